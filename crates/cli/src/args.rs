@@ -1,0 +1,135 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use langyard::{Engine, Options};
+
+/// Write a grammar, get a language.
+#[derive(Parser)]
+#[command(
+    name = "langyard",
+    version,
+    after_help = "\
+Exit status: 0 for success, 1 if the input has errors, 2 for bad usage, an unreadable file or a \
+grammar that cannot be loaded."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How errors and warnings are written to standard error
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "STYLE")]
+    pub diagnostics: DiagnosticStyle,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the syntax tree of each file
+    #[command(
+        after_help = "Examples:\n  langyard parse Cargo.toml\n  langyard parse -g my.yard --format json src/"
+    )]
+    Parse(ParseArgs),
+    /// Print a file's tokens, with its blanks and comments
+    #[command(after_help = "Example:\n  langyard tokens script.py")]
+    Tokens(TokensArgs),
+}
+
+#[derive(Args)]
+pub struct ParseArgs {
+    /// Files, folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    /// How trees are written
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TreeFormat,
+    /// Print the number of derivations instead of the tree
+    #[arg(long)]
+    pub count: bool,
+}
+
+#[derive(Args)]
+pub struct TokensArgs {
+    /// A file, or `-` for standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    /// How tokens are written
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TokenFormat,
+}
+
+#[derive(Args)]
+pub struct GrammarArgs {
+    /// A `.yard` file, or a bundled language: json, python or toml [default: by the file's name]
+    #[arg(short, long)]
+    pub grammar: Option<PathBuf>,
+    /// Start from this rule instead of the grammar's first
+    #[arg(long, value_name = "NAME")]
+    rule: Option<String>,
+    /// Accept input that only begins with a match
+    #[arg(long)]
+    partial: bool,
+    /// How the grammar is run
+    #[arg(long, value_enum, default_value_t)]
+    engine: EngineName,
+    /// Refuse input that is nested deeper than this
+    #[arg(long, value_name = "LEVELS", default_value_t = Options::DEFAULT_DEPTH_LIMIT)]
+    max_depth: u32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum DiagnosticStyle {
+    /// With the source line and a caret
+    #[default]
+    Human,
+    /// One line each: FILE:LINE:COLUMN: error: MESSAGE
+    Short,
+    /// One line of JSON each
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum TreeFormat {
+    /// A line for each node
+    #[default]
+    Tree,
+    /// A line of JSON for each file
+    Json,
+    /// Nothing but errors
+    None,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum TokenFormat {
+    /// A line for each token: its place, its kind and its text
+    #[default]
+    Text,
+    /// A line of JSON for each token
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum EngineName {
+    /// The VM, until there is enough input to repay compiling
+    #[default]
+    Auto,
+    /// Bytecode, which is ready at once
+    Vm,
+    /// Machine code
+    Native,
+}
+
+impl GrammarArgs {
+    pub fn options(&self) -> Options {
+        let engine = match self.engine {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Vm => Engine::Vm,
+            EngineName::Native => Engine::Native,
+        };
+        let options =
+            Options::new().partial(self.partial).engine(engine).depth_limit(self.max_depth);
+        self.rule.iter().fold(options, Options::rule)
+    }
+}

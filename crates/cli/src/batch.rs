@@ -1,0 +1,125 @@
+//! Works through files and folders on all cores, and prints the results in a stable order.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use ignore::{WalkBuilder, WalkState};
+use indicatif::{ProgressBar, ProgressStyle};
+use langyard::Grammar;
+use rayon::prelude::*;
+
+use crate::console::{Console, Failure, Messages, Status};
+use crate::grammars::Grammars;
+
+/// The results of this many files are held at once, until their turn to be printed.
+const FILES_PER_ROUND: usize = 256;
+
+pub struct Job {
+    pub path: PathBuf,
+    pub grammar: Grammar,
+}
+
+/// A job for each file among `paths`, or what is wrong with it.
+pub fn jobs(
+    console: Console,
+    grammars: &mut Grammars,
+    paths: &[PathBuf],
+) -> Result<Vec<Result<Job, Messages>>, Messages> {
+    let mut jobs = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            let job = grammars.for_file(path).map(|grammar| Job { path: path.clone(), grammar });
+            jobs.push(job);
+            continue;
+        }
+        let before = jobs.len();
+        for found in files_in(path) {
+            match found {
+                Ok(path) => jobs.extend(
+                    grammars.for_found_file(&path)?.map(|grammar| Ok(Job { path, grammar })),
+                ),
+                Err(error) => jobs.push(Err(console.unable(format!("cannot read {error}")))),
+            }
+        }
+        if jobs.len() == before {
+            jobs.push(Err(console
+                .unable(format!("{} holds no file for which there is a grammar", path.display()))));
+        }
+    }
+    Ok(jobs)
+}
+
+/// The files below `folder` in order, less those that are hidden or that git ignores.
+pub fn files_in(folder: &Path) -> Vec<Result<PathBuf, String>> {
+    let (sender, receiver) = mpsc::channel();
+    WalkBuilder::new(folder).parents(false).build_parallel().run(|| {
+        Box::new(|entry| {
+            _ = match entry {
+                Ok(entry) if entry.path().is_file() => sender.send(Ok(entry.into_path())),
+                Ok(_) => Ok(()),
+                Err(error) => sender.send(Err(error.to_string())),
+            };
+            WalkState::Continue
+        })
+    });
+    let mut files: Vec<_> = receiver.try_iter().collect();
+    files.sort();
+    files
+}
+
+/// Runs `work` on each job. It writes the job's output, and returns its messages.
+pub fn run(
+    console: Console,
+    out: &mut impl Write,
+    jobs: &[Result<Job, Messages>],
+    work: impl Fn(&mut dyn Write, &Job) -> io::Result<Messages> + Sync,
+) -> Result<Status, Failure> {
+    let attempt = |out: &mut dyn Write, job: &Result<Job, Messages>| match job {
+        Ok(job) => work(out, job),
+        Err(messages) => Ok(messages.clone()),
+    };
+    if let [only] = jobs {
+        let messages = attempt(out, only)?;
+        out.flush()?;
+        return Ok(messages.print());
+    }
+    let is_watched = console.is_for_people() && io::stderr().is_terminal();
+    let progress =
+        if is_watched { ProgressBar::new(jobs.len() as u64) } else { ProgressBar::hidden() };
+    progress.set_style(
+        ProgressStyle::with_template("{wide_bar} {pos}/{len} files")
+            .expect("the template is valid"),
+    );
+    let (mut worst, mut failed) = (Status::Success, 0);
+    for round in jobs.chunks(FILES_PER_ROUND) {
+        let buffered = |job| {
+            let mut output = Vec::new();
+            let messages = attempt(&mut output, job);
+            progress.inc(1);
+            Ok((output, messages?))
+        };
+        let results =
+            round.par_iter().with_max_len(1).map(buffered).collect::<io::Result<Vec<_>>>()?;
+        progress.suspend(|| {
+            for (output, messages) in &results {
+                out.write_all(output)?;
+                if !messages.text.is_empty() {
+                    out.flush()?;
+                    worst = worst.max(messages.print());
+                    failed += usize::from(messages.status != Status::Success);
+                }
+            }
+            out.flush()
+        })?;
+    }
+    progress.finish_and_clear();
+    if is_watched {
+        Messages {
+            text: format!("{} files, {failed} with errors\n", jobs.len()),
+            ..Messages::default()
+        }
+        .print();
+    }
+    Ok(worst)
+}

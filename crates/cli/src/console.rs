@@ -1,0 +1,111 @@
+//! What goes to standard error, and the exit status that goes with it.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use langyard::{Diagnostic, Report, Severity, Style};
+
+use crate::args::DiagnosticStyle;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    #[default]
+    Success = 0,
+    /// The input has errors.
+    Rejected = 1,
+    /// The work could not be done: bad usage, an unreadable file or a faulty grammar.
+    Unable = 2,
+}
+
+/// Text for standard error.
+#[derive(Clone, Debug, Default)]
+pub struct Messages {
+    pub status: Status,
+    pub text: String,
+}
+
+/// Why a command ended early.
+pub enum Failure {
+    Reported(Messages),
+    Output(io::Error),
+}
+
+#[derive(Clone, Copy)]
+pub struct Console {
+    style: Style,
+}
+
+impl Console {
+    pub fn new(style: DiagnosticStyle) -> Self {
+        let style = match style {
+            DiagnosticStyle::Human if AutoStream::choice(&io::stderr()) == ColorChoice::Never => {
+                Style::Human
+            }
+            DiagnosticStyle::Human => Style::Colored,
+            DiagnosticStyle::Short => Style::Short,
+            DiagnosticStyle::Json => Style::Json,
+        };
+        Self { style }
+    }
+
+    pub fn is_for_people(self) -> bool {
+        matches!(self.style, Style::Human | Style::Colored)
+    }
+
+    /// `diagnostics` about a text. They have the status `if_errors` unless all are warnings.
+    pub fn diagnostics(
+        self,
+        name: &str,
+        text: &str,
+        diagnostics: &[Diagnostic],
+        if_errors: Status,
+    ) -> Messages {
+        if diagnostics.is_empty() {
+            return Messages::default();
+        }
+        let report = Report::new(name, text);
+        let ending = if self.is_for_people() { "\n\n" } else { "\n" };
+        let has_errors =
+            diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
+        Messages {
+            status: if has_errors { if_errors } else { Status::Success },
+            text: diagnostics
+                .iter()
+                .map(|diagnostic| report.render(diagnostic, self.style) + ending)
+                .collect(),
+        }
+    }
+
+    /// An error that has no place in a text.
+    pub fn unable(self, message: impl Display) -> Messages {
+        let text = match self.style {
+            Style::Json => {
+                serde_json::json!({ "severity": "error", "message": message.to_string() })
+                    .to_string()
+            }
+            _ => format!("error: {message}"),
+        };
+        Messages { status: Status::Unable, text: text + "\n" }
+    }
+}
+
+impl Messages {
+    pub fn print(&self) -> Status {
+        // If standard error is closed, there is nobody left to tell.
+        _ = AutoStream::always(io::stderr().lock()).write_all(self.text.as_bytes());
+        self.status
+    }
+}
+
+impl From<Messages> for Failure {
+    fn from(messages: Messages) -> Self {
+        Self::Reported(messages)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}

@@ -1,0 +1,147 @@
+//! Finds the grammar for each file: the one named with `-g`, or else one that the project's
+//! manifest lists, or else a bundled one.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use langyard::{Grammar, Options};
+use serde::Deserialize;
+
+use crate::args::GrammarArgs;
+use crate::console::{Console, Messages, Status};
+use crate::input;
+
+const MANIFEST_NAMES: [&str; 2] = ["langyard.json", "cls.json"];
+
+#[derive(Deserialize)]
+struct Manifest {
+    #[serde(default)]
+    grammars: Vec<PathBuf>,
+}
+
+pub struct Grammars {
+    console: Console,
+    options: Options,
+    named: Option<Grammar>,
+    bundled: HashMap<&'static str, Grammar>,
+    /// The grammars of the manifest that governs each folder.
+    listed: HashMap<PathBuf, Rc<[Grammar]>>,
+}
+
+impl Grammars {
+    pub fn new(console: Console, args: &GrammarArgs) -> Result<Self, Messages> {
+        let options = args.options();
+        let mut grammars =
+            Self { console, options, named: None, bundled: HashMap::new(), listed: HashMap::new() };
+        if let Some(name) = &args.grammar {
+            let grammar = load(console, name)?;
+            grammars.named = Some(grammars.configure(&grammar, &input::name(name))?);
+        }
+        Ok(grammars)
+    }
+
+    /// The grammar for a file that the user named.
+    pub fn for_file(&mut self, path: &Path) -> Result<Grammar, Messages> {
+        if let Some(grammar) = &self.named {
+            return Ok(grammar.clone());
+        }
+        self.by_name(path)?.ok_or_else(|| match path.metadata() {
+            Err(error) if !input::is_stdin(path) => {
+                self.console.unable(format!("cannot read {}: {error}", path.display()))
+            }
+            _ => self.console.unable(format!(
+                "no grammar is known for {}: name one with `-g`, as a `.yard` file or as one of {}",
+                input::name(path),
+                bundled_names()
+            )),
+        })
+    }
+
+    /// The grammar for a file in a folder, if it is in a language at all.
+    pub fn for_found_file(&mut self, path: &Path) -> Result<Option<Grammar>, Messages> {
+        match &self.named {
+            Some(grammar) => {
+                let takes_all = grammar.file_patterns().next().is_none() && !is_grammar_file(path);
+                Ok((takes_all || grammar.is_for_file(path)).then(|| grammar.clone()))
+            }
+            None => self.by_name(path),
+        }
+    }
+
+    fn by_name(&mut self, path: &Path) -> Result<Option<Grammar>, Messages> {
+        let absolute = std::path::absolute(path).unwrap_or_default();
+        let listed = self.listed_for(absolute.parent().unwrap_or(&absolute))?;
+        if let Some(grammar) = listed.iter().find(|grammar| grammar.is_for_file(path)) {
+            return Ok(Some(grammar.clone()));
+        }
+        let Some(name) = Grammar::bundled_name_for(path) else { return Ok(None) };
+        if !self.bundled.contains_key(name) {
+            let grammar = self.configure(&load(self.console, name.as_ref())?, name)?;
+            self.bundled.insert(name, grammar);
+        }
+        Ok(self.bundled.get(name).cloned())
+    }
+
+    fn listed_for(&mut self, folder: &Path) -> Result<Rc<[Grammar]>, Messages> {
+        if let Some(listed) = self.listed.get(folder) {
+            return Ok(listed.clone());
+        }
+        let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let manifest =
+            MANIFEST_NAMES.iter().map(|name| real.join(name)).find(|path| path.is_file());
+        let listed = match (manifest, real.parent()) {
+            (Some(manifest), _) => self.read_manifest(&manifest)?,
+            (None, Some(parent)) => self.listed_for(parent)?,
+            (None, None) => Rc::default(),
+        };
+        self.listed.insert(folder.to_owned(), listed.clone());
+        Ok(listed)
+    }
+
+    fn read_manifest(&self, path: &Path) -> Result<Rc<[Grammar]>, Messages> {
+        let text = input::read(self.console, path, Status::Unable)?;
+        let manifest: Manifest = serde_json::from_str(&text).map_err(|error| {
+            self.console.unable(format!("{} is not a valid manifest: {error}", path.display()))
+        })?;
+        let paths = manifest.grammars.iter().map(|grammar| path.with_file_name(grammar));
+        paths.map(|path| self.configure(&load(self.console, &path)?, &input::name(&path))).collect()
+    }
+
+    fn configure(&self, grammar: &Grammar, name: &str) -> Result<Grammar, Messages> {
+        grammar
+            .with_options(&self.options)
+            .map_err(|error| describe(self.console, &error, name, grammar.source()))
+    }
+}
+
+pub fn is_grammar_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("yard"))
+}
+
+/// The grammar of a bundled language or of a file.
+pub fn load(console: Console, name: &Path) -> Result<Grammar, Messages> {
+    if let Some(grammar) = name.to_str().and_then(Grammar::bundled) {
+        return Ok(grammar);
+    }
+    if name.extension().is_none() && !name.exists() {
+        let (name, known) = (name.display(), bundled_names());
+        return Err(
+            console.unable(format!("`{name}` is neither a file nor a bundled language ({known})"))
+        );
+    }
+    let source = input::read(console, name, Status::Unable)?;
+    Grammar::from_yard(&source)
+        .map_err(|error| describe(console, &error, &input::name(name), &source))
+}
+
+fn describe(console: Console, error: &langyard::Error, name: &str, source: &str) -> Messages {
+    match error.diagnostics() {
+        [] => console.unable(format!("{name}: {error}")),
+        faults => console.diagnostics(name, source, faults, Status::Unable),
+    }
+}
+
+fn bundled_names() -> String {
+    Grammar::bundled_names().collect::<Vec<_>>().join(", ")
+}

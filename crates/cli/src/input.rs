@@ -1,0 +1,53 @@
+//! Reading files and standard input.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use langyard::{Diagnostic, MAX_INPUT_BYTES, Span};
+
+use crate::console::{Console, Messages, Status};
+
+pub fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What messages call a file.
+pub fn name(path: &Path) -> Cow<'_, str> {
+    if is_stdin(path) { "<stdin>".into() } else { path.to_string_lossy() }
+}
+
+/// The text of a file. One that is too large or not text fails with the status `if_bad`.
+pub fn read(console: Console, path: &Path, if_bad: Status) -> Result<String, Messages> {
+    let name = name(path);
+    let bytes =
+        read_bytes(path).map_err(|error| console.unable(format!("cannot read {name}: {error}")))?;
+    let Some(bytes) = bytes else {
+        let error =
+            Diagnostic::error(Span::default(), "the input is too large: the limit is 2 GiB");
+        return Err(console.diagnostics(&name, "", &[error], if_bad));
+    };
+    match langyard::decode(&bytes) {
+        (text, Some(error)) => Err(console.diagnostics(&name, &text, &[error], if_bad)),
+        (text, None) => Ok(text.into_owned()),
+    }
+}
+
+/// The bytes, unless there are too many.
+fn read_bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let limit = MAX_INPUT_BYTES as u64;
+    let mut bytes = Vec::new();
+    if is_stdin(path) {
+        io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
+    } else {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        if size > limit {
+            return Ok(None);
+        }
+        bytes.try_reserve_exact(size as usize)?;
+        file.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    Ok((bytes.len() <= MAX_INPUT_BYTES).then_some(bytes))
+}

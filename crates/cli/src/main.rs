@@ -1,0 +1,36 @@
+//! The `langyard` command: arguments, files and printing.
+
+mod args;
+mod batch;
+mod console;
+mod grammars;
+mod input;
+mod parse;
+mod tokens;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use args::{Cli, Command};
+use console::{Console, Failure, Status};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.diagnostics);
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let result = match &cli.command {
+        Command::Parse(args) => parse::run(console, &mut out, args),
+        Command::Tokens(args) => tokens::run(console, &mut out, args),
+    };
+    let status = match result.and_then(|status| Ok(out.flush().map(|()| status)?)) {
+        Ok(status) => status,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Status::Success,
+        Err(Failure::Output(error)) => {
+            console.unable(format!("cannot write the output: {error}")).print()
+        }
+        Err(Failure::Reported(messages)) => messages.print(),
+    };
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,35 @@
+//! `langyard tokens`.
+
+use std::io::Write;
+
+use serde_json::Value;
+
+use crate::args::{TokenFormat, TokensArgs};
+use crate::console::{Console, Failure, Status};
+use crate::grammars::Grammars;
+use crate::input;
+
+pub fn run(console: Console, out: &mut impl Write, args: &TokensArgs) -> Result<Status, Failure> {
+    let grammar = Grammars::new(console, &args.grammar)?.for_file(&args.file)?;
+    let text = input::read(console, &args.file, Status::Rejected)?;
+    let tree = grammar.parse(&text);
+    for token in tree.tokens() {
+        let (kind, span, text) = (token.kind(), token.span(), Value::from(token.text()));
+        match args.format {
+            TokenFormat::Text => {
+                writeln!(out, "{:<8} {kind:<12} {text}", tree.position(span.start).to_string())?
+            }
+            TokenFormat::Json => {
+                writeln!(
+                    out,
+                    r#"{{"kind":"{kind}","start":{},"end":{},"text":{text}}}"#,
+                    span.start, span.end
+                )?;
+            }
+        }
+    }
+    out.flush()?;
+    Ok(console
+        .diagnostics(&input::name(&args.file), &text, tree.errors(), Status::Rejected)
+        .print())
+}

@@ -1,0 +1,78 @@
+//! Refuses grammars that would never end, or that can never match.
+
+use langyard_syntax::Diagnostic;
+use langyard_vm::plan::components;
+
+use crate::Checked;
+use crate::ir::{Expr, ExprKind, RuleKind};
+
+pub fn endless_loops(checked: &Checked) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    for (index, instance) in checked.instances.all.iter().enumerate() {
+        let rule = &checked.grammar.rules[instance.rule];
+        let name = &rule.name.text;
+        if rule.kind == RuleKind::Skip && checked.traits.instance(index).nullable {
+            let message = format!("the `skip` rule `{name}` can match nothing");
+            let help = "skipping repeats by itself, so write `+` for `*` and leave out `?`";
+            errors.push(Diagnostic::error(rule.name.span, message).with_help(help));
+        }
+        instance.visit(|expr| {
+            let ExprKind::Repeat { body, max, separator, .. } = &expr.kind else { return };
+            let is_nullable = |part: &Expr| checked.traits.expr(part).nullable;
+            if max.is_none_or(|max| max > 1)
+                && is_nullable(body)
+                && separator.as_deref().is_none_or(is_nullable)
+            {
+                let cause = match nullable_rule(checked, body) {
+                    Some(cause) => format!("`{cause}`"),
+                    None => "what it repeats".to_owned(),
+                };
+                let message = format!(
+                    "a repetition in `{name}` would never end, since {cause} can match nothing"
+                );
+                let help =
+                    format!("make {cause} match at least one character, as with `+` for `*`");
+                errors.push(Diagnostic::error(expr.span, message).with_help(help));
+            }
+        });
+    }
+    errors
+}
+
+/// A rule through which `expr` matches nothing.
+fn nullable_rule<'a>(checked: &'a Checked, expr: &Expr) -> Option<&'a str> {
+    match &expr.kind {
+        _ if !checked.traits.expr(expr).nullable => None,
+        ExprKind::Use(used) => Some(checked.name_of(used.instance)),
+        ExprKind::Look { .. } | ExprKind::Repeat { min: 0, .. } => None,
+        _ => expr.children().find_map(|child| nullable_rule(checked, child)),
+    }
+}
+
+/// Reports each cycle of rules that has no way out, but not the rules that merely lead to one.
+pub fn unfinishable_rules(checked: &Checked) -> Vec<Diagnostic> {
+    let is_stuck = |instance: usize| !checked.traits.instance(instance).can_finish();
+    let mut graph = checked.instances.graph();
+    graph.iter_mut().for_each(|used| used.retain(|&instance| is_stuck(instance)));
+    let mut errors = Vec::new();
+    for mut cycle in components(&graph) {
+        cycle.sort_unstable();
+        let stays_inside =
+            |&member: &usize| graph[member].iter().all(|it| cycle.binary_search(it).is_ok());
+        if is_stuck(cycle[0]) && cycle.iter().all(stays_inside) {
+            let name = checked.name_of(cycle[0]);
+            let message = match cycle.len() {
+                1 => format!("`{name}` can never finish, since it always needs itself again"),
+                _ => format!(
+                    "{} can never finish, since they always need one another",
+                    checked.names_of(&cycle)
+                ),
+            };
+            let help = "add an alternative that does not recurse, or make the recursion optional";
+            errors.push(
+                Diagnostic::error(checked.rule_of(cycle[0]).name.span, message).with_help(help),
+            );
+        }
+    }
+    errors
+}

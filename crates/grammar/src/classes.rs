@@ -1,0 +1,39 @@
+//! Algebra on classes of characters.
+
+use langyard_vm::plan::{Class, Wide};
+use regex_syntax::hir::{ClassUnicode, ClassUnicodeRange};
+
+pub fn union(first: &Class, second: &Class) -> Class {
+    let wide = match (&first.wide, &second.wide) {
+        (Wide::All, _) | (_, Wide::All) => Wide::All,
+        (Wide::None, wide) | (wide, Wide::None) => wide.clone(),
+        (Wide::Ranges(first), Wide::Ranges(second)) => {
+            let ranges = first.iter().chain(second.iter());
+            from_unicode(&ClassUnicode::new(
+                ranges.map(|&(low, high)| ClassUnicodeRange::new(low, high)),
+            ))
+            .wide
+        }
+    };
+    Class { ascii: first.ascii | second.ascii, wide }
+}
+
+pub fn single(character: char) -> Class {
+    Class::new([(character, character)])
+}
+
+/// `character` and all that equal it under simple case folding, in order.
+pub fn case_variants(character: char) -> Vec<char> {
+    let mut class = ClassUnicode::new([ClassUnicodeRange::new(character, character)]);
+    class.case_fold_simple();
+    class.iter().flat_map(|range| range.start()..=range.end()).collect()
+}
+
+/// One spelling for all texts that are equal under simple case folding. It is ASCII where it can be.
+pub fn fold_case(text: &str) -> String {
+    text.chars().map(|character| case_variants(character)[0]).collect()
+}
+
+pub fn from_unicode(class: &ClassUnicode) -> Class {
+    Class::new(class.iter().map(|range| (range.start(), range.end())))
+}

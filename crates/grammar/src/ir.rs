@@ -1,0 +1,296 @@
+//! The one form to which every notation is read.
+
+use std::hash::{Hash, Hasher};
+
+use langyard_syntax::Span;
+use langyard_vm::plan::Class;
+
+/// How deeply expressions may nest. The passes recurse on them.
+pub const MAX_EXPR_DEPTH: usize = 100;
+
+#[derive(Clone, Debug, Default)]
+pub struct Grammar {
+    /// The patterns of the names of files in the language.
+    pub files: Vec<String>,
+    pub rules: Vec<Rule>,
+    pub soft_keywords: Vec<Name>,
+    /// The bracket pairs, if indentation matters.
+    pub layout: Option<Vec<[Name; 2]>>,
+    /// Each line lists levels, tightest first.
+    pub precedence: Vec<Vec<Level>>,
+}
+
+/// A word or a string of the grammar, with its place.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub name: Name,
+    pub kind: RuleKind,
+    pub parameters: Vec<Name>,
+    /// What error messages call it.
+    pub description: Option<String>,
+    pub doc: String,
+    pub alternatives: Vec<Expr>,
+    /// Whether an alternative that is just a rule's name gives that rule's node.
+    pub is_choice: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    Plain,
+    Tight,
+    Token,
+    Word,
+    Skip,
+}
+
+#[derive(Clone, Debug)]
+pub struct Level {
+    pub grouping: Option<Grouping>,
+    pub rules: Vec<Name>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grouping {
+    Left,
+    Right,
+    None,
+}
+
+/// Two expressions are equal wherever they stand.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub span: Span,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ExprKind {
+    Literal(Literal),
+    /// `source` is the class as it was written.
+    Class {
+        class: Class,
+        source: String,
+    },
+    /// A rule, a parameter or a layout token.
+    Name {
+        name: String,
+        arguments: Vec<Expr>,
+    },
+    Seq(Vec<Expr>),
+    Choice(Vec<Expr>),
+    Repeat {
+        body: Box<Expr>,
+        min: u32,
+        max: Option<u32>,
+        separator: Option<Box<Expr>>,
+    },
+    Look {
+        body: Box<Expr>,
+        negated: bool,
+    },
+    /// What follows `^` in its sequence.
+    Commit(Box<Expr>),
+    Label {
+        label: String,
+        body: Box<Expr>,
+    },
+    Recall(String),
+    Action {
+        body: Box<Expr>,
+        action: Action,
+    },
+
+    // Only resolving makes the rest, which take the place of `Name` and `Action`.
+    Use(Use),
+    Layout(LayoutToken),
+    /// Fails if the limit excludes operators of this level.
+    Binds {
+        level: u16,
+        prefix: bool,
+    },
+    /// Fails if the body, an operator that may not follow, matches.
+    Unchained(Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Literal {
+    pub text: String,
+    pub caseless: bool,
+}
+
+/// What follows `=>`. It has no bearing on the syntax tree.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Action {
+    pub span: Span,
+    pub kind: ActionKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ActionKind {
+    /// A field, `text`, or a constructor without arguments.
+    Name(String),
+    Text(String),
+    Number(String),
+    Apply(String, Vec<Action>),
+    List(Vec<Action>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Use {
+    pub instance: usize,
+    pub role: Role,
+}
+
+/// What a use of a rule has to do with operators.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Whole,
+    /// `expr<rule>`, until the rule's level is known.
+    TighterThan(usize),
+    /// Takes only operators from this level up.
+    Limited(u16),
+    /// The last operand of an operator, which takes operators from this level up.
+    Operand(u16),
+    /// An operator, where its choice rule lists it.
+    Listed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LayoutToken {
+    Newline,
+    Indent,
+    Dedent,
+}
+
+impl LayoutToken {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "NEWLINE" => Some(Self::Newline),
+            "INDENT" => Some(Self::Indent),
+            "DEDENT" => Some(Self::Dedent),
+            _ => None,
+        }
+    }
+}
+
+impl Rule {
+    pub fn is_lexical(&self) -> bool {
+        !matches!(self.kind, RuleKind::Plain | RuleKind::Tight)
+    }
+
+    pub fn makes_node(&self) -> bool {
+        self.kind != RuleKind::Skip && !self.name.text.starts_with('_')
+    }
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl Eq for Expr {}
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.kind.hash(hasher);
+    }
+}
+
+/// The expressions directly inside one, borrowed as `$iter` and `$deref` do.
+macro_rules! children {
+    ($kind:expr, $iter:ident, $deref:ident) => {{
+        let (list, body, separator) = match $kind {
+            ExprKind::Seq(list)
+            | ExprKind::Choice(list)
+            | ExprKind::Name { arguments: list, .. } => (Some(list), None, None),
+            ExprKind::Repeat { body, separator, .. } => {
+                (None, Some(body), separator.$iter().next())
+            }
+            ExprKind::Look { body, .. }
+            | ExprKind::Commit(body)
+            | ExprKind::Label { body, .. }
+            | ExprKind::Action { body, .. }
+            | ExprKind::Unchained(body) => (None, Some(body), None),
+            ExprKind::Literal(_)
+            | ExprKind::Class { .. }
+            | ExprKind::Recall(_)
+            | ExprKind::Use(_)
+            | ExprKind::Layout(_)
+            | ExprKind::Binds { .. } => (None, None, None),
+        };
+        list.into_iter().flatten().chain(body.into_iter().chain(separator).map(Box::$deref))
+    }};
+}
+
+impl Expr {
+    pub fn new(span: Span, kind: ExprKind) -> Self {
+        Self { span, kind }
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        children!(&self.kind, iter, as_ref)
+    }
+
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        children!(&mut self.kind, iter_mut, as_mut)
+    }
+
+    /// Calls `visit` on this expression and on all inside it, parents first.
+    pub fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        self.children().for_each(|child| child.visit(visit));
+    }
+
+    /// Calls `visit` on this expression and on all inside it, children first.
+    pub fn visit_mut(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        self.children_mut().for_each(|child| child.visit_mut(visit));
+        visit(self);
+    }
+
+    pub fn depth(&self) -> usize {
+        1 + self.children().map(Self::depth).max().unwrap_or(0)
+    }
+
+    pub fn size(&self) -> usize {
+        1 + self.children().map(Self::size).sum::<usize>()
+    }
+
+    /// The parts of a sequence, or else the expression itself.
+    pub fn items(&self) -> &[Self] {
+        match &self.kind {
+            ExprKind::Seq(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The parts of this expression, after making it a sequence.
+    pub fn items_mut(&mut self) -> &mut Vec<Self> {
+        if !matches!(self.kind, ExprKind::Seq(_)) {
+            self.kind = ExprKind::Seq(vec![self.clone()]);
+        }
+        let ExprKind::Seq(items) = &mut self.kind else { unreachable!("it was just made one") };
+        items
+    }
+
+    /// The use of a rule, if that is all there is to this expression.
+    pub fn as_use(&self) -> Option<Use> {
+        match self.kind {
+            ExprKind::Use(used) => Some(used),
+            _ => None,
+        }
+    }
+
+    pub fn unlabelled(&self) -> &Self {
+        match &self.kind {
+            ExprKind::Label { body, .. } => body.unlabelled(),
+            _ => self,
+        }
+    }
+}

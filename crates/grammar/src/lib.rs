@@ -1,0 +1,284 @@
+//! From the text of a grammar to the plans that engines run.
+//!
+//! [`Checked::from_yard`] reads a notation to the [`ir`], resolves names and parameters, writes
+//! precedence into the operators and refuses faulty grammars. [`Checked::compile`] lowers the
+//! result to a plan for one entry rule, and optimizes a copy of it.
+//!
+//! This crate is internal to `langyard` and may change in any release.
+
+mod checks;
+mod classes;
+mod hidden;
+pub mod ir;
+mod lower;
+mod names;
+mod operators;
+mod optimize;
+mod precedence;
+mod resolve;
+mod spelling;
+mod traits;
+mod yard;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use langyard_syntax::flat::{self, FieldId, KindId};
+use langyard_syntax::{Diagnostic, Span};
+use langyard_vm::plan::{Plan, RuleInfo, Vocabulary};
+use rustc_hash::FxHashMap;
+
+use ir::{Expr, ExprKind, Grammar, Literal, Rule, RuleKind};
+pub use names::closest;
+pub use optimize::Optimizations;
+use resolve::{Instances, Mode};
+
+type Fallible<T> = Result<T, Box<Diagnostic>>;
+
+/// The kind of a keyword in a list of tokens.
+pub const KEYWORD_KIND: KindId = 2;
+const MAX_GRAMMAR_BYTES: usize = 4 << 20;
+
+/// A grammar without faults.
+#[derive(Debug)]
+pub struct Checked {
+    pub grammar: Grammar,
+    /// What the kinds and fields of its nodes are called.
+    pub node_names: Arc<flat::Names>,
+    names: names::Names,
+    instances: Instances,
+    traits: traits::TraitTable,
+    field_ids: FxHashMap<String, FieldId>,
+    /// Each keyword, and whether it is reserved.
+    keywords: BTreeMap<Literal, bool>,
+}
+
+/// What a plan is to parse, and to give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub rule: usize,
+    /// Whether the rule may leave text over.
+    pub is_partial: bool,
+    pub output: Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    Tree,
+    /// A leaf for every token and every skipped text. Where a tight rule takes skipped text
+    /// back, its leaves stay, and are overlapped by later ones.
+    Tokens,
+}
+
+#[derive(Debug)]
+pub struct Compiled {
+    /// Follows the grammar rule by rule.
+    pub careful: Plan,
+    pub fast: Plan,
+    pub vocabulary: Vocabulary,
+}
+
+impl Checked {
+    pub fn from_yard(source: &str) -> Result<Self, Vec<Diagnostic>> {
+        if source.len() > MAX_GRAMMAR_BYTES {
+            let message = "the grammar is too large: the limit is 4 MiB";
+            return Err(vec![Diagnostic::error(Span::default(), message)]);
+        }
+        Self::new(yard::read(source).map_err(alone)?).map_err(|mut errors| {
+            // The instances of one rule share its faults.
+            errors.sort_by(|first, second| {
+                (first.span, &first.message).cmp(&(second.span, &second.message))
+            });
+            errors.dedup_by(|second, first| {
+                (first.span, &first.message) == (second.span, &second.message)
+            });
+            errors
+        })
+    }
+
+    fn new(grammar: Grammar) -> Result<Self, Vec<Diagnostic>> {
+        let names = names::check(&grammar)?;
+        let mut instances = resolve::resolve(&grammar, &names).map_err(alone)?;
+        let precedence = precedence::Precedence::new(&grammar, &names).map_err(alone)?;
+        operators::apply(&grammar, &precedence, &mut instances).map_err(alone)?;
+        let traits = traits::TraitTable::new(&grammar, &instances);
+        let (node_names, field_ids) = node_names(&grammar, &names).map_err(alone)?;
+        let node_names = Arc::new(node_names);
+        let keywords = BTreeMap::new();
+        let mut checked =
+            Self { grammar, node_names, names, instances, traits, field_ids, keywords };
+        none([checks::endless_loops(&checked), checks::unfinishable_rules(&checked)].concat())?;
+        checked.try_tokens()?;
+        none(hidden::hidden_alternatives(&checked))?;
+        Ok(checked)
+    }
+
+    /// The whole input, from the start rule, as a tree.
+    pub fn start(&self) -> Entry {
+        Entry { rule: self.names.start, is_partial: false, output: Output::Tree }
+    }
+
+    pub fn rule_named(&self, name: &str) -> Option<usize> {
+        self.names.rules.get(name).copied()
+    }
+
+    /// The rule whose nodes have this kind.
+    pub fn rule_of_kind(&self, kind: KindId) -> Option<usize> {
+        kind.checked_sub(kind_of_rule(0)).map(usize::from)
+    }
+
+    /// Whether `rule` is a `skip` rule in which words can be written.
+    pub fn is_comment(&self, rule: usize) -> bool {
+        let has_letters = |expr: &Expr| match &expr.kind {
+            ExprKind::Class { class, .. } => class.contains('a'),
+            _ => false,
+        };
+        let parts = names::reached(&self.names.mentions, [rule], |_| false);
+        let mut found = false;
+        for (part, _) in self.grammar.rules.iter().zip(parts).filter(|&(_, is_part)| is_part) {
+            part.alternatives
+                .iter()
+                .for_each(|it| it.visit(&mut |expr| found |= has_letters(expr)));
+        }
+        found && self.grammar.rules[rule].kind == RuleKind::Skip
+    }
+
+    /// The entry's rule must have no parameters.
+    pub fn compile(
+        &self,
+        entry: Entry,
+        passes: Optimizations,
+    ) -> Result<Compiled, Vec<Diagnostic>> {
+        let lower::Lowered { plan, vocabulary, keyword_filter } =
+            lower::lower(self, entry).map_err(alone)?;
+        let fast = optimize::optimize(plan.clone(), keyword_filter, passes);
+        Ok(Compiled { careful: plan, fast, vocabulary })
+    }
+
+    /// Runs the `word` rule on literals to find the keywords, and the `skip` rules on line breaks.
+    fn try_tokens(&mut self) -> Result<(), Vec<Diagnostic>> {
+        let skips: Vec<usize> =
+            self.skip_instances().filter(|_| self.grammar.layout.is_some()).collect();
+        let tried: Vec<usize> = skips.iter().copied().chain(self.word_instance()).collect();
+        let (lowered, procs) = lower::lower_tokens(self, &tried).map_err(alone)?;
+        let matches = |index: usize, text: &str| {
+            let body = lowered.plan.proc(procs[index]).body;
+            langyard_vm::match_at((&lowered.plan, &lowered.vocabulary), body, text, 0)
+                == Some(text.len())
+        };
+        let hiding = (0..skips.len()).filter(|&skip| matches(skip, "\n") || matches(skip, "\r\n"));
+        let hiding = hiding.map(|skip| &self.rule_of(skips[skip]).name).map(|name| {
+            let message = format!(
+                "the `skip` rule `{}` matches a line break, which `layout` needs to see",
+                name.text
+            );
+            Diagnostic::error(name.span, message).with_help("leave out `\\n` and `\\r`")
+        });
+        none(hiding.collect())?;
+        let is_word = |text: &str| tried.len() > skips.len() && matches(skips.len(), text);
+        let mut keywords = BTreeMap::new();
+        for instance in self.instances.all.iter().filter(|instance| instance.mode == Mode::Plain) {
+            instance.visit(|expr| {
+                if let ExprKind::Literal(literal @ Literal { text, caseless }) = &expr.kind
+                    && !keywords.contains_key(literal)
+                    && (is_word(text)
+                        || *caseless
+                            && (is_word(&text.to_lowercase()) || is_word(&text.to_uppercase())))
+                {
+                    let is_soft = self.grammar.soft_keywords.iter().any(|soft| match caseless {
+                        true => classes::fold_case(&soft.text) == classes::fold_case(text),
+                        false => soft.text == *text,
+                    });
+                    keywords.insert(literal.clone(), !is_soft);
+                }
+            });
+        }
+        self.keywords = keywords;
+        Ok(())
+    }
+
+    fn word_instance(&self) -> Option<usize> {
+        self.instances.of_rule[self.names.word?]
+    }
+
+    fn skip_instances(&self) -> impl Iterator<Item = usize> {
+        let rules = self.grammar.rules.iter().zip(&self.instances.of_rule);
+        rules.filter(|(rule, _)| rule.kind == RuleKind::Skip).filter_map(|(_, instance)| *instance)
+    }
+
+    fn rule_infos(&self) -> Vec<RuleInfo> {
+        let info = |rule: &Rule| RuleInfo {
+            name: rule.name.text.clone(),
+            description: rule.description.clone(),
+        };
+        self.grammar.rules.iter().map(info).collect()
+    }
+
+    fn rule_of(&self, instance: usize) -> &Rule {
+        &self.grammar.rules[self.instances.all[instance].rule]
+    }
+
+    fn name_of(&self, instance: usize) -> &str {
+        &self.rule_of(instance).name.text
+    }
+
+    fn names_of(&self, instances: &[usize]) -> String {
+        self.list_rules(instances.iter().map(|&instance| self.instances.all[instance].rule))
+    }
+
+    fn list_rules(&self, rules: impl Iterator<Item = usize>) -> String {
+        let rules: std::collections::BTreeSet<usize> = rules.collect();
+        let names: Vec<String> =
+            rules.iter().map(|&rule| format!("`{}`", self.grammar.rules[rule].name.text)).collect();
+        langyard_vm::list(&names, "and")
+    }
+}
+
+/// The patterns of a grammar's `files` lines, without the cost of checking it.
+pub fn file_patterns(source: &str) -> Vec<String> {
+    yard::read(source).map(|grammar| grammar.files).unwrap_or_default()
+}
+
+fn kind_of_rule(rule: usize) -> KindId {
+    KEYWORD_KIND + 1 + rule as KindId
+}
+
+fn node_names(
+    grammar: &Grammar,
+    names: &names::Names,
+) -> Fallible<(flat::Names, FxHashMap<String, FieldId>)> {
+    let mut node_names = flat::Names::default();
+    let mut field_ids = FxHashMap::default();
+    node_names.kinds.push(flat::Kind { name: "keyword".to_owned(), is_token: true });
+    for (rule, &is_token) in grammar.rules.iter().zip(&names.is_lexical) {
+        node_names.kinds.push(flat::Kind { name: rule.name.text.clone(), is_token });
+        for alternative in &rule.alternatives {
+            alternative.visit(&mut |expr| {
+                if let ExprKind::Label { label, .. } = &expr.kind
+                    && !field_ids.contains_key(label)
+                {
+                    field_ids.insert(label.clone(), node_names.fields.len() as FieldId);
+                    node_names.fields.push(label.clone());
+                }
+            });
+        }
+        if node_names.fields.len() > usize::from(flat::MISSING) {
+            return Err(too_large(rule).into());
+        }
+    }
+    Ok((node_names, field_ids))
+}
+
+fn too_large(rule: &Rule) -> Diagnostic {
+    Diagnostic::error(rule.name.span, format!("`{}` makes the grammar too large", rule.name.text))
+        .with_help("split the rule, or simplify what it repeats")
+}
+
+#[expect(clippy::boxed_local, reason = "it is what `map_err` is handed")]
+fn alone(error: Box<Diagnostic>) -> Vec<Diagnostic> {
+    vec![*error]
+}
+
+fn none(errors: Vec<Diagnostic>) -> Result<(), Vec<Diagnostic>> {
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}

@@ -1,0 +1,368 @@
+//! Lowers instances to a plan that follows the grammar closely.
+
+mod layout;
+mod left_recursion;
+mod tokens;
+
+use langyard_syntax::flat::{ERROR_KIND, FieldId, LITERAL_KIND, NO_FIELD};
+use langyard_vm::plan::{
+    Effects, KeywordFilter, Limit, Op, OpId, Plan, Proc, ProcId, RuleId, Tag, TokenId, TokenInfo,
+    TokenRole, Vocabulary,
+};
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Expr, ExprKind, Role, Use};
+use crate::resolve::Mode;
+use crate::{Checked, Entry, Fallible, Output, kind_of_rule};
+
+/// A repeated operation up to this size is written twice, and a larger one is called.
+const LARGEST_COPIED: u32 = 32;
+
+/// The passes after this one recurse on operations, and visit shared ones each time.
+const MAX_HEIGHT: u32 = 500;
+const MAX_SIZE: u64 = 4_000_000;
+
+pub struct Lowered {
+    pub plan: Plan,
+    pub vocabulary: Vocabulary,
+    pub keyword_filter: KeywordFilter,
+}
+
+pub fn lower(checked: &Checked, entry: Entry) -> Fallible<Lowered> {
+    let mut lowering = Lowering::new(checked, entry.output);
+    let instance = checked.instances.of_rule[entry.rule].expect("an entry has no parameters");
+    lowering.root =
+        Some(instance).filter(|root| !checked.instances.graph().concat().contains(root));
+    lowering.plan.skip = lowering.skip_proc();
+    let body = lowering.entry(instance, entry);
+    lowering.finish(body, &[])
+}
+
+/// A plan with one procedure for each of the lexical `instances`, to try texts on.
+pub fn lower_tokens(checked: &Checked, instances: &[usize]) -> Fallible<(Lowered, Vec<ProcId>)> {
+    let mut lowering = Lowering::new(checked, Output::Tree);
+    let procs: Vec<_> =
+        instances.iter().map(|&it| lowering.proc(Wanted::Rule(it, NO_FIELD))).collect();
+    Ok((lowering.finish(Plan::EMPTY, &procs)?, procs))
+}
+
+struct Lowering<'a> {
+    checked: &'a Checked,
+    output: Output,
+    plan: Plan,
+    vocabulary: Vocabulary,
+    token_ids: FxHashMap<TokenInfo, TokenId>,
+    proc_ids: FxHashMap<Wanted, ProcId>,
+    due: Vec<(Wanted, ProcId)>,
+    capture_slots: FxHashMap<(usize, &'a str), u16>,
+    /// The entry's instance, if it stands only at the root of the tree.
+    root: Option<usize>,
+    word_end: Option<tokens::WordEnd>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Wanted {
+    /// An instance. A hidden one has a procedure for each field that it hands on to its nodes.
+    Rule(usize, FieldId),
+    /// A lexical instance, as one token.
+    Token(usize),
+    /// Any reserved keyword.
+    Reserved,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Copy)]
+struct Scope {
+    rule: usize,
+    mode: Mode,
+    field: FieldId,
+}
+
+impl Scope {
+    fn with(self, field: FieldId) -> Self {
+        Self { field, ..self }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    fn new(checked: &'a Checked, output: Output) -> Self {
+        Self {
+            checked,
+            output,
+            plan: Plan::default(),
+            vocabulary: Vocabulary { rules: checked.rule_infos(), tokens: Vec::new() },
+            token_ids: FxHashMap::default(),
+            proc_ids: FxHashMap::default(),
+            due: Vec::new(),
+            capture_slots: FxHashMap::default(),
+            root: None,
+            word_end: None,
+        }
+    }
+
+    fn finish(mut self, entry: OpId, roots: &[ProcId]) -> Fallible<Lowered> {
+        self.plan.entry = self.plan.add_proc(Proc { body: entry, ..Proc::default() });
+        while let Some((wanted, proc)) = self.due.pop() {
+            self.plan.procs[proc.index()].body = match wanted {
+                Wanted::Rule(instance, field) => self.rule(instance, field),
+                Wanted::Token(instance) => self.token_rule(instance),
+                Wanted::Reserved => self.reserved(),
+            };
+        }
+        self.plan.captures = u16::try_from(self.capture_slots.len())
+            .map_err(|_| crate::too_large(&self.checked.grammar.rules[self.checked.names.start]))?;
+        check_size(self.checked, &self.plan, 0..self.plan.procs.len())?;
+        self.plan.analyze();
+        left_recursion::eliminate(self.checked, &mut self.plan, roots)?;
+        let keyword_filter = self.keyword_filter();
+        Ok(Lowered { plan: self.plan, vocabulary: self.vocabulary, keyword_filter })
+    }
+
+    fn proc(&mut self, wanted: Wanted) -> ProcId {
+        *self.proc_ids.entry(wanted).or_insert_with(|| {
+            let (rule, instance) = match wanted {
+                Wanted::Rule(instance, field) => {
+                    let declared = &self.checked.instances.all[instance];
+                    let has_nodes = field == NO_FIELD && declared.mode != Mode::Lexical;
+                    (Some(RuleId(declared.rule as u32)), has_nodes.then_some(instance))
+                }
+                Wanted::Token(instance) => (None, Some(instance)),
+                Wanted::Reserved => (None, None),
+            };
+            let gives_node = self.output == Output::Tree
+                && instance
+                    .is_some_and(|instance| self.checked.traits.instance(instance).gives_node());
+            let proc = self.plan.add_proc(Proc { rule, gives_node, ..Proc::default() });
+            self.due.push((wanted, proc));
+            proc
+        })
+    }
+
+    fn entry(&mut self, instance: usize, entry: Entry) -> OpId {
+        let scope = Scope { rule: entry.rule, mode: Mode::Plain, field: NO_FIELD };
+        let start = self.start_of_input();
+        let mut body = self.use_rule(Use { instance, role: Role::Whole }, scope);
+        let end = if entry.is_partial { Plan::EMPTY } else { self.end_of_input() };
+        let traits = self.checked.traits.instance(instance);
+        if self.output == Output::Tokens {
+            let everything = self.plan.seq([start, body, end]);
+            return self.node(everything, ERROR_KIND, false);
+        }
+        if !traits.gives_node() {
+            body = self.node(body, kind_of_rule(entry.rule), traits.leads_with_layout);
+        }
+        self.plan.seq([start, body, end])
+    }
+
+    fn rule(&mut self, index: usize, field: FieldId) -> OpId {
+        let checked = self.checked;
+        let instance = &checked.instances.all[index];
+        let scope = Scope { rule: instance.rule, mode: instance.mode, field };
+        let is_choice = checked.grammar.rules[instance.rule].is_choice;
+        let mut alternatives = Vec::new();
+        for alternative in &instance.alternatives {
+            let mut op = self.alternative(alternative, scope);
+            let traits = checked.traits.expr(alternative);
+            let passes_on = is_choice && alternative.as_use().is_some() && traits.gives_node();
+            if instance.makes_node && !passes_on && self.output == Output::Tree {
+                self.plan.has_empty_nodes |= traits.tokenless && self.root != Some(index);
+                op = self.node(op, kind_of_rule(instance.rule), traits.leads_with_layout);
+            }
+            alternatives.push(op);
+        }
+        let start =
+            if instance.mode == Mode::Tight { self.plan.add(Op::EndToken) } else { Plan::EMPTY };
+        let choice = self.plan.choice(alternatives);
+        self.plan.seq([start, choice])
+    }
+
+    /// An alternative of a rule, in which every captured text starts out empty.
+    fn alternative(&mut self, alternative: &'a Expr, scope: Scope) -> OpId {
+        let mut clear = Vec::new();
+        alternative.visit(&mut |expr| {
+            if let ExprKind::Recall(label) = &expr.kind {
+                let next = self.capture_slots.len() as u16;
+                let slot = *self.capture_slots.entry((scope.rule, label)).or_insert(next);
+                clear.push(self.plan.add(Op::Capture { slot, body: Plan::EMPTY, skips: false }));
+            }
+        });
+        let mut ops: Vec<OpId> =
+            alternative.items().iter().map(|item| self.expr(item, scope)).collect();
+        // Clearing waits for the first capture, so that a left-recursive call stays in front.
+        let first = ops.iter().position(|&op| self.plan.facts(op).effects.has(Effects::CAPTURES));
+        ops.splice(first.unwrap_or(0)..first.unwrap_or(0), clear);
+        self.plan.seq(ops)
+    }
+
+    fn expr(&mut self, expr: &'a Expr, scope: Scope) -> OpId {
+        match &expr.kind {
+            ExprKind::Literal(literal) => self.literal(literal, scope.mode),
+            ExprKind::Class { class, source } => self.class(class, source, scope.mode),
+            ExprKind::Recall(label) => self.recall(label, scope),
+            ExprKind::Layout(token) => self.layout_token(*token, scope.mode),
+            ExprKind::Use(used) => self.use_rule(*used, scope),
+            ExprKind::Seq(items) => {
+                let ops: Vec<OpId> = items.iter().map(|item| self.expr(item, scope)).collect();
+                self.plan.seq(ops)
+            }
+            ExprKind::Choice(branches) => {
+                let ops: Vec<OpId> =
+                    branches.iter().map(|branch| self.expr(branch, scope)).collect();
+                self.plan.choice(ops)
+            }
+            ExprKind::Repeat { body, min, max, separator } => {
+                let body = self.expr(body, scope);
+                let separator = separator.as_deref().map(|it| self.expr(it, scope.with(NO_FIELD)));
+                self.repeat(body, *min, *max, separator)
+            }
+            ExprKind::Look { body, negated: true } if matches!(&body.kind, ExprKind::Class { source, .. } if source == ".") => {
+                self.end(scope.mode)
+            }
+            ExprKind::Look { body, negated } => {
+                let body = self.expr(body, scope.with(NO_FIELD));
+                self.plan.add(Op::Look { body, negated: *negated })
+            }
+            ExprKind::Commit(body) => {
+                let body = self.expr(body, scope);
+                self.plan.add(Op::Commit(body))
+            }
+            ExprKind::Label { label, body } => {
+                let op = match scope.mode == Mode::Lexical || self.output == Output::Tokens {
+                    true => self.expr(body, scope),
+                    false => self.labelled(body, scope.with(self.checked.field_ids[label])),
+                };
+                match self.capture_slots.get(&(scope.rule, label.as_str())) {
+                    Some(&slot) => self.plan.add(Op::Capture {
+                        slot,
+                        body: op,
+                        skips: scope.mode == Mode::Plain,
+                    }),
+                    None => op,
+                }
+            }
+            &ExprKind::Binds { level, prefix } => self.plan.add(Op::Binds { level, prefix }),
+            ExprKind::Unchained(followers) => {
+                let followers = self.expr(followers, scope.with(NO_FIELD));
+                let none_follows = self.plan.not(followers);
+                self.note_token(none_follows, "", TokenRole::Unchained, scope.mode)
+            }
+            ExprKind::Name { .. } | ExprKind::Action { .. } => {
+                unreachable!("resolving removes these")
+            }
+        }
+    }
+
+    /// `body` under a label: its nodes get the field, and a match without nodes becomes a leaf.
+    fn labelled(&mut self, body: &'a Expr, scope: Scope) -> OpId {
+        let traits = &self.checked.traits;
+        if let ExprKind::Repeat { body: element, min, max, separator } = &body.kind
+            && (separator.is_some() || traits.expr(element).may_have_nodes())
+        {
+            let element = self.labelled(element, scope);
+            let separator = separator.as_deref().map(|it| self.expr(it, scope.with(NO_FIELD)));
+            return self.repeat(element, *min, *max, separator);
+        }
+        let (op, traits) = (self.expr(body, scope), traits.expr(body));
+        if !traits.no_node {
+            return op;
+        }
+        let leaf = Op::WrapBare { tag: Tag { kind: LITERAL_KIND, field: scope.field }, mark: 0 };
+        self.marked(op, leaf, traits.leads_with_layout)
+    }
+
+    fn use_rule(&mut self, Use { instance, role }: Use, scope: Scope) -> OpId {
+        let limit = match role {
+            Role::Whole => Limit::Fixed(0),
+            Role::Limited(level) => Limit::Fixed(level),
+            Role::Operand(level) => Limit::Operand(level),
+            Role::Listed => Limit::Inherited,
+            Role::TighterThan(_) => unreachable!("the operators' pass replaces this"),
+        };
+        let callee = self.checked.instances.all[instance].mode;
+        let traits = self.checked.traits.instance(instance);
+        let handed_on =
+            if traits.gives_node() || !traits.may_have_nodes() { NO_FIELD } else { scope.field };
+        let call = if callee == Mode::Lexical && scope.mode != Mode::Lexical {
+            let token = self.proc(Wanted::Token(instance));
+            self.plan.call(token, limit)
+        } else {
+            let rule = self.proc(Wanted::Rule(instance, handed_on));
+            self.plan.call(rule, limit)
+        };
+        let field = match scope.field {
+            field if field != NO_FIELD && traits.gives_node() => self.plan.add(Op::Field(field)),
+            _ => Plan::EMPTY,
+        };
+        let after = match (scope.mode, callee) {
+            (Mode::Plain, Mode::Plain) | (Mode::Tight, Mode::Tight) => Plan::EMPTY,
+            (Mode::Tight, Mode::Plain) => self.plan.add(Op::Unskip),
+            (mode, _) => self.after_token(mode),
+        };
+        self.plan.seq([call, field, after])
+    }
+
+    fn repeat(&mut self, body: OpId, min: u32, max: Option<u32>, separator: Option<OpId>) -> OpId {
+        match (min, max) {
+            (_, Some(0)) => Plan::EMPTY,
+            (0, Some(1)) => self.plan.optional(body),
+            (1, Some(1)) => body,
+            (0, None) if separator.is_none() => self.plan.repeat(body),
+            (0 | 1, None) => {
+                let body = self.shared(body);
+                let next = self.plan.seq([separator.unwrap_or(Plan::EMPTY), body]);
+                let more = self.plan.repeat(next);
+                let all = self.plan.seq([body, more]);
+                if min == 0 { self.plan.optional(all) } else { all }
+            }
+            (_, Some(max)) => self.plan.add(Op::Count { body, min, max }),
+            (_, None) => {
+                let body = self.shared(body);
+                let ops =
+                    [self.plan.add(Op::Count { body, min, max: min }), self.plan.repeat(body)];
+                self.plan.seq(ops)
+            }
+        }
+    }
+
+    /// `op` in a form that is cheap to write twice.
+    fn shared(&mut self, op: OpId) -> OpId {
+        let facts = self.plan.facts(op);
+        if facts.size <= LARGEST_COPIED || facts.effects.has(Effects::CAPTURES) {
+            return op;
+        }
+        let helper = self.plan.add_proc(Proc { body: op, ..Proc::default() });
+        self.plan.call(helper, Limit::Inherited)
+    }
+
+    fn node(&mut self, body: OpId, kind: u16, leads_with_layout: bool) -> OpId {
+        self.marked(
+            body,
+            Op::Wrap { tag: Tag { kind, field: NO_FIELD }, mark: 0 },
+            leads_with_layout,
+        )
+    }
+
+    fn marked(&mut self, body: OpId, wrap: Op, leads_with_layout: bool) -> OpId {
+        let wrap = self.plan.add(wrap);
+        let body = self.plan.seq([body, wrap]);
+        let lead = leads_with_layout.then(|| self.up_to_next_token());
+        self.plan.add(Op::Mark { body, lead })
+    }
+}
+
+fn check_size(
+    checked: &Checked,
+    plan: &Plan,
+    procs: impl IntoIterator<Item = usize>,
+) -> Fallible<()> {
+    let mut total = 0;
+    for proc in procs.into_iter().map(|proc| &plan.procs[proc]) {
+        let facts = plan.facts(proc.body);
+        total += u64::from(facts.size);
+        if facts.height > MAX_HEIGHT || total > MAX_SIZE {
+            let rule = proc.rule.map_or(checked.names.start, RuleId::index);
+            return Err(crate::too_large(&checked.grammar.rules[rule]).into());
+        }
+    }
+    Ok(())
+}

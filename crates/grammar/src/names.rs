@@ -1,0 +1,205 @@
+//! Checks that every name in a grammar means something, and finds what each rule is used for.
+
+use langyard_syntax::Diagnostic;
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Expr, ExprKind, Grammar, LayoutToken, Name, Rule, RuleKind};
+
+/// Kinds and fields are numbered in 15 bits.
+const MAX_RULES: usize = 30_000;
+
+/// After this many undefined names, looking for suggestions is no longer worth its time.
+const MOST_SUGGESTIONS: usize = 100;
+
+#[derive(Debug)]
+pub struct Names {
+    pub rules: FxHashMap<String, usize>,
+    /// The rules that each rule mentions.
+    pub mentions: Vec<Vec<usize>>,
+    /// Whether each rule is a token, or a part of tokens alone.
+    pub is_lexical: Vec<bool>,
+    pub start: usize,
+    pub word: Option<usize>,
+}
+
+pub fn check(grammar: &Grammar) -> Result<Names, Vec<Diagnostic>> {
+    if let Some(rule) = grammar.rules.get(MAX_RULES) {
+        let message = format!("the grammar is too large: the limit is {MAX_RULES} rules");
+        return Err(vec![Diagnostic::error(rule.name.span, message)]);
+    }
+    let mut checker = Checker { grammar, rules: FxHashMap::default(), errors: Vec::new() };
+    let word = checker.declare();
+    let mentions: Vec<Vec<usize>> = grammar.rules.iter().map(|rule| checker.rule(rule)).collect();
+    for name in grammar.precedence.iter().flatten().flat_map(|level| &level.rules) {
+        checker.look_up(name, &[]);
+    }
+    checker.brackets();
+    let is_lexical = lexical_rules(grammar, &mentions);
+    let start = start_rule(grammar, &is_lexical);
+    let Checker { rules, mut errors, .. } = checker;
+    match start {
+        Some(start) if errors.is_empty() => Ok(Names { rules, mentions, is_lexical, start, word }),
+        Some(_) => Err(errors),
+        None => {
+            let span = grammar.rules.first().map(|rule| rule.name.span).unwrap_or_default();
+            let error = Diagnostic::error(span, "the grammar has no rule to start from");
+            errors.push(error.with_help("add a rule without parameters, such as `file = item*;`"));
+            Err(errors)
+        }
+    }
+}
+
+/// The one of `candidates` that `name` is most likely a slip for.
+pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let most_edits = name.chars().count().div_ceil(3).min(3);
+    (candidates.into_iter())
+        .filter(|candidate| {
+            name.len() < 100 && candidate.len().abs_diff(name.len()) <= 4 * most_edits
+        })
+        .map(|it| (strsim::osa_distance(&name.to_lowercase(), &it.to_lowercase()), it))
+        .filter(|&(edits, _)| edits <= most_edits && edits < name.chars().count())
+        .min_by_key(|&(edits, _)| edits)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Marks the rules that `roots` lead to, without going on through those that `stops` picks.
+pub fn reached(
+    mentions: &[Vec<usize>],
+    roots: impl IntoIterator<Item = usize>,
+    stops: impl Fn(usize) -> bool,
+) -> Vec<bool> {
+    let mut reached = vec![false; mentions.len()];
+    let mut due: Vec<usize> = roots.into_iter().collect();
+    while let Some(rule) = due.pop() {
+        if !std::mem::replace(&mut reached[rule], true) && !stops(rule) {
+            due.extend(&mentions[rule]);
+        }
+    }
+    reached
+}
+
+fn lexical_rules(grammar: &Grammar, mentions: &[Vec<usize>]) -> Vec<bool> {
+    let all = || 0..grammar.rules.len();
+    let is_token = |rule: usize| grammar.rules[rule].is_lexical();
+    let in_tokens = reached(mentions, all().filter(|&rule| is_token(rule)), |_| false);
+    let outside_tokens = reached(mentions, all().filter(|&rule| !in_tokens[rule]), is_token);
+    all().map(|rule| is_token(rule) || !outside_tokens[rule]).collect()
+}
+
+/// The first plain rule. A grammar without one starts at a tight rule, or else at a token.
+fn start_rule(grammar: &Grammar, is_lexical: &[bool]) -> Option<usize> {
+    let rank = |&(index, rule): &(usize, &Rule)| match rule.kind {
+        RuleKind::Plain if !is_lexical[index] => 0,
+        RuleKind::Tight if !is_lexical[index] => 1,
+        RuleKind::Token | RuleKind::Word => 2,
+        _ => 3,
+    };
+    (grammar.rules.iter().enumerate())
+        .filter(|(_, rule)| rule.parameters.is_empty() && rule.kind != RuleKind::Skip)
+        .min_by_key(rank)
+        .map(|(index, _)| index)
+}
+
+struct Checker<'grammar> {
+    grammar: &'grammar Grammar,
+    rules: FxHashMap<String, usize>,
+    errors: Vec<Diagnostic>,
+}
+
+impl Checker<'_> {
+    /// Returns the `word` rule.
+    fn declare(&mut self) -> Option<usize> {
+        let rules = &self.grammar.rules;
+        let mut word = None;
+        for (index, Rule { name, kind, parameters, .. }) in rules.iter().enumerate() {
+            let error =
+                |message: &str| Diagnostic::error(name.span, format!("`{}` {message}", name.text));
+            let first = *self.rules.entry(name.text.clone()).or_insert(index);
+            if first != index {
+                let error =
+                    error("is defined twice").with_label(rules[first].name.span, "first here");
+                self.errors.push(error.with_help("join the two with `|`"));
+            } else if self.grammar.layout.is_some() && LayoutToken::named(&name.text).is_some() {
+                self.errors.push(error("is provided by `layout`, and cannot be defined"));
+            } else if matches!(kind, RuleKind::Word | RuleKind::Skip) && !parameters.is_empty() {
+                self.errors
+                    .push(error("cannot have parameters, since it is used without being called"));
+            } else if *kind == RuleKind::Word && *word.get_or_insert(index) != index {
+                let error = error("is a second `word` rule, and a grammar can have only one");
+                self.errors.push(error.with_help("make it a `token`"));
+            }
+        }
+        word
+    }
+
+    /// Returns the rules that it mentions.
+    fn rule(&mut self, rule: &Rule) -> Vec<usize> {
+        for (index, parameter) in rule.parameters.iter().enumerate() {
+            if rule.parameters[..index].iter().any(|earlier| earlier.text == parameter.text) {
+                let message = format!("the parameter `{}` is named twice", parameter.text);
+                self.errors.push(Diagnostic::error(parameter.span, message));
+            }
+        }
+        let mut mentions = Vec::new();
+        for alternative in &rule.alternatives {
+            self.expr(alternative, &rule.parameters, &mut mentions);
+        }
+        mentions
+    }
+
+    fn expr(&mut self, expr: &Expr, parameters: &[Name], mentions: &mut Vec<usize>) {
+        let mut children_are_used = true;
+        if let ExprKind::Name { name, arguments } = &expr.kind {
+            let mut span = expr.span;
+            if !arguments.is_empty() {
+                span.end = span.start + name.len();
+            }
+            let is_provided = self.grammar.layout.is_some() && LayoutToken::named(name).is_some();
+            if !is_provided && !parameters.iter().any(|parameter| parameter.text == *name) {
+                let rule = self.look_up(&Name { text: name.clone(), span }, parameters);
+                // In `expr<compare>`, the argument only names a level.
+                children_are_used =
+                    rule.is_none_or(|rule| !self.grammar.rules[rule].parameters.is_empty());
+                mentions.extend(rule);
+            }
+        }
+        for child in expr.children() {
+            match children_are_used {
+                true => self.expr(child, parameters, mentions),
+                false => self.expr(child, parameters, &mut Vec::new()),
+            }
+        }
+    }
+
+    fn look_up(&mut self, name: &Name, parameters: &[Name]) -> Option<usize> {
+        if let Some(&rule) = self.rules.get(&name.text) {
+            return Some(rule);
+        }
+        let known = self.grammar.rules.iter().map(|rule| &rule.name).chain(parameters);
+        let suggestion = (self.errors.len() < MOST_SUGGESTIONS)
+            .then(|| closest(&name.text, known.map(|name| name.text.as_str())))
+            .flatten();
+        let undefined = format!("there is no rule `{}`", name.text);
+        self.errors.push(match suggestion {
+            _ if LayoutToken::named(&name.text).is_some() => {
+                Diagnostic::error(name.span, undefined).with_help("`layout;` provides it")
+            }
+            Some(meant) => {
+                Diagnostic::error(name.span, format!("{undefined}; did you mean `{meant}`?"))
+            }
+            None => Diagnostic::error(name.span, undefined)
+                .with_help(format!("define it, or write \"{}\" to match the text", name.text)),
+        });
+        None
+    }
+
+    fn brackets(&mut self) {
+        let pairs = self.grammar.layout.as_deref().unwrap_or_default();
+        for [opener, _] in pairs {
+            if pairs.iter().any(|[_, closer]| closer.text == opener.text) {
+                let message = format!("`{}` cannot both open and close brackets", opener.text);
+                self.errors.push(Diagnostic::error(opener.span, message));
+            }
+        }
+    }
+}

@@ -1,0 +1,244 @@
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use langyard_grammar::{Checked, Compiled, Entry, Optimizations, Output};
+use langyard_parser::Parser;
+use langyard_syntax::flat::FlatTree;
+use langyard_vm::{Limits, Parsed, Vm};
+use wildmatch::WildMatch;
+
+use crate::{Engine, Error, Tree};
+
+/// A grammar, checked and compiled.
+///
+/// It is cheap to clone, and can be shared between threads. Clones share their compiled code.
+#[derive(Clone)]
+pub struct Grammar {
+    start: Arc<Start>,
+    engine: Engine,
+    depth_limit: u32,
+}
+
+/// What all the ways to use one grammar share.
+struct Loaded {
+    source: String,
+    checked: Checked,
+    files: Vec<WildMatch>,
+}
+
+/// A grammar, compiled for one rule to start from.
+struct Start {
+    loaded: Arc<Loaded>,
+    entry: Entry,
+    parser: Parser,
+    /// Few users list tokens, so the plan for that is made on demand.
+    token_lister: OnceLock<Option<Vm>>,
+}
+
+/// How to parse, for [`Grammar::with_options`].
+#[derive(Clone, Debug)]
+pub struct Options {
+    rule: Option<String>,
+    partial: bool,
+    engine: Engine,
+    depth_limit: u32,
+}
+
+impl Grammar {
+    /// Loads a grammar written in the `.yard` notation.
+    ///
+    /// # Errors
+    ///
+    /// If the grammar has faults. [`Error::diagnostics`] lists them.
+    pub fn from_yard(source: &str) -> Result<Self, Error> {
+        let checked =
+            Checked::from_yard(source).map_err(|faults| Error::in_grammar(source, faults))?;
+        let (entry, files) = (checked.start(), patterns(&checked.grammar.files));
+        let loaded = Arc::new(Loaded { source: source.to_owned(), checked, files });
+        let Options { engine, depth_limit, .. } = Options::new();
+        Ok(Self { start: Start::new(loaded, entry)?, engine, depth_limit })
+    }
+
+    /// The bundled grammar of this name. It is loaded once, on first use.
+    pub fn bundled(name: &str) -> Option<Self> {
+        const COUNT: usize = langyard_languages::ALL.len();
+        static LOADED: [OnceLock<Grammar>; COUNT] = [const { OnceLock::new() }; COUNT];
+        let index = Self::bundled_names().position(|known| known == name)?;
+        let load = || {
+            Self::from_yard(langyard_languages::ALL[index].1).expect("bundled grammars are sound")
+        };
+        Some(LOADED[index].get_or_init(load).clone())
+    }
+
+    /// The names of the bundled grammars.
+    pub fn bundled_names() -> impl Iterator<Item = &'static str> {
+        langyard_languages::ALL.iter().map(|&(name, _)| name)
+    }
+
+    /// The name of the bundled grammar for a file of this name. The file need not exist.
+    pub fn bundled_name_for(path: impl AsRef<Path>) -> Option<&'static str> {
+        static FILES: LazyLock<Vec<Vec<WildMatch>>> = LazyLock::new(|| {
+            let files =
+                |&(_, source): &(&str, &str)| patterns(&langyard_grammar::file_patterns(source));
+            langyard_languages::ALL.iter().map(files).collect()
+        });
+        let mut languages = Self::bundled_names().zip(&*FILES);
+        languages.find(|(_, files)| any_matches(files, path.as_ref())).map(|(name, _)| name)
+    }
+
+    /// The patterns of the grammar's `files` lines.
+    pub fn file_patterns(&self) -> impl Iterator<Item = &str> {
+        self.checked().grammar.files.iter().map(String::as_str)
+    }
+
+    /// Whether one of the grammar's `files` patterns matches this file's name.
+    pub fn is_for_file(&self, path: impl AsRef<Path>) -> bool {
+        any_matches(&self.start.loaded.files, path.as_ref())
+    }
+
+    /// The text from which the grammar was loaded.
+    pub fn source(&self) -> &str {
+        &self.start.loaded.source
+    }
+
+    /// The same grammar with `options` in place of its present ones.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such rule, or the engine is not available.
+    pub fn with_options(&self, options: &Options) -> Result<Self, Error> {
+        let mut entry = Entry { is_partial: options.partial, ..self.checked().start() };
+        if let Some(name) = &options.rule {
+            entry.rule = self.entry_rule(name)?;
+        }
+        let start = match entry == self.start.entry {
+            true => self.start.clone(),
+            false => Start::new(self.start.loaded.clone(), entry)?,
+        };
+        let unavailable =
+            |reason| Error::new(format!("the native engine is not available: {reason}"));
+        start.parser.prepare(options.engine).map_err(unavailable)?;
+        Ok(Self { start, engine: options.engine, depth_limit: options.depth_limit })
+    }
+
+    /// Parses `text`. There is always a tree; [`Tree::errors`] says whether the text was right.
+    pub fn parse<'text>(&self, text: &'text str) -> Tree<'text> {
+        let Parsed { nodes, errors } = self.start.parser.parse(text, self.engine, self.depth_limit);
+        Tree::new(
+            self.clone(),
+            FlatTree::new(text, nodes, self.checked().node_names.clone()),
+            errors,
+        )
+    }
+
+    /// Parses `text` again, for a leaf for each token.
+    pub(crate) fn parse_tokens(&self, text: &str) -> Option<Parsed> {
+        let lister = self.start.token_lister.get_or_init(|| {
+            let entry = Entry { output: Output::Tokens, ..self.start.entry };
+            let Compiled { careful, fast, vocabulary } =
+                self.checked().compile(entry, Optimizations::ALL).ok()?;
+            Some(Vm::new(careful, &fast, vocabulary))
+        });
+        Some(lister.as_ref()?.parse(text, Limits::new(text, self.depth_limit)))
+    }
+
+    pub(crate) fn checked(&self) -> &Checked {
+        &self.start.loaded.checked
+    }
+
+    fn entry_rule(&self, name: &str) -> Result<usize, Error> {
+        let rules = &self.checked().grammar.rules;
+        match self.checked().rule_named(name) {
+            Some(rule) if rules[rule].parameters.is_empty() => Ok(rule),
+            Some(_) => {
+                Err(Error::new(format!("parsing cannot start from `{name}`, which has parameters")))
+            }
+            None => {
+                let meant = langyard_grammar::closest(
+                    name,
+                    rules.iter().map(|rule| rule.name.text.as_str()),
+                );
+                let suggestion =
+                    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+                Err(Error::new(format!("the grammar has no rule `{name}`{suggestion}")))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Grammar {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rule = &self.checked().grammar.rules[self.start.entry.rule].name.text;
+        formatter
+            .debug_struct("Grammar")
+            .field("rule", rule)
+            .field("engine", &self.engine)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Start {
+    fn new(loaded: Arc<Loaded>, entry: Entry) -> Result<Arc<Self>, Error> {
+        let compiled = loaded.checked.compile(entry, Optimizations::ALL);
+        let Compiled { careful, fast, vocabulary } =
+            compiled.map_err(|faults| Error::in_grammar(&loaded.source, faults))?;
+        let parser = Parser::new(careful, fast, vocabulary);
+        Ok(Arc::new(Self { loaded, entry, parser, token_lister: OnceLock::new() }))
+    }
+}
+
+impl Options {
+    /// The nesting that is allowed unless [`Self::depth_limit`] says otherwise.
+    pub const DEFAULT_DEPTH_LIMIT: u32 = langyard_vm::DEFAULT_DEPTH_LIMIT;
+
+    /// The options that a grammar has when it is loaded.
+    pub fn new() -> Self {
+        Self {
+            rule: None,
+            partial: false,
+            engine: Engine::Auto,
+            depth_limit: Self::DEFAULT_DEPTH_LIMIT,
+        }
+    }
+
+    /// Starts from this rule instead of the grammar's first.
+    #[must_use]
+    pub fn rule(self, name: impl Into<String>) -> Self {
+        Self { rule: Some(name.into()), ..self }
+    }
+
+    /// Accepts a text that only begins with a match. The root's span says where that ends.
+    #[must_use]
+    pub fn partial(self, partial: bool) -> Self {
+        Self { partial, ..self }
+    }
+
+    /// Chooses the engine. [`Engine::Native`] is compiled by [`Grammar::with_options`].
+    #[must_use]
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Refuses text in which a rule stands inside itself more than `levels` deep. The operands of
+    /// operators do not count.
+    #[must_use]
+    pub fn depth_limit(self, levels: u32) -> Self {
+        Self { depth_limit: levels, ..self }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+fn patterns(files: &[String]) -> Vec<WildMatch> {
+    files.iter().map(|pattern| WildMatch::new_case_insensitive(pattern)).collect()
+}
+
+fn any_matches(patterns: &[WildMatch], path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    patterns.iter().any(|pattern| pattern.matches(&name))
+}

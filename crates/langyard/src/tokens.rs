@@ -1,0 +1,121 @@
+//! The stream of tokens, made on demand.
+
+use std::collections::BTreeMap;
+
+use langyard_grammar::ir::RuleKind;
+use langyard_syntax::flat::{ERROR_KIND, KindId, RawNode};
+
+use crate::{Grammar, Span};
+
+/// A piece of the text, from [`Tree::tokens`](crate::Tree::tokens).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token<'tree> {
+    kind: &'tree str,
+    text: &'tree str,
+    start: usize,
+    class: Class,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Class {
+    Meaningful,
+    Blank,
+    Comment,
+}
+
+impl<'tree> Token<'tree> {
+    /// The name of the `token`, `word` or `skip` rule that matched, or else one of these:
+    ///
+    /// - `keyword`, or `literal` for any other literal or class;
+    /// - `newline` or `blank`, for the line breaks and indentation that `layout` reads;
+    /// - `error`, for text that was not parsed.
+    pub fn kind(&self) -> &'tree str {
+        self.kind
+    }
+
+    /// The token's text, which is never empty.
+    pub fn text(&self) -> &'tree str {
+        self.text
+    }
+
+    /// Where the token stands.
+    pub fn span(&self) -> Span {
+        Span::new(self.start, self.start + self.text.len())
+    }
+
+    /// Whether the token is a blank, a line break or a comment.
+    pub fn is_skipped(&self) -> bool {
+        self.class != Class::Meaningful
+    }
+
+    /// Whether the token is of a `skip` rule that has a class with letters, such as `[^\n]`.
+    pub fn is_comment(&self) -> bool {
+        self.class == Class::Comment
+    }
+}
+
+pub fn list<'tree>(grammar: &'tree Grammar, text: &'tree str) -> Vec<Token<'tree>> {
+    let checked = grammar.checked();
+    let kind_name = |kind: KindId| checked.node_names.kinds[usize::from(kind)].name.as_str();
+    let mut classes = BTreeMap::new();
+    let mut class_of = |kind| {
+        *classes.entry(kind).or_insert_with(|| match checked.rule_of_kind(kind) {
+            Some(rule) if checked.is_comment(rule) => Class::Comment,
+            Some(rule) if checked.grammar.rules[rule].kind == RuleKind::Skip => Class::Blank,
+            _ => Class::Meaningful,
+        })
+    };
+    let mut tokens = Vec::new();
+    let mut covered = 0;
+    for leaf in leaves(grammar, text) {
+        let (start, end) = (leaf.start as usize, leaf.end as usize);
+        fill_gap(&mut tokens, &text[..start], covered);
+        tokens.push(Token {
+            kind: kind_name(leaf.kind),
+            text: &text[start..end],
+            start,
+            class: class_of(leaf.kind),
+        });
+        covered = end;
+    }
+    let unparsed =
+        covered + text[covered..].len() - text[covered..].trim_start_matches(is_layout).len();
+    fill_gap(&mut tokens, &text[..unparsed], covered);
+    if unparsed < text.len() {
+        let (kind, class) = (kind_name(ERROR_KIND), Class::Meaningful);
+        tokens.push(Token { kind, text: &text[unparsed..], start: unparsed, class });
+    }
+    tokens
+}
+
+/// The leaves that are not empty, without the skipped text that was then taken back.
+fn leaves(grammar: &Grammar, text: &str) -> Vec<RawNode> {
+    let mut leaves = grammar.parse_tokens(text).map(|parsed| parsed.nodes).unwrap_or_default();
+    leaves.pop();
+    leaves.reverse();
+    let mut next_start = u32::MAX;
+    leaves.retain(|leaf| {
+        let is_kept = leaf.start < leaf.end && leaf.end <= next_start;
+        next_start = if is_kept { leaf.start } else { next_start };
+        is_kept
+    });
+    leaves.reverse();
+    leaves
+}
+
+/// Adds tokens for `text[start..]`, which no rule matched.
+fn fill_gap<'tree>(tokens: &mut Vec<Token<'tree>>, text: &'tree str, mut start: usize) {
+    while start < text.len() {
+        let rest = &text[start..];
+        let (kind, length) = match rest.find(['\r', '\n']) {
+            Some(0) => ("newline", if rest.starts_with("\r\n") { 2 } else { 1 }),
+            found => ("blank", found.unwrap_or(rest.len())),
+        };
+        tokens.push(Token { kind, text: &rest[..length], start, class: Class::Blank });
+        start += length;
+    }
+}
+
+fn is_layout(character: char) -> bool {
+    matches!(character, ' ' | '\t' | '\r' | '\n' | '\u{feff}')
+}

@@ -1,0 +1,83 @@
+//! The native engine, and the choice between it and the VM.
+//!
+//! This crate is internal to `langyard` and may change in any release. It knows no notation.
+
+#[cfg(feature = "native")]
+mod jit;
+#[cfg(feature = "native")]
+mod native;
+#[cfg(feature = "native")]
+mod wasm;
+
+use langyard_vm::plan::{Plan, Vocabulary};
+use langyard_vm::{Limits, Parsed, Vm};
+
+/// How a grammar is run. Every engine gives the same trees and the same errors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Starts in the VM, and moves to machine code once there is enough input to repay compiling.
+    #[default]
+    Auto,
+    /// Bytecode, which is ready at once.
+    Vm,
+    /// Machine code, compiled from WebAssembly by wasmtime. It needs the `native` feature.
+    Native,
+}
+
+/// One entry rule of a grammar, on every engine.
+pub struct Parser {
+    vm: Vm,
+    #[cfg(feature = "native")]
+    jit: jit::Jit,
+}
+
+impl Parser {
+    pub fn new(careful: Plan, fast: Plan, vocabulary: Vocabulary) -> Self {
+        Self {
+            vm: Vm::new(careful, &fast, vocabulary),
+            #[cfg(feature = "native")]
+            jit: jit::Jit::new(fast),
+        }
+    }
+
+    /// Gets `engine` ready, or says why it cannot run.
+    pub fn prepare(&self, engine: Engine) -> Result<(), String> {
+        match engine {
+            Engine::Auto | Engine::Vm => Ok(()),
+            #[cfg(feature = "native")]
+            Engine::Native => self.jit.compile().map(drop),
+            #[cfg(not(feature = "native"))]
+            Engine::Native => Err("langyard was built without its `native` feature".to_owned()),
+        }
+    }
+
+    /// Whatever the native engine cannot finish, the VM does again from the start.
+    #[inline]
+    pub fn parse(&self, text: &str, engine: Engine, depth_limit: u32) -> Parsed {
+        let limits = Limits::new(text, depth_limit);
+        match self.parse_natively(text, engine, limits) {
+            Some(nodes) => self.vm.success(nodes),
+            None => self.vm.parse(text, limits),
+        }
+    }
+
+    /// The native engine's own result, with no hand-over.
+    #[inline]
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    pub fn parse_natively(
+        &self,
+        text: &str,
+        engine: Engine,
+        limits: Limits,
+    ) -> Option<Vec<langyard_syntax::flat::RawNode>> {
+        #[cfg(feature = "native")]
+        return self.jit.choose(engine, text.len())?.parse(text, limits);
+        #[cfg(not(feature = "native"))]
+        None
+    }
+
+    pub fn vm(&self) -> &Vm {
+        &self.vm
+    }
+}

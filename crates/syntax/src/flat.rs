@@ -1,0 +1,170 @@
+//! The tree as engines write it: one array of 16-byte nodes in post-order.
+//!
+//! Post-order lets an operator wrap its left operand without moving it. A node counts its
+//! descendants instead of pointing at them, so a subtree can be copied as plain memory. Links to
+//! parents and siblings are built only when somebody navigates.
+
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
+
+use crate::{LineIndex, Node, Position};
+
+/// An index into [`Names::kinds`].
+pub type KindId = u16;
+/// An index into [`Names::fields`].
+pub type FieldId = u16;
+
+pub const NO_FIELD: FieldId = 0;
+/// The bit of [`RawNode::field`] that marks a node supplied by recovery.
+pub const MISSING: u16 = 1 << 15;
+
+/// The kind of text that recovery skipped.
+pub const ERROR_KIND: KindId = 0;
+/// The kind of a labelled match that has no nodes.
+pub const LITERAL_KIND: KindId = 1;
+
+/// One node. Compiled parsers write this layout directly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct RawNode {
+    pub kind: KindId,
+    pub field: FieldId,
+    pub start: u32,
+    pub end: u32,
+    /// How many of the nodes just before this one lie inside it.
+    pub descendants: u32,
+}
+
+const _: () = assert!(size_of::<RawNode>() == 16);
+
+/// What the ids in a grammar's nodes stand for.
+#[derive(Debug)]
+pub struct Names {
+    pub kinds: Vec<Kind>,
+    pub fields: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Kind {
+    pub name: String,
+    /// Whether nodes of this kind have text instead of children.
+    pub is_token: bool,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        let token = |name: &str| Kind { name: name.to_owned(), is_token: true };
+        Self { kinds: vec![token("error"), token("literal")], fields: vec![String::new()] }
+    }
+}
+
+/// A text and its nodes. The last node is the root.
+#[derive(Clone, Debug)]
+pub struct FlatTree<'text> {
+    pub(crate) text: Cow<'text, str>,
+    pub(crate) nodes: Vec<RawNode>,
+    pub(crate) names: Arc<Names>,
+    links: OnceLock<Box<[Links]>>,
+    lines: OnceLock<Box<LineIndex>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Links {
+    parent: u32,
+    /// For a node with children, the first of them. For any other node, the largest subtree that
+    /// begins with it, which is the next sibling of the node before it in the array.
+    onward: u32,
+}
+
+impl<'text> FlatTree<'text> {
+    /// `nodes` must be one whole tree.
+    #[inline]
+    pub fn new(text: &'text str, nodes: Vec<RawNode>, names: Arc<Names>) -> Self {
+        debug_assert_eq!(nodes.last().map(|root| root.descendants as usize + 1), Some(nodes.len()));
+        Self { text: text.into(), nodes, names, links: OnceLock::new(), lines: OnceLock::new() }
+    }
+
+    pub fn into_owned(self) -> FlatTree<'static> {
+        let Self { text, nodes, names, links, lines } = self;
+        FlatTree { text: text.into_owned().into(), nodes, names, links, lines }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node::new(self, self.nodes.len() as u32 - 1)
+    }
+
+    /// Every node, children before their parents.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'_>> + ExactSizeIterator {
+        (0..self.nodes.len() as u32).map(|index| Node::new(self, index))
+    }
+
+    /// The innermost node that covers the byte at `offset`.
+    pub fn node_at(&self, offset: usize) -> Option<Node<'_>> {
+        // Ends never decrease in post-order.
+        let index = self.nodes.partition_point(|node| node.end as usize <= offset);
+        let first = (index < self.nodes.len()).then(|| Node::new(self, index as u32));
+        std::iter::successors(first, Node::parent).find(|node| node.span().start <= offset)
+    }
+
+    pub fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| Box::new(LineIndex::new(&self.text)))
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        self.lines().position(&self.text, offset)
+    }
+
+    pub(crate) fn parent(&self, index: u32) -> Option<u32> {
+        (index as usize + 1 < self.nodes.len()).then(|| self.links()[index as usize].parent)
+    }
+
+    pub(crate) fn first_child(&self, index: u32) -> Option<u32> {
+        (self.nodes[index as usize].descendants > 0).then(|| self.links()[index as usize].onward)
+    }
+
+    pub(crate) fn next_sibling(&self, index: u32) -> Option<u32> {
+        let next = index as usize + 1;
+        (self.nodes.get(next)?.descendants == 0).then(|| self.links()[next].onward)
+    }
+
+    fn links(&self) -> &[Links] {
+        self.links.get_or_init(|| {
+            let mut links = vec![Links { parent: 0, onward: 0 }; self.nodes.len()];
+            for (index, node) in self.nodes.iter().enumerate() {
+                let first = index - node.descendants as usize;
+                links[first].onward = index as u32;
+                let mut after_child = index;
+                while after_child > first {
+                    let child = after_child - 1;
+                    links[child].parent = index as u32;
+                    links[index].onward = child as u32;
+                    after_child = child - self.nodes[child].descendants as usize;
+                }
+            }
+            links.into()
+        })
+    }
+}
+
+/// Gives each node without tokens an empty span inside its parent.
+///
+/// Engines write such a node as starting at the next token and ending after the previous one.
+pub fn place_empty_nodes(nodes: &mut [RawNode]) {
+    let mut ancestors: Vec<(usize, RawNode)> = Vec::new();
+    for (index, node) in nodes.iter_mut().enumerate().rev() {
+        while ancestors.pop_if(|(first, _)| index < *first).is_some() {}
+        if node.start >= node.end {
+            if let Some((_, parent)) = ancestors.last() {
+                node.end = node.end.clamp(parent.start, parent.end);
+            }
+            node.start = node.end;
+        }
+        if node.descendants > 0 {
+            ancestors.push((index - node.descendants as usize, *node));
+        }
+    }
+}

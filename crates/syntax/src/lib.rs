@@ -1,0 +1,18 @@
+//! Source positions, diagnostics as data, and the flat syntax tree.
+//!
+//! This crate is internal to `langyard` and may change in any release. It knows nothing of
+//! grammars and does no IO.
+
+mod diagnostic;
+pub mod flat;
+mod lines;
+mod node;
+mod span;
+
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use lines::{LineIndex, Position};
+pub use node::{Children, Cursor, Node, Visit, Walk};
+pub use span::Span;
+
+/// The longest text that can be parsed, so that every offset fits in 32 bits.
+pub const MAX_INPUT_BYTES: usize = 1 << 31;

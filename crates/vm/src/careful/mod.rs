@@ -1,0 +1,213 @@
+//! The careful run: it walks the unoptimized plan with its stack on the heap, remembers results,
+//! counts nesting, and records what was expected where the text went wrong.
+//!
+//! It tries each call the fast way first, and trusts the result if that run stayed before the
+//! horizon. So only the text around an error is walked slowly.
+
+mod calls;
+pub mod log;
+mod memo;
+mod step;
+mod stop;
+
+use langyard_syntax::flat::RawNode;
+
+use crate::fast::{self, Program};
+use crate::layout::{Indents, LayoutState};
+use crate::plan::{OpId, Plan, ProcId, Tag, TokenId, Vocabulary};
+use crate::{Limits, plan::RuleId};
+use log::{Log, Tail};
+use memo::{Key, Memo};
+pub use stop::{Expected, Purpose, Stop};
+
+pub struct Machine<'a> {
+    plan: &'a Plan,
+    vocabulary: &'a Vocabulary,
+    program: Option<&'a Program>,
+    limits: Limits,
+    thread: Thread,
+    pub log: Log,
+    memo: Memo,
+    memory: fast::Memory,
+    /// Linked lists of captured texts.
+    captures: Vec<Captured>,
+    pub stop: Stop,
+    /// The frames below this height were open when a token failed at the stop.
+    open_at_stop: usize,
+    /// The farthest `end`, fast runs included.
+    pub reach: u32,
+    /// How far the token being matched has come.
+    token_reach: u32,
+    /// Fast runs are trusted only if they end every token before this place.
+    pub horizon: u32,
+    /// No fast run is tried before this place, since one from there was just not trusted.
+    next_fast_pos: u32,
+    fast_budget: i64,
+    steps: u64,
+}
+
+/// Where a run stands: all that is needed to go on from there.
+#[derive(Clone, Debug)]
+struct Thread {
+    next: Next,
+    frames: Vec<Frame>,
+    state: State,
+    limit: u32,
+    committed: bool,
+    /// Above 0 inside tokens, skipped text and negative look-aheads, whose failures are no errors.
+    quiet: u32,
+    /// What a token at this place would begin.
+    purpose: Option<(Purpose, u32)>,
+    /// How many calls of each procedure are open that count as nesting, and their sum.
+    nesting: Vec<u32>,
+    total_nesting: u32,
+    /// The rounds of open loops whose results will be remembered when the loop ends.
+    rounds: Vec<(Key, Tail)>,
+}
+
+/// The registers that backtracking restores.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct State {
+    pub pos: u32,
+    pub end: u32,
+    pub layout: LayoutState,
+    pub log: Tail,
+    captures: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Captured {
+    slot: u16,
+    start: u32,
+    end: u32,
+    previous: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Next {
+    Enter(OpId),
+    Matched,
+    Failed,
+    Refused(Refusal),
+}
+
+/// An operation that waits for the result of one inside it.
+#[derive(Clone, Copy, Debug)]
+enum Frame {
+    Seq { op: OpId, next: u32 },
+    Choice { op: OpId, next: u32, saved: State },
+    Loop { op: OpId, first_round: u32, saved: State },
+    Count { op: OpId, done: u32, saved: State },
+    Look { negated: bool, reach: u32, saved: State },
+    Commit,
+    Call(calls::CallFrame),
+    Leaf { tag: Tag, start: u32 },
+    Lead { body: OpId, saved: State },
+    Mark,
+    Skip,
+    Word { reserved: OpId, start: u32 },
+    Reserved { end: u32 },
+    SameFirst { second: OpId, start: u32 },
+    SameSecond { end: u32 },
+    Capture { slot: u16, skips: bool, start: u32 },
+    Token { token: TokenId, before: State },
+    Within { rule: RuleId, start: u32, purpose: Option<(Purpose, u32)> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Matched,
+    Failed,
+    Refused(Refusal),
+}
+
+/// A limit that the text goes past, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    TooDeep(u32),
+    TooMuchWork(u32),
+}
+
+impl<'a> Machine<'a> {
+    /// A machine that is about to run `op` at `pos`.
+    pub fn new(
+        (plan, vocabulary): (&'a Plan, &'a Vocabulary),
+        program: Option<&'a Program>,
+        limits: Limits,
+        op: OpId,
+        pos: usize,
+    ) -> Self {
+        let state = State { pos: pos as u32, end: pos as u32, ..State::default() };
+        Self {
+            plan,
+            vocabulary,
+            program,
+            limits,
+            thread: Thread {
+                next: Next::Enter(op),
+                frames: Vec::new(),
+                state,
+                limit: 0,
+                committed: false,
+                quiet: 0,
+                purpose: None,
+                nesting: vec![0; plan.procs.len()],
+                total_nesting: 0,
+                rounds: Vec::new(),
+            },
+            log: Log::default(),
+            memo: Memo::default(),
+            memory: fast::Memory { indents: Indents::interning(), ..fast::Memory::default() },
+            captures: Vec::new(),
+            stop: Stop { state, ..Stop::default() },
+            open_at_stop: 0,
+            reach: state.end,
+            token_reach: 0,
+            horizon: u32::MAX,
+            next_fast_pos: 0,
+            fast_budget: limits.budget,
+            steps: 0,
+        }
+    }
+
+    pub fn run(&mut self, text: &str) -> Verdict {
+        loop {
+            self.thread.next = match self.thread.next {
+                Next::Enter(op) => {
+                    self.steps += 1;
+                    self.enter(text, op)
+                }
+                Next::Refused(refusal) => return Verdict::Refused(refusal),
+                result => match self.thread.frames.pop() {
+                    Some(frame) => self.resume(frame, result == Next::Matched),
+                    None if result == Next::Matched => return Verdict::Matched,
+                    None => return Verdict::Failed,
+                },
+            };
+        }
+    }
+
+    pub fn state(&self) -> State {
+        self.thread.state
+    }
+
+    pub fn indents(&self) -> &Indents {
+        &self.memory.indents
+    }
+
+    /// The tree, after a run that matched.
+    pub fn nodes(&self) -> Vec<RawNode> {
+        self.log.flatten(self.thread.state.log, &self.memory.nodes)
+    }
+
+    fn body(&self, proc: ProcId) -> Next {
+        Next::Enter(self.plan.proc(proc).body)
+    }
+}
+
+/// Where `op` ends if it matches at `pos`.
+pub fn match_at(grammar: (&Plan, &Vocabulary), op: OpId, text: &str, pos: usize) -> Option<usize> {
+    let limits = Limits::new(text, crate::DEFAULT_DEPTH_LIMIT);
+    let mut machine = Machine::new(grammar, None, limits, op, pos);
+    (machine.run(text) == Verdict::Matched).then_some(machine.state().pos as usize)
+}

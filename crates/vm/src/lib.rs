@@ -1,0 +1,199 @@
+//! The [`plan`] that a grammar is compiled to, and the two machines that interpret it.
+//!
+//! A parse is fast first and careful second. The `fast` machine keeps no record of errors, and
+//! gives up when it fails, nests too deeply or backtracks too much. Then the `careful` one takes
+//! over, which is linear, counts nesting and explains what went wrong.
+//!
+//! This crate is internal to `langyard` and may change in any release. It knows no notation.
+
+mod careful;
+mod explain;
+mod fast;
+mod layout;
+pub mod plan;
+
+use std::cell::Cell;
+
+use langyard_syntax::flat::{ERROR_KIND, NO_FIELD, RawNode, place_empty_nodes};
+use langyard_syntax::{Diagnostic, MAX_INPUT_BYTES, Span};
+
+pub use careful::match_at;
+use careful::{Machine, Refusal, Verdict};
+pub use explain::{list, quote};
+use fast::{Outcome, Program};
+use plan::{Op, Plan, ProcId, Vocabulary};
+
+pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
+
+/// The careful run takes over this many bytes before the place where the fast one stopped.
+const HORIZON_MARGIN: usize = 64;
+
+/// A thread keeps its buffers between parses while they hold fewer nodes than this.
+const MOST_KEPT_NODES: usize = 1 << 20;
+
+thread_local!(static KEPT_MEMORY: Cell<Option<Box<fast::Memory>>> = const { Cell::new(None) });
+
+/// A grammar, ready to be interpreted.
+#[derive(Debug)]
+pub struct Vm {
+    plan: Plan,
+    vocabulary: Vocabulary,
+    program: Program,
+}
+
+#[derive(Debug)]
+pub struct Parsed {
+    /// One whole tree.
+    pub nodes: Vec<RawNode>,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// What one parse may spend.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// How often a rule may be entered again while it is still open.
+    pub depth: u32,
+    /// How many bytes a fast run may give back by backtracking.
+    pub budget: i64,
+    /// How many steps the careful run may take. Only back-references come near it.
+    pub steps: u64,
+}
+
+impl Limits {
+    #[inline]
+    pub fn new(text: &str, depth: u32) -> Self {
+        let length = text.len() as u64;
+        Self { depth, budget: 16 * length as i64 + (1 << 16), steps: 2_000 * length + (1 << 26) }
+    }
+
+    /// How many calls a fast run may have open. Each level of nesting takes at least one, so a
+    /// text that a fast run accepts is within the limit.
+    #[inline]
+    pub fn fast_calls(&self) -> u32 {
+        self.depth.saturating_sub(1)
+    }
+}
+
+/// Where parsing starts: after the byte order mark, if the text still has one.
+#[inline]
+pub fn first_pos(text: &str) -> usize {
+    text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len()
+}
+
+impl Vm {
+    /// `optimized` must have been made from `plan`, and have the same procedures.
+    pub fn new(plan: Plan, optimized: &Plan, vocabulary: Vocabulary) -> Self {
+        let program = Program::new(optimized, &list_elements(&plan));
+        Self { plan, vocabulary, program }
+    }
+
+    pub fn parse(&self, text: &str, limits: Limits) -> Parsed {
+        if text.len() > MAX_INPUT_BYTES {
+            let message = "the input is too large: the limit is 2 GiB";
+            return failure("", Diagnostic::error(Span::default(), message));
+        }
+        match self.parse_fast(text, limits) {
+            Ok(nodes) => self.success(nodes),
+            Err(reach) => self.parse_carefully(text, limits, reach),
+        }
+    }
+
+    /// The result for the nodes of a run that matched, on any engine.
+    #[inline]
+    pub fn success(&self, mut nodes: Vec<RawNode>) -> Parsed {
+        if self.plan.has_empty_nodes || nodes.last().is_some_and(|root| root.start > root.end) {
+            place_empty_nodes(&mut nodes);
+        }
+        Parsed { nodes, errors: Vec::new() }
+    }
+
+    /// The nodes, or else how far the run came if it failed rather than gave up.
+    fn parse_fast(&self, text: &str, limits: Limits) -> Result<Vec<RawNode>, Option<usize>> {
+        let pos = first_pos(text);
+        let mut registers = fast::Registers {
+            pos,
+            end: pos,
+            layout: layout::LayoutState::default(),
+            limit: 0,
+            reach: pos,
+            budget: limits.budget,
+            calls_left: limits.fast_calls(),
+        };
+        // The slot is gone if a parse runs while the thread is being torn down.
+        let mut memory = KEPT_MEMORY.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        let outcome = self.program.run(self.plan.entry, text, &mut registers, &mut memory);
+        let result = match outcome {
+            Outcome::Matched if memory.nodes.len() > MOST_KEPT_NODES => {
+                memory.nodes.shrink_to_fit();
+                Ok(std::mem::take(&mut memory.nodes))
+            }
+            Outcome::Matched => Ok(memory.nodes.clone()),
+            Outcome::Failed | Outcome::FailedCommit => Err(Some(registers.reach)),
+            Outcome::GaveUp => Err(None),
+        };
+        if memory.nodes.capacity() <= MOST_KEPT_NODES {
+            memory.nodes.clear();
+            memory.indents.clear();
+            _ = KEPT_MEMORY.try_with(|kept| kept.set(Some(memory)));
+        }
+        result
+    }
+
+    #[cold]
+    fn parse_carefully(&self, text: &str, limits: Limits, mut reach: Option<usize>) -> Parsed {
+        loop {
+            let entry = self.plan.proc(self.plan.entry).body;
+            let grammar = (&self.plan, &self.vocabulary);
+            let mut machine =
+                Machine::new(grammar, Some(&self.program), limits, entry, first_pos(text));
+            if let Some(reach) = reach {
+                machine.horizon = reach.saturating_sub(HORIZON_MARGIN) as u32;
+            }
+            match machine.run(text) {
+                Verdict::Matched => return self.success(machine.nodes()),
+                Verdict::Failed if reach.is_none() => reach = Some(machine.reach as usize),
+                Verdict::Failed => return failure(text, explain::error(grammar, text, &machine)),
+                Verdict::Refused(refusal) => return failure(text, refuse(refusal, limits)),
+            }
+        }
+    }
+}
+
+/// The rules that loops call. The careful run tries them the fast way even where the optimizer
+/// has inlined them.
+fn list_elements(plan: &Plan) -> Vec<ProcId> {
+    let mut elements = Vec::new();
+    let mut note_call = |op| match plan[op] {
+        Op::Call(call) if plan.proc(call.proc).rule.is_some() => elements.push(call.proc),
+        _ => {}
+    };
+    for proc in &plan.procs {
+        plan.visit(proc.body, &mut |op| {
+            if let Op::Loop(arm) = plan[op] {
+                plan.visit(arm.op, &mut note_call);
+            }
+        });
+    }
+    elements
+}
+
+fn refuse(refusal: Refusal, limits: Limits) -> Diagnostic {
+    let at = |pos: u32| Span::new(pos as usize, pos as usize);
+    match refusal {
+        Refusal::TooDeep(pos) => Diagnostic::error(
+            at(pos),
+            format!("the input is nested too deep: the limit is {} levels", limits.depth),
+        ),
+        Refusal::TooMuchWork(pos) => {
+            Diagnostic::error(at(pos), "parsing this input takes too much work")
+                .with_help("the grammar matches the same text again and again through `$label`")
+        }
+    }
+}
+
+/// One error node over the whole text.
+fn failure(text: &str, error: Diagnostic) -> Parsed {
+    let end = text.len() as u32;
+    let root = RawNode { kind: ERROR_KIND, field: NO_FIELD, start: 0, end, descendants: 0 };
+    Parsed { nodes: vec![root], errors: vec![error] }
+}

@@ -1,0 +1,63 @@
+//! The author's words for rules and tokens, from which messages are made.
+
+use super::{RuleId, TokenId};
+
+#[derive(Clone, Debug, Default)]
+pub struct Vocabulary {
+    pub rules: Vec<RuleInfo>,
+    pub tokens: Vec<TokenInfo>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RuleInfo {
+    pub name: String,
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TokenInfo {
+    /// A literal's own text, and for any other token what messages call it.
+    pub text: String,
+    pub role: TokenRole,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TokenRole {
+    Punctuation,
+    Keyword {
+        reserved: bool,
+        caseless: bool,
+    },
+    /// The `word` rule.
+    Word,
+    /// A `token` rule or a class.
+    Pattern,
+    /// `$label`.
+    Recall,
+    Newline,
+    Indent,
+    Dedent,
+    End,
+    /// The test that no operator of a `none` level follows another.
+    Unchained,
+}
+
+impl Vocabulary {
+    pub fn rule(&self, rule: RuleId) -> &RuleInfo {
+        &self.rules[rule.index()]
+    }
+
+    pub fn token(&self, token: TokenId) -> &TokenInfo {
+        &self.tokens[token.index()]
+    }
+}
+
+impl TokenInfo {
+    pub fn is_literal(&self) -> bool {
+        matches!(self.role, TokenRole::Punctuation | TokenRole::Keyword { .. })
+    }
+
+    pub fn is_layout(&self) -> bool {
+        matches!(self.role, TokenRole::Newline | TokenRole::Indent | TokenRole::Dedent)
+    }
+}
