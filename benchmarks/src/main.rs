@@ -1,1 +1,65 @@
-fn main() {}
+//! Measures langyard beside its peers, in one run, and prints the ratios.
+
+mod inputs;
+mod json;
+mod measure;
+mod python;
+mod scaling;
+mod startup;
+
+use std::error::Error;
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use langyard::{Engine, Grammar, Options};
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+
+#[derive(Parser)]
+#[command(about = "Measures langyard beside its peers")]
+struct Args {
+    /// A folder of JSON files. Without it, three are generated
+    data: Option<PathBuf>,
+    /// A folder of Python files [default: the standard library of `python3`, or else generated]
+    #[arg(long, value_name = "FOLDER")]
+    python: Option<PathBuf>,
+    /// Run only these parts
+    #[arg(long, value_enum, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// Print the time and the peak memory of one parse: LANGUAGE ENGINE COPIES
+    #[arg(long, hide = true, num_args = 3)]
+    probe: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Json,
+    Python,
+    Startup,
+    Scaling,
+}
+
+fn main() -> Outcome {
+    let args = Args::parse();
+    if let [language, engine, copies] = &args.probe[..] {
+        return scaling::probe(language, engine, copies.parse()?);
+    }
+    for &part in Part::value_variants()
+        .iter()
+        .filter(|part| args.only.is_empty() || args.only.contains(part))
+    {
+        match part {
+            Part::Json => json::run(&inputs::json_files(args.data.as_deref())?)?,
+            Part::Python => python::run(inputs::python_files(args.python.as_deref())?)?,
+            Part::Startup => startup::run()?,
+            Part::Scaling => scaling::run()?,
+        }
+    }
+    Ok(())
+}
+
+/// A bundled grammar, compiled for `engine`.
+fn compiled(language: &str, engine: Engine) -> Outcome<Grammar> {
+    let grammar = Grammar::bundled(language).ok_or("there is no such language")?;
+    Ok(grammar.with_options(&Options::new().engine(engine))?)
+}

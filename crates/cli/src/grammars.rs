@@ -122,7 +122,7 @@ pub fn is_grammar_file(path: &Path) -> bool {
 /// The grammar of a bundled language or of a file.
 pub fn load(console: Console, name: &Path) -> Result<Grammar, Messages> {
     if let Some(grammar) = name.to_str().and_then(Grammar::bundled) {
-        return Ok(grammar);
+        return Ok(grammar.clone());
     }
     if name.extension().is_none() && !name.exists() {
         let (name, known) = (name.display(), bundled_names());

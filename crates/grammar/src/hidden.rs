@@ -2,9 +2,12 @@
 //!
 //! A finding refuses the grammar, so this reports only what is certain.
 
+use std::cell::RefCell;
+
 use langyard_syntax::{Diagnostic, Span};
 use langyard_vm::plan::Class;
 use langyard_vm::quote;
+use rustc_hash::FxHashMap;
 
 use crate::Checked;
 use crate::classes::fold_case;
@@ -20,8 +23,10 @@ const MOST_WAYS_EACH: usize = 32;
 
 pub fn hidden_alternatives(checked: &Checked) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
+    let ways_of_rules = RefCell::default();
     for (index, instance) in checked.instances.all.iter().enumerate() {
-        let finder = Finder { checked, mode: instance.mode, depth: 0 };
+        let finder =
+            Finder { checked, mode: instance.mode, depth: 0, ways_of_rules: &ways_of_rules };
         let name = checked.name_of(index);
         finder.choice(&instance.alternatives, name, &mut errors);
         instance.visit(|expr| {
@@ -49,13 +54,15 @@ struct Way<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Finder<'a> {
+struct Finder<'a, 'memo> {
+    /// By instance and depth.
+    ways_of_rules: &'memo RefCell<FxHashMap<(usize, usize), Vec<Way<'a>>>>,
     checked: &'a Checked,
     mode: Mode,
     depth: usize,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> Finder<'a, '_> {
     fn choice(self, branches: &'a [Expr], rule: &str, errors: &mut Vec<Diagnostic>) {
         let mut earlier: Vec<(Span, Way<'a>)> = Vec::new();
         for branch in branches {
@@ -159,12 +166,17 @@ impl<'a> Finder<'a> {
                 }
             }
             ExprKind::Use(used) => {
+                let key = (used.instance, self.depth);
+                if let Some(known) = self.ways_of_rules.borrow().get(&key) {
+                    return known.clone();
+                }
                 let entered = self.enter(used.instance);
-                let mut ways =
-                    entered.map_or(Vec::new(), |(inner, branches)| inner.ways_of_any(branches));
+                let mut ways = entered
+                    .map_or(Vec::new(), |(inner, branches)| open(inner.ways_of_any(branches)));
                 // The two rules may differ in whether they skip between pieces.
                 ways.retain(|way| way.pieces.len() <= 1);
-                open(ways)
+                self.ways_of_rules.borrow_mut().insert(key, ways.clone());
+                ways
             }
             _ => Vec::new(),
         }

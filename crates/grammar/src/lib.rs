@@ -234,11 +234,6 @@ impl Checked {
     }
 }
 
-/// The patterns of a grammar's `files` lines, without the cost of checking it.
-pub fn file_patterns(source: &str) -> Vec<String> {
-    yard::read(source).map(|grammar| grammar.files).unwrap_or_default()
-}
-
 fn kind_of_rule(rule: usize) -> KindId {
     KEYWORD_KIND + 1 + rule as KindId
 }

@@ -1,8 +1,9 @@
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use langyard_grammar::{Checked, Compiled, Entry, Optimizations, Output};
+use langyard_languages::Language;
 use langyard_parser::Parser;
 use langyard_syntax::flat::FlatTree;
 use langyard_vm::{Limits, Parsed, Vm};
@@ -61,30 +62,27 @@ impl Grammar {
     }
 
     /// The bundled grammar of this name. It is loaded once, on first use.
-    pub fn bundled(name: &str) -> Option<Self> {
+    pub fn bundled(name: &str) -> Option<&'static Self> {
         const COUNT: usize = langyard_languages::ALL.len();
         static LOADED: [OnceLock<Grammar>; COUNT] = [const { OnceLock::new() }; COUNT];
         let index = Self::bundled_names().position(|known| known == name)?;
         let load = || {
-            Self::from_yard(langyard_languages::ALL[index].1).expect("bundled grammars are sound")
+            Self::from_yard(langyard_languages::ALL[index].grammar)
+                .expect("bundled grammars are sound")
         };
-        Some(LOADED[index].get_or_init(load).clone())
+        Some(LOADED[index].get_or_init(load))
     }
 
     /// The names of the bundled grammars.
     pub fn bundled_names() -> impl Iterator<Item = &'static str> {
-        langyard_languages::ALL.iter().map(|&(name, _)| name)
+        langyard_languages::ALL.iter().map(|language| language.name)
     }
 
     /// The name of the bundled grammar for a file of this name. The file need not exist.
     pub fn bundled_name_for(path: impl AsRef<Path>) -> Option<&'static str> {
-        static FILES: LazyLock<Vec<Vec<WildMatch>>> = LazyLock::new(|| {
-            let files =
-                |&(_, source): &(&str, &str)| patterns(&langyard_grammar::file_patterns(source));
-            langyard_languages::ALL.iter().map(files).collect()
-        });
-        let mut languages = Self::bundled_names().zip(&*FILES);
-        languages.find(|(_, files)| any_matches(files, path.as_ref())).map(|(name, _)| name)
+        let is_for_file =
+            |language: &&Language| any_matches(&patterns(language.files), path.as_ref());
+        langyard_languages::ALL.iter().find(is_for_file).map(|language| language.name)
     }
 
     /// The patterns of the grammar's `files` lines.
@@ -123,13 +121,10 @@ impl Grammar {
     }
 
     /// Parses `text`. There is always a tree; [`Tree::errors`] says whether the text was right.
-    pub fn parse<'text>(&self, text: &'text str) -> Tree<'text> {
+    #[inline]
+    pub fn parse<'a>(&'a self, text: &'a str) -> Tree<'a> {
         let Parsed { nodes, errors } = self.start.parser.parse(text, self.engine, self.depth_limit);
-        Tree::new(
-            self.clone(),
-            FlatTree::new(text, nodes, self.checked().node_names.clone()),
-            errors,
-        )
+        Tree::new(self, FlatTree::new(text, nodes, &self.checked().node_names), errors)
     }
 
     /// Parses `text` again, for a leaf for each token.
@@ -143,6 +138,7 @@ impl Grammar {
         Some(lister.as_ref()?.parse(text, Limits::new(text, self.depth_limit)))
     }
 
+    #[inline]
     pub(crate) fn checked(&self) -> &Checked {
         &self.start.loaded.checked
     }
@@ -234,8 +230,8 @@ impl Default for Options {
     }
 }
 
-fn patterns(files: &[String]) -> Vec<WildMatch> {
-    files.iter().map(|pattern| WildMatch::new_case_insensitive(pattern)).collect()
+fn patterns(files: &[impl AsRef<str>]) -> Vec<WildMatch> {
+    files.iter().map(|pattern| WildMatch::new_case_insensitive(pattern.as_ref())).collect()
 }
 
 fn any_matches(patterns: &[WildMatch], path: &Path) -> bool {

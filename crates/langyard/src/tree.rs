@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Write};
 
@@ -7,18 +8,21 @@ use crate::{Diagnostic, Grammar, Node, Position, Token, output, tokens};
 
 /// The result of a parse: the text, its nodes, and any errors.
 ///
+/// It borrows the text and the grammar; [`Tree::into_owned`] frees it of both.
+///
 /// The nodes lie in one array, 16 bytes each. The first move to a parent, child or sibling adds
 /// 8 bytes a node for links, and the first line or column adds an index of the lines.
 #[derive(Clone)]
-pub struct Tree<'text> {
-    grammar: Grammar,
-    flat: FlatTree<'text>,
+pub struct Tree<'a> {
+    grammar: Cow<'a, Grammar>,
+    flat: FlatTree<'a>,
     errors: Vec<Diagnostic>,
 }
 
-impl<'text> Tree<'text> {
-    pub(crate) fn new(grammar: Grammar, flat: FlatTree<'text>, errors: Vec<Diagnostic>) -> Self {
-        Self { grammar, flat, errors }
+impl<'a> Tree<'a> {
+    #[inline]
+    pub(crate) fn new(grammar: &'a Grammar, flat: FlatTree<'a>, errors: Vec<Diagnostic>) -> Self {
+        Self { grammar: Cow::Borrowed(grammar), flat, errors }
     }
 
     /// The syntax errors, in source order. A text that the grammar accepts has none.
@@ -65,7 +69,8 @@ impl<'text> Tree<'text> {
 
     /// The same tree with a copy of its text, so that it borrows nothing.
     pub fn into_owned(self) -> Tree<'static> {
-        Tree { grammar: self.grammar, flat: self.flat.into_owned(), errors: self.errors }
+        let grammar = Cow::Owned(self.grammar.into_owned());
+        Tree { grammar, flat: self.flat.into_owned(), errors: self.errors }
     }
 
     /// Writes the tree for people to read: a line for each node, with its place.

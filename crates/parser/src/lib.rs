@@ -9,6 +9,7 @@ mod native;
 #[cfg(feature = "native")]
 mod wasm;
 
+use langyard_syntax::flat::RawNode;
 use langyard_vm::plan::{Plan, Vocabulary};
 use langyard_vm::{Limits, Parsed, Vm};
 
@@ -70,7 +71,7 @@ impl Parser {
         text: &str,
         engine: Engine,
         limits: Limits,
-    ) -> Option<Vec<langyard_syntax::flat::RawNode>> {
+    ) -> Option<Vec<RawNode>> {
         #[cfg(feature = "native")]
         return self.jit.choose(engine, text.len())?.parse(text, limits);
         #[cfg(not(feature = "native"))]

@@ -1,7 +1,7 @@
 //! Runs a plan's WebAssembly module as machine code, through wasmtime.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use langyard_syntax::flat::RawNode;
 use langyard_vm::Limits;
@@ -16,8 +16,8 @@ const STACK_BYTES: usize = 256 << 10;
 /// An instance that has grown past this is dropped after use, to give its memory back.
 const LARGEST_KEPT_MEMORY: usize = 256 << 20;
 
-/// Threads keep idle instances on different shelves, so that they seldom wait for a lock.
-const SHELVES: usize = 16;
+/// How many instances are kept. Each thread tries a shelf of its own first.
+const SHELVES: usize = 64;
 
 const NODE_BYTES: usize = size_of::<RawNode>();
 
@@ -31,7 +31,7 @@ static ENGINE: LazyLock<Result<Engine, String>> = LazyLock::new(|| {
 pub struct Native {
     module: Module,
     input_address: usize,
-    idle: [Shelf; SHELVES],
+    idle: Box<[Shelf]>,
 }
 
 /// On a cache line of its own.
@@ -43,27 +43,31 @@ struct Shelf(Mutex<Option<Box<Instance>>>);
 struct Instance {
     store: Store<()>,
     memory: Memory,
+    memory_bytes: usize,
     parse: TypedFunc<wasm::Arguments, u32>,
 }
 
 impl Native {
     pub fn compile(plan: &Plan) -> Result<Self, String> {
+        if cfg!(target_endian = "big") {
+            return Err("it writes nodes in little-endian order".to_owned());
+        }
         let wasm::Emitted { module, input_address } = wasm::emit(plan);
         let module =
             Module::from_binary(ENGINE.as_ref()?, &module).map_err(|error| format!("{error:#}"))?;
-        Ok(Self { module, input_address, idle: Default::default() })
+        Ok(Self { module, input_address, idle: (0..SHELVES).map(|_| Shelf::default()).collect() })
     }
 
     /// The nodes, unless the text does not match or the run gives up.
     pub fn parse(&self, text: &str, limits: Limits) -> Option<Vec<RawNode>> {
-        let shelf =
-            || self.idle[shelf_of_thread()].0.lock().unwrap_or_else(PoisonError::into_inner);
-        let idle = shelf().take();
-        let mut instance = idle.or_else(|| self.instantiate().ok())?;
-        let nodes = instance.run(self.input_address, text, limits);
-        if instance.memory.data_size(&instance.store) <= LARGEST_KEPT_MEMORY {
-            *shelf() = Some(instance);
+        let mut shelves = self.idle.iter().cycle().skip(shelf_of_thread()).take(SHELVES);
+        let (mut locked, mut spare) = (shelves.find_map(|shelf| shelf.0.try_lock().ok()), None);
+        let place = locked.as_deref_mut().unwrap_or(&mut spare);
+        if place.is_none() {
+            *place = self.instantiate().ok();
         }
+        let nodes = place.as_mut()?.run(self.input_address, text, limits);
+        place.take_if(|instance| instance.memory_bytes > LARGEST_KEPT_MEMORY);
         nodes
     }
 
@@ -72,7 +76,7 @@ impl Native {
         let instance = wasmtime::Instance::new(&mut store, &self.module, &[])?;
         let memory = instance.get_memory(&mut store, "memory").expect("the module exports it");
         let parse = instance.get_typed_func(&mut store, "parse")?;
-        Ok(Box::new(Instance { store, memory, parse }))
+        Ok(Box::new(Instance { memory_bytes: memory.data_size(&store), store, memory, parse }))
     }
 }
 
@@ -93,12 +97,11 @@ impl Instance {
             match self.parse.call(&mut self.store, arguments) {
                 Ok(0) => return None,
                 Ok(end) => {
-                    let (written, _) =
-                        self.memory.data(&self.store)[nodes..end as usize].as_chunks();
-                    return Some(written.iter().map(decode).collect());
+                    let written = &self.memory.data(&self.store)[nodes..end as usize];
+                    return Some(bytemuck::cast_slice(written).to_vec());
                 }
                 Err(error) if error.downcast_ref() == Some(&Trap::MemoryOutOfBounds) => {
-                    node_bytes = 4 * node_bytes.max(self.memory.data_size(&self.store) - nodes);
+                    node_bytes = 4 * node_bytes.max(self.memory_bytes - nodes);
                     self.reserve(nodes + node_bytes)?;
                 }
                 Err(_) => return None,
@@ -108,21 +111,15 @@ impl Instance {
 
     /// Makes the memory at least this large. Pages cost nothing until they are touched.
     fn reserve(&mut self, bytes: usize) -> Option<()> {
-        let lacking = bytes.saturating_sub(self.memory.data_size(&self.store));
+        let lacking = bytes.saturating_sub(self.memory_bytes);
         // Addresses must not wrap round, so the last page is never used.
         u32::try_from(bytes + 2 * PAGE_BYTES).ok()?;
         if lacking > 0 {
             self.memory.grow(&mut self.store, lacking.div_ceil(PAGE_BYTES) as u64).ok()?;
+            self.memory_bytes = self.memory.data_size(&self.store);
         }
         Some(())
     }
-}
-
-fn decode(bytes: &[u8; NODE_BYTES]) -> RawNode {
-    let word =
-        |at: usize| u32::from_le_bytes([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]]);
-    let half = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
-    RawNode { kind: half(0), field: half(2), start: word(4), end: word(8), descendants: word(12) }
 }
 
 fn shelf_of_thread() -> usize {

@@ -24,7 +24,7 @@ pub const ERROR_KIND: KindId = 0;
 pub const LITERAL_KIND: KindId = 1;
 
 /// One node. Compiled parsers write this layout directly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct RawNode {
     pub kind: KindId,
@@ -63,7 +63,7 @@ impl Default for Names {
 pub struct FlatTree<'text> {
     pub(crate) text: Cow<'text, str>,
     pub(crate) nodes: Vec<RawNode>,
-    pub(crate) names: Arc<Names>,
+    pub(crate) names: Cow<'text, Arc<Names>>,
     links: OnceLock<Box<[Links]>>,
     lines: OnceLock<Box<LineIndex>>,
 }
@@ -79,13 +79,15 @@ struct Links {
 impl<'text> FlatTree<'text> {
     /// `nodes` must be one whole tree.
     #[inline]
-    pub fn new(text: &'text str, nodes: Vec<RawNode>, names: Arc<Names>) -> Self {
+    pub fn new(text: &'text str, nodes: Vec<RawNode>, names: &'text Arc<Names>) -> Self {
         debug_assert_eq!(nodes.last().map(|root| root.descendants as usize + 1), Some(nodes.len()));
+        let names = Cow::Borrowed(names);
         Self { text: text.into(), nodes, names, links: OnceLock::new(), lines: OnceLock::new() }
     }
 
     pub fn into_owned(self) -> FlatTree<'static> {
         let Self { text, nodes, names, links, lines } = self;
+        let names = Cow::Owned(names.into_owned());
         FlatTree { text: text.into_owned().into(), nodes, names, links, lines }
     }
 

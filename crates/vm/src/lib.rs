@@ -21,7 +21,7 @@ pub use careful::match_at;
 use careful::{Machine, Refusal, Verdict};
 pub use explain::{list, quote};
 use fast::{Outcome, Program};
-use plan::{Op, Plan, ProcId, Vocabulary};
+use plan::{Plan, Vocabulary};
 
 pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
 
@@ -83,7 +83,7 @@ pub fn first_pos(text: &str) -> usize {
 impl Vm {
     /// `optimized` must have been made from `plan`, and have the same procedures.
     pub fn new(plan: Plan, optimized: &Plan, vocabulary: Vocabulary) -> Self {
-        let program = Program::new(optimized, &list_elements(&plan));
+        let program = Program::new(optimized);
         Self { plan, vocabulary, program }
     }
 
@@ -139,8 +139,9 @@ impl Vm {
         result
     }
 
+    /// `reach` is how far a fast run came before it failed.
     #[cold]
-    fn parse_carefully(&self, text: &str, limits: Limits, mut reach: Option<usize>) -> Parsed {
+    pub fn parse_carefully(&self, text: &str, limits: Limits, mut reach: Option<usize>) -> Parsed {
         loop {
             let entry = self.plan.proc(self.plan.entry).body;
             let grammar = (&self.plan, &self.vocabulary);
@@ -157,24 +158,6 @@ impl Vm {
             }
         }
     }
-}
-
-/// The rules that loops call. The careful run tries them the fast way even where the optimizer
-/// has inlined them.
-fn list_elements(plan: &Plan) -> Vec<ProcId> {
-    let mut elements = Vec::new();
-    let mut note_call = |op| match plan[op] {
-        Op::Call(call) if plan.proc(call.proc).rule.is_some() => elements.push(call.proc),
-        _ => {}
-    };
-    for proc in &plan.procs {
-        plan.visit(proc.body, &mut |op| {
-            if let Op::Loop(arm) = plan[op] {
-                plan.visit(arm.op, &mut note_call);
-            }
-        });
-    }
-    elements
 }
 
 fn refuse(refusal: Refusal, limits: Limits) -> Diagnostic {

@@ -40,14 +40,6 @@ struct Form {
     split_off: Vec<OpId>,
 }
 
-/// Whether an operation may set the field of a node that was written before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
-    WritesNode,
-    Neither,
-    ReachesBack,
-}
-
 impl Factoring<'_> {
     fn op(&mut self, op: OpId, depth: u32) -> OpId {
         if depth > MAX_DEPTH {
@@ -105,9 +97,9 @@ impl Factoring<'_> {
         let mut rests =
             [&firsts, &seconds].map(|items| self.plan.seq(items[common..].iter().copied()));
         // Backtracking does not undo `Field`: if one rest sets a field in the prefix, both must.
-        if rests.iter().any(|&rest| self.reach(rest) == Reach::ReachesBack) {
+        if rests.iter().any(|&rest| self.reaches_back(rest)) {
             for rest in &mut rests {
-                if self.reach(*rest) != Reach::ReachesBack {
+                if !self.reaches_back(*rest) {
                     let reset = self.plan.add(Op::Field(NO_FIELD));
                     *rest = self.plan.seq([reset, *rest]);
                 } else if !self.begins_with_field(*rest) {
@@ -209,23 +201,34 @@ impl Factoring<'_> {
         self.plan.add(new)
     }
 
-    fn reach(&self, op: OpId) -> Reach {
-        let decided = |reach: &Reach| *reach != Reach::Neither;
+    /// Whether `op` may set the field of a node that was written before it.
+    fn reaches_back(&self, op: OpId) -> bool {
         match &self.plan[op] {
-            Op::Field(_) => Reach::ReachesBack,
-            Op::Leaf { .. } | Op::Wrap { .. } => Reach::WritesNode,
-            Op::Call(call) if self.plan.proc(call.proc).gives_node => Reach::WritesNode,
+            Op::Field(_) => true,
             Op::Seq(items) => {
-                items.iter().map(|&item| self.reach(item)).find(decided).unwrap_or(Reach::Neither)
+                let writer = items.iter().position(|&item| self.writes_node(item));
+                let exposed = &items[..writer.map_or(items.len(), |writer| writer + 1)];
+                exposed.iter().any(|&item| self.reaches_back(item))
             }
-            Op::Choice(arms) => {
-                arms.iter().map(|arm| self.reach(arm.op)).max().unwrap_or(Reach::Neither)
+            other => {
+                let mut found = false;
+                other.for_each_child(|child| found |= self.reaches_back(child));
+                found
             }
+        }
+    }
+
+    /// Whether `op` is sure to write a node if it matches.
+    fn writes_node(&self, op: OpId) -> bool {
+        match &self.plan[op] {
+            Op::Leaf { .. } | Op::Wrap { .. } => true,
+            Op::Call(call) => self.plan.proc(call.proc).gives_node,
+            Op::Seq(items) => items.iter().any(|&item| self.writes_node(item)),
+            Op::Choice(arms) => arms.iter().all(|arm| self.writes_node(arm.op)),
             Op::Mark { body, .. } | Op::Commit(body) | Op::Capture { body, .. } => {
-                self.reach(*body)
+                self.writes_node(*body)
             }
-            Op::Loop(arm) => self.reach(arm.op).max(Reach::Neither),
-            _ => Reach::Neither,
+            _ => false,
         }
     }
 

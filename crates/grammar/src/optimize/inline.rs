@@ -3,7 +3,7 @@
 use langyard_vm::plan::{Effects, Limit, Op, OpId, Plan, components};
 
 /// A procedure up to this size is inlined wherever it is called.
-const LARGEST_SMALL: u32 = 64;
+const LARGEST_SMALL: u32 = 100;
 /// No procedure grows past these by inlining.
 const MAX_SIZE: u32 = 2_000;
 const MAX_HEIGHT: u32 = 60;
@@ -16,9 +16,7 @@ pub fn run(plan: &mut Plan) {
     // elements of a list need no call of their own.
     let mut stays = vec![false; graph.len()];
     for cycle in components(&graph).iter().filter(|cycle| cycle.len() > 1) {
-        cycle.iter().for_each(|&proc| {
-            stays[proc] = uses[proc] > 1 && has_recursive_loop(plan, proc, cycle)
-        });
+        cycle.iter().for_each(|&proc| stays[proc] = has_recursive_loop(plan, proc, cycle));
     }
     graph.iter_mut().for_each(|callees| callees.retain(|&callee| !stays[callee]));
     let mut inliner = Inliner { uses, is_ready: vec![false; graph.len()], room: 0 };

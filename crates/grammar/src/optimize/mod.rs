@@ -7,8 +7,8 @@ mod inline;
 mod scan;
 mod tidy;
 
-use langyard_vm::plan::{KeywordFilter, Op, OpId, Plan, components};
-use rustc_hash::FxHashMap;
+use langyard_vm::plan::{Effects, KeywordFilter, Op, OpId, Plan, ProcId, components};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Which passes run. Tests turn them off one by one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,12 +48,14 @@ pub fn optimize(mut plan: Plan, keyword_filter: KeywordFilter, passes: Optimizat
         Op::Token { body, .. } | Op::Within { body, .. } => body,
         _ => op,
     });
+    plan.list_elements = list_elements(&plan);
     if passes.factor {
         factor::run(&mut plan);
     }
     if passes.inline {
         inline::run(&mut plan);
     }
+    drop_unreachable(&mut plan);
     if passes.scan {
         rewrite_all(&mut plan, scan::rewrite);
     }
@@ -65,6 +67,34 @@ pub fn optimize(mut plan: Plan, keyword_filter: KeywordFilter, passes: Optimizat
     }
     plan.keyword_filter = passes.keyword_table.then_some(keyword_filter);
     plan
+}
+
+fn list_elements(plan: &Plan) -> Vec<ProcId> {
+    let mut elements = Vec::new();
+    let mut note_call = |op| match plan[op] {
+        Op::Call(call) if plan.proc(call.proc).facts.effects.has(Effects::TREE) => {
+            elements.push(call.proc)
+        }
+        _ => {}
+    };
+    for proc in &plan.procs {
+        plan.visit(proc.body, &mut |op| {
+            if let Op::Loop(arm) = plan[op] {
+                plan.visit(arm.op, &mut note_call);
+            }
+        });
+    }
+    elements
+}
+
+/// Spares the later passes the procedures that have been inlined everywhere.
+fn drop_unreachable(plan: &mut Plan) {
+    let kept: FxHashSet<ProcId> = plan.reachable(&plan.list_elements).into_iter().collect();
+    for (id, proc) in (0..).map(ProcId).zip(&mut plan.procs) {
+        if !kept.contains(&id) {
+            proc.body = Plan::FAIL;
+        }
+    }
 }
 
 /// Every procedure, each after those that it calls, as far as recursion allows.

@@ -1,7 +1,5 @@
 //! The code that reads the input: tests of the next bytes, classes, and SIMD scans.
 
-use std::ops::RangeInclusive;
-
 use langyard_vm::plan::{ByteSet, Class, KeywordFilter, Wide};
 use wasm_encoder::ValType;
 
@@ -17,19 +15,15 @@ impl Emitter<'_, '_> {
     pub(super) fn is_in(&mut self, set: ByteSet) {
         self.byte_at(self.pos);
         let mut emit = self.code.emit();
-        match (&set.ranges()[..], &(!set).ranges()[..]) {
-            ([range], _) if range.len() == 1 => emit.i32_const((*range.start()).into()).i32_eq(),
-            (_, [gap]) if gap.len() == 1 => emit.i32_const((*gap.start()).into()).i32_ne(),
-            ([range], _) => emit
-                .i32_const((*range.start()).into())
-                .i32_sub()
-                .i32_const(range.len() as i32)
-                .i32_lt_u(),
-            (_, [gap]) => emit
-                .i32_const((*gap.start()).into())
-                .i32_sub()
-                .i32_const(gap.len() as i32)
-                .i32_ge_u(),
+        match (&runs(set)[..], &runs(!set)[..]) {
+            (&[(member, 1)], _) => emit.i32_const(member.into()).i32_eq(),
+            (_, &[(other, 1)]) => emit.i32_const(other.into()).i32_ne(),
+            (&[(first, length)], _) if first.checked_add(length - 1).is_some() => {
+                emit.i32_const(first.into()).i32_sub().i32_const(length.into()).i32_lt_u()
+            }
+            (_, &[(first, length)]) => {
+                emit.i32_const(first.into()).i32_sub().i32_const(length.into()).i32_ge_u()
+            }
             _ => {
                 let (table, bit) = self.shared.tables.set(set);
                 emit.i32_load8_u(at(table)).i32_const(bit.into()).i32_and()
@@ -154,44 +148,62 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn scan(&mut self, class: &Class) {
-        if !matches!(class.wide, Wide::Ranges(_)) {
-            return self.scan_bytes(class.sure_bytes());
+        let (set, done) = (class.sure_bytes(), self.code.block());
+        if let Wide::Ranges(_) = class.wide {
+            let top = self.code.begin_loop();
+            self.scan_bytes(set);
+            self.wide_character(&class.wide, done);
+            self.code.jump(top);
+            self.code.end(top);
+        } else {
+            // Runs of a small class, such as digits, are often over before a scan would have begun.
+            for _ in 0..if set.len() <= 16 { 2 } else { 0 } {
+                self.jump_if_in(!set, done);
+                self.code.add_to(self.pos, 1);
+            }
+            self.scan_bytes(set);
         }
-        let done = self.code.block();
-        let top = self.code.begin_loop();
-        self.scan_bytes(class.ascii);
-        self.wide_character(&class.wide, done);
-        self.code.jump(top);
-        self.code.end(top);
         self.code.end(done);
     }
 
     /// Passes the bytes of `set`, 16 at a time. It holds all of [`ByteSet::WIDE`] or none.
     pub(super) fn scan_bytes(&mut self, set: ByteSet) {
         let (bytes, stops) = (self.code.local(ValType::V128), self.code.local(ValType::I32));
-        let done = self.code.block();
         let top = self.code.begin_loop();
         self.code.emit().local_get(self.pos).v128_load(at(self.shared.input)).local_set(bytes);
         self.stops(set, bytes);
-        self.code.emit().local_tee(stops);
-        self.code.jump_if(done);
         self.code.add_to(self.pos, 16);
-        self.code.jump(top);
+        self.code.emit().local_tee(stops);
+        self.code.jump_unless(top);
         self.code.end(top);
-        self.code.end(done);
+        self.code.add_to(self.pos, -16);
         self.code.emit().local_get(stops).i32_ctz();
         self.code.add_stack_to(self.pos);
     }
 
+    /// The same for a run that is mostly as long as it was here the last time. Moving by that
+    /// length, and checking it on the side, lets the processor go on without waiting for the scan.
+    pub(super) fn scan_indentation(&mut self, set: ByteSet) {
+        let last_length = at(self.shared.tables.variable());
+        let start = self.code.copy(self.pos);
+        self.scan_bytes(set);
+        self.code.emit().local_get(self.pos).local_get(start).i32_sub();
+        let length = self.code.keep();
+        self.code.emit().i32_const(0).i32_load(last_length);
+        let guess = self.code.keep();
+        self.code.emit().local_get(guess).local_get(length).i32_ne();
+        let is_wrong = self.code.begin_if();
+        self.code.emit().i32_const(0).local_get(length).local_tee(guess).i32_store(last_length);
+        self.code.end(is_wrong);
+        self.code.emit().local_get(start).local_get(guess).i32_add().local_set(self.pos);
+    }
+
     /// Leaves a bit for each of the 16 `bytes` that is not in `set`.
     fn stops(&mut self, set: ByteSet, bytes: Local) {
-        let (members, others) = (set.ranges(), (!set).ranges());
+        let others = runs(!set);
         let low_nibbles = ByteSet::of(set.bytes().map(|byte| byte & 0xF));
-        let marks_members = if members.len() == 1 {
-            self.in_ranges(&members, bytes);
-            true
-        } else if others.len() <= 4 && set.overlaps(ByteSet::WIDE) {
-            self.in_ranges(&others, bytes);
+        let marks_members = if others.len() <= if set.overlaps(ByteSet::WIDE) { 4 } else { 1 } {
+            self.in_runs(&others, bytes);
             false
         } else if low_nibbles.len() == set.len() {
             // Each member has a low nibble of its own, so one look-up says what the byte must be.
@@ -210,16 +222,16 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn in_ranges(&mut self, ranges: &[RangeInclusive<u8>], bytes: Local) {
+    fn in_runs(&mut self, runs: &[(u8, u8)], bytes: Local) {
         let mut emit = self.code.emit();
-        for (index, range) in ranges.iter().enumerate() {
+        for (index, &(first, length)) in runs.iter().enumerate() {
             emit.local_get(bytes);
-            if range.len() == 1 {
-                emit.v128_const(splat(*range.start())).i8x16_eq();
+            if length == 1 {
+                emit.v128_const(splat(first)).i8x16_eq();
             } else {
-                // Moves the range to the bottom of the signed bytes, where one comparison finds it.
-                emit.v128_const(splat(0x80u8.wrapping_sub(*range.start()))).i8x16_add();
-                emit.v128_const(splat(0x80u8.wrapping_add(range.len() as u8))).i8x16_lt_s();
+                // Moves the run to the bottom of the signed bytes, where one comparison finds it.
+                emit.v128_const(splat(0x80u8.wrapping_sub(first))).i8x16_add();
+                emit.v128_const(splat(0x80u8.wrapping_add(length))).i8x16_lt_s();
             }
             if index > 0 {
                 emit.v128_or();
@@ -307,6 +319,18 @@ impl Emitter<'_, '_> {
         self.code.end(top);
         self.code.end(done);
     }
+}
+
+/// The first byte and the length of each run of `set`, where 0 follows 255. Single bytes come first.
+fn runs(set: ByteSet) -> Vec<(u8, u8)> {
+    let is_first = |byte: &u8| !set.contains(byte.wrapping_sub(1));
+    let length = |first: u8| {
+        (0..=255).take_while(|&step| set.contains(first.wrapping_add(step))).count() as u8
+    };
+    let mut runs: Vec<_> =
+        set.bytes().filter(is_first).map(|first| (first, length(first))).collect();
+    runs.sort_by_key(|&(_, length)| length);
+    runs
 }
 
 fn splat(byte: u8) -> i128 {

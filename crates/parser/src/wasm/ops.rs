@@ -269,10 +269,10 @@ impl Emitter<'_, '_> {
         let (blanks, starts) = (self.plan.blanks(), self.plan.skip_starts());
         let done = self.code.block();
         if blanks == starts {
-            self.jump_if_in(!starts, done);
+            self.jump_if_in(!blanks, done);
             self.code.add_to(self.pos, 1);
-            self.jump_if_in(!starts, done);
-            self.scan_bytes(blanks);
+            self.jump_if_in(!blanks, done);
+            self.scan_indentation(blanks);
         } else {
             // Most tokens are followed by one space or by none.
             if blanks.contains(b' ') {

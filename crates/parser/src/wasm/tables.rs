@@ -21,6 +21,13 @@ impl Tables {
         })
     }
 
+    /// The address of four bytes that the code may change.
+    pub fn variable(&mut self) -> u32 {
+        let address = self.bytes.len().next_multiple_of(4);
+        self.bytes.resize(address + 4, 0);
+        address as u32
+    }
+
     /// A table of 256 bytes, and the bit that is set there for the members of `set`. Eight sets
     /// share a table, to spare the cache.
     pub fn set(&mut self, set: ByteSet) -> (u32, u8) {

@@ -4,14 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::instr::{FRAME_HEADER, Instr, Slot, Table, Target};
 use super::{Program, Skipping};
-use crate::plan::{Arm, ByteSet, END_BYTE, Effects, Op, OpId, Plan, ProcId, Wide};
+use crate::plan::{Arm, ByteSet, END_BYTE, Effects, Op, OpId, Plan, Wide};
 
 /// From this many arms on, a table beats testing them in turn.
 const FEWEST_SWITCH_ARMS: usize = 3;
 
 impl Program {
-    /// Compiles the entry, `roots`, and whatever they call.
-    pub fn new(plan: &Plan, roots: &[ProcId]) -> Self {
+    pub fn new(plan: &Plan) -> Self {
         let (blanks, skip_starts) = (plan.blanks(), plan.skip_starts());
         let program = Self {
             code: vec![Instr::Halt { matched: false }, Instr::Halt { matched: true }],
@@ -19,7 +18,7 @@ impl Program {
             sets: Vec::new(),
             switches: Vec::new(),
             literals: Vec::new(),
-            classes: plan.classes().to_vec(),
+            classes: plan.classes().cloned().collect(),
             keyword_filter: plan.keyword_filter.clone(),
             skipping: std::array::from_fn(|byte| match byte as u8 {
                 byte if blanks.contains(byte) => Skipping::Pass,
@@ -40,7 +39,7 @@ impl Program {
             free_slot: 0,
             capture_slots: 0,
         };
-        for id in plan.reachable(roots) {
+        for id in plan.reachable(&plan.list_elements) {
             compiler.bind(id.0);
             compiler.program.starts[id.index()] = Some(compiler.labels[id.index()]);
             compiler.capture_slots = 2 * plan.captures_in(id);

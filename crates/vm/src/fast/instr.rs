@@ -16,6 +16,7 @@ pub type Table = u32;
 pub const FRAME_HEADER: Slot = 3;
 
 #[derive(Clone, Copy, Debug)]
+#[rustfmt::skip]
 pub enum Instr {
     /// Takes this byte.
     Byte {
@@ -172,7 +173,7 @@ pub enum Instr {
         fail: Target,
     },
 
-    // The commonest pairs, fused to save a dispatch.
+    // The commonest runs of instructions, fused to save a dispatch.
     AdvanceSkip {
         frame: Slot,
     },
@@ -194,6 +195,17 @@ pub enum Instr {
         fail: Target,
         set: Table,
     },
+    MarkAdvance { slot: Slot },
+    MarkAdvanceSkip { slot: Slot, frame: Slot },
+    SavePosAdvance { slot: Slot },
+    SavePosAdvanceScan { slot: Slot, set: Table },
+    SavePosByte { slot: Slot, byte: u8, fail: Target },
+    SavePosByteScan { slot: Slot, byte: u8, fail: Target, set: Table },
+    FieldBinds { field: FieldId, level: u16, prefix: bool, fail: Target },
+    /// `JumpIf`, and otherwise `Advance`.
+    JumpIfOrAdvance { set: Table, to: Target },
+    JumpIfOrAdvanceSkip { set: Table, to: Target, frame: Slot },
+    JumpIfOrAdvanceScan { set: Table, to: Target, scanned: Table },
     /// `JumpIf`, and otherwise `Save`.
     JumpIfOrSave {
         set: Table,
@@ -218,6 +230,30 @@ impl Instr {
                 Self::SetScan { first, fail, set }
             }
             (Self::JumpIf { set, to }, Self::Save { slot }) => Self::JumpIfOrSave { set, to, slot },
+            (Self::JumpIf { set, to }, Self::Advance) => Self::JumpIfOrAdvance { set, to },
+            (Self::JumpIfOrAdvance { set, to }, Self::Skip { frame }) => {
+                Self::JumpIfOrAdvanceSkip { set, to, frame }
+            }
+            (Self::JumpIfOrAdvance { set, to }, Self::Scan { set: scanned }) => {
+                Self::JumpIfOrAdvanceScan { set, to, scanned }
+            }
+            (Self::Mark { slot }, Self::Advance) => Self::MarkAdvance { slot },
+            (Self::MarkAdvance { slot }, Self::Skip { frame }) => {
+                Self::MarkAdvanceSkip { slot, frame }
+            }
+            (Self::SavePos { slot }, Self::Advance) => Self::SavePosAdvance { slot },
+            (Self::SavePosAdvance { slot }, Self::Scan { set }) => {
+                Self::SavePosAdvanceScan { slot, set }
+            }
+            (Self::SavePos { slot }, Self::Byte { byte, fail }) => {
+                Self::SavePosByte { slot, byte, fail }
+            }
+            (Self::SavePosByte { slot, byte, fail }, Self::Scan { set }) => {
+                Self::SavePosByteScan { slot, byte, fail, set }
+            }
+            (Self::Field(field), Self::Binds { level, prefix, fail }) => {
+                Self::FieldBinds { field, level, prefix, fail }
+            }
             _ => return None,
         })
     }
@@ -240,6 +276,12 @@ impl Instr {
             | Self::Layout { fail: target, .. }
             | Self::ByteSkip { fail: target, .. }
             | Self::SetScan { fail: target, .. }
+            | Self::SavePosByte { fail: target, .. }
+            | Self::SavePosByteScan { fail: target, .. }
+            | Self::FieldBinds { fail: target, .. }
+            | Self::JumpIfOrAdvance { to: target, .. }
+            | Self::JumpIfOrAdvanceSkip { to: target, .. }
+            | Self::JumpIfOrAdvanceScan { to: target, .. }
             | Self::JumpIfOrSave { to: target, .. } => Some(target),
             _ => None,
         }

@@ -1,6 +1,6 @@
 //! The interpreter loop.
 
-use langyard_syntax::flat::RawNode;
+use langyard_syntax::flat::{FieldId, RawNode};
 
 use super::instr::Instr;
 use super::{Memory, Outcome, Program, Registers, Skipping};
@@ -16,16 +16,18 @@ impl Program {
         memory: &mut Memory,
     ) -> Outcome {
         let Some(start) = self.starts[proc.index()] else { return Outcome::GaveUp };
-        let Memory { nodes, indents, stack } = memory;
+        // As locals, these stay in the processor's registers.
+        let mut nodes = std::mem::take(&mut memory.nodes);
         let (code, sets, text) = (&self.code[..], &self.sets[..], source.as_bytes());
         let (mut pos, mut end) = (registers.pos, registers.end);
         let mut pc = start as usize;
         let mut base = 0;
         let mut committed = false;
-        if stack.len() < self.largest_frame {
-            stack.resize(self.largest_frame, 0);
+        if memory.stack.len() < self.largest_frame {
+            memory.stack.resize(self.largest_frame, 0);
         }
-        stack[..3].copy_from_slice(&[0, 0, registers.limit]);
+        let mut frame = &mut memory.stack[..];
+        frame[..3].copy_from_slice(&[0, 0, registers.limit]);
 
         macro_rules! next_byte {
             () => {
@@ -34,12 +36,12 @@ impl Program {
         }
         macro_rules! slot {
             ($slot:expr) => {
-                stack[base + $slot as usize]
+                frame[$slot as usize]
             };
         }
         macro_rules! slots {
             ($slot:expr, $count:literal) => {
-                <&mut [u32; $count]>::try_from(&mut stack[base + $slot as usize..][..$count])
+                <&mut [u32; $count]>::try_from(&mut frame[$slot as usize..$slot as usize + $count])
                     .expect("the length is the count")
             };
         }
@@ -49,6 +51,23 @@ impl Program {
                     pc = $target as usize;
                     continue;
                 }
+            };
+        }
+        macro_rules! take {
+            ($byte:expr, $fail:expr) => {{
+                jump_if!(text.get(pos) != Some(&$byte), $fail);
+                pos += 1;
+            }};
+        }
+        macro_rules! mark {
+            ($slot:expr) => {
+                *slots!($slot, 2) = [pos as u32, nodes.len() as u32]
+            };
+        }
+        macro_rules! save {
+            ($slot:expr) => {
+                *slots!($slot, 4) =
+                    [pos as u32, end as u32, nodes.len() as u32, registers.layout.brackets]
             };
         }
         macro_rules! scan {
@@ -67,9 +86,10 @@ impl Program {
                 registers.calls_left -= 1;
                 let header = [$return_to as u32, base as u32, $limit];
                 base += $frame as usize;
-                if stack.len() < base + self.largest_frame && !grow(stack) {
+                if memory.stack.len() < base + self.largest_frame && !grow(&mut memory.stack) {
                     break Outcome::GaveUp;
                 }
+                frame = &mut memory.stack[base..];
                 *slots!(0, 3) = header;
                 pc = $target as usize;
             }};
@@ -79,16 +99,21 @@ impl Program {
                 let [return_to, caller] = *slots!(0, 2);
                 registers.calls_left = registers.calls_left.wrapping_add(1);
                 (pc, base) = (return_to as usize + $skipped, caller as usize);
+                frame = &mut memory.stack[base..];
             }};
         }
         macro_rules! end_token {
             ($frame:expr) => {{
                 end = pos;
-                while self.skipping[next_byte!()] == Skipping::Pass {
-                    pos += 1;
-                }
-                if self.skipping[next_byte!()] == Skipping::Call {
-                    call!(self.skip_start, $frame, pc - 1, 0)
+                let mut skipping = self.skipping[next_byte!()];
+                if skipping != Skipping::Stop {
+                    while skipping == Skipping::Pass {
+                        pos += 1;
+                        skipping = self.skipping[next_byte!()];
+                    }
+                    if skipping == Skipping::Call {
+                        call!(self.skip_start, $frame, pc - 1, 0)
+                    }
                 }
             }};
         }
@@ -107,10 +132,7 @@ impl Program {
             let instr = &code[pc];
             pc += 1;
             match *instr {
-                Instr::Byte { byte, fail } => {
-                    jump_if!(text.get(pos) != Some(&byte), fail);
-                    pos += 1;
-                }
+                Instr::Byte { byte, fail } => take!(byte, fail),
                 Instr::Bytes { literal, fail } => {
                     let literal = &self.literals[literal as usize];
                     let found = text.get(pos..pos + literal.len());
@@ -159,10 +181,7 @@ impl Program {
                     jump_if!(!Limit::allows(slot!(2), level, prefix), fail);
                 }
 
-                Instr::Save { slot } => {
-                    let brackets = registers.layout.brackets;
-                    *slots!(slot, 4) = [pos as u32, end as u32, nodes.len() as u32, brackets];
-                }
+                Instr::Save { slot } => save!(slot),
                 Instr::Restore { slot } => {
                     let [saved_pos, saved_end, count, brackets] = *slots!(slot, 4);
                     registers.reach = registers.reach.max(end);
@@ -183,8 +202,7 @@ impl Program {
                 Instr::SaveReach { slot } => slot!(slot) = registers.reach as u32,
                 Instr::RestoreReach { slot } => registers.reach = slot!(slot) as usize,
                 Instr::Copy { from, to, count } => {
-                    let from = base + from as usize;
-                    stack.copy_within(from..from + count as usize, base + to as usize);
+                    frame.copy_within(from as usize..(from + count) as usize, to as usize);
                 }
                 Instr::SetCommitted(value) => committed = value,
                 Instr::JumpIfCommitted { to } => jump_if!(committed, to),
@@ -207,7 +225,7 @@ impl Program {
                     jump_if!(filter.is_none_or(|filter| filter.may_hold(text, start, pos)), to);
                 }
 
-                Instr::Mark { slot } => *slots!(slot, 2) = [pos as u32, nodes.len() as u32],
+                Instr::Mark { slot } => mark!(slot),
                 Instr::Leaf { tag, slot } => nodes.push(node(tag, slot!(slot), pos, 0)),
                 Instr::Wrap { tag, slot } => {
                     let [start, first] = *slots!(slot, 2);
@@ -219,11 +237,7 @@ impl Program {
                         nodes.push(node(tag, start, end, 0));
                     }
                 }
-                Instr::Field(field) => {
-                    if let Some(last) = nodes.last_mut() {
-                        last.field = field;
-                    }
-                }
+                Instr::Field(field) => set_field(&mut nodes, field),
                 Instr::EndToken => end = pos,
                 Instr::Skip { frame } => end_token!(frame),
                 Instr::Unskip => {
@@ -232,7 +246,7 @@ impl Program {
                     }
                 }
                 Instr::Layout { step, fail } => {
-                    match indents.step(step, text, pos, &mut registers.layout) {
+                    match memory.indents.step(step, text, pos, &mut registers.layout) {
                         Some(next) => pos = next,
                         None => pc = fail as usize,
                     }
@@ -243,8 +257,7 @@ impl Program {
                     end_token!(frame);
                 }
                 Instr::ByteSkip { byte, fail, frame } => {
-                    jump_if!(text.get(pos) != Some(&byte), fail);
-                    pos += 1;
+                    take!(byte, fail);
                     end_token!(frame);
                 }
                 Instr::LeafSkip { tag, slot, frame } => {
@@ -260,14 +273,59 @@ impl Program {
                     pos += 1;
                     scan!(set);
                 }
+                Instr::MarkAdvance { slot } => {
+                    mark!(slot);
+                    pos += 1;
+                }
+                Instr::MarkAdvanceSkip { slot, frame } => {
+                    mark!(slot);
+                    pos += 1;
+                    end_token!(frame);
+                }
+                Instr::SavePosAdvance { slot } => {
+                    slot!(slot) = pos as u32;
+                    pos += 1;
+                }
+                Instr::SavePosAdvanceScan { slot, set } => {
+                    slot!(slot) = pos as u32;
+                    pos += 1;
+                    scan!(set);
+                }
+                Instr::SavePosByte { slot, byte, fail } => {
+                    slot!(slot) = pos as u32;
+                    take!(byte, fail);
+                }
+                Instr::SavePosByteScan { slot, byte, fail, set } => {
+                    slot!(slot) = pos as u32;
+                    take!(byte, fail);
+                    scan!(set);
+                }
+                Instr::FieldBinds { field, level, prefix, fail } => {
+                    set_field(&mut nodes, field);
+                    jump_if!(!Limit::allows(slot!(2), level, prefix), fail);
+                }
+                Instr::JumpIfOrAdvance { set, to } => {
+                    jump_if!(sets[set as usize][next_byte!()], to);
+                    pos += 1;
+                }
+                Instr::JumpIfOrAdvanceSkip { set, to, frame } => {
+                    jump_if!(sets[set as usize][next_byte!()], to);
+                    pos += 1;
+                    end_token!(frame);
+                }
+                Instr::JumpIfOrAdvanceScan { set, to, scanned } => {
+                    jump_if!(sets[set as usize][next_byte!()], to);
+                    pos += 1;
+                    scan!(scanned);
+                }
                 Instr::JumpIfOrSave { set, to, slot } => {
                     jump_if!(sets[set as usize][next_byte!()], to);
-                    let brackets = registers.layout.brackets;
-                    *slots!(slot, 4) = [pos as u32, end as u32, nodes.len() as u32, brackets];
+                    save!(slot);
                 }
             }
         };
         (registers.pos, registers.end, registers.reach) = (pos, end, registers.reach.max(end));
+        memory.nodes = nodes;
         outcome
     }
 }
@@ -275,6 +333,13 @@ impl Program {
 #[inline(always)]
 fn node(Tag { kind, field }: Tag, start: u32, end: usize, descendants: u32) -> RawNode {
     RawNode { kind, field, start, end: end as u32, descendants }
+}
+
+#[inline(always)]
+fn set_field(nodes: &mut [RawNode], field: FieldId) {
+    if let Some(last) = nodes.last_mut() {
+        last.field = field;
+    }
 }
 
 /// Doubles the stack, unless frames could then no longer be numbered in 32 bits.

@@ -13,7 +13,8 @@ mod vocabulary;
 
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 pub use facts::{Effects, Facts};
 pub use graph::{components, settle};
@@ -39,14 +40,15 @@ ids!(OpId, ProcId, ClassId, RuleId, TokenId);
 
 #[derive(Clone, Debug)]
 pub struct Plan {
-    ops: Vec<Op>,
+    ops: IndexSet<Op, FxBuildHasher>,
     facts: Vec<Facts>,
-    op_ids: FxHashMap<Op, OpId>,
-    classes: Vec<Class>,
-    class_ids: FxHashMap<Class, ClassId>,
+    classes: IndexSet<Class, FxBuildHasher>,
     pub procs: Vec<Proc>,
     /// Matches the input, and leaves exactly one node.
     pub entry: ProcId,
+    /// The rules that loops call. The careful run tries them the fast way, so the optimizer keeps
+    /// them even where it has inlined them.
+    pub list_elements: Vec<ProcId>,
     /// What [`Op::Skip`] runs. It never fails.
     pub skip: Option<ProcId>,
     /// Lets [`Op::Word`] pass most names without trying the keywords.
@@ -71,11 +73,11 @@ pub struct Proc {
 impl Default for Plan {
     fn default() -> Self {
         let mut plan = Self {
-            ops: Vec::new(),
+            ops: IndexSet::default(),
             facts: Vec::new(),
-            op_ids: FxHashMap::default(),
-            classes: Vec::new(),
-            class_ids: FxHashMap::default(),
+
+            classes: IndexSet::default(),
+            list_elements: Vec::new(),
             procs: Vec::new(),
             entry: ProcId(0),
             skip: None,
@@ -123,8 +125,8 @@ impl Plan {
         if effects.has(Effects::CAPTURES) { self.captures.into() } else { 0 }
     }
 
-    pub fn classes(&self) -> &[Class] {
-        &self.classes
+    pub fn classes(&self) -> impl Iterator<Item = &Class> {
+        self.classes.iter()
     }
 
     pub fn op_count(&self) -> usize {
@@ -132,24 +134,15 @@ impl Plan {
     }
 
     pub fn add(&mut self, op: Op) -> OpId {
-        if let Some(&id) = self.op_ids.get(&op) {
-            return id;
+        let (index, is_new) = self.ops.insert_full(op);
+        if is_new {
+            self.facts.push(Facts::of(self, &self.ops[index]));
         }
-        let id = OpId(self.ops.len() as u32);
-        self.facts.push(Facts::of(self, &op));
-        self.op_ids.insert(op.clone(), id);
-        self.ops.push(op);
-        id
+        OpId(index as u32)
     }
 
     pub fn add_class(&mut self, class: &Class) -> ClassId {
-        if let Some(&id) = self.class_ids.get(class) {
-            return id;
-        }
-        let id = ClassId(self.classes.len() as u32);
-        self.class_ids.insert(class.clone(), id);
-        self.classes.push(class.clone());
-        id
+        ClassId(self.classes.insert_full(class.clone()).0 as u32)
     }
 
     pub fn add_proc(&mut self, proc: Proc) -> ProcId {

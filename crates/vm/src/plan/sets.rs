@@ -8,30 +8,30 @@ use std::sync::Arc;
 pub const END_BYTE: u8 = 0xFF;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct ByteSet([u128; 2]);
+pub struct ByteSet([u64; 4]);
 
 impl ByteSet {
-    pub const NONE: Self = Self([0; 2]);
-    pub const ALL: Self = Self([u128::MAX; 2]);
-    pub const ASCII: Self = Self([u128::MAX, 0]);
+    pub const NONE: Self = Self([0; 4]);
+    pub const ALL: Self = Self([u64::MAX; 4]);
+    pub const ASCII: Self = Self([u64::MAX, u64::MAX, 0, 0]);
     /// The bytes of characters beyond ASCII.
-    pub const WIDE: Self = Self([0, u128::MAX >> 1]);
+    pub const WIDE: Self = Self([0, 0, u64::MAX, u64::MAX >> 1]);
 
     pub fn of(bytes: impl IntoIterator<Item = u8>) -> Self {
         let mut set = Self::NONE;
         for byte in bytes {
-            set.0[usize::from(byte >> 7)] |= 1 << (byte & 0x7F);
+            set.0[usize::from(byte / 64)] |= 1 << (byte % 64);
         }
         set
     }
 
     #[inline]
     pub fn contains(&self, byte: u8) -> bool {
-        self.0[usize::from(byte >> 7)] >> (byte & 0x7F) & 1 != 0
+        self.0[usize::from(byte / 64)] >> (byte % 64) & 1 != 0
     }
 
     pub fn len(self) -> u32 {
-        self.0[0].count_ones() + self.0[1].count_ones()
+        self.0.iter().map(|bits| bits.count_ones()).sum()
     }
 
     pub fn is_empty(self) -> bool {
@@ -47,7 +47,7 @@ impl ByteSet {
     }
 
     pub fn bytes(self) -> impl Iterator<Item = u8> {
-        [0, 0x80].into_iter().zip(self.0).flat_map(|(base, mut bits)| {
+        [0, 64, 128, 192].into_iter().zip(self.0).flat_map(|(base, mut bits)| {
             std::iter::from_fn(move || {
                 let lowest = (bits != 0).then(|| bits.trailing_zeros() as u8)?;
                 bits &= bits - 1;
@@ -72,7 +72,7 @@ impl ByteSet {
 impl BitOr for ByteSet {
     type Output = Self;
     fn bitor(self, other: Self) -> Self {
-        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 }
 
@@ -85,7 +85,7 @@ impl BitOrAssign for ByteSet {
 impl BitAnd for ByteSet {
     type Output = Self;
     fn bitand(self, other: Self) -> Self {
-        Self([self.0[0] & other.0[0], self.0[1] & other.0[1]])
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
 }
 
