@@ -91,7 +91,10 @@ impl Grammars {
         let manifest =
             MANIFEST_NAMES.iter().map(|name| real.join(name)).find(|path| path.is_file());
         let listed = match (manifest, real.parent()) {
-            (Some(manifest), _) => self.read_manifest(&manifest)?,
+            (Some(manifest), _) => {
+                let here = std::env::current_dir().unwrap_or_default();
+                self.read_manifest(manifest.strip_prefix(here).unwrap_or(&manifest))?
+            }
             (None, Some(parent)) => self.listed_for(parent)?,
             (None, None) => Rc::default(),
         };

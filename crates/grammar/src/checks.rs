@@ -6,6 +6,8 @@ use langyard_vm::plan::components;
 use crate::Checked;
 use crate::ir::{Expr, ExprKind, RuleKind};
 
+const MOST_IDLE_STEPS: u64 = 100_000;
+
 pub fn endless_loops(checked: &Checked) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for (index, instance) in checked.instances.all.iter().enumerate() {
@@ -75,4 +77,28 @@ pub fn unfinishable_rules(checked: &Checked) -> Vec<Diagnostic> {
         }
     }
     errors
+}
+
+/// Refuses a rule that takes very many steps to match nothing. The budget of a parse counts bytes,
+/// so it would not stop them.
+pub fn idle_rules(checked: &Checked) -> Vec<Diagnostic> {
+    fn steps(checked: &Checked, known: &[u64], expr: &Expr) -> u64 {
+        match &expr.kind {
+            _ if !checked.traits.expr(expr).nullable => 1,
+            ExprKind::Use(used) => known[used.instance],
+            _ => expr.children().map(|child| steps(checked, known, child)).sum::<u64>() + 1,
+        }
+    }
+    let mut known = vec![1; checked.instances.all.len()];
+    for instance in
+        components(&checked.instances.graph()).into_iter().flat_map(|it| it.into_iter().rev())
+    {
+        let alternatives = &checked.instances.all[instance].alternatives;
+        known[instance] =
+            alternatives.iter().map(|it| steps(checked, &known, it)).max().unwrap_or(1);
+        if known[instance] > MOST_IDLE_STEPS {
+            return vec![crate::too_large(checked.rule_of(instance))];
+        }
+    }
+    Vec::new()
 }

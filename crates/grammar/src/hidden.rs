@@ -66,6 +66,14 @@ impl<'a> Finder<'a, '_> {
     fn choice(self, branches: &'a [Expr], rule: &str, errors: &mut Vec<Diagnostic>) {
         let mut earlier: Vec<(Span, Way<'a>)> = Vec::new();
         for branch in branches {
+            // What begins with its own rule extends the other alternatives, and so hides none.
+            if branch.items()[0]
+                .unlabelled()
+                .as_use()
+                .is_some_and(|used| self.checked.name_of(used.instance) == rule)
+            {
+                continue;
+            }
             let mut leading = Vec::new();
             self.leading(branch, &mut leading);
             if let Some(Piece::Literal { literal, .. }) = leading.first()

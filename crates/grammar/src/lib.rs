@@ -108,6 +108,7 @@ impl Checked {
         let mut checked =
             Self { grammar, node_names, names, instances, traits, field_ids, keywords };
         none([checks::endless_loops(&checked), checks::unfinishable_rules(&checked)].concat())?;
+        none(checks::idle_rules(&checked))?;
         checked.try_tokens()?;
         none(hidden::hidden_alternatives(&checked))?;
         Ok(checked)
@@ -120,6 +121,12 @@ impl Checked {
 
     pub fn rule_named(&self, name: &str) -> Option<usize> {
         self.names.rules.get(name).copied()
+    }
+
+    /// Whether a match of this rule always leaves exactly one node, with no field.
+    pub fn gives_node(&self, name: &str) -> bool {
+        let instance = self.rule_named(name).and_then(|rule| self.instances.of_rule[rule]);
+        instance.is_some_and(|instance| self.traits.instance(instance).gives_node())
     }
 
     /// The rule whose nodes have this kind.

@@ -27,6 +27,10 @@
 
 #![warn(missing_docs)]
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+mod manual {}
+
 mod error;
 mod grammar;
 mod output;

@@ -1,15 +1,16 @@
 //! Diagnostics as text.
 
-use std::collections::BTreeMap;
-
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use langyard_syntax::LineIndex;
 use serde_json::{Value, json};
 
-use crate::{Diagnostic, Severity, Span};
+use crate::{Diagnostic, Label, Severity, Span};
 
 /// Of a longer line, only this many bytes around the place are shown.
 const CONTEXT_BYTES: usize = 400;
+
+/// A label farther from the error than this many lines becomes a note.
+const MOST_FOLDED_LINES: usize = 1_000;
 
 /// Words diagnostics for one text.
 ///
@@ -86,47 +87,61 @@ impl<'a> Report<'a> {
     }
 
     fn human(&self, diagnostic: &Diagnostic, renderer: &Renderer) -> String {
-        let level =
-            if diagnostic.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
         let position = self.lines.position(self.text, diagnostic.span.start);
-        let origin = Origin::path(self.name).line(position.line).char_column(position.column);
-        let labels =
-            diagnostic.labels.iter().map(|label| (label.span, Some(label.message.as_str())));
-        // The renderer gets one line at a time, since it knows neither a lone CR nor a huge line.
-        let mut snippets = BTreeMap::new();
-        for (span, label) in [(diagnostic.span, None)].into_iter().chain(labels) {
-            let line = self.lines.position(self.text, span.start).line;
-            let (shown, marks) =
-                snippets.entry(line).or_insert_with(|| (self.around(line, span.start), Vec::new()));
-            let inside = |offset: usize| {
-                self.text.floor_char_boundary(offset).clamp(shown.start, shown.end) - shown.start
+        let mut marks = vec![(position.line, diagnostic.span, None)];
+        let mut notes = Vec::new();
+        for Label { span, message, .. } in &diagnostic.labels {
+            let place = self.lines.position(self.text, span.start);
+            let is_near = match place.line.abs_diff(position.line) {
+                0 => span.start.abs_diff(diagnostic.span.start) <= CONTEXT_BYTES,
+                lines => lines <= MOST_FOLDED_LINES,
             };
-            let kind =
-                if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
-            if label.is_none() || (shown.start..=shown.end).contains(&span.start) {
-                marks.push(
-                    kind.span(inside(span.start)..inside(span.end.max(span.start))).label(label),
-                );
+            match is_near {
+                true => marks.push((place.line, *span, Some(message))),
+                false => notes.push(Level::NOTE.message(format!("at {place}: {message}"))),
             }
         }
-        let snippets = snippets.into_iter().map(|(line, (shown, marks))| {
-            Snippet::source(&self.text[shown.range()]).line_start(line).annotations(marks)
-        });
+        // The renderer knows neither a lone CR nor a huge line, so it gets an excerpt.
+        let lines = || marks.iter().map(|&(line, ..)| line);
+        let first_line = lines().min().unwrap_or(1);
+        let (mut excerpt, mut annotations, mut shown_column) = (String::new(), Vec::new(), 1);
+        for line in first_line..=lines().max().unwrap_or(1) {
+            let mut on_line = marks.iter().filter(|mark| mark.0 == line).peekable();
+            let shown = self.around(line, on_line.peek().map_or(0, |mark| mark.1.start));
+            let inside =
+                |offset: usize| self.text.floor_char_boundary(offset).clamp(shown.start, shown.end);
+            for &(_, span, label) in on_line {
+                let [start, end] = [span.start, span.end.max(span.start)].map(inside);
+                let kind =
+                    if label.is_some() { AnnotationKind::Context } else { AnnotationKind::Primary };
+                let moved = |offset: usize| excerpt.len() + offset - shown.start;
+                annotations.push(kind.span(moved(start)..moved(end)).label(label));
+                if label.is_none() {
+                    shown_column += self.text[shown.start..start].chars().count();
+                }
+            }
+            excerpt.extend([&self.text[shown.range()], "\n"]);
+        }
+        let level =
+            if diagnostic.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
+        let snippet = Snippet::source(&excerpt)
+            .path(self.name)
+            .line_start(first_line)
+            .annotations(annotations);
+        notes.extend(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
         let group = Group::with_title(level.primary_title(&diagnostic.message))
-            .element(origin)
-            .elements(snippets);
-        renderer
-            .render(&[group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)))])
+            .element(snippet)
+            .elements(notes);
+        let shown_place = format!("{}:{}:{shown_column}", self.name, position.line);
+        renderer.render(&[group]).replacen(&shown_place, &format!("{}:{position}", self.name), 1)
     }
 
     /// The part of `line` that is near `offset`.
     fn around(&self, line: usize, offset: usize) -> Span {
         let line = self.lines.line(self.text, line);
+        let offset = offset.clamp(line.start, line.end);
         let clamp =
             |offset: usize| self.text.floor_char_boundary(offset.clamp(line.start, line.end));
-        Span::new(
-            clamp(offset.saturating_sub(CONTEXT_BYTES)),
-            clamp(offset.saturating_add(CONTEXT_BYTES)),
-        )
+        Span::new(clamp(offset.saturating_sub(CONTEXT_BYTES)), clamp(offset + CONTEXT_BYTES))
     }
 }

@@ -25,5 +25,13 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<Diagnostic>) {
         Diagnostic::error(span, format!("the file is not valid {}", encoding.name()))
             .with_help("save it as UTF-8")
     });
-    (text, error)
+    // Parsing would pass over this one too.
+    let second_mark = text.starts_with('\u{feff}').then(|| {
+        Diagnostic::error(
+            Span::new(0, '\u{feff}'.len_utf8()),
+            "the file begins with two byte order marks",
+        )
+        .with_help("remove one")
+    });
+    (text, error.or(second_mark))
 }

@@ -156,17 +156,21 @@ impl<'text> FlatTree<'text> {
 ///
 /// Engines write such a node as starting at the next token and ending after the previous one.
 pub fn place_empty_nodes(nodes: &mut [RawNode]) {
-    let mut ancestors: Vec<(usize, RawNode)> = Vec::new();
+    // For each open ancestor: its first descendant, its start, and where its next child starts.
+    let mut ancestors: Vec<(usize, u32, u32)> = Vec::new();
     for (index, node) in nodes.iter_mut().enumerate().rev() {
-        while ancestors.pop_if(|(first, _)| index < *first).is_some() {}
-        if node.start >= node.end {
-            if let Some((_, parent)) = ancestors.last() {
-                node.end = node.end.clamp(parent.start, parent.end);
+        while ancestors.pop_if(|(first, ..)| index < *first).is_some() {}
+        let is_empty = node.start >= node.end;
+        node.start = node.start.min(node.end);
+        if let Some((_, lowest, highest)) = ancestors.last_mut() {
+            if is_empty {
+                node.end = node.end.min(*highest).max(*lowest);
+                node.start = node.end;
             }
-            node.start = node.end;
+            *highest = node.start;
         }
         if node.descendants > 0 {
-            ancestors.push((index - node.descendants as usize, *node));
+            ancestors.push((index - node.descendants as usize, node.start, node.end));
         }
     }
 }

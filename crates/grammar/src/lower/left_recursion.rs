@@ -53,10 +53,14 @@ pub fn eliminate(checked: &Checked, plan: &mut Plan, roots: &[ProcId]) -> Fallib
     left_cycles(solver.plan).first().map_or(Ok(()), |cycle| Err(solver.hidden(cycle).into()))
 }
 
+/// The procedures that each one can call before it has moved.
+pub fn left_graph(plan: &Plan) -> Vec<Vec<usize>> {
+    plan.procs.iter().map(|proc| left_calls(plan, proc.body)).collect()
+}
+
 /// The groups of procedures that can call themselves without moving, each in order.
 fn left_cycles(plan: &Plan) -> Vec<Vec<usize>> {
-    let graph: Vec<Vec<usize>> =
-        plan.procs.iter().map(|proc| left_calls(plan, proc.body)).collect();
+    let graph = left_graph(plan);
     let mut cycles = components(&graph);
     cycles.retain(|cycle| cycle.len() > 1 || graph[cycle[0]].contains(&cycle[0]));
     cycles.iter_mut().for_each(|cycle| cycle.sort_unstable());

@@ -4,6 +4,7 @@ mod layout;
 mod left_recursion;
 mod tokens;
 
+use langyard_syntax::Diagnostic;
 use langyard_syntax::flat::{ERROR_KIND, FieldId, LITERAL_KIND, NO_FIELD};
 use langyard_vm::plan::{
     Effects, KeywordFilter, Limit, Op, OpId, Plan, Proc, ProcId, RuleId, Tag, TokenId, TokenInfo,
@@ -12,6 +13,7 @@ use langyard_vm::plan::{
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Expr, ExprKind, Role, Use};
+use crate::names::reached;
 use crate::resolve::Mode;
 use crate::{Checked, Entry, Fallible, Output, kind_of_rule};
 
@@ -113,9 +115,38 @@ impl<'a> Lowering<'a> {
             .map_err(|_| crate::too_large(&self.checked.grammar.rules[self.checked.names.start]))?;
         check_size(self.checked, &self.plan, 0..self.plan.procs.len())?;
         self.plan.analyze();
+        self.check_labelled_recursion()?;
         left_recursion::eliminate(self.checked, &mut self.plan, roots)?;
         let keyword_filter = self.keyword_filter();
         Ok(Lowered { plan: self.plan, vocabulary: self.vocabulary, keyword_filter })
+    }
+
+    /// A hidden rule under a label is a procedure of its own, so it is no part of a cycle that
+    /// starts without the label, and would take the text that the cycle needs.
+    fn check_labelled_recursion(&self) -> Fallible<()> {
+        let mut variants = vec![Vec::new(); self.checked.instances.all.len()];
+        for (wanted, proc) in &self.proc_ids {
+            if let Wanted::Rule(instance, _) = *wanted {
+                variants[instance].push(proc.index());
+            }
+        }
+        let graph = left_recursion::left_graph(&self.plan);
+        for (instance, procs) in variants.iter().enumerate().filter(|(_, procs)| procs.len() > 1) {
+            for &proc in procs {
+                let is_reached = reached(&graph, [proc], |_| false);
+                if procs.iter().any(|&other| other != proc && is_reached[other]) {
+                    let name = &self.checked.rule_of(instance).name;
+                    let message = format!(
+                        "the left operand of `{}` cannot have a label, since it is not one node",
+                        name.text
+                    );
+                    return Err(Diagnostic::error(name.span, message)
+                        .with_help("remove the label, or the `_` from the name")
+                        .into());
+                }
+            }
+        }
+        Ok(())
     }
 
     fn proc(&mut self, wanted: Wanted) -> ProcId {
@@ -281,7 +312,11 @@ impl<'a> Lowering<'a> {
         let callee = self.checked.instances.all[instance].mode;
         let traits = self.checked.traits.instance(instance);
         let handed_on =
-            if traits.gives_node() || !traits.may_have_nodes() { NO_FIELD } else { scope.field };
+            if traits.gives_node() || callee == Mode::Lexical || !traits.may_have_nodes() {
+                NO_FIELD
+            } else {
+                scope.field
+            };
         let call = if callee == Mode::Lexical && scope.mode != Mode::Lexical {
             let token = self.proc(Wanted::Token(instance));
             self.plan.call(token, limit)
@@ -293,12 +328,13 @@ impl<'a> Lowering<'a> {
             field if field != NO_FIELD && traits.gives_node() => self.plan.add(Op::Field(field)),
             _ => Plan::EMPTY,
         };
+        let call = self.plan.seq([call, field]);
         let after = match (scope.mode, callee) {
             (Mode::Plain, Mode::Plain) | (Mode::Tight, Mode::Tight) => Plan::EMPTY,
             (Mode::Tight, Mode::Plain) => self.plan.add(Op::Unskip),
-            (mode, _) => self.after_token(mode),
+            (mode, _) => return self.then_end_token(call, traits.nullable, mode),
         };
-        self.plan.seq([call, field, after])
+        self.plan.seq([call, after])
     }
 
     fn repeat(&mut self, body: OpId, min: u32, max: Option<u32>, separator: Option<OpId>) -> OpId {

@@ -128,6 +128,15 @@ impl<'a> Lowering<'a> {
         (any != Plan::FAIL).then(|| self.plan.add_proc(Proc { body, ..Proc::default() }))
     }
 
+    pub(super) fn then_end_token(&mut self, token: OpId, may_be_empty: bool, mode: Mode) -> OpId {
+        let after = self.after_token(mode);
+        self.plan.has_empty_nodes |= may_be_empty && mode != Mode::Lexical;
+        match may_be_empty && mode == Mode::Plain {
+            true => self.plan.add(Op::IfMoved(token, after)),
+            false => self.plan.seq([token, after]),
+        }
+    }
+
     pub(super) fn after_token(&mut self, mode: Mode) -> OpId {
         match mode {
             Mode::Plain if self.plan.skip.is_some() => self.plan.add(Op::Skip),
@@ -160,8 +169,8 @@ impl<'a> Lowering<'a> {
 
     fn pattern(&mut self, op: OpId, text: &str, role: TokenRole, mode: Mode) -> OpId {
         let op = self.settled(op, mode);
-        let ops = [self.token(op, text, role, LITERAL_KIND, mode), self.after_token(mode)];
-        self.plan.seq(ops)
+        let token = self.token(op, text, role, LITERAL_KIND, mode);
+        self.then_end_token(token, role == TokenRole::Recall, mode)
     }
 
     fn token(&mut self, op: OpId, text: &str, role: TokenRole, kind: KindId, mode: Mode) -> OpId {

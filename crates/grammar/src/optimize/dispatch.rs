@@ -40,6 +40,7 @@ fn guard(plan: &mut Plan, op: OpId, known: ByteSet, follow: ByteSet) -> OpId {
         Op::Look { body, negated: true } if !plan.facts(body).viable().overlaps(known) => Op::Empty,
         Op::Look { body, negated } => Op::Look { body: guard(plan, body, known, ALL), negated },
         Op::Count { body, min, max } => Op::Count { body: guard(plan, body, ALL, ALL), min, max },
+        Op::IfMoved(body, then) => Op::IfMoved(guard(plan, body, known, ALL), then),
         Op::Leaf { tag, body } => Op::Leaf { tag, body: guard(plan, body, known, follow) },
         Op::Mark { body, lead } => Op::Mark {
             body: guard(plan, body, known, follow),

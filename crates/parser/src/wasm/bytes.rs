@@ -168,6 +168,9 @@ impl Emitter<'_, '_> {
 
     /// Passes the bytes of `set`, 16 at a time. It holds all of [`ByteSet::WIDE`] or none.
     pub(super) fn scan_bytes(&mut self, set: ByteSet) {
+        if set.is_empty() {
+            return;
+        }
         let (bytes, stops) = (self.code.local(ValType::V128), self.code.local(ValType::I32));
         let top = self.code.begin_loop();
         self.code.emit().local_get(self.pos).v128_load(at(self.shared.input)).local_set(bytes);

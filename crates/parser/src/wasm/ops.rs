@@ -108,6 +108,15 @@ impl Emitter<'_, '_> {
                 self.give_back(self.end);
                 self.code.end(on_same_line);
             }
+            Op::IfMoved(body, then) => {
+                let (start, end) = (self.code.copy(self.pos), self.code.copy(self.end));
+                self.op(body, fail);
+                self.code.assign(self.end, end);
+                self.code.emit().local_get(self.pos).local_get(start).i32_ne();
+                let moved = self.code.begin_if();
+                self.op(then, fail);
+                self.code.end(moved);
+            }
             Op::Word { body, reserved } => self.word(body, reserved, fail),
             Op::Same(first, second) => {
                 let start = self.code.copy(self.pos);

@@ -12,6 +12,7 @@ use crate::plan::{Tag, TokenId};
 pub struct Tail(u32);
 
 #[derive(Clone, Copy, Debug)]
+#[allow(dead_code)]
 pub enum Event {
     Mark {
         start: u32,
@@ -53,6 +54,7 @@ pub struct Log {
     entries: Vec<(Tail, Event)>,
 }
 
+#[allow(dead_code)]
 impl Log {
     pub fn len(&self) -> usize {
         self.entries.len()

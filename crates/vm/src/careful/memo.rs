@@ -21,7 +21,7 @@ pub struct Key {
 
 impl Key {
     pub fn new(op: OpId, state: &State, limit: u32, quiet: bool) -> Self {
-        let line = u32::from(state.layout.line == state.pos);
+        let line = u32::from(state.starts_line());
         let layout = LayoutState { line, ..state.layout };
         Self { op, pos: state.pos, end: state.end, limit, layout, quiet }
     }

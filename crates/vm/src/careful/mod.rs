@@ -75,6 +75,18 @@ pub struct State {
     captures: u32,
 }
 
+impl State {
+    /// Whether no token has come since a `NEWLINE`.
+    pub fn starts_line(&self) -> bool {
+        self.layout.line == self.pos
+    }
+
+    /// Orders places. A `NEWLINE` gets farther even where `pos` stays to wait.
+    fn progress(&self) -> (u32, bool) {
+        (self.pos, self.starts_line())
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Captured {
     slot: u16,
@@ -105,6 +117,7 @@ enum Frame {
     Lead { body: OpId, saved: State },
     Mark,
     Skip,
+    IfMoved { then: OpId, start: u32, end: u32 },
     Word { reserved: OpId, start: u32 },
     Reserved { end: u32 },
     SameFirst { second: OpId, start: u32 },

@@ -60,6 +60,9 @@ impl Machine<'_> {
                 }
                 Next::Matched
             }
+            Op::IfMoved(body, then) => {
+                self.within(Frame::IfMoved { then, start, end: saved.end }, body)
+            }
             Op::Word { body, reserved } => self.within(Frame::Word { reserved, start }, body),
             Op::Same(first, second) => self.within(Frame::SameFirst { second, start }, first),
             Op::Capture { slot, body, skips } => {
@@ -161,6 +164,11 @@ impl Machine<'_> {
                 self.thread.quiet -= 1;
                 verdict(matched)
             }
+            Frame::IfMoved { then, start, .. } if matched && now.pos != start => Next::Enter(then),
+            Frame::IfMoved { end, .. } => {
+                self.thread.state.end = end;
+                verdict(matched)
+            }
             Frame::Word { reserved, start } if matched => {
                 self.thread.state.pos = start;
                 self.within(Frame::Reserved { end: now.pos }, reserved)
@@ -246,10 +254,10 @@ impl Machine<'_> {
 
     fn fail_at(&mut self, state: State, token: Option<TokenId>) {
         let stop = &mut self.stop;
-        if state.pos < stop.state.pos {
+        if state.progress() < stop.state.progress() {
             return;
         }
-        if state.pos > stop.state.pos || stop.expected.is_empty() {
+        if state.progress() > stop.state.progress() || stop.expected.is_empty() {
             stop.state = state;
             stop.expected.clear();
             stop.rules.clear();

@@ -146,6 +146,18 @@ impl Compiler<'_> {
             Op::EndToken => self.emit(Instr::EndToken),
             Op::Skip => self.emit(Instr::Skip { frame: free_slot }),
             Op::Unskip => self.emit(Instr::Unskip),
+            Op::IfMoved(body, then) => {
+                let (start, end) = (self.save_pos(), self.reserve(1));
+                let (moved, done) = (self.label(), self.label());
+                self.emit(Instr::SaveEnd { slot: end });
+                self.op(body, fail);
+                self.emit(Instr::SamePos { slot: start, fail: moved });
+                self.emit(Instr::RestoreEnd { slot: end });
+                self.emit(Instr::Jump { to: done });
+                self.bind(moved);
+                self.op(then, fail);
+                self.bind(done);
+            }
             Op::Word { body, reserved } => self.word(body, reserved, fail),
             Op::Same(first, second) => {
                 let start = self.save_pos();

@@ -96,6 +96,7 @@ pub enum Instr {
     SaveEnd {
         slot: Slot,
     },
+    RestoreEnd { slot: Slot },
     SaveLines {
         slot: Slot,
     },

@@ -193,6 +193,7 @@ impl Program {
                 Instr::SavePos { slot } => slot!(slot) = pos as u32,
                 Instr::RestorePos { slot } => give_back!(slot!(slot)),
                 Instr::SaveEnd { slot } => slot!(slot) = end as u32,
+                Instr::RestoreEnd { slot } => end = slot!(slot) as usize,
                 Instr::SaveLines { slot } => {
                     *slots!(slot, 2) = [registers.layout.level, registers.layout.line];
                 }

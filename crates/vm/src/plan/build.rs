@@ -21,7 +21,6 @@ impl Plan {
         let mut ops: Vec<OpId> =
             parts.into_iter().flat_map(|part| self.alternatives(part)).collect();
         ops.retain(|&op| op != Self::FAIL);
-        ops.truncate(ops.iter().position(|&op| op == Self::EMPTY).map_or(ops.len(), |at| at + 1));
         let mut arms: Vec<Arm> = ops.into_iter().map(Arm::unguarded).collect();
         match &mut arms[..] {
             [] => Self::FAIL,

@@ -150,7 +150,8 @@ fn outcomes(plan: &Plan, op: &Op) -> (ByteSet, ByteSet, bool) {
             let facts = &plan.proc(call.proc).facts;
             (facts.moves, facts.stays, true)
         }
-        Op::Leaf { body, .. }
+        Op::IfMoved(body, _)
+        | Op::Leaf { body, .. }
         | Op::Mark { body, .. }
         | Op::Capture { body, .. }
         | Op::Token { body, .. }

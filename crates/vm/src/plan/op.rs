@@ -82,6 +82,9 @@ pub enum Op {
     EndToken,
     /// `end = pos`, then skips blanks and comments.
     Skip,
+    /// The first, and then the second if the first moved. If it did not, `end` is as it was: a
+    /// token without text adds nothing to a span.
+    IfMoved(OpId, OpId),
     /// `pos = end`, unless a `NEWLINE` came since: a tight rule takes back a plain rule's skip.
     Unskip,
     /// The body, unless `reserved` matches at the same place.
@@ -244,6 +247,7 @@ impl Op {
             | Self::Within { body, .. } => replace(body),
             Self::Mark { lead: Some(first), body: second }
             | Self::Word { body: first, reserved: second }
+            | Self::IfMoved(first, second)
             | Self::Same(first, second) => {
                 replace(first);
                 replace(second);

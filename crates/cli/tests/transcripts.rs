@@ -1,0 +1,88 @@
+//! Runs the transcripts in the README, in `docs/` and beside this file.
+//!
+//! Each page gets an empty folder. A fenced block whose first line has a second word is saved
+//! there under that name. In a `console` block, each `$` line is run by `sh`, and must print what
+//! follows it, with `[N]` last for an exit status that is not 0. `LANGYARD_UPDATE=1` rewrites the pages.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+
+fn main() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let folders =
+        ["", "docs", "crates/cli/tests"].map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let mut pages: Vec<PathBuf> =
+        folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    pages.retain(|page| {
+        page.extension().is_some_and(|it| it == "md")
+            && fs::read_to_string(page).unwrap().contains("```console")
+    });
+    let trial = |page: PathBuf| {
+        let name = page.strip_prefix(&root).unwrap().display().to_string();
+        Trial::test(name, move || check(&page)).with_ignored_flag(cfg!(windows))
+    };
+    libtest_mimic::run(&Arguments::from_args(), pages.into_iter().map(trial).collect()).exit();
+}
+
+fn check(page: &Path) -> Result<(), Failed> {
+    let written = fs::read_to_string(page)?;
+    let folder = tempfile::tempdir()?;
+    let mut actual = String::new();
+    let mut lines = written.split_inclusive('\n');
+    while let Some(line) = lines.next() {
+        actual += line;
+        let Some(info) = line.strip_prefix("```") else { continue };
+        let block: Vec<&str> = lines.by_ref().take_while(|line| line.trim_end() != "```").collect();
+        if info.trim() == "console" {
+            for command in block.iter().filter_map(|line| line.strip_prefix("$ ")) {
+                actual += &format!("$ {command}{}", run(command, folder.path())?);
+            }
+        } else {
+            actual += &block.concat();
+        }
+        if let Some(name) = info.split_whitespace().nth(1) {
+            let file = folder.path().join(name);
+            fs::create_dir_all(file.parent().unwrap())?;
+            fs::write(file, block.concat())?;
+        }
+        actual += "```\n";
+    }
+    if actual != written && env::var_os("LANGYARD_UPDATE").is_some() {
+        return Ok(fs::write(page, actual)?);
+    }
+    let same = actual
+        .lines()
+        .zip(written.lines())
+        .take_while(|(actual, written)| actual == written)
+        .count();
+    let from_there: Vec<&str> = actual.lines().skip(same).take(15).collect();
+    if actual == written {
+        Ok(())
+    } else {
+        Err(format!("from line {}, the output is:\n{}", same + 1, from_there.join("\n")).into())
+    }
+}
+
+fn run(command: &str, folder: &Path) -> Result<String, Failed> {
+    let binaries = Path::new(env!("CARGO_BIN_EXE_langyard")).parent().unwrap().to_owned();
+    let path = env::join_paths(
+        [binaries].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())),
+    )?;
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", &format!("exec 2>&1; {command}")])
+        .current_dir(folder)
+        .env("PATH", path)
+        .env("NO_COLOR", "1");
+    let output = shell.output()?;
+    let printed = String::from_utf8(output.stdout)?;
+    let mut text: String =
+        printed.trim_end().lines().map(|line| line.trim_end().to_owned() + "\n").collect();
+    if !output.status.success() {
+        text += &format!("[{}]\n", output.status.code().unwrap_or(-1));
+    }
+    Ok(text)
+}
