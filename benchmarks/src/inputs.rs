@@ -32,7 +32,18 @@ pub fn python_files(folder: Option<&Path>) -> Outcome<Vec<Input>> {
     }
 }
 
-pub fn standard_library() -> Option<PathBuf> {
+pub fn toml_files(folder: Option<&Path>) -> Outcome<Vec<Input>> {
+    let cargo_home = std::env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+    match folder {
+        Some(folder) => files(folder, "toml"),
+        // These are the manifests as their authors wrote them.
+        None => files(&cargo_home.unwrap_or_default().join("registry/src"), "orig"),
+    }
+}
+
+fn standard_library() -> Option<PathBuf> {
     let script = "import sysconfig; print(sysconfig.get_path('stdlib'))";
     let output = Command::new("python3").args(["-c", script]).output().ok()?;
     Some(PathBuf::from(String::from_utf8(output.stdout).ok()?.trim())).filter(|path| path.is_dir())

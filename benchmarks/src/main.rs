@@ -4,6 +4,7 @@ mod inputs;
 mod json;
 mod measure;
 mod python;
+mod recovery;
 mod scaling;
 mod startup;
 
@@ -23,6 +24,9 @@ struct Args {
     /// A folder of Python files [default: the standard library of `python3`, or else generated]
     #[arg(long, value_name = "FOLDER")]
     python: Option<PathBuf>,
+    /// A folder of TOML files [default: the manifests of the crates that Cargo has downloaded]
+    #[arg(long, value_name = "FOLDER")]
+    toml: Option<PathBuf>,
     /// Run only these parts
     #[arg(long, value_enum, value_delimiter = ',')]
     only: Vec<Part>,
@@ -35,6 +39,7 @@ struct Args {
 enum Part {
     Json,
     Python,
+    Recovery,
     Startup,
     Scaling,
 }
@@ -51,6 +56,11 @@ fn main() -> Outcome {
         match part {
             Part::Json => json::run(&inputs::json_files(args.data.as_deref())?)?,
             Part::Python => python::run(inputs::python_files(args.python.as_deref())?)?,
+            Part::Recovery => recovery::run([
+                ("json", inputs::json_files(args.data.as_deref())?),
+                ("toml", inputs::toml_files(args.toml.as_deref())?),
+                ("python", inputs::python_files(args.python.as_deref())?),
+            ])?,
             Part::Startup => startup::run()?,
             Part::Scaling => scaling::run()?,
         }

@@ -32,6 +32,20 @@ pub enum Command {
     /// Print a file's tokens, with its blanks and comments
     #[command(after_help = "Example:\n  langyard tokens script.py")]
     Tokens(TokensArgs),
+    /// Report the errors of files, and the faults of grammars
+    #[command(
+        after_help = "Examples:\n  langyard check my.yard\n  langyard check -g my.yard examples/"
+    )]
+    Check(CheckArgs),
+    /// Run corpus files of inputs with their expected trees and errors
+    #[command(after_help = "Example:\n  langyard test -g my.yard tests/ --update")]
+    Test(TestArgs),
+    /// Print random texts that a grammar accepts
+    #[command(after_help = "Example:\n  langyard sample -g json --count 3 --size 40")]
+    Sample(SampleArgs),
+    /// Show which rules a parse tries, and where
+    #[command(after_help = "Example:\n  langyard trace -g my.yard --profile input.txt")]
+    Trace(TraceArgs),
 }
 
 #[derive(Args)]
@@ -57,7 +71,61 @@ pub struct TokensArgs {
     pub grammar: GrammarArgs,
     /// How tokens are written
     #[arg(long, value_enum, default_value_t)]
-    pub format: TokenFormat,
+    pub format: LineFormat,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Files, grammars, folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// `.corpus` files, or folders of them
+    #[arg(default_value = ".", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    /// Rewrite the expectations to what the grammar gives
+    #[arg(long)]
+    pub update: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("grammar", |grammar| grammar.required(true).help("A `.yard` file, or a bundled language")))]
+pub struct SampleArgs {
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    /// How many texts
+    #[arg(short = 'n', long, default_value_t = 1)]
+    pub count: u64,
+    /// The same seed gives the same texts
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    /// The most bytes in a text
+    #[arg(long, default_value_t = 100, value_name = "BYTES", value_parser = clap::value_parser!(u32).range(..=10_000_000))]
+    pub size: u32,
+    /// `json` prints each text as a JSON string, on one line
+    #[arg(long, value_enum, default_value_t)]
+    pub format: LineFormat,
+}
+
+#[derive(Args)]
+pub struct TraceArgs {
+    /// A file, or `-` for standard input
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    /// Add up the work for each rule instead
+    #[arg(long)]
+    pub profile: bool,
+    /// Show only what is tried on this line
+    #[arg(long, conflicts_with = "profile")]
+    pub line: Option<usize>,
 }
 
 #[derive(Args)]
@@ -102,11 +170,11 @@ pub enum TreeFormat {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub enum TokenFormat {
-    /// A line for each token: its place, its kind and its text
+pub enum LineFormat {
+    /// For people to read
     #[default]
     Text,
-    /// A line of JSON for each token
+    /// A line of JSON each
     Json,
 }
 

@@ -33,18 +33,28 @@ pub fn jobs(
             jobs.push(job);
             continue;
         }
-        let before = jobs.len();
-        for found in files_in(path) {
-            match found {
-                Ok(path) => jobs.extend(
-                    grammars.for_found_file(&path)?.map(|grammar| Ok(Job { path, grammar })),
-                ),
-                Err(error) => jobs.push(Err(console.unable(format!("cannot read {error}")))),
-            }
-        }
-        if jobs.len() == before {
+        let found = jobs_in(console, grammars, path)?;
+        if found.is_empty() {
             jobs.push(Err(console
                 .unable(format!("{} holds no file for which there is a grammar", path.display()))));
+        }
+        jobs.extend(found);
+    }
+    Ok(jobs)
+}
+
+/// The same for the files below `folder` that have a grammar.
+pub fn jobs_in(
+    console: Console,
+    grammars: &mut Grammars,
+    folder: &Path,
+) -> Result<Vec<Result<Job, Messages>>, Messages> {
+    let mut jobs = Vec::new();
+    for found in files_in(folder) {
+        match found {
+            Ok(path) => jobs
+                .extend(grammars.for_found_file(&path)?.map(|grammar| Ok(Job { path, grammar }))),
+            Err(error) => jobs.push(Err(console.unable(format!("cannot read {error}")))),
         }
     }
     Ok(jobs)

@@ -53,6 +53,11 @@ impl Console {
         matches!(self.style, Style::Human | Style::Colored)
     }
 
+    /// The same console, but with no more than a line for each diagnostic.
+    pub fn brief(self) -> Self {
+        if self.is_for_people() { Self { style: Style::Short } } else { self }
+    }
+
     /// `diagnostics` about a text. They have the status `if_errors` unless all are warnings.
     pub fn diagnostics(
         self,

@@ -41,8 +41,18 @@ impl Grammars {
         Ok(grammars)
     }
 
+    /// The grammar that `-g` named.
+    pub fn named(&self) -> Option<&Grammar> {
+        self.named.as_ref()
+    }
+
     /// The grammar for a file that the user named.
     pub fn for_file(&mut self, path: &Path) -> Result<Grammar, Messages> {
+        if path.is_dir() {
+            return Err(self
+                .console
+                .unable(format!("{} is a folder, and a file is needed", path.display())));
+        }
         if let Some(grammar) = &self.named {
             return Ok(grammar.clone());
         }
@@ -111,7 +121,7 @@ impl Grammars {
         paths.map(|path| self.configure(&load(self.console, &path)?, &input::name(&path))).collect()
     }
 
-    fn configure(&self, grammar: &Grammar, name: &str) -> Result<Grammar, Messages> {
+    pub fn configure(&self, grammar: &Grammar, name: &str) -> Result<Grammar, Messages> {
         grammar
             .with_options(&self.options)
             .map_err(|error| describe(self.console, &error, name, grammar.source()))

@@ -2,11 +2,16 @@
 
 mod args;
 mod batch;
+mod check;
 mod console;
+mod corpus;
 mod grammars;
 mod input;
 mod parse;
+mod sample;
+mod test;
 mod tokens;
+mod trace;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -22,6 +27,10 @@ fn main() -> ExitCode {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let result = match &cli.command {
         Command::Parse(args) => parse::run(console, &mut out, args),
+        Command::Check(args) => check::run(console, &mut out, args),
+        Command::Test(args) => test::run(console, &mut out, args),
+        Command::Sample(args) => sample::run(console, &mut out, args),
+        Command::Trace(args) => trace::run(console, &mut out, args),
         Command::Tokens(args) => tokens::run(console, &mut out, args),
     };
     let status = match result.and_then(|status| Ok(out.flush().map(|()| status)?)) {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::Value;
 
-use crate::args::{TokenFormat, TokensArgs};
+use crate::args::{LineFormat, TokensArgs};
 use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
 use crate::input;
@@ -16,10 +16,10 @@ pub fn run(console: Console, out: &mut impl Write, args: &TokensArgs) -> Result<
     for token in tree.tokens() {
         let (kind, span, text) = (token.kind(), token.span(), Value::from(token.text()));
         match args.format {
-            TokenFormat::Text => {
+            LineFormat::Text => {
                 writeln!(out, "{:<8} {kind:<12} {text}", tree.position(span.start).to_string())?
             }
-            TokenFormat::Json => {
+            LineFormat::Json => {
                 writeln!(
                     out,
                     r#"{{"kind":"{kind}","start":{},"end":{},"text":{text}}}"#,

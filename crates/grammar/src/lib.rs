@@ -18,6 +18,7 @@ mod precedence;
 mod resolve;
 mod spelling;
 mod traits;
+mod warnings;
 mod yard;
 
 use std::collections::BTreeMap;
@@ -49,6 +50,8 @@ pub struct Checked {
     instances: Instances,
     traits: traits::TraitTable,
     field_ids: FxHashMap<String, FieldId>,
+    /// Whether each rule gives its level to some operator.
+    is_operator: Vec<bool>,
     /// Each keyword, and whether it is reserved.
     keywords: BTreeMap<Literal, bool>,
 }
@@ -68,6 +71,8 @@ pub enum Output {
     /// A leaf for every token and every skipped text. Where a tight rule takes skipped text
     /// back, its leaves stay, and are overlapped by later ones.
     Tokens,
+    /// A leaf for each alternative that matched, which [`Checked::alternative_of`] names.
+    Coverage,
 }
 
 #[derive(Debug)]
@@ -100,13 +105,21 @@ impl Checked {
         let names = names::check(&grammar)?;
         let mut instances = resolve::resolve(&grammar, &names).map_err(alone)?;
         let precedence = precedence::Precedence::new(&grammar, &names).map_err(alone)?;
-        operators::apply(&grammar, &precedence, &mut instances).map_err(alone)?;
+        let is_operator = operators::apply(&grammar, &precedence, &mut instances).map_err(alone)?;
         let traits = traits::TraitTable::new(&grammar, &instances);
         let (node_names, field_ids) = node_names(&grammar, &names).map_err(alone)?;
         let node_names = Arc::new(node_names);
         let keywords = BTreeMap::new();
-        let mut checked =
-            Self { grammar, node_names, names, instances, traits, field_ids, keywords };
+        let mut checked = Self {
+            grammar,
+            node_names,
+            names,
+            instances,
+            traits,
+            field_ids,
+            is_operator,
+            keywords,
+        };
         none([checks::endless_loops(&checked), checks::unfinishable_rules(&checked)].concat())?;
         none(checks::idle_rules(&checked))?;
         checked.try_tokens()?;
@@ -117,6 +130,25 @@ impl Checked {
     /// The whole input, from the start rule, as a tree.
     pub fn start(&self) -> Entry {
         Entry { rule: self.names.start, is_partial: false, output: Output::Tree }
+    }
+
+    /// What is probably not meant, in a grammar that works.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        warnings::all(self)
+    }
+
+    /// The alternatives that a parse can take, each with its rule, in the order of the grammar.
+    pub fn alternatives(&self) -> Vec<(Span, usize)> {
+        warnings::alternatives(self)
+    }
+
+    /// The index in [`Self::alternatives`] that a leaf of [`Output::Coverage`] stands for.
+    pub fn alternative_of(leaf: &flat::RawNode) -> Option<usize> {
+        let is_real = leaf.kind != flat::ERROR_KIND;
+        is_real.then(|| {
+            (usize::from(leaf.kind) - 1) * usize::from(flat::MISSING)
+                + usize::from(leaf.field & !flat::MISSING)
+        })
     }
 
     pub fn rule_named(&self, name: &str) -> Option<usize> {

@@ -129,13 +129,24 @@ impl Grammar {
 
     /// Parses `text` again, for a leaf for each token.
     pub(crate) fn parse_tokens(&self, text: &str) -> Option<Parsed> {
-        let lister = self.start.token_lister.get_or_init(|| {
-            let entry = Entry { output: Output::Tokens, ..self.start.entry };
-            let Compiled { careful, fast, vocabulary } =
-                self.checked().compile(entry, Optimizations::ALL).ok()?;
-            Some(Vm::new(careful, &fast, vocabulary))
-        });
-        Some(lister.as_ref()?.parse(text, Limits::new(text, self.depth_limit)))
+        let lister = self.start.token_lister.get_or_init(|| self.vm_for(Output::Tokens));
+        Some(lister.as_ref()?.parse(text, self.limits(text)))
+    }
+
+    pub(crate) fn vm_for(&self, output: Output) -> Option<Vm> {
+        let compiled =
+            self.checked().compile(Entry { output, ..self.start.entry }, Optimizations::ALL);
+        compiled
+            .ok()
+            .map(|Compiled { careful, fast, vocabulary }| Vm::new(careful, &fast, vocabulary))
+    }
+
+    pub(crate) fn vm(&self) -> &Vm {
+        self.start.parser.vm()
+    }
+
+    pub(crate) fn limits(&self, text: &str) -> Limits {
+        Limits::new(text, self.depth_limit)
     }
 
     #[inline]

@@ -31,6 +31,7 @@
 #[doc = include_str!("../../../docs/library.md")]
 mod manual {}
 
+mod authoring;
 mod error;
 mod grammar;
 mod output;
@@ -39,6 +40,7 @@ mod text;
 mod tokens;
 mod tree;
 
+pub use authoring::{Outcome, Step};
 pub use error::Error;
 pub use grammar::{Grammar, Options};
 pub use langyard_parser::Engine;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use langyard_grammar::ir::RuleKind;
 use langyard_syntax::flat::{ERROR_KIND, KindId, RawNode};
 
-use crate::{Grammar, Span};
+use crate::{Grammar, Span, Tree};
 
 /// A piece of the text, from [`Tree::tokens`](crate::Tree::tokens).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,8 @@ impl<'tree> Token<'tree> {
     }
 }
 
-pub fn list<'tree>(grammar: &'tree Grammar, text: &'tree str) -> Vec<Token<'tree>> {
+pub fn list<'tree>(grammar: &'tree Grammar, tree: &'tree Tree<'_>) -> Vec<Token<'tree>> {
+    let text = tree.text();
     let checked = grammar.checked();
     let kind_name = |kind: KindId| checked.node_names.kinds[usize::from(kind)].name.as_str();
     let mut classes = BTreeMap::new();
@@ -67,7 +68,7 @@ pub fn list<'tree>(grammar: &'tree Grammar, text: &'tree str) -> Vec<Token<'tree
     };
     let mut tokens = Vec::new();
     let mut covered = 0;
-    for leaf in leaves(grammar, text) {
+    for leaf in around_errors(leaves(grammar, text), tree) {
         let (start, end) = (leaf.start as usize, leaf.end as usize);
         fill_gap(&mut tokens, &text[..start], covered);
         tokens.push(Token {
@@ -101,6 +102,31 @@ fn leaves(grammar: &Grammar, text: &str) -> Vec<RawNode> {
     });
     leaves.reverse();
     leaves
+}
+
+/// `leaves`, with the tree's error nodes in place of whatever they overlap. Blanks on both sides of
+/// skipped text are one leaf until then.
+fn around_errors(leaves: Vec<RawNode>, tree: &Tree<'_>) -> Vec<RawNode> {
+    let errors = tree
+        .nodes()
+        .filter(|node| node.is_error() && !node.span().is_empty())
+        .map(|node| node.span());
+    let mut errors = errors.map(|span| (span.start as u32, span.end as u32)).peekable();
+    let error_leaf =
+        |(start, end)| RawNode { kind: ERROR_KIND, field: 0, start, end, descendants: 0 };
+    let mut parts: Vec<RawNode> = Vec::new();
+    for leaf in leaves {
+        loop {
+            let error = errors.next_if(|&(start, _)| start < leaf.end);
+            let start = leaf.start.max(parts.last().map_or(0, |last| last.end));
+            let end = error.map_or(leaf.end, |(start, _)| start);
+            parts.extend((start < end).then_some(RawNode { start, end, ..leaf }));
+            let Some(error) = error else { break };
+            parts.push(error_leaf(error));
+        }
+    }
+    parts.extend(errors.map(error_leaf));
+    parts
 }
 
 /// Adds tokens for `text[start..]`, which no rule matched.

@@ -25,7 +25,9 @@ impl<'a> Tree<'a> {
         Self { grammar: Cow::Borrowed(grammar), flat, errors }
     }
 
-    /// The syntax errors, in source order. A text that the grammar accepts has none.
+    /// The syntax errors, in source order. A text that the grammar accepts has none. Where there are
+    /// any, the tree is that of the repaired text, with [missing](Node::is_missing) and
+    /// [error](Node::is_error) nodes.
     pub fn errors(&self) -> &[Diagnostic] {
         &self.errors
     }
@@ -59,7 +61,7 @@ impl<'a> Tree<'a> {
     ///
     /// The tree does not store these, so each call parses the text again.
     pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
-        tokens::list(&self.grammar, self.text()).into_iter()
+        tokens::list(&self.grammar, self).into_iter()
     }
 
     /// The comments among [`Self::tokens`].

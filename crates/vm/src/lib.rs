@@ -2,31 +2,33 @@
 //!
 //! A parse is fast first and careful second. The `fast` machine keeps no record of errors, and
 //! gives up when it fails, nests too deeply or backtracks too much. Then the `careful` one takes
-//! over, which is linear, counts nesting and explains what went wrong.
+//! over, which is linear, counts nesting, and lets `recovery` explain and repair what went wrong.
 //!
 //! This crate is internal to `langyard` and may change in any release. It knows no notation.
 
 mod careful;
-mod explain;
 mod fast;
 mod layout;
+mod lexicon;
 pub mod plan;
+mod recovery;
+mod sentences;
+mod wording;
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 
 use langyard_syntax::flat::{ERROR_KIND, NO_FIELD, RawNode, place_empty_nodes};
 use langyard_syntax::{Diagnostic, MAX_INPUT_BYTES, Span};
 
-pub use careful::match_at;
-use careful::{Machine, Refusal, Verdict};
-pub use explain::{list, quote};
+use careful::{Machine, Verdict};
+pub use careful::{Traced, match_at};
 use fast::{Outcome, Program};
+use lexicon::Lexicon;
 use plan::{Plan, Vocabulary};
+pub use wording::{list, quote};
 
 pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
-
-/// The careful run takes over this many bytes before the place where the fast one stopped.
-const HORIZON_MARGIN: usize = 64;
 
 /// A thread keeps its buffers between parses while they hold fewer nodes than this.
 const MOST_KEPT_NODES: usize = 1 << 20;
@@ -39,6 +41,8 @@ pub struct Vm {
     plan: Plan,
     vocabulary: Vocabulary,
     program: Program,
+    /// Only errors and samples need it.
+    lexicon: OnceLock<lexicon::Tables>,
 }
 
 #[derive(Debug)]
@@ -84,13 +88,13 @@ impl Vm {
     /// `optimized` must have been made from `plan`, and have the same procedures.
     pub fn new(plan: Plan, optimized: &Plan, vocabulary: Vocabulary) -> Self {
         let program = Program::new(optimized);
-        Self { plan, vocabulary, program }
+        Self { plan, vocabulary, program, lexicon: OnceLock::new() }
     }
 
     pub fn parse(&self, text: &str, limits: Limits) -> Parsed {
         if text.len() > MAX_INPUT_BYTES {
             let message = "the input is too large: the limit is 2 GiB";
-            return failure("", Diagnostic::error(Span::default(), message));
+            return unparsed("", vec![Diagnostic::error(Span::default(), message)]);
         }
         match self.parse_fast(text, limits) {
             Ok(nodes) => self.success(nodes),
@@ -141,42 +145,52 @@ impl Vm {
 
     /// `reach` is how far a fast run came before it failed.
     #[cold]
-    pub fn parse_carefully(&self, text: &str, limits: Limits, mut reach: Option<usize>) -> Parsed {
-        loop {
-            let entry = self.plan.proc(self.plan.entry).body;
-            let grammar = (&self.plan, &self.vocabulary);
-            let mut machine =
-                Machine::new(grammar, Some(&self.program), limits, entry, first_pos(text));
-            if let Some(reach) = reach {
-                machine.horizon = reach.saturating_sub(HORIZON_MARGIN) as u32;
-            }
-            match machine.run(text) {
-                Verdict::Matched => return self.success(machine.nodes()),
-                Verdict::Failed if reach.is_none() => reach = Some(machine.reach as usize),
-                Verdict::Failed => return failure(text, explain::error(grammar, text, &machine)),
-                Verdict::Refused(refusal) => return failure(text, refuse(refusal, limits)),
-            }
+    pub fn parse_carefully(&self, text: &str, limits: Limits, reach: Option<usize>) -> Parsed {
+        let mut machine = self.machine(Some(&self.program), text, limits);
+        let first = reach.map_or_else(|| machine.run(text), |_| Verdict::Failed);
+        if first == Verdict::Matched {
+            return self.success(machine.nodes());
+        }
+        let reach = reach.unwrap_or(machine.reach as usize);
+        recovery::recover(self, text, limits, (first, reach))
+    }
+
+    /// Tells `observer` of each rule and token that the careful run tries, up to the first error.
+    pub fn trace(&self, text: &str, limits: Limits, observer: &mut dyn FnMut(Traced<'_>)) {
+        if text.len() <= MAX_INPUT_BYTES {
+            let mut machine = self.machine(None, text, limits);
+            machine.observer = Some(observer);
+            machine.run(text);
         }
     }
-}
 
-fn refuse(refusal: Refusal, limits: Limits) -> Diagnostic {
-    let at = |pos: u32| Span::new(pos as usize, pos as usize);
-    match refusal {
-        Refusal::TooDeep(pos) => Diagnostic::error(
-            at(pos),
-            format!("the input is nested too deep: the limit is {} levels", limits.depth),
-        ),
-        Refusal::TooMuchWork(pos) => {
-            Diagnostic::error(at(pos), "parsing this input takes too much work")
-                .with_help("the grammar matches the same text again and again through `$label`")
-        }
+    /// A text of at most `size` bytes that the grammar accepts, if one is found.
+    pub fn sample(&self, seed: u64, size: usize, depth: u32) -> Option<String> {
+        let accepts = |text: &str| {
+            let limits = Limits::new(text, depth);
+            self.machine(Some(&self.program), text, limits).run(text) == Verdict::Matched
+        };
+        sentences::sample(self.lexicon(), seed, size, accepts)
+    }
+
+    fn machine<'a>(
+        &'a self,
+        program: Option<&'a Program>,
+        text: &str,
+        limits: Limits,
+    ) -> Machine<'a> {
+        let entry = self.plan.proc(self.plan.entry).body;
+        Machine::new((&self.plan, &self.vocabulary), program, limits, entry, first_pos(text))
+    }
+
+    fn lexicon(&self) -> Lexicon<'_> {
+        Lexicon::new(&self.plan, &self.vocabulary, &self.lexicon)
     }
 }
 
 /// One error node over the whole text.
-fn failure(text: &str, error: Diagnostic) -> Parsed {
+fn unparsed(text: &str, errors: Vec<Diagnostic>) -> Parsed {
     let end = text.len() as u32;
     let root = RawNode { kind: ERROR_KIND, field: NO_FIELD, start: 0, end, descendants: 0 };
-    Parsed { nodes: vec![root], errors: vec![error] }
+    Parsed { nodes: vec![root], errors }
 }

@@ -4,8 +4,8 @@ mod layout;
 mod left_recursion;
 mod tokens;
 
-use langyard_syntax::Diagnostic;
-use langyard_syntax::flat::{ERROR_KIND, FieldId, LITERAL_KIND, NO_FIELD};
+use langyard_syntax::flat::{ERROR_KIND, FieldId, LITERAL_KIND, MISSING, NO_FIELD};
+use langyard_syntax::{Diagnostic, Span};
 use langyard_vm::plan::{
     Effects, KeywordFilter, Limit, Op, OpId, Plan, Proc, ProcId, RuleId, Tag, TokenId, TokenInfo,
     TokenRole, Vocabulary,
@@ -35,6 +35,12 @@ pub fn lower(checked: &Checked, entry: Entry) -> Fallible<Lowered> {
     let instance = checked.instances.of_rule[entry.rule].expect("an entry has no parameters");
     lowering.root =
         Some(instance).filter(|root| !checked.instances.graph().concat().contains(root));
+    lowering.vocabulary.leaf_kinds =
+        checked.node_names.kinds.iter().map(|kind| kind.is_token).collect();
+    lowering.vocabulary.root_kind = kind_of_rule(entry.rule);
+    if entry.output != Output::Tree {
+        lowering.vocabulary.leaf_kinds[usize::from(ERROR_KIND)] = false;
+    }
     lowering.plan.skip = lowering.skip_proc();
     let body = lowering.entry(instance, entry);
     lowering.finish(body, &[])
@@ -59,6 +65,8 @@ struct Lowering<'a> {
     capture_slots: FxHashMap<(usize, &'a str), u16>,
     /// The entry's instance, if it stands only at the root of the tree.
     root: Option<usize>,
+    /// For coverage, where the alternatives are.
+    alternatives: Vec<(Span, usize)>,
     word_end: Option<tokens::WordEnd>,
 }
 
@@ -92,12 +100,17 @@ impl<'a> Lowering<'a> {
             checked,
             output,
             plan: Plan::default(),
-            vocabulary: Vocabulary { rules: checked.rule_infos(), tokens: Vec::new() },
+            vocabulary: Vocabulary { rules: checked.rule_infos(), ..Vocabulary::default() },
             token_ids: FxHashMap::default(),
             proc_ids: FxHashMap::default(),
             due: Vec::new(),
             capture_slots: FxHashMap::default(),
             root: None,
+            alternatives: if output == Output::Coverage {
+                checked.alternatives()
+            } else {
+                Vec::new()
+            },
             word_end: None,
         }
     }
@@ -175,7 +188,7 @@ impl<'a> Lowering<'a> {
         let mut body = self.use_rule(Use { instance, role: Role::Whole }, scope);
         let end = if entry.is_partial { Plan::EMPTY } else { self.end_of_input() };
         let traits = self.checked.traits.instance(instance);
-        if self.output == Output::Tokens {
+        if self.output != Output::Tree {
             let everything = self.plan.seq([start, body, end]);
             return self.node(everything, ERROR_KIND, false);
         }
@@ -193,6 +206,7 @@ impl<'a> Lowering<'a> {
         let mut alternatives = Vec::new();
         for alternative in &instance.alternatives {
             let mut op = self.alternative(alternative, scope);
+            op = self.covered(op, alternative, scope);
             let traits = checked.traits.expr(alternative);
             let passes_on = is_choice && alternative.as_use().is_some() && traits.gives_node();
             if instance.makes_node && !passes_on && self.output == Output::Tree {
@@ -205,6 +219,19 @@ impl<'a> Lowering<'a> {
             if instance.mode == Mode::Tight { self.plan.add(Op::EndToken) } else { Plan::EMPTY };
         let choice = self.plan.choice(alternatives);
         self.plan.seq([start, choice])
+    }
+
+    /// `op`, and then a leaf that says that `alternative` matched, if the plan is for coverage.
+    fn covered(&mut self, op: OpId, alternative: &Expr, scope: Scope) -> OpId {
+        let Ok(index) = self.alternatives.binary_search(&(alternative.span, scope.rule)) else {
+            return op;
+        };
+        let (kind, field) = (index / usize::from(MISSING) + 1, index % usize::from(MISSING));
+        let leaf = self.plan.add(Op::Leaf {
+            tag: Tag { kind: kind as u16, field: field as u16 },
+            body: Plan::EMPTY,
+        });
+        self.plan.seq([op, leaf])
     }
 
     /// An alternative of a rule, in which every captured text starts out empty.
@@ -237,8 +264,13 @@ impl<'a> Lowering<'a> {
                 self.plan.seq(ops)
             }
             ExprKind::Choice(branches) => {
-                let ops: Vec<OpId> =
-                    branches.iter().map(|branch| self.expr(branch, scope)).collect();
+                let ops: Vec<OpId> = branches
+                    .iter()
+                    .map(|branch| {
+                        let op = self.expr(branch, scope);
+                        self.covered(op, branch, scope)
+                    })
+                    .collect();
                 self.plan.choice(ops)
             }
             ExprKind::Repeat { body, min, max, separator } => {
@@ -258,7 +290,7 @@ impl<'a> Lowering<'a> {
                 self.plan.add(Op::Commit(body))
             }
             ExprKind::Label { label, body } => {
-                let op = match scope.mode == Mode::Lexical || self.output == Output::Tokens {
+                let op = match scope.mode == Mode::Lexical || self.output != Output::Tree {
                     true => self.expr(body, scope),
                     false => self.labelled(body, scope.with(self.checked.field_ids[label])),
                 };

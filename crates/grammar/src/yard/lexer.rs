@@ -13,6 +13,14 @@ const MARKS: [&str; 26] = [
     ":", "$", "<", ">", ".", "[", "]", "-",
 ];
 
+/// What other notations have, and this one would read as something else.
+const FOREIGN_HABITS: [(&str, &str); 4] = [
+    ("*?", "to stop at some text, look ahead for it: `(!\"*/\" .)* \"*/\"`"),
+    ("..\"", "a range is a class: `[a-z]`"),
+    ("<-", "a rule is written `name = …;`"),
+    ("::=", "a rule is written `name = …;`"),
+];
+
 #[derive(Clone, Debug)]
 pub struct Token {
     pub kind: TokenKind,
@@ -116,6 +124,15 @@ impl<'source> Lexer<'source> {
 
     fn mark(&mut self, first: char) -> Fallible<&'static str> {
         let start = self.pos;
+        if let Some((habit, help)) =
+            FOREIGN_HABITS.into_iter().find(|(habit, _)| self.rest().starts_with(habit))
+        {
+            self.pos += habit.len();
+            return Err(self
+                .error(start, format!("`{habit}` is not part of this notation"))
+                .with_help(help)
+                .into());
+        }
         let Some(mark) = MARKS.into_iter().find(|mark| self.eat(mark)) else {
             self.pos += first.len_utf8();
             let error = self.error(

@@ -51,7 +51,11 @@ impl<'source> Reader<'source> {
 
     fn directive(&mut self, keyword: &str, span: Span, grammar: &mut Grammar) -> Fallible<()> {
         if keyword == "precedence" {
+            let help = "a level lists the names of rules, as in `precedence left multiply divide > left add;`";
             grammar.precedence.push(self.separated(">", Self::level)?);
+            if self.at(0, ",") || matches!(self.peek(0).kind, TokenKind::Literal(_)) {
+                return Err(self.expected("`>` or `;`").with_help(help).into());
+            }
             return Ok(());
         }
         let strings: Vec<Name> = std::iter::from_fn(|| self.string()).collect();

@@ -3,7 +3,7 @@
 use super::log::Event;
 use super::memo::{Key, Remembered};
 use super::step::verdict;
-use super::{Frame, Machine, Next, Purpose, Refusal, State};
+use super::{Frame, Machine, Next, Purpose, Refusal, State, Subject};
 use crate::fast::{Outcome, Registers};
 use crate::plan::{Call, Effects, Limit, Op, OpId, ProcId};
 
@@ -34,10 +34,13 @@ impl Machine<'_> {
         let (mask, bits) = call.limit.mask_and_bits();
         let limit = self.thread.limit & mask | bits;
         let key = self.key(proc.body, &before, limit);
+        self.trace_call(call.proc, before.pos, None);
         if let Some(result) =
             self.memo.get(&key).or_else(|| self.run_fast(text, call.proc, limit, key))
         {
-            return self.reuse(proc.body, result);
+            let next = self.reuse(proc.body, result);
+            self.trace_call(call.proc, before.pos, Some(next == Next::Matched));
+            return next;
         }
         let nests = matches!(call.limit, Limit::Fixed(_));
         if nests {
@@ -70,6 +73,7 @@ impl Machine<'_> {
             let key = self.key(self.plan.proc(frame.proc).body, &frame.before, self.thread.limit);
             self.memo.insert(key, self.result_since(frame.before.log, matched));
         }
+        self.trace_call(frame.proc, frame.before.pos, Some(matched));
         let thread = &mut self.thread;
         thread.nesting[frame.proc.index()] -= u32::from(frame.nests);
         thread.total_nesting -= u32::from(frame.nests);
@@ -86,23 +90,33 @@ impl Machine<'_> {
             return Next::Refused(Refusal::TooMuchWork(saved.pos));
         }
         let in_new_block = saved.pos / LOOP_BLOCK_BYTES != last_pos / LOOP_BLOCK_BYTES;
-        if in_new_block && !self.plan.facts(op).effects.has(Effects::CAPTURES) {
+        // A remembered result holds neither captures nor an indentation that is yet to be aligned.
+        let effects = self.plan.facts(op).effects;
+        let leaves_measure = effects.has(Effects::MEASURES) && !effects.has(Effects::LINES);
+        if in_new_block && !effects.has(Effects::CAPTURES) && !leaves_measure {
             let key = self.key(op, &saved, self.thread.limit);
             if let Some(result) = self.memo.get(&key) {
                 let matched = self.reuse(op, result) == Next::Matched;
                 return self.end_loop(first_round, matched);
             }
-            self.thread.rounds.push((key, saved.log));
+            self.thread.rounds.push(Some((key, saved.log)));
         }
         let Op::Loop(arm) = self.plan[op] else { unreachable!("the frame is a loop's") };
         self.within(Frame::Loop { op, first_round, saved }, arm.op)
     }
 
     pub(super) fn end_loop(&mut self, first_round: u32, matched: bool) -> Next {
-        for (key, log) in self.thread.rounds.split_off(first_round as usize) {
+        for (key, log) in self.thread.rounds.split_off(first_round as usize).into_iter().flatten() {
             self.memo.insert(key, self.result_since(log, matched));
         }
         verdict(matched)
+    }
+
+    fn trace_call(&mut self, proc: ProcId, start: u32, matched: Option<bool>) {
+        let proc = self.plan.proc(proc);
+        if let Some(rule) = proc.rule.filter(|_| proc.facts.effects.has(Effects::TREE)) {
+            self.trace(Subject::Rule(rule), start, matched);
+        }
     }
 
     fn key(&self, op: OpId, state: &State, limit: u32) -> Key {
@@ -161,6 +175,7 @@ impl Machine<'_> {
         let outcome = program.run(proc, text, &mut registers, &mut self.memory);
         // Text that matched is charged too, since backtracking here may yet give it back.
         self.fast_budget = registers.budget - registers.pos.abs_diff(before.pos as usize) as i64;
+        self.steps += registers.reach.saturating_sub(before.pos as usize) as u64 / 2;
         let trusted = outcome != Outcome::GaveUp && (registers.reach as u32) < self.horizon;
         if !trusted || outcome != Outcome::Matched {
             self.memory.nodes.truncate(from);

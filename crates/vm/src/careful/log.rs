@@ -12,7 +12,6 @@ use crate::plan::{Tag, TokenId};
 pub struct Tail(u32);
 
 #[derive(Clone, Copy, Debug)]
-#[allow(dead_code)]
 pub enum Event {
     Mark {
         start: u32,
@@ -32,10 +31,11 @@ pub enum Event {
         end: u32,
     },
     Field(FieldId),
-    /// A literal, kept to find the bracket that an error leaves open.
-    Literal {
+    /// Kept to find the tokens before an error, and the bracket that it leaves open.
+    Token {
         token: TokenId,
         start: u32,
+        end: u32,
     },
     /// The events after `from`, up to and with `to`.
     Replay {
@@ -54,7 +54,6 @@ pub struct Log {
     entries: Vec<(Tail, Event)>,
 }
 
-#[allow(dead_code)]
 impl Log {
     pub fn len(&self) -> usize {
         self.entries.len()
@@ -113,7 +112,7 @@ impl Log {
                     nodes.last_mut().into_iter().for_each(|last| last.field = field)
                 }
                 Event::Nodes { from, to } => nodes.extend(&fast_nodes[from as usize..to as usize]),
-                Event::Literal { .. } | Event::Replay { .. } => {}
+                Event::Token { .. } | Event::Replay { .. } => {}
             }
         }
         nodes.shrink_to_fit();

@@ -7,17 +7,19 @@
 mod calls;
 pub mod log;
 mod memo;
+mod snapshot;
 mod step;
 mod stop;
 
 use langyard_syntax::flat::RawNode;
 
+use crate::Limits;
 use crate::fast::{self, Program};
 use crate::layout::{Indents, LayoutState};
-use crate::plan::{OpId, Plan, ProcId, Tag, TokenId, Vocabulary};
-use crate::{Limits, plan::RuleId};
+use crate::plan::{Op, OpId, Plan, ProcId, RuleId, Tag, TokenId, Vocabulary};
 use log::{Log, Tail};
 use memo::{Key, Memo};
+pub use snapshot::{Extent, Remainder};
 pub use stop::{Expected, Purpose, Stop};
 
 pub struct Machine<'a> {
@@ -43,12 +45,17 @@ pub struct Machine<'a> {
     /// No fast run is tried before this place, since one from there was just not trusted.
     next_fast_pos: u32,
     fast_budget: i64,
-    steps: u64,
+    pub steps: u64,
+    /// The run pauses before the first token that it tries past this progress.
+    pub pause_after: Option<(u32, bool)>,
+    /// Every token that was tried past the horizon, and where.
+    pub attempts: Vec<(State, Expected)>,
+    pub observer: Option<&'a mut dyn FnMut(Traced<'_>)>,
 }
 
 /// Where a run stands: all that is needed to go on from there.
 #[derive(Clone, Debug)]
-struct Thread {
+pub struct Thread {
     next: Next,
     frames: Vec<Frame>,
     state: State,
@@ -62,7 +69,7 @@ struct Thread {
     nesting: Vec<u32>,
     total_nesting: u32,
     /// The rounds of open loops whose results will be remembered when the loop ends.
-    rounds: Vec<(Key, Tail)>,
+    rounds: Vec<Option<(Key, Tail)>>,
 }
 
 /// The registers that backtracking restores.
@@ -82,7 +89,7 @@ impl State {
     }
 
     /// Orders places. A `NEWLINE` gets farther even where `pos` stays to wait.
-    fn progress(&self) -> (u32, bool) {
+    pub fn progress(&self) -> (u32, bool) {
         (self.pos, self.starts_line())
     }
 }
@@ -131,7 +138,24 @@ enum Frame {
 pub enum Verdict {
     Matched,
     Failed,
+    Paused,
     Refused(Refusal),
+}
+
+/// A rule or a token that is tried, or with `matched`, that has been.
+#[derive(Clone, Copy, Debug)]
+pub struct Traced<'a> {
+    pub name: &'a str,
+    pub is_literal: bool,
+    pub start: u32,
+    pub end: u32,
+    pub matched: Option<bool>,
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    Rule(RuleId),
+    Token(TokenId),
 }
 
 /// A limit that the text goes past, and where.
@@ -180,12 +204,16 @@ impl<'a> Machine<'a> {
             next_fast_pos: 0,
             fast_budget: limits.budget,
             steps: 0,
+            pause_after: None,
+            attempts: Vec::new(),
+            observer: None,
         }
     }
 
     pub fn run(&mut self, text: &str) -> Verdict {
         loop {
             self.thread.next = match self.thread.next {
+                Next::Enter(op) if self.pauses_before(op) => return Verdict::Paused,
                 Next::Enter(op) => {
                     self.steps += 1;
                     self.enter(text, op)
@@ -213,6 +241,30 @@ impl<'a> Machine<'a> {
         self.log.flatten(self.thread.state.log, &self.memory.nodes)
     }
 
+    fn pauses_before(&self, op: OpId) -> bool {
+        self.pause_after.is_some_and(|progress| self.thread.state.progress() > progress)
+            && self.thread.quiet == 0
+            && matches!(self.plan[op], Op::Token { .. })
+    }
+
+    /// Tells the observer, if there is one, unless this is inside a token.
+    fn trace(&mut self, subject: Subject, start: u32, matched: Option<bool>) {
+        let Some(observer) = self.observer.as_mut().filter(|_| self.thread.quiet == 0) else {
+            return;
+        };
+        let State { pos, end, .. } = self.thread.state;
+        let (name, is_literal, end) = match subject {
+            Subject::Rule(rule) => (&self.vocabulary.rule(rule).name, false, end.max(start)),
+            Subject::Token(token) => {
+                let token = self.vocabulary.token(token);
+                (&token.text, token.is_literal(), if token.is_layout() { start } else { pos })
+            }
+        };
+        if !name.is_empty() {
+            observer(Traced { name, is_literal, start, end, matched });
+        }
+    }
+
     fn body(&self, proc: ProcId) -> Next {
         Next::Enter(self.plan.proc(proc).body)
     }
@@ -220,7 +272,22 @@ impl<'a> Machine<'a> {
 
 /// Where `op` ends if it matches at `pos`.
 pub fn match_at(grammar: (&Plan, &Vocabulary), op: OpId, text: &str, pos: usize) -> Option<usize> {
+    let (verdict, machine) = run_alone(grammar, op, text, pos);
+    (verdict == Verdict::Matched).then_some(machine.state().pos as usize)
+}
+
+/// How far `op`, which is a part of a token, gets from `pos` on any of its ways.
+pub fn reach_of(grammar: (&Plan, &Vocabulary), op: OpId, text: &str, pos: usize) -> usize {
+    run_alone(grammar, op, text, pos).1.token_reach as usize
+}
+
+fn run_alone<'a>(
+    grammar: (&'a Plan, &'a Vocabulary),
+    op: OpId,
+    text: &str,
+    pos: usize,
+) -> (Verdict, Machine<'a>) {
     let limits = Limits::new(text, crate::DEFAULT_DEPTH_LIMIT);
     let mut machine = Machine::new(grammar, None, limits, op, pos);
-    (machine.run(text) == Verdict::Matched).then_some(machine.state().pos as usize)
+    (machine.run(text), machine)
 }

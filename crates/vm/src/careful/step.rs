@@ -1,8 +1,8 @@
 //! What each operation does when it is entered, and when one inside it has finished.
 
 use super::log::Event;
-use super::{Captured, Expected, Frame, Machine, Next, Purpose, State};
-use crate::plan::{Op, OpId, RuleId, TokenId};
+use super::{Captured, Expected, Frame, Machine, Next, Purpose, State, Subject};
+use crate::plan::{END_BYTE, Op, OpId, RuleId, TokenId};
 
 impl Machine<'_> {
     pub(super) fn enter(&mut self, text: &str, op: OpId) -> Next {
@@ -10,6 +10,14 @@ impl Machine<'_> {
         let saved = self.thread.state;
         let (start, pos) = (saved.pos, saved.pos as usize);
         let rest = &text.as_bytes()[pos..];
+        // Before the horizon nobody asks what was expected, so what cannot match need not be tried.
+        let next_byte = rest.first().copied().unwrap_or(END_BYTE);
+        if start < self.horizon
+            && self.program.is_some()
+            && !plan.facts(op).viable().contains(next_byte)
+        {
+            return Next::Failed;
+        }
         match plan[op] {
             Op::Empty => Next::Matched,
             Op::Fail => Next::Failed,
@@ -81,11 +89,16 @@ impl Machine<'_> {
             }
             Op::Token { body, .. } if self.thread.quiet > 0 => Next::Enter(body),
             Op::Token { token, body } => {
+                self.trace(Subject::Token(token), start, None);
+                if start >= self.horizon {
+                    self.attempts.push((saved, self.expected(token, start)));
+                }
                 self.thread.quiet += 1;
                 self.token_reach = start;
                 self.within(Frame::Token { token, before: saved }, body)
             }
             Op::Within { rule, body } => {
+                self.trace(Subject::Rule(rule), start, None);
                 let purpose = self.begin_purpose(Purpose::Operator);
                 self.within(Frame::Within { rule, start, purpose }, body)
             }
@@ -192,13 +205,15 @@ impl Machine<'_> {
                 self.thread.quiet -= 1;
                 if !matched {
                     self.fail_at(before, Some(token));
-                } else if self.vocabulary.token(token).is_literal() {
-                    self.record(Event::Literal { token, start: before.pos });
+                } else {
+                    self.record(Event::Token { token, start: before.pos, end: now.pos });
                 }
+                self.trace(Subject::Token(token), before.pos, Some(matched));
                 verdict(matched)
             }
             Frame::Within { rule, start, purpose } => {
                 self.thread.purpose = purpose;
+                self.trace(Subject::Rule(rule), start, Some(matched));
                 if was_open_at_stop {
                     self.note_rule(rule, start, matched);
                 }
@@ -267,14 +282,18 @@ impl Machine<'_> {
             self.open_at_stop = self.thread.frames.len();
         }
         let Some(token) = token else { return };
-        let purpose = self.thread.purpose.filter(|&(_, start)| start == state.pos);
-        let expected = Expected { token, purpose: purpose.map(|(purpose, _)| purpose) };
+        let (expected, stop) = (self.expected(token, state.pos), &mut self.stop);
         if !stop.expected.contains(&expected) {
             stop.expected.push(expected);
         }
         if self.token_reach > stop.partial.map_or(state.pos, |(_, reach)| reach) {
             stop.partial = Some((token, self.token_reach));
         }
+    }
+
+    fn expected(&self, token: TokenId, pos: u32) -> Expected {
+        let purpose = self.thread.purpose.filter(|&(_, start)| start == pos);
+        Expected { token, purpose: purpose.map(|(purpose, _)| purpose) }
     }
 
     /// Collects the rules around the stop as they end, which costs nothing until then.

@@ -38,6 +38,9 @@ impl Effects {
     /// Uses the limit of its procedure.
     pub const LIMIT: Self = Self(32);
 
+    /// Notes an indentation, in a register that backtracking does not restore.
+    pub const MEASURES: Self = Self(64);
+
     pub fn has(self, any: Self) -> bool {
         self.0 & any.0 != 0
     }
@@ -185,6 +188,7 @@ fn own_effects(plan: &Plan, op: &Op) -> Effects {
         Op::Capture { skips: true, .. } => Effects::CAPTURES | Effects::TREE,
         Op::Capture { .. } | Op::Recall(_) => Effects::CAPTURES,
         Op::Commit(_) => Effects::COMMITS,
+        Op::Layout(Layout::Measure) => Effects::MEASURES,
         Op::Binds { .. } => Effects::LIMIT,
         Op::Layout(Layout::Open | Layout::Close) => Effects::BRACKETS,
         Op::Layout(Layout::Align | Layout::Indent | Layout::Dedent) => Effects::LINES,

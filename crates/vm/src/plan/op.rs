@@ -230,6 +230,22 @@ impl Op {
         }
     }
 
+    /// The child whose text is this operation's text, if it only wraps or checks one.
+    pub fn matched_child(&self) -> Option<OpId> {
+        match *self {
+            Self::Commit(body)
+            | Self::Leaf { body, .. }
+            | Self::Mark { body, .. }
+            | Self::IfMoved(body, _)
+            | Self::Word { body, .. }
+            | Self::Same(body, _)
+            | Self::Capture { body, .. }
+            | Self::Token { body, .. }
+            | Self::Within { body, .. } => Some(body),
+            _ => None,
+        }
+    }
+
     /// The same operation over other children.
     pub fn map_children(mut self, mut map: impl FnMut(OpId) -> OpId) -> Self {
         let mut replace = |child: &mut OpId| *child = map(*child);

@@ -1,11 +1,17 @@
 //! The author's words for rules and tokens, from which messages are made.
 
+use langyard_syntax::flat::KindId;
+
 use super::{RuleId, TokenId};
 
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
     pub rules: Vec<RuleInfo>,
     pub tokens: Vec<TokenInfo>,
+    /// Whether the nodes of each kind are leaves, which can hold no error node.
+    pub leaf_kinds: Vec<bool>,
+    /// The kind of a root that is made to hold a leaf and an error node beside it.
+    pub root_kind: KindId,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +61,14 @@ impl Vocabulary {
 impl TokenInfo {
     pub fn is_literal(&self) -> bool {
         matches!(self.role, TokenRole::Punctuation | TokenRole::Keyword { .. })
+    }
+
+    pub fn is_opener(&self) -> bool {
+        self.is_literal() && self.text.ends_with(['(', '[', '{'])
+    }
+
+    pub fn is_closer(&self) -> bool {
+        self.is_literal() && self.text.starts_with([')', ']', '}'])
     }
 
     pub fn is_layout(&self) -> bool {

@@ -1,0 +1,51 @@
+//! The format of a `.corpus` file.
+//!
+//! A case is a line `=== name`, the input, a line of as many `-` as there were `=`, and what is
+//! expected. Text before the first case is a comment.
+
+use std::ops::Range;
+
+use langyard::{Diagnostic, Span};
+
+pub struct Case<'text> {
+    pub name: &'text str,
+    /// Where its first line is.
+    pub start: usize,
+    /// Without the last line break, and with LF for each CRLF.
+    pub input: String,
+    /// Where the expectation lies, with the blank lines after it.
+    pub expected: Range<usize>,
+}
+
+pub fn cases(text: &str) -> Result<Vec<Case<'_>>, Box<Diagnostic>> {
+    let starts = text
+        .split_inclusive('\n')
+        .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
+    let mut lines = starts.skip_while(|(_, line)| header(line).is_none()).peekable();
+    let mut cases = Vec::new();
+    while let Some((start, first)) = lines.next() {
+        let (width, name) = header(first).expect("the lines before a header have been taken");
+        let divider = "-".repeat(width);
+        let Some((input_end, line)) = lines.find(|(_, line)| line.trim_end() == divider) else {
+            let span = Span::new(start, start + first.trim_end().len());
+            return Err(Diagnostic::error(
+                span,
+                format!("this case has no line `{divider}` after its input"),
+            )
+            .into());
+        };
+        while lines.next_if(|(_, line)| header(line).is_none()).is_some() {}
+        let mut input = text[start + first.len()..input_end].replace("\r\n", "\n");
+        input.pop();
+        let expected = input_end + line.len()..lines.peek().map_or(text.len(), |&(next, _)| next);
+        cases.push(Case { name, start, input, expected });
+    }
+    Ok(cases)
+}
+
+/// The number of `=`, and the name.
+fn header(line: &str) -> Option<(usize, &str)> {
+    let name = line.trim_start_matches('=');
+    let width = line.len() - name.len();
+    (width >= 3).then(|| (width, name.trim()))
+}

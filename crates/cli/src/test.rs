@@ -1,0 +1,168 @@
+//! `langyard test`.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, process};
+
+use langyard::Grammar;
+use similar::TextDiff;
+
+use crate::args::TestArgs;
+use crate::console::{Console, Failure, Messages, Status};
+use crate::grammars::{self, Grammars, is_grammar_file};
+use crate::{batch, corpus, input};
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    differing: usize,
+}
+
+pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<Status, Failure> {
+    let grammars = Grammars::new(console, &args.grammar)?;
+    let mut corpora: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+    for file in corpus_files(console, &args.paths)? {
+        let grammar =
+            args.grammar.grammar.clone().map_or_else(|| grammar_beside(console, &file), Ok)?;
+        corpora.entry(grammar).or_default().push(file);
+    }
+    let mut tally = Tally::default();
+    for (path, files) in &corpora {
+        let name = input::name(path);
+        let grammar = grammars.configure(&grammars::load(console, path)?, &name)?;
+        let mut inputs = Vec::new();
+        for file in files {
+            inputs.extend(run_file(console, out, &grammar, file, args.update, &mut tally)?);
+        }
+        out.flush()?;
+        let untaken = grammar.untaken_alternatives(inputs.iter().map(String::as_str));
+        console.brief().diagnostics(&name, grammar.source(), &untaken, Status::Unable).print();
+    }
+    let Tally { passed, differing } = tally;
+    writeln!(
+        out,
+        "{passed} passed, {differing} {}",
+        if args.update { "updated" } else { "failed" }
+    )?;
+    Ok(if differing > 0 && !args.update { Status::Rejected } else { Status::Success })
+}
+
+/// Returns the inputs of the file's cases.
+fn run_file(
+    console: Console,
+    out: &mut impl Write,
+    grammar: &Grammar,
+    path: &Path,
+    updates: bool,
+    tally: &mut Tally,
+) -> Result<Vec<String>, Failure> {
+    let (name, text) = (input::name(path), input::read(console, path, Status::Unable)?);
+    let cases = corpus::cases(&text)
+        .map_err(|error| console.diagnostics(&name, &text, &[*error], Status::Unable))?;
+    let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let (mut updated, mut copied, mut line, mut counted) = (String::new(), 0, 1, 0);
+    for case in &cases {
+        line += text[std::mem::replace(&mut counted, case.start)..case.start].matches('\n').count();
+        let expected: String = text[case.expected.clone()]
+            .trim_end()
+            .lines()
+            .map(|line| line.trim_end().to_owned() + "\n")
+            .collect();
+        let actual = result(grammar, &case.input)?;
+        if actual == expected {
+            tally.passed += 1;
+            continue;
+        }
+        tally.differing += 1;
+        if updates {
+            updated += &text[copied..case.expected.start];
+            updated += if updated.ends_with('\n') { "" } else { line_break };
+            updated += &actual.replace('\n', line_break);
+            updated += if case.expected.end < text.len() { line_break } else { "" };
+            copied = case.expected.end;
+        } else {
+            let diff = TextDiff::configure()
+                .timeout(std::time::Duration::from_secs(1))
+                .diff_lines(&expected, &actual);
+            writeln!(
+                out,
+                "{name}:{line}: {}\n{}",
+                case.name,
+                diff.unified_diff().header("expected", "actual")
+            )?;
+        }
+    }
+    if copied > 0 {
+        replace_file(path, &(updated + &text[copied..]))
+            .map_err(|error| console.unable(format!("cannot write {name}: {error}")))?;
+    }
+    Ok(cases.into_iter().map(|case| case.input).collect())
+}
+
+/// The errors and then the tree, with no blanks at the ends of lines, since editors remove those.
+fn result(grammar: &Grammar, input: &str) -> io::Result<String> {
+    let (tree, mut lines) = (grammar.parse(input), Vec::new());
+    for error in tree.errors() {
+        writeln!(lines, "{}: error: {error}", tree.position(error.span.start))?;
+    }
+    tree.write_outline(&mut lines)?;
+    Ok(String::from_utf8_lossy(&lines)
+        .lines()
+        .map(|line| line.trim_end().to_owned() + "\n")
+        .collect())
+}
+
+/// A failure on the way leaves the old file whole.
+fn replace_file(path: &Path, text: &str) -> io::Result<()> {
+    let path = path.canonicalize()?;
+    let temporary = path.with_added_extension(format!("{}.tmp", process::id()));
+    let written = fs::write(&temporary, text)
+        .and_then(|()| fs::set_permissions(&temporary, path.metadata()?.permissions()));
+    written
+        .and_then(|()| fs::rename(&temporary, &path))
+        .inspect_err(|_| _ = fs::remove_file(&temporary))
+}
+
+fn corpus_files(console: Console, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Messages> {
+    let mut files = Vec::new();
+    for path in paths {
+        let is_corpus =
+            |file: &PathBuf| file.extension().is_some_and(|extension| extension == "corpus");
+        let found = match path.is_dir() {
+            true => batch::files_in(path).into_iter().flatten().filter(is_corpus).collect(),
+            false => vec![path.clone()],
+        };
+        if found.is_empty() {
+            return Err(console.unable(format!("{} holds no `.corpus` file", path.display())));
+        }
+        files.extend(
+            found
+                .into_iter()
+                .map(|file| file.strip_prefix(".").map(Path::to_owned).unwrap_or(file)),
+        );
+    }
+    Ok(files)
+}
+
+/// The grammar of the corpus's own name, or else the only one, in its folder or the one above.
+fn grammar_beside(console: Console, corpus: &Path) -> Result<PathBuf, Messages> {
+    let folder = corpus.parent().unwrap_or(Path::new(""));
+    let above =
+        if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") };
+    let in_folder = |folder: &Path| {
+        let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+        let found: Vec<PathBuf> = entries
+            .map(|entry| folder.join(entry.file_name()))
+            .filter(|it| is_grammar_file(it))
+            .collect();
+        found
+            .iter()
+            .find(|grammar| found.len() == 1 || grammar.file_stem() == corpus.file_stem())
+            .cloned()
+    };
+    let unknown = || {
+        console.unable(format!("no grammar is known for {}: name one with `-g`", corpus.display()))
+    };
+    in_folder(folder).or_else(|| in_folder(&above)).ok_or_else(unknown)
+}

@@ -1,0 +1,183 @@
+//! Puts an error into the words of the grammar's author.
+
+use indexmap::IndexSet;
+use langyard_syntax::{Diagnostic, Span};
+
+use super::repairs::{Kind, Repair};
+use super::scene::Scene;
+use crate::careful::{Purpose, reach_of};
+use crate::lexicon::Lexicon;
+use crate::plan::{TokenInfo, TokenRole, Vocabulary};
+use crate::wording::{list, quote};
+
+const MOST_NAMED_OPERATORS: usize = 6;
+
+pub fn error(
+    lexicon: Lexicon<'_>,
+    text: &str,
+    scene: &Scene,
+    repair: Option<&Repair>,
+) -> Diagnostic {
+    let (vocabulary, stop) = (lexicon.vocabulary, &scene.stop);
+    let expects = |is_it: &dyn Fn(&TokenInfo) -> bool| {
+        stop.expected.iter().any(|it| is_it(vocabulary.token(it.token)))
+    };
+    let (expected, word) = (expected(vocabulary, scene), &text[scene.found.range()]);
+    let found = found(vocabulary, text, scene);
+    let broken =
+        broken_token(vocabulary, text, scene).or_else(|| unclosed_comment(lexicon, text, scene));
+    let mut error = Diagnostic::error(
+        scene.found,
+        format!("expected {}, found {found}", list(&expected, "or")),
+    );
+    if expects(&|token| token.role == TokenRole::Unchained) {
+        error.message =
+            format!("{found} cannot follow another operator of its level: they do not chain");
+        error.help = Some("put one of the two in brackets".to_owned());
+    } else if let Some((message, span)) = broken {
+        (error.message, error.span) = (message, span);
+    } else {
+        if expected.is_empty() {
+            error.message = format!("unexpected {found}");
+        }
+        error.span = place(text, scene, repair, expects(&TokenInfo::is_closer));
+    }
+    if is_reserved(vocabulary, word)
+        && expects(&|token| token.role == TokenRole::Word)
+        && !scene.is_misaligned
+    {
+        error.help.get_or_insert(format!("{} is reserved, so it cannot be a name", quote(word)));
+    }
+    match repair.map(|repair| (repair.kind, repair.span)) {
+        Some((Kind::Misspelt(token), span)) => {
+            let meant = quote(lexicon.example(token).unwrap_or_default());
+            if span != scene.found {
+                error.message +=
+                    &format!("; did you mean {meant} for {}?", quote(&text[span.range()]));
+                error = error.with_label(span, format!("did you mean {meant}?"));
+            } else if expected != [meant.as_str()] {
+                error.message += &format!("; did you mean {meant}?");
+            }
+        }
+        Some((Kind::Close(opener), _)) => error = unclosed(error, text, opener),
+        _ => {
+            let supplies_closer = repair.is_none_or(|repair| repair.text.contains([')', ']', '}']));
+            if let Some(&opener) = scene.openers.first().filter(|_| supplies_closer) {
+                error = unclosed(error, text, opener);
+            }
+        }
+    }
+    error.expected = expected;
+    error.rules = stop.rules.iter().rev().map(|&rule| vocabulary.rule(rule).name.clone()).collect();
+    error.rules.retain(|rule| !rule.starts_with('_'));
+    error
+}
+
+/// What a construct lacks is reported where it is lacking, and not on some later line.
+fn place(text: &str, scene: &Scene, repair: Option<&Repair>, could_close: bool) -> Span {
+    let (state, found) = (scene.stop.state, scene.found);
+    let end = (state.end as usize).min(found.start);
+    let at_end = found.start == text.len();
+    let is_at_fault = repair.is_some_and(|repair| {
+        repair.span.start == found.start
+            && !repair.span.is_empty()
+            && (could_close || matches!(repair.kind, Kind::Misspelt(_)))
+    });
+    let is_unfinished =
+        !scene.stop.rules.is_empty() && (at_end || !state.starts_line() && !is_at_fault);
+    if is_unfinished && (at_end || text[end..found.start].contains(['\n', '\r'])) {
+        Span::new(end, end)
+    } else {
+        found
+    }
+}
+
+fn unclosed(error: Diagnostic, text: &str, opener: Span) -> Diagnostic {
+    error.with_label(opener, format!("this {} is not closed", quote(&text[opener.range()])))
+}
+
+/// The message for a quoted token that begins as it should and then goes wrong.
+fn broken_token(vocabulary: &Vocabulary, text: &str, scene: &Scene) -> Option<(String, Span)> {
+    let (token, reach) = scene.stop.partial?;
+    let (info, span) = (vocabulary.token(token), Span::new(scene.found.start, reach as usize));
+    let begun = text
+        .get(span.range())
+        .filter(|_| info.role == TokenRole::Pattern && span.end >= scene.found.end)?;
+    begun.trim_start_matches(char::is_alphabetic).starts_with(['"', '\'', '`']).then_some(())?;
+    let name = info.text.strip_prefix("a ").or(info.text.strip_prefix("an ")).unwrap_or(&info.text);
+    let message = match text[span.end..].chars().next() {
+        None | Some('\n' | '\r') => format!("this {name} is not closed"),
+        Some(stray) if begun.ends_with('\\') => {
+            format!("{} is no escape in this {name}", quote(&format!("\\{stray}")))
+        }
+        Some(stray) => {
+            format!("{} cannot come here in this {name}", quote(stray.encode_utf8(&mut [0; 4])))
+        }
+    };
+    Some((message, span))
+}
+
+/// The message for text that begins as skipped text does, and runs on to the end of the input.
+fn unclosed_comment(lexicon: Lexicon<'_>, text: &str, scene: &Scene) -> Option<(String, Span)> {
+    let start = scene.found.start;
+    let reach = reach_of(
+        (lexicon.plan, lexicon.vocabulary),
+        lexicon.plan.proc(lexicon.plan.skip?).body,
+        text,
+        start,
+    );
+    let is_skipped = lexicon.next_token(text, start) > start;
+    (reach == text.len() && reach > start + 1 && !is_skipped)
+        .then(|| ("this comment is not closed".to_owned(), Span::new(start, reach)))
+}
+
+/// Operators come last, and are summed up if there are many.
+fn expected(vocabulary: &Vocabulary, scene: &Scene) -> Vec<String> {
+    let (mut names, mut operators) = (IndexSet::<String>::default(), IndexSet::<String>::default());
+    for expected in &scene.stop.expected {
+        let token = vocabulary.token(expected.token);
+        let name = match expected.purpose {
+            Some(Purpose::Described(rule)) => vocabulary.rule(rule).description.clone(),
+            _ if token.is_literal() => Some(quote(&token.text)),
+            _ => Some(token.text.clone()).filter(|name| !name.is_empty()),
+        };
+        if expected.purpose == Some(Purpose::Operator) { &mut operators } else { &mut names }
+            .extend(name);
+    }
+    if operators.len() > MOST_NAMED_OPERATORS {
+        operators = IndexSet::from(["an operator".to_owned()]);
+    }
+    names.extend(operators);
+    names.into_iter().collect()
+}
+
+fn found(vocabulary: &Vocabulary, text: &str, scene: &Scene) -> String {
+    let Span { start, end } = scene.found;
+    let indent = || &text[text[..start].trim_end_matches([' ', '\t']).len()..start];
+    let what = match &text[start..end] {
+        _ if start == text.len() => "the end of the input",
+        _ if scene.is_misaligned && scene.levels.iter().any(|level| level == indent()) => {
+            "the end of the block"
+        }
+        _ if scene.is_misaligned
+            && scene.levels.last().is_some_and(|level| indent().starts_with(level)) =>
+        {
+            "an indented line"
+        }
+        _ if scene.is_misaligned => "indentation that matches no outer level",
+        "" => "the end of the line",
+        word if is_reserved(vocabulary, word) => return format!("the keyword {}", quote(word)),
+        word => return quote(word),
+    };
+    what.to_owned()
+}
+
+fn is_reserved(vocabulary: &Vocabulary, word: &str) -> bool {
+    vocabulary.tokens.iter().any(|token| match token.role {
+        TokenRole::Keyword { reserved: true, caseless: false } => token.text == word,
+        TokenRole::Keyword { reserved: true, .. } => {
+            word.len() < 100 && token.text.to_lowercase() == word.to_lowercase()
+        }
+        _ => false,
+    })
+}

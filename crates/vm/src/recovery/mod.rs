@@ -1,0 +1,152 @@
+//! Recovery from syntax errors, by repairing the text.
+//!
+//! At each error, small changes to the text are tried, and the one after which the parse gets
+//! farthest is kept. The tree is that of the repaired text, moved back onto the real one. So it is
+//! always a tree that the grammar could give, and neither the grammar nor the machines need to
+//! know anything of recovery.
+
+mod edits;
+mod explain;
+mod repairs;
+mod scene;
+mod search;
+
+use langyard_syntax::{Diagnostic, Span};
+
+use crate::careful::{Extent, Machine, Refusal, Thread, Verdict};
+use crate::lexicon::Lexicon;
+use crate::{Limits, Parsed, Vm};
+use edits::Edits;
+use repairs::Repair;
+use scene::Scene;
+
+/// After this many errors, the rest of the text is one error node.
+pub const MOST_ERRORS: usize = 100;
+/// The same for repairs, of which those that only carry on an earlier one are not reported.
+const MOST_REPAIRS: usize = 4 * MOST_ERRORS;
+/// The steps that all recovery may take: this many for each byte, and this many more.
+const STEPS_PER_BYTE: u64 = 100;
+const STEPS_FOR_ANY_TEXT: u64 = 30_000_000;
+
+struct Recovery<'a> {
+    lexicon: Lexicon<'a>,
+    machine: Machine<'a>,
+    /// The text, with the repairs so far.
+    text: String,
+    edits: Edits,
+    /// A point before the last repair, and what the machine had written by then.
+    base: Thread,
+    extent: Extent,
+    /// The text on which a repair is tried. Up to `trial_agrees`, it is the same as `text`.
+    trial_text: String,
+    trial_agrees: usize,
+    most_steps: u64,
+}
+
+/// `first` is how a first run over `text` ended, and how far it came.
+pub fn recover(vm: &Vm, text: &str, limits: Limits, first: (Verdict, usize)) -> Parsed {
+    let most_steps = STEPS_PER_BYTE * text.len() as u64 + STEPS_FOR_ANY_TEXT;
+    let mut machine = vm.machine(
+        Some(&vm.program),
+        text,
+        Limits { steps: limits.steps + 4 * most_steps, ..limits },
+    );
+    let (base, extent) = (machine.snapshot(), machine.extent());
+    let mut recovery = Recovery {
+        lexicon: vm.lexicon(),
+        machine,
+        text: text.to_owned(),
+        edits: Edits::default(),
+        base,
+        extent,
+        trial_text: String::new(),
+        trial_agrees: 0,
+        most_steps,
+    };
+    let mut errors = Vec::new();
+    if !recovery.repair_all(first, limits, &mut errors) {
+        return crate::unparsed(text, errors);
+    }
+    let Parsed { nodes, .. } = vm.success(recovery.machine.nodes());
+    match recovery.edits.move_back(nodes, text, &vm.vocabulary) {
+        Some(nodes) => Parsed { nodes, errors },
+        None => crate::unparsed(text, errors),
+    }
+}
+
+impl Recovery<'_> {
+    /// Returns whether the machine has matched the text in the end.
+    fn repair_all(
+        &mut self,
+        (mut verdict, mut reach): (Verdict, usize),
+        limits: Limits,
+        errors: &mut Vec<Diagnostic>,
+    ) -> bool {
+        let (mut is_carried_on, mut is_cut) = (false, false);
+        while verdict != Verdict::Matched {
+            if is_cut {
+                return false;
+            }
+            let scene = match verdict {
+                Verdict::Refused(_) => Err(verdict),
+                _ => self.survey(reach),
+            };
+            let scene = match scene {
+                Ok(scene) => scene,
+                Err(Verdict::Refused(refusal)) => {
+                    errors.push(self.edits.move_diagnostic_back(refuse(refusal, limits)));
+                    return false;
+                }
+                Err(other) => return other == Verdict::Matched,
+            };
+            let is_spent = self.edits.len() >= MOST_REPAIRS || self.machine.steps > self.most_steps;
+            is_cut = is_spent || errors.len() >= MOST_ERRORS;
+            let repair = if is_cut { self.cut(&scene) } else { self.search(&scene) };
+            let error = explain::error(
+                self.lexicon,
+                &self.text,
+                &scene,
+                repair.as_ref().map(|(repair, _)| repair),
+            );
+            if is_cut && !errors.is_empty() {
+                let message = format!(
+                    "too many errors: the text from here on is not checked, after {} of them",
+                    errors.len()
+                );
+                errors
+                    .push(self.edits.move_diagnostic_back(Diagnostic::error(error.span, message)));
+            } else if !is_carried_on {
+                errors.push(self.edits.move_diagnostic_back(error));
+            }
+            let Some((repair, is_good)) = repair else { return false };
+            is_carried_on = !is_good;
+            self.apply(scene, &repair);
+            self.machine.restore(&self.base, self.extent, u32::MAX);
+            (verdict, reach) = (self.machine.run(&self.text), self.machine.reach as usize);
+        }
+        true
+    }
+
+    fn apply(&mut self, scene: Scene, repair: &Repair) {
+        if let Some(snapshot) = scene.snapshot_before(&self.text, repair.span.start) {
+            (self.base, self.extent) = (snapshot.clone(), scene.extent);
+        }
+        self.edits.push(&self.text, repair);
+        self.text.replace_range(repair.span.range(), &repair.text);
+        self.trial_agrees = self.trial_agrees.min(repair.span.start);
+    }
+}
+
+fn refuse(refusal: Refusal, limits: Limits) -> Diagnostic {
+    let at = |pos: u32| Span::new(pos as usize, pos as usize);
+    match refusal {
+        Refusal::TooDeep(pos) => Diagnostic::error(
+            at(pos),
+            format!("the input is nested too deep: the limit is {} levels", limits.depth),
+        ),
+        Refusal::TooMuchWork(pos) => {
+            Diagnostic::error(at(pos), "parsing this input takes too much work")
+                .with_help("the grammar matches the same text again and again through `$label`")
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Walks up to an error slowly, and notes all that a message or a repair may need.
+
+use langyard_syntax::Span;
+
+use super::Recovery;
+use crate::careful::log::Event;
+use crate::careful::{Expected, Extent, State, Stop, Thread, Verdict};
+use crate::layout::waiting_line;
+use crate::plan::TokenId;
+
+/// The slow walk covers this many bytes before the error, where its cause is likely to be.
+const SURVEYED_BYTES: usize = 100;
+const MOST_EARLIER_TOKENS: usize = 24;
+/// With more frames than this, snapshots are taken only just before the error.
+const DEEP: usize = 2_000;
+/// How many events are searched for open brackets.
+const MOST_EVENTS: usize = 100_000;
+
+pub struct Scene {
+    pub stop: Stop,
+    /// The token that cannot continue the text. It is empty at the end of a line or of the input.
+    pub found: Span,
+    /// Whether an `INDENT` or a `DEDENT` is due in front of it.
+    pub is_misaligned: bool,
+    /// The open levels of indentation, the innermost last.
+    pub levels: Vec<String>,
+    /// The tokens before the error, the nearest first.
+    pub earlier: Vec<(TokenId, Span)>,
+    /// The brackets that are open at the error, the innermost first.
+    pub openers: Vec<Span>,
+    pub attempts: Vec<(State, Expected)>,
+    /// The run, when it first came to each token.
+    pub snapshots: Vec<Thread>,
+    pub extent: Extent,
+    /// What `$label` would most likely have to match.
+    pub last_capture: String,
+}
+
+impl Scene {
+    /// The last point of the run that a change from `start` on does not affect.
+    pub fn snapshot_before(&self, text: &str, start: usize) -> Option<&Thread> {
+        let untouched = text[..start].trim_end().len();
+        self.snapshots.iter().rfind(|snapshot| (snapshot.state().pos as usize) < untouched)
+    }
+}
+
+impl Recovery<'_> {
+    /// `reach` is where the last token before the error ends.
+    pub(super) fn survey(&mut self, reach: usize) -> Result<Scene, Verdict> {
+        let (text, machine) = (self.text.as_str(), &mut self.machine);
+        // The walk starts with a line, since a statement's first word is a likely cause.
+        let early = text.floor_char_boundary(reach.saturating_sub(SURVEYED_BYTES));
+        let earliest = text.floor_char_boundary(early.saturating_sub(SURVEYED_BYTES));
+        let horizon =
+            text[earliest..early].rfind(['\n', '\r']).map_or(earliest, |at| earliest + at) as u32;
+        machine.restore(&self.base, self.extent, horizon);
+        machine.pause_after = Some((horizon.saturating_sub(1), horizon > 0));
+        let mut snapshots = Vec::from_iter((horizon == 0).then(|| self.base.clone()));
+        let mut is_deep = false;
+        loop {
+            match machine.run(text) {
+                Verdict::Paused => {
+                    let state = machine.state();
+                    machine.pause_after = Some(state.progress());
+                    if !is_deep || state.pos as usize + 4 >= reach {
+                        snapshots.push(machine.snapshot());
+                        is_deep = snapshots.last().is_some_and(|snapshot| snapshot.depth() > DEEP);
+                    }
+                }
+                Verdict::Failed => break,
+                other => return Err(other),
+            }
+        }
+        let (stop, attempts) =
+            (std::mem::take(&mut machine.stop), std::mem::take(&mut machine.attempts));
+        let waiting = waiting_line(text.as_bytes(), stop.state.pos as usize, &stop.state.layout);
+        let start =
+            waiting.map_or(stop.state.pos as usize, |line| self.lexicon.next_token(text, line));
+        let end = if text[start..].starts_with(['\r', '\n']) {
+            start
+        } else {
+            self.lexicon.token_end(text, start)
+        };
+        let (earlier, openers) = self.tokens_before(&stop.state, horizon);
+        Ok(Scene {
+            found: Span::new(start, end),
+            is_misaligned: waiting.is_some() && start < text.len(),
+            levels: self.levels(&stop.state),
+            last_capture: self
+                .machine
+                .last_capture(text, &stop.state)
+                .unwrap_or_default()
+                .to_owned(),
+            extent: self.machine.extent(),
+            stop,
+            earlier,
+            openers,
+            attempts,
+            snapshots,
+        })
+    }
+
+    pub(super) fn levels(&self, state: &State) -> Vec<String> {
+        let levels = self.machine.indents().open_levels(self.text.as_bytes(), state.layout.level);
+        let mut levels: Vec<String> =
+            levels.map(|level| String::from_utf8_lossy(level).into_owned()).collect();
+        levels.reverse();
+        levels
+    }
+
+    /// The last tokens and the open brackets. Rules that ran fast are whole, and so leave none open.
+    fn tokens_before(&self, state: &State, horizon: u32) -> (Vec<(TokenId, Span)>, Vec<Span>) {
+        let (mut earlier, mut openers, mut closed) = (Vec::new(), Vec::new(), 0);
+        for event in self.machine.log.backward(state.log).take(MOST_EVENTS) {
+            let Event::Token { token, start, end } = event else { continue };
+            let (info, span) =
+                (self.lexicon.vocabulary.token(token), Span::new(start as usize, end as usize));
+            let is_open_to_repair = start >= horizon && span.start >= self.edits.end();
+            if is_open_to_repair
+                && !span.is_empty()
+                && !info.is_layout()
+                && earlier.len() < MOST_EARLIER_TOKENS
+            {
+                earlier.push((token, span));
+            }
+            match info.is_opener() {
+                true if closed == 0 => openers.push(span),
+                true => closed -= 1,
+                false => {}
+            }
+            closed += usize::from(info.is_closer());
+        }
+        (earlier, openers)
+    }
+}

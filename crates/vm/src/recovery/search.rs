@@ -1,0 +1,132 @@
+//! Tries repairs, and picks the one after which the parse gets farthest.
+
+use rustc_hash::FxHashSet;
+
+use super::Recovery;
+use super::repairs::Repair;
+use super::scene::Scene;
+use crate::careful::Verdict;
+
+/// A repair is first tried on this many bytes after the error, and if it passes them, on this many.
+const NEAR_BYTES: usize = 300;
+const FAR_BYTES: usize = 6_000;
+/// If this many repairs pass the near bytes and fail in the far ones, another error is there.
+const MOST_FAR_TRIALS: usize = 12;
+/// A repair is good if the parse then takes this many tokens.
+const GOOD_TOKENS: usize = 3;
+/// How many tokens back the text may be ended, when nothing else works.
+const MOST_ENDINGS_TRIED: usize = 30;
+
+/// How far a parse came in the text as it is, or this if it met no error.
+const PASSED: usize = usize::MAX;
+
+#[derive(Default)]
+struct Search {
+    tried: FxHashSet<Repair>,
+    best: Option<(Repair, usize)>,
+    far_trials: usize,
+}
+
+impl Search {
+    fn reach(&self) -> usize {
+        self.best.as_ref().map_or(0, |&(_, reach)| reach)
+    }
+}
+
+impl Recovery<'_> {
+    /// The best repair, and whether it is good: if not, the next error only carries on this one.
+    pub(super) fn search(&mut self, scene: &Scene) -> Option<(Repair, bool)> {
+        let mut search = Search::default();
+        let mut is_over = self.try_all(scene, &mut search, self.repairs_at_error(scene));
+        for index in 0..scene.earlier.len() {
+            is_over = is_over
+                || self.try_all(scene, &mut search, self.repairs_before_error(scene, index));
+        }
+        if search.reach() >= self.after_tokens(scene.found.start, GOOD_TOKENS) {
+            return search.best.map(|(repair, _)| (repair, true));
+        }
+        for repair in self.repairs_by_skipping(scene) {
+            let goal = self.after_tokens(repair.span.end, GOOD_TOKENS);
+            if self.machine.steps <= self.most_steps
+                && self.trial(scene, &repair, NEAR_BYTES) >= goal
+            {
+                return Some((repair, true));
+            }
+        }
+        if let Some((repair, _)) = search.best.filter(|&(_, reach)| reach > scene.found.start) {
+            return Some((repair, false));
+        }
+        match self
+            .repairs_by_skipping(scene)
+            .into_iter()
+            .rfind(|repair| repair.text.trim().is_empty())
+        {
+            Some(repair) => Some((repair, false)),
+            None => self.cut(scene),
+        }
+    }
+
+    /// Ends the text at the error, or as little before it as can be.
+    pub(super) fn cut(&mut self, scene: &Scene) -> Option<(Repair, bool)> {
+        scene.snapshots.iter().rev().take(MOST_ENDINGS_TRIED).find_map(|snapshot| {
+            let repair = self.ending(scene, snapshot);
+            (self.trial(scene, &repair, 0) == PASSED).then_some((repair, true))
+        })
+    }
+
+    /// Returns whether there is no point in trying more.
+    fn try_all(&mut self, scene: &Scene, search: &mut Search, repairs: Vec<Repair>) -> bool {
+        for repair in repairs {
+            if !search.tried.insert(repair.clone()) {
+                continue;
+            }
+            let mut reach = self.trial(scene, &repair, NEAR_BYTES);
+            if reach == PASSED && scene.found.end + NEAR_BYTES < self.text.len() {
+                search.far_trials += 1;
+                reach = self.trial(scene, &repair, FAR_BYTES);
+            }
+            if reach > search.reach() {
+                search.best = Some((repair, reach));
+            }
+            if reach == PASSED
+                || search.far_trials >= MOST_FAR_TRIALS
+                || self.machine.steps > self.most_steps
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// How far the parse gets with `repair`, if the text is cut off some `bytes` after the error.
+    fn trial(&mut self, scene: &Scene, repair: &Repair, bytes: usize) -> usize {
+        let (text, trial) = (self.text.as_str(), &mut self.trial_text);
+        let goal = repair.span.end.max(scene.found.end) + bytes;
+        // The cut lies a little farther, since the token that it goes through will fail.
+        let cut = text.floor_char_boundary(goal + NEAR_BYTES);
+        let agrees = self.trial_agrees.min(repair.span.start);
+        trial.truncate(agrees);
+        trial.extend([&text[agrees..repair.span.start], &repair.text, &text[repair.span.end..cut]]);
+        self.trial_agrees = repair.span.start;
+        let snapshot = scene.snapshot_before(text, repair.span.start).unwrap_or(&self.base);
+        self.machine.restore(snapshot, scene.extent, u32::MAX);
+        let verdict = self.machine.run(trial);
+        let after_repair =
+            (self.machine.reach as usize).checked_sub(repair.span.start + repair.text.len());
+        match after_repair.filter(|&length| length > 0).map(|length| repair.span.end + length) {
+            _ if verdict == Verdict::Matched => PASSED,
+            Some(reach) if reach >= goal && cut < text.len() => PASSED,
+            reach => reach.unwrap_or(0),
+        }
+    }
+
+    /// Where `count` tokens from `pos` end, or the reach of a parse that passes if there are fewer.
+    fn after_tokens(&self, pos: usize, count: usize) -> usize {
+        let after = |pos| {
+            Some(self.lexicon.next_token(&self.text, pos)).filter(|&start| start < self.text.len())
+        };
+        let end = (0..count)
+            .try_fold(pos, |pos, _| Some(self.lexicon.token_end(&self.text, after(pos)?)));
+        end.unwrap_or(PASSED)
+    }
+}
