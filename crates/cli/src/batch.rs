@@ -18,6 +18,8 @@ const FILES_PER_ROUND: usize = 256;
 pub struct Job {
     pub path: PathBuf,
     pub grammar: Grammar,
+    /// Whether the user named a folder above it, and not the file itself.
+    pub is_in_folder: bool,
 }
 
 /// A job for each file among `paths`, or what is wrong with it.
@@ -29,7 +31,11 @@ pub fn jobs(
     let mut jobs = Vec::new();
     for path in paths {
         if !path.is_dir() {
-            let job = grammars.for_file(path).map(|grammar| Job { path: path.clone(), grammar });
+            let job = grammars.for_file(path).map(|grammar| Job {
+                path: path.clone(),
+                grammar,
+                is_in_folder: false,
+            });
             jobs.push(job);
             continue;
         }
@@ -52,8 +58,11 @@ pub fn jobs_in(
     let mut jobs = Vec::new();
     for found in files_in(folder) {
         match found {
-            Ok(path) => jobs
-                .extend(grammars.for_found_file(&path)?.map(|grammar| Ok(Job { path, grammar }))),
+            Ok(path) => jobs.extend(
+                grammars
+                    .for_found_file(&path)?
+                    .map(|grammar| Ok(Job { path, grammar, is_in_folder: true })),
+            ),
             Err(error) => jobs.push(Err(console.unable(format!("cannot read {error}")))),
         }
     }

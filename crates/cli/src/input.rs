@@ -20,18 +20,28 @@ pub fn name(path: &Path) -> Cow<'_, str> {
 
 /// The text of a file. One that is too large or not text fails with the status `if_bad`.
 pub fn read(console: Console, path: &Path, if_bad: Status) -> Result<String, Messages> {
+    match read_lossily(console, path, if_bad)? {
+        (text, Some(error)) => Err(console.diagnostics(&name(path), &text, &[error], if_bad)),
+        (text, None) => Ok(text),
+    }
+}
+
+/// The same, but bytes that are not text are replaced, and the error for them comes with the text.
+pub fn read_lossily(
+    console: Console,
+    path: &Path,
+    if_too_large: Status,
+) -> Result<(String, Option<Diagnostic>), Messages> {
     let name = name(path);
     let bytes =
         read_bytes(path).map_err(|error| console.unable(format!("cannot read {name}: {error}")))?;
     let Some(bytes) = bytes else {
         let error =
             Diagnostic::error(Span::default(), "the input is too large: the limit is 2 GiB");
-        return Err(console.diagnostics(&name, "", &[error], if_bad));
+        return Err(console.diagnostics(&name, "", &[error], if_too_large));
     };
-    match langyard::decode(&bytes) {
-        (text, Some(error)) => Err(console.diagnostics(&name, &text, &[error], if_bad)),
-        (text, None) => Ok(text.into_owned()),
-    }
+    let (text, error) = langyard::decode(&bytes);
+    Ok((text.into_owned(), error))
 }
 
 /// The bytes, unless there are too many.

@@ -11,26 +11,28 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
     let jobs = batch::jobs(console, &mut Grammars::new(console, &args.grammar)?, &args.paths)?;
     let names_files = args.paths.len() > 1 || args.paths[0].is_dir();
     batch::run(console, out, &jobs, |out, job| {
-        let text = match input::read(console, &job.path, Status::Rejected) {
-            Ok(text) => text,
+        let (text, bad_bytes) = match input::read_lossily(console, &job.path, Status::Rejected) {
+            Ok(read) => read,
             Err(messages) => return Ok(messages),
         };
         let (name, tree) = (input::name(&job.path), job.grammar.parse(&text));
+        // The syntax errors of what is not text would only be noise.
+        let errors = if bad_bytes.is_some() { bad_bytes.as_slice() } else { tree.errors() };
         // The tree is written in small pieces, which are cheap only on a writer of a known type.
         let mut out = BufWriter::new(out);
         match args.format {
             // Ordered choice leaves no ambiguity.
-            _ if args.count && names_files => {
-                writeln!(out, "{name}: {}", u8::from(tree.errors().is_empty()))?
+            _ if args.count && job.is_in_folder => {
+                writeln!(out, "{name}: {}", u8::from(errors.is_empty()))?
             }
-            _ if args.count => writeln!(out, "{}", u8::from(tree.errors().is_empty()))?,
+            _ if args.count => writeln!(out, "{}", u8::from(errors.is_empty()))?,
             TreeFormat::Tree => {
                 if names_files {
                     writeln!(out, "==> {name} <==")?;
                 }
                 tree.write_outline(&mut out)?;
             }
-            TreeFormat::Json if names_files => {
+            TreeFormat::Json if job.is_in_folder => {
                 let mut json = Vec::new();
                 tree.write_json(&mut json)?;
                 write!(out, "{{\"file\":{},", serde_json::Value::from(&*name))?;
@@ -44,6 +46,6 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
             TreeFormat::None => {}
         }
         out.flush()?;
-        Ok(console.diagnostics(&name, &text, tree.errors(), Status::Rejected))
+        Ok(console.diagnostics(&name, &text, errors, Status::Rejected))
     })
 }

@@ -11,7 +11,7 @@ use crate::input;
 
 pub fn run(console: Console, out: &mut impl Write, args: &TokensArgs) -> Result<Status, Failure> {
     let grammar = Grammars::new(console, &args.grammar)?.for_file(&args.file)?;
-    let text = input::read(console, &args.file, Status::Rejected)?;
+    let (text, bad_bytes) = input::read_lossily(console, &args.file, Status::Rejected)?;
     let tree = grammar.parse(&text);
     for token in tree.tokens() {
         let (kind, span, text) = (token.kind(), token.span(), Value::from(token.text()));
@@ -29,7 +29,6 @@ pub fn run(console: Console, out: &mut impl Write, args: &TokensArgs) -> Result<
         }
     }
     out.flush()?;
-    Ok(console
-        .diagnostics(&input::name(&args.file), &text, tree.errors(), Status::Rejected)
-        .print())
+    let errors = if bad_bytes.is_some() { bad_bytes.as_slice() } else { tree.errors() };
+    Ok(console.diagnostics(&input::name(&args.file), &text, errors, Status::Rejected).print())
 }

@@ -29,7 +29,7 @@ use langyard_syntax::{Diagnostic, Span};
 use langyard_vm::plan::{Plan, RuleInfo, Vocabulary};
 use rustc_hash::FxHashMap;
 
-use ir::{Expr, ExprKind, Grammar, Literal, Rule, RuleKind};
+use ir::{ExprKind, Grammar, Literal, Rule, RuleKind};
 pub use names::closest;
 pub use optimize::Optimizations;
 use resolve::{Instances, Mode};
@@ -164,22 +164,6 @@ impl Checked {
     /// The rule whose nodes have this kind.
     pub fn rule_of_kind(&self, kind: KindId) -> Option<usize> {
         kind.checked_sub(kind_of_rule(0)).map(usize::from)
-    }
-
-    /// Whether `rule` is a `skip` rule in which words can be written.
-    pub fn is_comment(&self, rule: usize) -> bool {
-        let has_letters = |expr: &Expr| match &expr.kind {
-            ExprKind::Class { class, .. } => class.contains('a'),
-            _ => false,
-        };
-        let parts = names::reached(&self.names.mentions, [rule], |_| false);
-        let mut found = false;
-        for (part, _) in self.grammar.rules.iter().zip(parts).filter(|&(_, is_part)| is_part) {
-            part.alternatives
-                .iter()
-                .for_each(|it| it.visit(&mut |expr| found |= has_letters(expr)));
-        }
-        found && self.grammar.rules[rule].kind == RuleKind::Skip
     }
 
     /// The entry's rule must have no parameters.

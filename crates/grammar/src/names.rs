@@ -184,6 +184,11 @@ impl Checker<'_> {
             _ if LayoutToken::named(&name.text).is_some() => {
                 Diagnostic::error(name.span, undefined).with_help("`layout;` provides it")
             }
+            _ if matches!(name.text.as_str(), "EOF" | "EOI" | "SOI") => {
+                Diagnostic::error(name.span, undefined).with_help(
+                    "the start rule covers the whole input by itself; elsewhere, `!.` is its end",
+                )
+            }
             Some(meant) => {
                 Diagnostic::error(name.span, format!("{undefined}; did you mean `{meant}`?"))
             }

@@ -134,6 +134,26 @@ impl Pass<'_> {
                 && matches!(&instance.alternatives[..], [only] if names_owner(only))
     }
 
+    fn hides_last_operand(&self, operator: &Operator, owner: usize) -> bool {
+        let is_hidden =
+            |used: Use| !self.instances[used.instance].makes_node && used.instance != owner;
+        let mut ends = vec![&self.instances[operator.place.0].alternatives[operator.place.1]];
+        !operator.ends_with_operand
+            && (0..MAX_LISTING_DEPTH).any(|_| {
+                let hidden = ends
+                    .iter()
+                    .flat_map(|end| last_operands(end.items(), &is_hidden))
+                    .filter_map(Expr::as_use);
+                ends = hidden
+                    .flat_map(|used| &self.instances[used.instance].alternatives)
+                    .take(MAX_OPERATORS)
+                    .collect();
+                ends.iter().any(|end| {
+                    !last_operands(end.items(), &|used| used.instance == owner).is_empty()
+                })
+            })
+    }
+
     fn name(&self, rule: usize) -> &str {
         &self.grammar.rules[rule].name.text
     }
@@ -143,6 +163,17 @@ impl Pass<'_> {
             return Err(
                 crate::too_large(&self.grammar.rules[self.instances[table.owner].rule]).into()
             );
+        }
+        if let Some(operator) =
+            table.operators.iter().find(|operator| self.hides_last_operand(operator, table.owner))
+        {
+            let message = format!(
+                "the last operand of `{}` stands in a hidden rule, where precedence does not reach",
+                self.name(operator.rule)
+            );
+            return Err(Diagnostic::error(operator.span, message)
+                .with_help("write the operand in the operator itself")
+                .into());
         }
         let enders = || table.operators.iter().filter(|operator| operator.ends_with_operand);
         for infix in enders().filter(|operator| operator.begins_with_operand) {
@@ -260,11 +291,14 @@ impl Pass<'_> {
         let mut alternative = self.instances[instance].alternatives[index].clone();
         let level = self.precedence.level(operator.rule);
         let first = usize::from(operator.begins_with_operand);
-        if let Some(level) = level {
+        // A run of signs is a chain even without a level, and so is not counted as nesting.
+        let is_sign = matches!(alternative.items(), [sign, _] if matches!(sign.unlabelled().kind, ExprKind::Literal(_)));
+        if level.is_some() || is_sign && instance != owner {
             let is_operand = |used: Use| self.is_operand(used, owner);
             let operands = last_operands(&alternative.items()[first..], &is_operand);
             let operands: Vec<*const Expr> = operands.into_iter().map(std::ptr::from_ref).collect();
-            let rank = level.rank + u16::from(level.grouping != Some(Grouping::Right));
+            let rank = level
+                .map_or(0, |level| level.rank + u16::from(level.grouping != Some(Grouping::Right)));
             alternative.visit_mut(&mut |expr| {
                 if operands.contains(&std::ptr::from_ref(expr))
                     && expr.as_use().is_some_and(|used| used.role == Role::Whole)
@@ -276,7 +310,9 @@ impl Pass<'_> {
         let items = alternative.items_mut();
         spelling::sort_leading_choices(&mut items[first..]);
         if operator.begins_with_operand {
-            let guards = spelling::guards(&operator.spellings, all_spellings);
+            let is_juxtaposition =
+                items[first].unlabelled().as_use().is_some_and(|used| used.instance == owner);
+            let guards = spelling::guards(&operator.spellings, all_spellings, is_juxtaposition);
             // In a chain, every round begins with a spelling.
             match &mut items[first].kind {
                 _ if guards.is_empty() => {}

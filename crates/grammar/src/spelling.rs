@@ -68,11 +68,14 @@ fn extend(spellings: Vec<Spelling>, expr: &Expr) -> Vec<Spelling> {
 }
 
 /// Look-aheads that fail wherever the longest of `all` that matches is not one of `own`.
-pub fn guards(own: &[Spelling], all: &[Spelling]) -> Vec<Expr> {
+/// An operator that is two operands side by side yields to every spelling.
+pub fn guards(own: &[Spelling], all: &[Spelling], is_juxtaposition: bool) -> Vec<Expr> {
     let not =
         |body: Expr| Expr::new(body.span, ExprKind::Look { body: Box::new(body), negated: true });
     let mut guards = Vec::new();
-    for rival in all.iter().filter(|rival| own.iter().any(|own| own.is_beaten_by(rival))) {
+    for rival in all.iter().filter(|rival| {
+        is_juxtaposition && !rival.text.is_empty() || own.iter().any(|own| own.is_beaten_by(rival))
+    }) {
         if own.iter().all(|own| own.literals != rival.literals) {
             let mut rival_wins = rival.to_expr();
             let still_longer = own.iter().filter(|own| rival.is_beaten_by(own));

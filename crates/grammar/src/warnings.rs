@@ -15,7 +15,7 @@ const MOST_COMPARED: usize = 200;
 pub fn all(checked: &Checked) -> Vec<Diagnostic> {
     let is_used = used_rules(checked);
     let mut warnings =
-        [unused_rules(checked, &is_used), idle_declarations(checked, &is_used)].concat();
+        [unused_rules(checked, &is_used), odd_declarations(checked, &is_used)].concat();
     for instance in checked.instances.all.iter().filter(|instance| is_used[instance.rule]) {
         let name = &checked.grammar.rules[instance.rule].name.text;
         warnings.extend(shadowed(checked, name, &instance.alternatives, instance.mode));
@@ -99,8 +99,8 @@ fn unused_rules(checked: &Checked, is_used: &[bool]) -> Vec<Diagnostic> {
     unused.map(warn).collect()
 }
 
-/// Levels for what is no operator, and soft keywords that are no keywords.
-fn idle_declarations(checked: &Checked, is_used: &[bool]) -> Vec<Diagnostic> {
+/// Levels for what is no operator, soft keywords that are no keywords, and a confusing name.
+fn odd_declarations(checked: &Checked, is_used: &[bool]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for name in checked.grammar.precedence.iter().flatten().flat_map(|level| &level.rules) {
         let rule = checked.names.rules[&name.text];
@@ -109,6 +109,13 @@ fn idle_declarations(checked: &Checked, is_used: &[bool]) -> Vec<Diagnostic> {
             let help = "an operator begins or ends with the choice rule that lists it";
             warnings.push(Diagnostic::warning(name.span, message).with_help(help));
         }
+    }
+    if let Some(&rule) = checked.names.rules.get("error") {
+        let message = "`error` is also the kind of the text that recovery skips";
+        warnings.push(
+            Diagnostic::warning(checked.grammar.rules[rule].name.span, message)
+                .with_help("rename the rule"),
+        );
     }
     for soft in &checked.grammar.soft_keywords {
         if !checked

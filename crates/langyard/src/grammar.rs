@@ -100,6 +100,14 @@ impl Grammar {
         &self.start.loaded.source
     }
 
+    /// The grammar's present options, to change some of them and keep the rest.
+    pub fn options(&self) -> Options {
+        let Entry { rule, is_partial: partial, .. } = self.start.entry;
+        let rule = (rule != self.checked().start().rule)
+            .then(|| self.checked().grammar.rules[rule].name.text.clone());
+        Options { rule, partial, engine: self.engine, depth_limit: self.depth_limit }
+    }
+
     /// The same grammar with `options` in place of its present ones.
     ///
     /// # Errors

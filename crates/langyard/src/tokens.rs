@@ -1,7 +1,5 @@
 //! The stream of tokens, made on demand.
 
-use std::collections::BTreeMap;
-
 use langyard_grammar::ir::RuleKind;
 use langyard_syntax::flat::{ERROR_KIND, KindId, RawNode};
 
@@ -13,14 +11,7 @@ pub struct Token<'tree> {
     kind: &'tree str,
     text: &'tree str,
     start: usize,
-    class: Class,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Class {
-    Meaningful,
-    Blank,
-    Comment,
+    is_skipped: bool,
 }
 
 impl<'tree> Token<'tree> {
@@ -45,12 +36,15 @@ impl<'tree> Token<'tree> {
 
     /// Whether the token is a blank, a line break or a comment.
     pub fn is_skipped(&self) -> bool {
-        self.class != Class::Meaningful
+        self.is_skipped
     }
 
-    /// Whether the token is of a `skip` rule that has a class with letters, such as `[^\n]`.
+    /// Whether the token is skipped text with more in it than white space and backslashes.
     pub fn is_comment(&self) -> bool {
-        self.class == Class::Comment
+        self.is_skipped
+            && self
+                .text
+                .contains(|it: char| !it.is_whitespace() && !matches!(it, '\\' | '\u{feff}'))
     }
 }
 
@@ -58,13 +52,10 @@ pub fn list<'tree>(grammar: &'tree Grammar, tree: &'tree Tree<'_>) -> Vec<Token<
     let text = tree.text();
     let checked = grammar.checked();
     let kind_name = |kind: KindId| checked.node_names.kinds[usize::from(kind)].name.as_str();
-    let mut classes = BTreeMap::new();
-    let mut class_of = |kind| {
-        *classes.entry(kind).or_insert_with(|| match checked.rule_of_kind(kind) {
-            Some(rule) if checked.is_comment(rule) => Class::Comment,
-            Some(rule) if checked.grammar.rules[rule].kind == RuleKind::Skip => Class::Blank,
-            _ => Class::Meaningful,
-        })
+    let is_skipped = |kind| {
+        checked
+            .rule_of_kind(kind)
+            .is_some_and(|rule| checked.grammar.rules[rule].kind == RuleKind::Skip)
     };
     let mut tokens = Vec::new();
     let mut covered = 0;
@@ -75,16 +66,20 @@ pub fn list<'tree>(grammar: &'tree Grammar, tree: &'tree Tree<'_>) -> Vec<Token<
             kind: kind_name(leaf.kind),
             text: &text[start..end],
             start,
-            class: class_of(leaf.kind),
+            is_skipped: is_skipped(leaf.kind),
         });
         covered = end;
     }
-    let unparsed =
-        covered + text[covered..].len() - text[covered..].trim_start_matches(is_layout).len();
+    // What a partial parse left over.
+    let unparsed = text.len() - text[covered..].trim_start_matches(is_layout).len();
     fill_gap(&mut tokens, &text[..unparsed], covered);
     if unparsed < text.len() {
-        let (kind, class) = (kind_name(ERROR_KIND), Class::Meaningful);
-        tokens.push(Token { kind, text: &text[unparsed..], start: unparsed, class });
+        tokens.push(Token {
+            kind: kind_name(ERROR_KIND),
+            text: &text[unparsed..],
+            start: unparsed,
+            is_skipped: false,
+        });
     }
     tokens
 }
@@ -137,7 +132,7 @@ fn fill_gap<'tree>(tokens: &mut Vec<Token<'tree>>, text: &'tree str, mut start: 
             Some(0) => ("newline", if rest.starts_with("\r\n") { 2 } else { 1 }),
             found => ("blank", found.unwrap_or(rest.len())),
         };
-        tokens.push(Token { kind, text: &rest[..length], start, class: Class::Blank });
+        tokens.push(Token { kind, text: &rest[..length], start, is_skipped: true });
         start += length;
     }
 }

@@ -152,7 +152,7 @@ impl<'text> FlatTree<'text> {
     }
 }
 
-/// Gives each node without tokens an empty span inside its parent.
+/// Gives each node without tokens an empty span, and keeps every node inside its parent.
 ///
 /// Engines write such a node as starting at the next token and ending after the previous one.
 pub fn place_empty_nodes(nodes: &mut [RawNode]) {
@@ -160,13 +160,9 @@ pub fn place_empty_nodes(nodes: &mut [RawNode]) {
     let mut ancestors: Vec<(usize, u32, u32)> = Vec::new();
     for (index, node) in nodes.iter_mut().enumerate().rev() {
         while ancestors.pop_if(|(first, ..)| index < *first).is_some() {}
-        let is_empty = node.start >= node.end;
         node.start = node.start.min(node.end);
         if let Some((_, lowest, highest)) = ancestors.last_mut() {
-            if is_empty {
-                node.end = node.end.min(*highest).max(*lowest);
-                node.start = node.end;
-            }
+            [node.start, node.end] = [node.start, node.end].map(|it| it.clamp(*lowest, *highest));
             *highest = node.start;
         }
         if node.descendants > 0 {

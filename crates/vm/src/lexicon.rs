@@ -9,7 +9,7 @@ use crate::sentences;
 /// The cost of what can never match.
 pub const NEVER: u32 = u32::MAX;
 /// A token costs its characters and this much more, so that few tokens beat short ones.
-const TOKEN_COST: u32 = 8;
+pub const TOKEN_COST: u32 = 8;
 /// A pattern that can begin with more bytes than this is running text rather than a token.
 const MOST_FIRST_BYTES: u32 = 70;
 

@@ -112,7 +112,7 @@ impl Vm {
     }
 
     /// The nodes, or else how far the run came if it failed rather than gave up.
-    fn parse_fast(&self, text: &str, limits: Limits) -> Result<Vec<RawNode>, Option<usize>> {
+    pub fn parse_fast(&self, text: &str, limits: Limits) -> Result<Vec<RawNode>, Option<usize>> {
         let pos = first_pos(text);
         let mut registers = fast::Registers {
             pos,

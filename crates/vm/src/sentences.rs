@@ -5,7 +5,7 @@
 use fastrand::Rng;
 
 use crate::careful::Remainder;
-use crate::lexicon::{Lexicon, NEVER};
+use crate::lexicon::{Lexicon, NEVER, TOKEN_COST};
 use crate::plan::{Class, Limit, Op, OpId, TokenId, TokenRole, Wide};
 
 /// Making a text recurses, so it stops here.
@@ -40,8 +40,10 @@ struct Maker<'a> {
 }
 
 /// Where an operation stands.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Place {
+    is_in_loop: bool,
+    is_in_token: bool,
     depth: u32,
     limit: u32,
     /// Once `length` is past this, only the shortest way is taken.
@@ -68,9 +70,7 @@ pub fn completion(
 ) -> Vec<Piece> {
     let mut maker = Maker::new(lexicon, 0, 1_000 * most);
     for op in remainders.flat_map(|Remainder { op, times }| (0..times).map(move |_| op)) {
-        if maker.pieces.len() >= most
-            || maker.op(op, Place { depth: 0, limit: 0, goal: 0 }).is_none()
-        {
+        if maker.pieces.len() >= most || maker.op(op, Place::default()).is_none() {
             break;
         }
     }
@@ -95,10 +95,11 @@ pub fn sample(
             if attempt % 4 == 3 { goal - goal / 6 } else { goal },
         );
         let place =
-            Place { depth: 0, limit: 0, goal: if maker.is_random { goal.max(1) } else { 0 } };
+            Place { goal: if maker.is_random { goal.max(1) } else { 0 }, ..Place::default() };
         maker.op(lexicon.plan.proc(lexicon.plan.entry).body, place)?;
         let text = write(lexicon, &maker.pieces, vec![String::new()], false);
-        Some(text).filter(|text| text.len() <= size && accepts(text))
+        let least = if attempt < ATTEMPTS_PER_SAMPLE / 10 { goal / 3 } else { 0 };
+        Some(text).filter(|text| (least..=size).contains(&text.len()) && accepts(text))
     })
 }
 
@@ -157,6 +158,8 @@ impl<'a> Maker<'a> {
         let inner = Place { depth: place.depth + 1, ..place };
         match plan[op] {
             Op::Fail => return None,
+            // These are the line breaks at the two ends of the input.
+            Op::Class(_) if !place.is_in_token => return None,
             Op::Bytes(ref bytes) => self.push(str::from_utf8(bytes).ok()?),
             Op::Class(class) => {
                 let member = self.member(plan.class(class), self.is_free(place))?;
@@ -238,14 +241,19 @@ impl<'a> Maker<'a> {
         })
     }
 
-    /// Each round gets a share of what room there is. Near the root, loops use it all up.
+    /// Each round gets a share of what room there is. An outermost list uses most of it up.
     fn rounds(&mut self, body: OpId, most: u32, place: Place) {
+        let is_list = self.lexicon.plan.facts(body).moves.len() > 2
+            || self.lexicon.cost(body) > 2 * TOKEN_COST;
+        let fills = is_list && !place.is_in_loop && !place.is_in_token;
+        let enough =
+            self.length + if fills { place.goal.saturating_sub(self.length) * 3 / 4 } else { 0 };
         for _ in 0..most {
             let room = place.goal.saturating_sub(self.length);
-            let goes_on =
-                self.is_free(place) && (place.depth < 8 && room > 16 || self.rng.u8(..5) < 2);
+            let goes_on = self.is_free(place)
+                && (self.length < enough || self.rng.u8(..5) < 2 + u8::from(place.is_in_token));
             let goal = self.length + self.rng.usize(room / 4..=room).min(200);
-            if !goes_on || self.attempt(body, Place { goal, ..place }).is_none() {
+            if !goes_on || self.attempt(body, Place { goal, is_in_loop: true, ..place }).is_none() {
                 break;
             }
         }
@@ -256,8 +264,10 @@ impl<'a> Maker<'a> {
         let (body, length) = (self.lexicon.body(token), self.length);
         let made = (0..ATTEMPTS_PER_TOKEN).find_map(|attempt| {
             let room = if self.is_random { self.rng.usize(1..12) } else { attempt };
-            let made =
-                self.op(body, Place { depth: FREE_DEPTH / 2, limit: 0, goal: self.length + room });
+            let made = self.op(
+                body,
+                Place { is_in_token: true, goal: self.length + room, ..Place::default() },
+            );
             let text = std::mem::take(&mut self.token);
             made.and(Some(text))
                 .filter(|text| text.len() <= LONGEST_TOKEN && self.lexicon.matches(body, text))

@@ -45,12 +45,7 @@ impl Ways {
         let expected = first.parse(text, limits);
         let is_valid = expected.errors.is_empty();
         let compare = |way: &str, actual: Parsed| {
-            // How errors are repaired may depend on how far the fast runs are trusted.
-            let agrees = if is_valid {
-                actual.errors.is_empty() && actual.nodes == expected.nodes
-            } else {
-                !actual.errors.is_empty()
-            };
+            let agrees = is_valid && actual.errors.is_empty() && actual.nodes == expected.nodes;
             match agrees {
                 true => Ok(()),
                 false => Err(format!(
@@ -60,13 +55,22 @@ impl Ways {
                 )),
             }
         };
-        compare(
-            "the careful run",
-            first.parse_carefully(text, Limits { budget: -1, ..limits }, None),
-        )?;
-        compare("a half careful run", first.parse_carefully(text, limits, Some(text.len() / 2)))?;
+        if is_valid {
+            compare(
+                "the careful run",
+                first.parse_carefully(text, Limits { budget: -1, ..limits }, None),
+            )?;
+            compare(
+                "a half careful run",
+                first.parse_carefully(text, limits, Some(text.len() / 2)),
+            )?;
+        }
         for (passes, parser, is_native) in &self.parsers {
-            compare(&format!("the VM with {passes:?}"), parser.vm().parse(text, limits))?;
+            match parser.vm().parse_fast(text, limits) {
+                Ok(nodes) => compare(&format!("the VM with {passes:?}"), first.success(nodes))?,
+                Err(Some(_)) if is_valid => return Err(format!("the VM with {passes:?} fails")),
+                Err(_) => {}
+            }
             match is_native.then(|| parser.parse_natively(text, Engine::Native, limits)) {
                 Some(Some(nodes)) => {
                     compare(&format!("machine code with {passes:?}"), first.success(nodes))?

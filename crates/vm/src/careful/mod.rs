@@ -48,7 +48,7 @@ pub struct Machine<'a> {
     pub steps: u64,
     /// The run pauses before the first token that it tries past this progress.
     pub pause_after: Option<(u32, bool)>,
-    /// Every token that was tried past the horizon, and where.
+    /// Every token that was tried past the horizon in a run that pauses, and where.
     pub attempts: Vec<(State, Expected)>,
     pub observer: Option<&'a mut dyn FnMut(Traced<'_>)>,
 }

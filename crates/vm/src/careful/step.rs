@@ -10,12 +10,7 @@ impl Machine<'_> {
         let saved = self.thread.state;
         let (start, pos) = (saved.pos, saved.pos as usize);
         let rest = &text.as_bytes()[pos..];
-        // Before the horizon nobody asks what was expected, so what cannot match need not be tried.
-        let next_byte = rest.first().copied().unwrap_or(END_BYTE);
-        if start < self.horizon
-            && self.program.is_some()
-            && !plan.facts(op).viable().contains(next_byte)
-        {
+        if self.is_hopeless(op, rest) {
             return Next::Failed;
         }
         match plan[op] {
@@ -90,7 +85,7 @@ impl Machine<'_> {
             Op::Token { body, .. } if self.thread.quiet > 0 => Next::Enter(body),
             Op::Token { token, body } => {
                 self.trace(Subject::Token(token), start, None);
-                if start >= self.horizon {
+                if start >= self.horizon && self.pause_after.is_some() {
                     self.attempts.push((saved, self.expected(token, start)));
                 }
                 self.thread.quiet += 1;
@@ -241,6 +236,15 @@ impl Machine<'_> {
             self.thread.purpose = Some((purpose, pos));
         }
         outer
+    }
+
+    /// Whether `op` cannot match `rest`, in a place where nobody asks what was expected. Near the
+    /// limit on nesting all is tried, so that the limit does not depend on the horizon.
+    fn is_hopeless(&self, op: OpId, rest: &[u8]) -> bool {
+        self.program.is_some()
+            && self.thread.state.pos < self.horizon
+            && self.thread.total_nesting < self.limits.depth
+            && !self.plan.facts(op).viable().contains(rest.first().copied().unwrap_or(END_BYTE))
     }
 
     fn take(&mut self, length: Option<usize>) -> Next {

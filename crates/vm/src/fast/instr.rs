@@ -12,7 +12,8 @@ pub type Slot = u32;
 /// An index into one of the program's tables.
 pub type Table = u32;
 
-/// A frame begins with where to return, the caller's frame, and the limit.
+/// A frame begins with where to return, the caller's frame with a low bit for a call that
+/// counts as nesting, and the limit.
 pub const FRAME_HEADER: Slot = 3;
 
 #[derive(Clone, Copy, Debug)]

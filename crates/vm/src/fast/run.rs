@@ -79,12 +79,13 @@ impl Program {
             }};
         }
         macro_rules! call {
-            ($target:expr, $frame:expr, $return_to:expr, $limit:expr) => {{
-                if registers.calls_left == 0 {
+            ($target:expr, $frame:expr, $return_to:expr, $limit:expr, $nests:expr) => {{
+                let nests = u32::from($nests);
+                if registers.calls_left < nests {
                     break Outcome::GaveUp;
                 }
-                registers.calls_left -= 1;
-                let header = [$return_to as u32, base as u32, $limit];
+                registers.calls_left -= nests;
+                let header = [$return_to as u32, (base as u32) << 1 | nests, $limit];
                 base += $frame as usize;
                 if memory.stack.len() < base + self.largest_frame && !grow(&mut memory.stack) {
                     break Outcome::GaveUp;
@@ -97,8 +98,8 @@ impl Program {
         macro_rules! leave {
             ($skipped:literal) => {{
                 let [return_to, caller] = *slots!(0, 2);
-                registers.calls_left = registers.calls_left.wrapping_add(1);
-                (pc, base) = (return_to as usize + $skipped, caller as usize);
+                registers.calls_left += caller & 1;
+                (pc, base) = (return_to as usize + $skipped, caller as usize >> 1);
                 frame = &mut memory.stack[base..];
             }};
         }
@@ -112,7 +113,7 @@ impl Program {
                         skipping = self.skipping[next_byte!()];
                     }
                     if skipping == Skipping::Call {
-                        call!(self.skip_start, $frame, pc - 1, 0)
+                        call!(self.skip_start, $frame, pc - 1, 0, false)
                     }
                 }
             }};
@@ -170,7 +171,13 @@ impl Program {
                 }
                 Instr::Call { to, frame, limit } => {
                     let (mask, bits) = limit.mask_and_bits();
-                    call!(to, frame, pc, slot!(2) & mask | bits);
+                    call!(
+                        to,
+                        frame,
+                        pc,
+                        slot!(2) & mask | bits,
+                        !matches!(limit, Limit::Operand(_))
+                    );
                 }
                 Instr::Return => leave!(1),
                 Instr::ReturnFailure => leave!(0),

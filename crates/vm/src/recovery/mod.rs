@@ -144,9 +144,12 @@ fn refuse(refusal: Refusal, limits: Limits) -> Diagnostic {
             at(pos),
             format!("the input is nested too deep: the limit is {} levels", limits.depth),
         ),
-        Refusal::TooMuchWork(pos) => {
-            Diagnostic::error(at(pos), "parsing this input takes too much work")
-                .with_help("the grammar matches the same text again and again through `$label`")
-        }
+        Refusal::TooMuchWork(pos) => Diagnostic::error(
+            at(pos),
+            "parsing this input takes too much work",
+        )
+        .with_help(
+            "the grammar matches the same text again and again, through `$label` or a large count",
+        ),
     }
 }

@@ -59,6 +59,14 @@ impl Recovery<'_> {
         let mut is_deep = false;
         loop {
             match machine.run(text) {
+                // The error lies farther on than the fast run found.
+                Verdict::Paused if machine.reach as usize > reach + SURVEYED_BYTES => {
+                    machine.pause_after = None
+                }
+                Verdict::Failed if machine.pause_after.is_none() => {
+                    let reach = machine.reach as usize;
+                    return self.survey(reach);
+                }
                 Verdict::Paused => {
                     let state = machine.state();
                     machine.pause_after = Some(state.progress());

@@ -12,8 +12,10 @@ const NEAR_BYTES: usize = 300;
 const FAR_BYTES: usize = 6_000;
 /// If this many repairs pass the near bytes and fail in the far ones, another error is there.
 const MOST_FAR_TRIALS: usize = 12;
-/// A repair is good if the parse then takes this many tokens.
-const GOOD_TOKENS: usize = 3;
+/// A repair is good if the parse then takes this many tokens. Skipping needs more evidence, since
+/// it can hide other errors.
+const TOKENS_AFTER_CHANGE: usize = 2;
+const TOKENS_AFTER_SKIP: usize = 3;
 /// How many tokens back the text may be ended, when nothing else works.
 const MOST_ENDINGS_TRIED: usize = 30;
 
@@ -42,11 +44,14 @@ impl Recovery<'_> {
             is_over = is_over
                 || self.try_all(scene, &mut search, self.repairs_before_error(scene, index));
         }
-        if search.reach() >= self.after_tokens(scene.found.start, GOOD_TOKENS) {
-            return search.best.map(|(repair, _)| (repair, true));
+        let is_good = |(repair, reach): &mut (Repair, usize)| {
+            *reach >= self.after_tokens(repair.span.end.max(scene.found.start), TOKENS_AFTER_CHANGE)
+        };
+        if let Some((repair, _)) = search.best.take_if(is_good) {
+            return Some((repair, true));
         }
         for repair in self.repairs_by_skipping(scene) {
-            let goal = self.after_tokens(repair.span.end, GOOD_TOKENS);
+            let goal = self.after_tokens(repair.span.end, TOKENS_AFTER_SKIP);
             if self.machine.steps <= self.most_steps
                 && self.trial(scene, &repair, NEAR_BYTES) >= goal
             {
