@@ -12,8 +12,8 @@ const NEAR_BYTES: usize = 300;
 const FAR_BYTES: usize = 6_000;
 /// If this many repairs pass the near bytes and fail in the far ones, another error is there.
 const MOST_FAR_TRIALS: usize = 12;
-/// A repair is good if the parse then takes this many tokens. Skipping needs more evidence, since
-/// it can hide other errors.
+/// A repair is good if the parse then takes this many tokens, or one on another line. Skipping
+/// needs more evidence, since it can hide other errors.
 const TOKENS_AFTER_CHANGE: usize = 2;
 const TOKENS_AFTER_SKIP: usize = 3;
 /// How many tokens back the text may be ended, when nothing else works.
@@ -45,7 +45,10 @@ impl Recovery<'_> {
                 || self.try_all(scene, &mut search, self.repairs_before_error(scene, index));
         }
         let is_good = |(repair, reach): &mut (Repair, usize)| {
-            *reach >= self.after_tokens(repair.span.end.max(scene.found.start), TOKENS_AFTER_CHANGE)
+            let start = repair.span.end.max(scene.stop.state.end as usize);
+            let enough = self.after_tokens(start.max(scene.found.start), TOKENS_AFTER_CHANGE);
+            *reach >= enough
+                || self.text.get(start..*reach).is_some_and(|taken| taken.contains('\n'))
         };
         if let Some((repair, _)) = search.best.take_if(is_good) {
             return Some((repair, true));
