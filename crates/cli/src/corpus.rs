@@ -1,7 +1,8 @@
 //! The format of a `.corpus` file.
 //!
 //! A case is a line `=== name`, the input, a line of as many `-` as there were `=`, and what is
-//! expected. Text before the first case is a comment.
+//! expected. Text before the first case is a comment, and so is what follows an expectation from a
+//! line that begins with `#`.
 
 use std::ops::Range;
 
@@ -26,7 +27,12 @@ pub fn cases(text: &str) -> Result<Vec<Case<'_>>, Box<Diagnostic>> {
     while let Some((start, first)) = lines.next() {
         let (width, name) = header(first).expect("the lines before a header have been taken");
         let divider = "-".repeat(width);
-        let Some((input_end, line)) = lines.find(|(_, line)| line.trim_end() == divider) else {
+        let ends_input = |(_, line): &(usize, &str)| {
+            line.trim_end() == divider || header(line).is_some_and(|(other, _)| other == width)
+        };
+        let Some((input_end, line)) =
+            lines.find(ends_input).filter(|(_, line)| line.starts_with('-'))
+        else {
             let span = Span::new(start, start + first.trim_end().len());
             return Err(Diagnostic::error(
                 span,
@@ -34,10 +40,13 @@ pub fn cases(text: &str) -> Result<Vec<Case<'_>>, Box<Diagnostic>> {
             )
             .into());
         };
-        while lines.next_if(|(_, line)| header(line).is_none()).is_some() {}
+        while lines.next_if(|(_, line)| header(line).is_none() && !line.starts_with('#')).is_some()
+        {
+        }
         let mut input = text[start + first.len()..input_end].replace("\r\n", "\n");
         input.pop();
         let expected = input_end + line.len()..lines.peek().map_or(text.len(), |&(next, _)| next);
+        while lines.next_if(|(_, line)| header(line).is_none()).is_some() {}
         cases.push(Case { name, start, input, expected });
     }
     Ok(cases)

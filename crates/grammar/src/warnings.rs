@@ -23,9 +23,7 @@ pub fn all(checked: &Checked) -> Vec<Diagnostic> {
             ExprKind::Choice(branches) => {
                 warnings.extend(shadowed(checked, name, branches, instance.mode))
             }
-            ExprKind::Seq(items) if instance.mode != Mode::Plain => {
-                warnings.extend(starved(name, items))
-            }
+            ExprKind::Seq(items) => warnings.extend(starved(checked, name, items)),
             ExprKind::Use(used)
                 if instance.mode == Mode::Plain
                     && checked.rule_of(used.instance).kind == RuleKind::Skip =>
@@ -185,24 +183,24 @@ fn beginnings<'a>(checked: &'a Checked, alternative: &'a Expr, mode: Mode) -> Ve
         .collect()
 }
 
-/// A literal that the repetition in front of it always takes, as in `[a-z]* "x"`.
-fn starved(rule: &str, items: &[Expr]) -> Option<Diagnostic> {
+/// What the item in front of it always takes or forbids, as in `[a-z]* "x"` or `!a a`.
+fn starved(checked: &Checked, rule: &str, items: &[Expr]) -> Option<Diagnostic> {
     items.array_windows().find_map(|[first, second]| {
-        let ExprKind::Repeat { body, max: None, separator: None, .. } = &first.unlabelled().kind
-        else {
-            return None;
+        let (body, label) = match &first.unlabelled().kind {
+            ExprKind::Repeat { body, max: None, separator: None, .. } => (body, "this takes its text, and gives nothing back"),
+            ExprKind::Look { body, negated: true } => (body, "this forbids it"),
+            _ => return None,
         };
-        let (ExprKind::Class { class, .. }, ExprKind::Literal(literal)) =
-            (&body.kind, &second.unlabelled().kind)
-        else {
-            return None;
+        let is_starved = match (&body.unlabelled().kind, &second.unlabelled().kind) {
+            (ExprKind::Class { class, .. }, ExprKind::Literal(literal)) => {
+                !literal.caseless && literal.text.starts_with(|next| class.contains(next))
+            }
+            (before, after) => before == after && !checked.traits.expr(second).nullable,
         };
-        (!literal.caseless && literal.text.starts_with(|next| class.contains(next))).then(|| {
+        is_starved.then(|| {
             Diagnostic::warning(second.span, format!("this part of `{rule}` can never match"))
-                .with_label(first.span, "this takes its text, and gives nothing back")
-                .with_help(
-                    "leave the character out of the class, or look ahead: `(!\"x\" .)* \"x\"`",
-                )
+                .with_label(first.span, label)
+                .with_help("make a repetition stop before it, as in `(!\"x\" .)* \"x\"`, or drop the look-ahead")
         })
     })
 }

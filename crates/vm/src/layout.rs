@@ -4,6 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::plan::Layout;
 
+pub const LINE_BREAKS: [char; 2] = ['\n', '\r'];
+
 /// The registers that backtracking restores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LayoutState {

@@ -90,6 +90,13 @@ impl<'a> Lexicon<'a> {
                 };
             end = end.max(match_at((self.plan, self.vocabulary), body, text, pos).unwrap_or(0));
         }
+        // Text in quotes that the grammar does not know is still one mistake.
+        if end == pos + 1 && matches!(first, '"' | '\'' | '`') {
+            let length = text[end..]
+                .find([first, '\n', '\r'])
+                .filter(|&length| text[end + length..].starts_with(first));
+            return end + length.map_or(0, |length| length + 1);
+        }
         let word = text[pos..].find(|it: char| !it.is_alphanumeric()).unwrap_or(text.len() - pos);
         end.max(pos + word)
     }
@@ -97,7 +104,7 @@ impl<'a> Lexicon<'a> {
     /// Where the next token starts. Line breaks are passed too.
     pub fn next_token(self, text: &str, mut pos: usize) -> usize {
         loop {
-            let start = text.len() - text[pos..].trim_start().len();
+            let start = text.len() - text[pos..].trim_ascii_start().len();
             let skip = self.plan.skip.filter(|_| {
                 text[start..].bytes().next().is_some_and(|it| self.plan.skip_starts().contains(it))
             });

@@ -25,6 +25,10 @@ impl Machine<'_> {
         self.thread.clone()
     }
 
+    pub fn depth(&self) -> usize {
+        self.thread.depth()
+    }
+
     pub fn extent(&self) -> Extent {
         Extent {
             log: self.log.len(),

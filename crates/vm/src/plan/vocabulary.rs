@@ -53,6 +53,10 @@ impl Vocabulary {
         &self.rules[rule.index()]
     }
 
+    pub fn has_layout(&self) -> bool {
+        self.tokens.iter().any(TokenInfo::is_layout)
+    }
+
     pub fn token(&self, token: TokenId) -> &TokenInfo {
         &self.tokens[token.index()]
     }

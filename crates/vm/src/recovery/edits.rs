@@ -39,8 +39,8 @@ impl Edits {
         let (node_start, node_end) = match repair.kind {
             Kind::Replace | Kind::Misspelt(_) => (start, end),
             Kind::Mend | Kind::Close(_) => (
-                text.len() - text[end..].trim_start().len(),
-                last_repaired + text[last_repaired..start].trim_end().len(),
+                text.len() - text[end..].trim_ascii_start().len(),
+                last_repaired + text[last_repaired..start].trim_ascii_end().len(),
             ),
         };
         self.0.push(Edit {
@@ -128,8 +128,8 @@ impl Edits {
 }
 
 fn error_node(text: &str, skipped: Span) -> Option<RawNode> {
-    let end = skipped.start + text[skipped.range()].trim_end().len();
-    let start = end - text[skipped.start..end].trim_start().len();
+    let end = skipped.start + text[skipped.range()].trim_ascii_end().len();
+    let start = end - text[skipped.start..end].trim_ascii_start().len();
     (start < end).then_some(RawNode {
         kind: ERROR_KIND,
         field: NO_FIELD,

@@ -5,7 +5,8 @@ use langyard_syntax::{Diagnostic, Span};
 
 use super::repairs::{Kind, Repair};
 use super::scene::Scene;
-use crate::careful::{Purpose, reach_of};
+use crate::careful::Purpose;
+use crate::layout::LINE_BREAKS;
 use crate::lexicon::Lexicon;
 use crate::plan::{TokenInfo, TokenRole, Vocabulary};
 use crate::wording::{list, quote};
@@ -24,8 +25,10 @@ pub fn error(
     };
     let (expected, word) = (expected(vocabulary, scene), &text[scene.found.range()]);
     let found = found(vocabulary, text, scene);
+    let open_comment =
+        ("this comment is not closed".to_owned(), Span::new(scene.found.start, text.len()));
     let broken =
-        broken_token(vocabulary, text, scene).or_else(|| unclosed_comment(lexicon, text, scene));
+        broken_token(vocabulary, text, scene).or(scene.is_open_comment.then_some(open_comment));
     let mut error = Diagnostic::error(
         scene.found,
         format!("expected {}, found {found}", list(&expected, "or")),
@@ -42,9 +45,12 @@ pub fn error(
         }
         error.span = place(text, scene, repair, expects(&TokenInfo::is_closer));
     }
+    let is_replaced = repair.is_some_and(|repair| {
+        repair.kind == Kind::Replace && repair.span.start == scene.found.start
+    });
     if is_reserved(vocabulary, word)
         && expects(&|token| token.role == TokenRole::Word)
-        && !scene.is_misaligned
+        && is_replaced
     {
         error.help.get_or_insert(format!("{} is reserved, so it cannot be a name", quote(word)));
     }
@@ -85,7 +91,7 @@ fn place(text: &str, scene: &Scene, repair: Option<&Repair>, could_close: bool) 
     });
     let is_unfinished =
         !scene.stop.rules.is_empty() && (at_end || !state.starts_line() && !is_at_fault);
-    if is_unfinished && (at_end || text[end..found.start].contains(['\n', '\r'])) {
+    if is_unfinished && (at_end || text[end..found.start].contains(LINE_BREAKS)) {
         Span::new(end, end)
     } else {
         found
@@ -100,9 +106,7 @@ fn unclosed(error: Diagnostic, text: &str, opener: Span) -> Diagnostic {
 fn broken_token(vocabulary: &Vocabulary, text: &str, scene: &Scene) -> Option<(String, Span)> {
     let (token, reach) = scene.stop.partial?;
     let (info, span) = (vocabulary.token(token), Span::new(scene.found.start, reach as usize));
-    let begun = text
-        .get(span.range())
-        .filter(|_| info.role == TokenRole::Pattern && span.end >= scene.found.end)?;
+    let begun = text.get(span.range()).filter(|_| info.role == TokenRole::Pattern)?;
     begun.trim_start_matches(char::is_alphabetic).starts_with(['"', '\'', '`']).then_some(())?;
     let name = info.text.strip_prefix("a ").or(info.text.strip_prefix("an ")).unwrap_or(&info.text);
     let message = match text[span.end..].chars().next() {
@@ -115,20 +119,6 @@ fn broken_token(vocabulary: &Vocabulary, text: &str, scene: &Scene) -> Option<(S
         }
     };
     Some((message, span))
-}
-
-/// The message for text that begins as skipped text does, and runs on to the end of the input.
-fn unclosed_comment(lexicon: Lexicon<'_>, text: &str, scene: &Scene) -> Option<(String, Span)> {
-    let start = scene.found.start;
-    let reach = reach_of(
-        (lexicon.plan, lexicon.vocabulary),
-        lexicon.plan.proc(lexicon.plan.skip?).body,
-        text,
-        start,
-    );
-    let is_skipped = lexicon.next_token(text, start) > start;
-    (reach == text.len() && reach > start + 1 && !is_skipped)
-        .then(|| ("this comment is not closed".to_owned(), Span::new(start, reach)))
 }
 
 /// Operators come last, and are summed up if there are many.
@@ -153,7 +143,7 @@ fn expected(vocabulary: &Vocabulary, scene: &Scene) -> Vec<String> {
 
 fn found(vocabulary: &Vocabulary, text: &str, scene: &Scene) -> String {
     let Span { start, end } = scene.found;
-    let indent = || &text[text[..start].trim_end_matches([' ', '\t']).len()..start];
+    let indent = || &text[scene.indent(text).range()];
     let what = match &text[start..end] {
         _ if start == text.len() => "the end of the input",
         _ if scene.is_misaligned && scene.levels.iter().any(|level| level == indent()) => {

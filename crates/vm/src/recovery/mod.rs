@@ -14,6 +14,7 @@ mod search;
 use langyard_syntax::{Diagnostic, Span};
 
 use crate::careful::{Extent, Machine, Refusal, Thread, Verdict};
+use crate::layout::LINE_BREAKS;
 use crate::lexicon::Lexicon;
 use crate::{Limits, Parsed, Vm};
 use edits::Edits;
@@ -83,6 +84,7 @@ impl Recovery<'_> {
         errors: &mut Vec<Diagnostic>,
     ) -> bool {
         let (mut is_carried_on, mut is_cut) = (false, false);
+        let mut wrong_indent: Option<String> = None;
         while verdict != Verdict::Matched {
             if is_cut {
                 return false;
@@ -99,6 +101,9 @@ impl Recovery<'_> {
                 }
                 Err(other) => return other == Verdict::Matched,
             };
+            is_carried_on |= self.is_in_same_block(&scene, wrong_indent.as_deref());
+            wrong_indent =
+                scene.is_misaligned.then(|| self.text[scene.indent(&self.text).range()].to_owned());
             let is_spent = self.edits.len() >= MOST_REPAIRS || self.machine.steps > self.most_steps;
             is_cut = is_spent || errors.len() >= MOST_ERRORS;
             let repair = if is_cut { self.cut(&scene) } else { self.search(&scene) };
@@ -125,6 +130,18 @@ impl Recovery<'_> {
             (verdict, reach) = (self.machine.run(&self.text), self.machine.reach as usize);
         }
         true
+    }
+
+    /// Whether the error is one more line of a block whose indentation has just been reported.
+    fn is_in_same_block(&self, scene: &Scene, wrong_indent: Option<&str>) -> bool {
+        let indent = &self.text[scene.indent(&self.text).range()];
+        let since = self.text.get(self.edits.end()..scene.found.start).unwrap_or_default();
+        scene.is_misaligned
+            && wrong_indent == Some(indent)
+            && since
+                .split(LINE_BREAKS)
+                .skip(1)
+                .all(|line| line.starts_with(indent) || line.trim_ascii().is_empty())
     }
 
     fn apply(&mut self, scene: Scene, repair: &Repair) {

@@ -5,7 +5,7 @@ use langyard_syntax::Span;
 use super::Recovery;
 use super::scene::Scene;
 use crate::careful::{Expected, Purpose, Thread};
-use crate::layout::indentation;
+use crate::layout::{LINE_BREAKS, indentation};
 use crate::plan::{TokenId, TokenInfo, TokenRole};
 use crate::sentences::{self, Piece};
 
@@ -43,11 +43,16 @@ impl Recovery<'_> {
         let (found, end) = (scene.found, scene.stop.state.end as usize);
         let mut repairs = self.misspellings(scene);
         repairs.extend(self.closers_by_indentation(scene));
+        if scene.is_open_comment {
+            let line = self.text[found.start..].split(LINE_BREAKS).next().unwrap_or_default();
+            repairs.extend(self.replacement(
+                Span::new(found.start, found.start + line.len()),
+                "",
+                Kind::Mend,
+            ));
+        }
         if scene.is_misaligned {
-            let indent = Span::new(
-                self.text[..found.start].trim_end_matches([' ', '\t']).len(),
-                found.start,
-            );
+            let indent = scene.indent(&self.text);
             let levels = scene.levels.iter().rev().take(4);
             let levels = levels.filter(|_| indent.start >= self.edits.end());
             repairs.extend(levels.map(|level| Repair {
@@ -59,7 +64,7 @@ impl Recovery<'_> {
         let [usual, operators] = self.worth_trying(scene, scene.stop.expected.iter().copied());
         let completions = self.completions(scene, scene.snapshots.last());
         // Keywords are told apart by what follows, so a new line goes last, or it would split a statement.
-        let is_blank = |text: &&String| text.trim().is_empty();
+        let is_blank = |text: &&String| text.trim_ascii().is_empty();
         let first = completions.first().filter(|text| !is_blank(text));
         repairs.extend(
             first
@@ -110,8 +115,8 @@ impl Recovery<'_> {
         });
         let mut ends: Vec<usize> = token_ends.skip(1).take(MOST_SKIPPED_TOKENS).collect();
         let line_ends = text[start..]
-            .match_indices('\n')
-            .map(|(at, _)| start + text[start..start + at].trim_end().len());
+            .match_indices(LINE_BREAKS)
+            .map(|(at, _)| start + text[start..start + at].trim_ascii_end().len());
         ends.extend(line_ends.take(MOST_SKIPPED_LINES).chain([self.end_of_block(start)]));
         ends.sort_unstable();
         ends.dedup();
@@ -130,6 +135,14 @@ impl Recovery<'_> {
             );
         }
         repairs
+    }
+
+    /// Skips the line that begins with the error, if it has lines indented under it, and those.
+    pub(super) fn stray_block(&self, scene: &Scene) -> Option<Repair> {
+        let span = Span::new(scene.found.start, self.end_of_block(scene.found.start));
+        let is_block =
+            self.starts_line(span.start) && self.text[span.range()].contains(LINE_BREAKS);
+        self.replacement(span, "", Kind::Mend).filter(|_| is_block)
     }
 
     /// Finishes all that is open at `snapshot`, and skips the rest of the text.
@@ -199,12 +212,19 @@ impl Recovery<'_> {
         let mut repairs = Vec::new();
         for span in [scene.found].into_iter().chain(scene.earlier.iter().map(|&(_, span)| span)) {
             let word = &self.text[span.range()];
-            for (_, Expected { token, .. }) in
-                scene.attempts.iter().filter(|(state, _)| state.pos as usize == span.start)
-            {
-                let meant = self.lexicon.example(*token).filter(|meant| is_near_miss(word, meant));
+            for (token, info) in (0..).map(TokenId).zip(&self.lexicon.vocabulary.tokens) {
+                let meant = self.lexicon.example(token).filter(|meant| is_near_miss(word, meant));
+                let was_tried = || {
+                    scene
+                        .attempts
+                        .iter()
+                        .any(|(state, it)| state.pos as usize == span.start && it.token == token)
+                };
+                // A longer keyword is worth a try even where a name matched before its turn came.
+                let meant =
+                    meant.filter(|meant| was_tried() || info.is_literal() && meant.len() > 4);
                 repairs.extend(
-                    meant.and_then(|meant| self.replacement(span, meant, Kind::Misspelt(*token))),
+                    meant.and_then(|meant| self.replacement(span, meant, Kind::Misspelt(token))),
                 );
             }
         }
@@ -217,7 +237,7 @@ impl Recovery<'_> {
         let quote = self.text[scene.found.start..reach as usize]
             .chars()
             .find(|it| matches!(it, '"' | '\'' | '`'))?;
-        let length = self.text[reach as usize..].find([quote, '\n'])?;
+        let length = self.text[reach as usize..].find([quote, '\n', '\r'])?;
         let end = reach as usize
             + length
             + usize::from(self.text[reach as usize + length..].starts_with(quote));
@@ -232,15 +252,17 @@ impl Recovery<'_> {
     /// its closer. Otherwise it would take in all that follows.
     fn closers_by_indentation(&self, scene: &Scene) -> Vec<Repair> {
         let Some(innermost) = scene.openers.first() else { return Vec::new() };
-        let from =
-            self.text[..innermost.start].rfind('\n').map_or(0, |at| at + 1).max(self.edits.end());
+        let from = self.text[..innermost.start]
+            .rfind(LINE_BREAKS)
+            .map_or(0, |at| at + 1)
+            .max(self.edits.end());
         let from = self
             .text
             .floor_char_boundary(from.max(scene.found.start.saturating_sub(MOST_SEARCHED_BYTES)));
         let (mut open, mut repairs) = (Vec::<(usize, usize, &str)>::new(), Vec::new());
         let (mut line_start, mut last_end) = (from, from);
-        for line in self.text[from..scene.found.end.max(from)].split_inclusive('\n') {
-            let (width, content) = (indentation(line.as_bytes()).len(), line.trim());
+        for line in self.text[from..scene.found.end.max(from)].split_inclusive(LINE_BREAKS) {
+            let (width, content) = (indentation(line.as_bytes()).len(), line.trim_ascii());
             while let Some((outer_width, opener, closer)) =
                 open.pop_if(|(outer, ..)| !content.is_empty() && width <= *outer)
             {
@@ -259,7 +281,7 @@ impl Recovery<'_> {
                 }
             }
             if !content.is_empty() {
-                last_end = line_start + line.trim_end().len();
+                last_end = line_start + line.trim_ascii_end().len();
                 let pair = [('(', ")"), ('[', "]"), ('{', "}")]
                     .into_iter()
                     .find(|&(opener, _)| content.ends_with(opener));
@@ -277,9 +299,9 @@ impl Recovery<'_> {
             return Vec::new();
         }
         let end = end.clamp(self.edits.end(), start);
-        let is_across_lines = self.text[end..start].contains(['\n', '\r']);
+        let is_across_lines = self.text[end..start].contains(LINE_BREAKS);
         let places = match is_across_lines {
-            true if self.lexicon.vocabulary.tokens.iter().any(TokenInfo::is_layout) => {
+            true if self.lexicon.vocabulary.has_layout() => {
                 vec![end, start]
             }
             false if text.trim_end_matches([' ', '\t']).ends_with('\n') => vec![start],
@@ -332,14 +354,17 @@ impl Recovery<'_> {
 
     /// Where the line at `pos` ends, with all the lines that are indented under it.
     fn end_of_block(&self, pos: usize) -> usize {
-        let start = self.text[..pos].rfind('\n').map_or(0, |at| at + 1);
+        let start = self.text[..pos].rfind(LINE_BREAKS).map_or(0, |at| at + 1);
         let width = indentation(&self.text.as_bytes()[start..]).len();
-        let mut lines = self.text[start..].split_inclusive('\n');
+        let mut lines = self.text[start..].split_inclusive(LINE_BREAKS);
         let first = lines.next().map_or(0, str::len);
         let inside = lines.take_while(|line| {
-            line.trim().is_empty() || indentation(line.as_bytes()).len() > width
+            line.trim_ascii().is_empty() || indentation(line.as_bytes()).len() > width
         });
-        self.text[..start + first + inside.map(str::len).sum::<usize>()].trim_end().len().max(pos)
+        self.text[..start + first + inside.map(str::len).sum::<usize>()]
+            .trim_ascii_end()
+            .len()
+            .max(pos)
     }
 }
 

@@ -4,8 +4,9 @@ use langyard_syntax::Span;
 
 use super::Recovery;
 use crate::careful::log::Event;
-use crate::careful::{Expected, Extent, State, Stop, Thread, Verdict};
-use crate::layout::waiting_line;
+use crate::careful::{Expected, Extent, State, Stop, Thread, Verdict, reach_of};
+use crate::layout::{LINE_BREAKS, waiting_line};
+use crate::lexicon::Lexicon;
 use crate::plan::TokenId;
 
 /// The slow walk covers this many bytes before the error, where its cause is likely to be.
@@ -13,6 +14,8 @@ const SURVEYED_BYTES: usize = 100;
 const MOST_EARLIER_TOKENS: usize = 24;
 /// With more frames than this, snapshots are taken only just before the error.
 const DEEP: usize = 2_000;
+/// With more than this, none is taken, and repairs are tried from an earlier point.
+const TOO_DEEP: usize = 200_000;
 /// How many events are searched for open brackets.
 const MOST_EVENTS: usize = 100_000;
 
@@ -22,6 +25,8 @@ pub struct Scene {
     pub found: Span,
     /// Whether an `INDENT` or a `DEDENT` is due in front of it.
     pub is_misaligned: bool,
+    /// Whether it begins as skipped text does, and that runs on to the end of the input.
+    pub is_open_comment: bool,
     /// The open levels of indentation, the innermost last.
     pub levels: Vec<String>,
     /// The tokens before the error, the nearest first.
@@ -37,9 +42,22 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// The indentation of the line of the error, if the error stands first on it.
+    pub fn indent(&self, text: &str) -> Span {
+        Span::new(text[..self.found.start].trim_end_matches([' ', '\t']).len(), self.found.start)
+    }
+
+    /// Whether a comment or a token begins at the error, and runs over lines to the end of `text`.
+    pub fn runs_to_end(&self, text: &str) -> bool {
+        let is_open_token =
+            self.stop.partial.is_some_and(|(_, reach)| reach as usize == text.len());
+        (self.is_open_comment || is_open_token)
+            && text[self.found.start..].trim_ascii_end().contains(LINE_BREAKS)
+    }
+
     /// The last point of the run that a change from `start` on does not affect.
     pub fn snapshot_before(&self, text: &str, start: usize) -> Option<&Thread> {
-        let untouched = text[..start].trim_end().len();
+        let untouched = text[..start].trim_ascii_end().len();
         self.snapshots.iter().rfind(|snapshot| (snapshot.state().pos as usize) < untouched)
     }
 }
@@ -52,11 +70,11 @@ impl Recovery<'_> {
         let early = text.floor_char_boundary(reach.saturating_sub(SURVEYED_BYTES));
         let earliest = text.floor_char_boundary(early.saturating_sub(SURVEYED_BYTES));
         let horizon =
-            text[earliest..early].rfind(['\n', '\r']).map_or(earliest, |at| earliest + at) as u32;
+            text[earliest..early].rfind(LINE_BREAKS).map_or(earliest, |at| earliest + at) as u32;
         machine.restore(&self.base, self.extent, horizon);
         machine.pause_after = Some((horizon.saturating_sub(1), horizon > 0));
         let mut snapshots = Vec::from_iter((horizon == 0).then(|| self.base.clone()));
-        let mut is_deep = false;
+
         loop {
             match machine.run(text) {
                 // The error lies farther on than the fast run found.
@@ -70,9 +88,9 @@ impl Recovery<'_> {
                 Verdict::Paused => {
                     let state = machine.state();
                     machine.pause_after = Some(state.progress());
-                    if !is_deep || state.pos as usize + 4 >= reach {
+                    let depth = machine.depth();
+                    if depth <= DEEP || depth <= TOO_DEEP && state.pos as usize + 4 >= reach {
                         snapshots.push(machine.snapshot());
-                        is_deep = snapshots.last().is_some_and(|snapshot| snapshot.depth() > DEEP);
                     }
                 }
                 Verdict::Failed => break,
@@ -84,15 +102,17 @@ impl Recovery<'_> {
         let waiting = waiting_line(text.as_bytes(), stop.state.pos as usize, &stop.state.layout);
         let start =
             waiting.map_or(stop.state.pos as usize, |line| self.lexicon.next_token(text, line));
-        let end = if text[start..].starts_with(['\r', '\n']) {
-            start
-        } else {
-            self.lexicon.token_end(text, start)
-        };
+        // A grammar without `layout` may well refuse a lone CR, which is then named as what it is.
+        let rest = &text[start..];
+        let ends_line = rest.starts_with('\n')
+            || rest.starts_with("\r\n")
+            || rest.starts_with('\r') && self.lexicon.vocabulary.has_layout();
+        let end = if ends_line { start } else { self.lexicon.token_end(text, start) };
         let (earlier, openers) = self.tokens_before(&stop.state, horizon);
         Ok(Scene {
             found: Span::new(start, end),
             is_misaligned: waiting.is_some() && start < text.len(),
+            is_open_comment: self.is_open_comment(start),
             levels: self.levels(&stop.state),
             last_capture: self
                 .machine
@@ -114,6 +134,16 @@ impl Recovery<'_> {
             levels.map(|level| String::from_utf8_lossy(level).into_owned()).collect();
         levels.reverse();
         levels
+    }
+
+    fn is_open_comment(&self, start: usize) -> bool {
+        let Lexicon { plan, vocabulary, .. } = self.lexicon;
+        let reach = plan.skip.map_or(start, |skip| {
+            reach_of((plan, vocabulary), plan.proc(skip).body, &self.text, start)
+        });
+        reach == self.text.len()
+            && reach > start + 1
+            && self.lexicon.next_token(&self.text, start) == start
     }
 
     /// The last tokens and the open brackets. Rules that ran fast are whole, and so leave none open.

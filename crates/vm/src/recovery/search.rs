@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Recovery;
-use super::repairs::Repair;
+use super::repairs::{Kind, Repair};
 use super::scene::Scene;
 use crate::careful::Verdict;
+use crate::layout::LINE_BREAKS;
 
 /// A repair is first tried on this many bytes after the error, and if it passes them, on this many.
 const NEAR_BYTES: usize = 300;
@@ -44,11 +45,24 @@ impl Recovery<'_> {
             is_over = is_over
                 || self.try_all(scene, &mut search, self.repairs_before_error(scene, index));
         }
+        if search.reach() != PASSED
+            && scene.runs_to_end(&self.text)
+            && let Some(cut) = self.cut(scene)
+        {
+            return Some(cut);
+        }
+        // A stray clause can be made to parse as another, which then lacks its own later parts.
+        if let Some((Repair { kind: Kind::Replace, .. }, reach)) = search.best
+            && let Some(skip) =
+                self.stray_block(scene).filter(|skip| skip.span.end <= reach && reach != PASSED)
+        {
+            self.try_all(scene, &mut search, vec![skip]);
+        }
         let is_good = |(repair, reach): &mut (Repair, usize)| {
             let start = repair.span.end.max(scene.stop.state.end as usize);
             let enough = self.after_tokens(start.max(scene.found.start), TOKENS_AFTER_CHANGE);
             *reach >= enough
-                || self.text.get(start..*reach).is_some_and(|taken| taken.contains('\n'))
+                || self.text.get(start..*reach).is_some_and(|taken| taken.contains(LINE_BREAKS))
         };
         if let Some((repair, _)) = search.best.take_if(is_good) {
             return Some((repair, true));
@@ -67,7 +81,7 @@ impl Recovery<'_> {
         match self
             .repairs_by_skipping(scene)
             .into_iter()
-            .rfind(|repair| repair.text.trim().is_empty())
+            .rfind(|repair| repair.text.trim_ascii().is_empty())
         {
             Some(repair) => Some((repair, false)),
             None => self.cut(scene),
