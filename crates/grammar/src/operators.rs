@@ -356,23 +356,21 @@ impl Pass<'_> {
                 prefixes[operator.place.0].push((operator.place.1, &operator.spellings));
             }
         }
-        let listing =
-            tables.iter().flat_map(|table| &table.listings).map(|&(instance, _)| instance);
-        let holding = (0..prefixes.len()).filter(|&instance| !prefixes[instance].is_empty());
-        for instance in listing.chain(holding).collect::<FxHashSet<usize>>() {
-            spelling::longest_first(
-                &mut self.instances[instance].alternatives,
-                |index, alternative| {
-                    let listed =
-                        alternative.as_use().map_or(&[][..], |used| &prefixes[used.instance]);
-                    let inline = prefixes[instance].iter().filter(|(place, _)| *place == index);
-                    listed
-                        .iter()
-                        .chain(inline)
-                        .flat_map(|(_, spellings)| spellings.to_vec())
-                        .collect()
-                },
+        // A rule that is listed has the spellings of all the prefix operators that it leads to.
+        for &(instance, index) in tables.iter().flat_map(|table| &table.listings) {
+            let listed = self.instances[instance].alternatives[index].as_use();
+            let spellings = listed.map_or(Vec::new(), |used| prefixes[used.instance].clone());
+            prefixes[instance].extend(
+                spellings.into_iter().take(MAX_OPERATORS).map(|(_, spellings)| (index, spellings)),
             );
+        }
+        for (instance, prefixes) in
+            self.instances.iter_mut().zip(&prefixes).filter(|(_, it)| it.len() > 1)
+        {
+            spelling::longest_first(&mut instance.alternatives, |index, _| {
+                let own = prefixes.iter().filter(|(place, _)| *place == index);
+                own.flat_map(|(_, spellings)| spellings.to_vec()).collect()
+            });
         }
     }
 }

@@ -30,7 +30,7 @@ pub use wording::{list, quote};
 
 pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
 
-/// A thread keeps its buffers between parses while they hold fewer nodes than this.
+/// A thread keeps its buffers between parses while they take less room than this many nodes.
 const MOST_KEPT_NODES: usize = 1 << 20;
 
 thread_local!(static KEPT_MEMORY: Cell<Option<Box<fast::Memory>>> = const { Cell::new(None) });
@@ -135,7 +135,7 @@ impl Vm {
             Outcome::Failed | Outcome::FailedCommit => Err(Some(registers.reach)),
             Outcome::GaveUp => Err(None),
         };
-        if memory.nodes.capacity() <= MOST_KEPT_NODES {
+        if memory.nodes.capacity() + memory.stack.len() / 4 <= MOST_KEPT_NODES {
             memory.nodes.clear();
             memory.indents.clear();
             _ = KEPT_MEMORY.try_with(|kept| kept.set(Some(memory)));
