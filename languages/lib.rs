@@ -1,20 +1,41 @@
-//! The grammars of the bundled languages.
+//! The grammars of the bundled languages, and the modules that any grammar can use.
 //!
 //! This crate is internal to `langyard` and may change in any release.
 
 pub struct Language {
     pub name: &'static str,
-    /// The same as the grammar's `files`, so that choosing a language loads no grammar.
+    /// The files that it is chosen for, so that choosing a language loads no grammar.
     pub files: &'static [&'static str],
-    pub grammar: &'static str,
+    /// Its path among the [`MODULES`].
+    pub root: &'static str,
 }
 
 pub const ALL: &[Language] = &[
-    Language { name: "json", files: &["*.json"], grammar: include_str!("json/json.yard") },
-    Language {
-        name: "python",
-        files: &["*.py", "*.pyi"],
-        grammar: include_str!("python/python.yard"),
-    },
-    Language { name: "toml", files: &["*.toml"], grammar: include_str!("toml/toml.yard") },
+    Language { name: "cls", files: &["*.clsx"], root: "cls/cls.yard" },
+    Language { name: "json", files: &["*.json"], root: "json/json.yard" },
+    Language { name: "mini", files: &["*.mini"], root: "mini/mini.yard" },
+    Language { name: "python", files: &["*.py", "*.pyi"], root: "python/python.yard" },
+    Language { name: "toml", files: &["*.toml"], root: "toml/toml.yard" },
+    Language { name: "wist", files: &["*.wist"], root: "wist/full.yard" },
+    Language { name: "wist/arithmetic", files: &[], root: "wist/dialects/arithmetic.yard" },
+    Language { name: "wist/pricing", files: &[], root: "wist/dialects/pricing.yard" },
+    Language { name: "wist/full", files: &[], root: "wist/full.yard" },
 ];
+
+macro_rules! modules {
+    (std: $($general:literal)+; $($own:literal)+) => {
+        &[$(($general, include_str!(concat!("std/", $general))),)+ $(($own, include_str!($own)),)+]
+    };
+}
+
+/// Each file's path below `std/`, and its text.
+pub const MODULES: &[(&str, &str)] = modules! {
+    std: "arithmetic.yard" "comments.yard" "hash-comments.yard" "logic.yard" "names.yard"
+        "numbers.yard" "space.yard" "strings.yard";
+    "cls/cls.yard" "json/json.yard" "mini/mini.yard" "python/python.yard" "toml/toml.yard"
+    "wist/full.yard" "wist/dialects/arithmetic.yard" "wist/dialects/pricing.yard"
+    "wist/modules/arithmetic.yard" "wist/modules/booleans.yard" "wist/modules/calls.yard"
+    "wist/modules/comments.yard" "wist/modules/comparisons.yard" "wist/modules/conditions.yard"
+    "wist/modules/core.yard" "wist/modules/loops.yard" "wist/modules/names.yard"
+    "wist/modules/variables.yard"
+};

@@ -1,8 +1,10 @@
 //! Measures langyard beside its peers, in one run, and prints the ratios.
 
+mod formulas;
 mod inputs;
 mod json;
 mod measure;
+mod programs;
 mod python;
 mod recovery;
 mod scaling;
@@ -42,6 +44,9 @@ enum Part {
     Recovery,
     Startup,
     Scaling,
+    Mini,
+    Cls,
+    Formulas,
 }
 
 fn main() -> Outcome {
@@ -63,6 +68,9 @@ fn main() -> Outcome {
             ])?,
             Part::Startup => startup::run()?,
             Part::Scaling => scaling::run()?,
+            Part::Mini => programs::run("mini")?,
+            Part::Cls => programs::run("cls")?,
+            Part::Formulas => formulas::run()?,
         }
     }
     Ok(())

@@ -123,7 +123,7 @@ pub fn run(
         progress.suspend(|| {
             for (output, messages) in &results {
                 out.write_all(output)?;
-                if !messages.text.is_empty() {
+                if !messages.text.is_empty() || messages.status != Status::Success {
                     out.flush()?;
                     worst = worst.max(messages.print());
                     failed += usize::from(messages.status != Status::Success);

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::process::ExitCode;
 
 use anstream::{AutoStream, ColorChoice};
 use langyard::{Diagnostic, Report, Severity, Style};
@@ -11,11 +12,13 @@ use crate::args::DiagnosticStyle;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     #[default]
-    Success = 0,
+    Success,
     /// The input has errors.
-    Rejected = 1,
+    Rejected,
     /// The work could not be done: bad usage, an unreadable file or a faulty grammar.
-    Unable = 2,
+    Unable,
+    /// What a program asked for.
+    Chosen(u8),
 }
 
 /// Text for standard error.
@@ -82,6 +85,14 @@ impl Console {
         }
     }
 
+    /// An error of the library. If it has a place, its status is `if_placed`.
+    pub fn error(self, error: &langyard::Error, name: &str, if_placed: Status) -> Messages {
+        match error.diagnostics() {
+            [] => self.unable(format!("{name}: {error}")),
+            faults => self.diagnostics(name, "", faults, if_placed),
+        }
+    }
+
     /// An error that has no place in a text.
     pub fn unable(self, message: impl Display) -> Messages {
         let text = match self.style {
@@ -92,6 +103,17 @@ impl Console {
             _ => format!("error: {message}"),
         };
         Messages { status: Status::Unable, text: text + "\n" }
+    }
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Success => 0,
+            Status::Rejected => 1,
+            Status::Unable => 2,
+            Status::Chosen(code) => code,
+        })
     }
 }
 

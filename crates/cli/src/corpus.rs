@@ -2,11 +2,22 @@
 //!
 //! A case is a line `=== name`, the input, a line of as many `-` as there were `=`, and what is
 //! expected. Text before the first case is a comment, and so is what follows an expectation from a
-//! line that begins with `#`.
+//! line that begins with `#`. A name that ends in `[ast]`, `[check]` or `[run]` expects what that
+//! command gives, and any other the syntax tree.
 
+use std::io::{self, Write};
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
-use langyard::{Diagnostic, Span};
+use langyard::{Ast, Diagnostic, Grammar, Limits, Report, Span, Style};
+
+use crate::args::Parameters;
+use crate::program;
+
+/// A program that has gone wrong must not hold up the tests, or fill the corpus.
+const MOST_STEPS: u64 = 100_000_000;
+const MOST_MEMORY: usize = 1 << 30;
+const MOST_OUTPUT: usize = 1 << 20;
 
 pub struct Case<'text> {
     pub name: &'text str,
@@ -16,6 +27,62 @@ pub struct Case<'text> {
     pub input: String,
     /// Where the expectation lies, with the blank lines after it.
     pub expected: Range<usize>,
+}
+
+impl Case<'_> {
+    /// What the grammar gives, with no blanks at the ends of lines, since editors remove those.
+    pub fn result(&self, grammar: &Grammar) -> io::Result<String> {
+        let mut lines = Vec::new();
+        let report = Report::new("", &self.input);
+        let diagnose = |lines: &mut Vec<u8>, diagnostics: &[Diagnostic]| {
+            let rendered: Vec<String> =
+                diagnostics.iter().map(|it| report.render(it, Style::Short)).collect();
+            rendered
+                .iter()
+                .flat_map(|it| it.lines())
+                .try_for_each(|line| writeln!(lines, "{}", &line[1..]))
+        };
+        let command = ["[ast]", "[check]", "[run]"].into_iter().find(|it| self.name.ends_with(it));
+        match command.map(|command| (command, grammar.ast("", &self.input))) {
+            None => {
+                let tree = grammar.parse(&self.input);
+                diagnose(&mut lines, tree.errors())?;
+                tree.write_outline(&mut lines)?;
+            }
+            Some((_, Err(error))) => writeln!(lines, "error: {error}")?,
+            Some(("[ast]", Ok(ast))) => {
+                diagnose(&mut lines, ast.errors()).and_then(|()| writeln!(lines, "{ast:#}"))?
+            }
+            Some(("[check]", Ok(ast))) => {
+                diagnose(&mut lines, &program::host(&Parameters::default()).0.check(&ast))?
+            }
+            Some((_, Ok(ast))) => match run(&ast, &mut lines) {
+                Ok(0) => {}
+                Ok(status) => writeln!(lines, "exit status {status}")?,
+                Err(error) if error.diagnostics().is_empty() => writeln!(lines, "error: {error}")?,
+                Err(error) => diagnose(&mut lines, error.diagnostics())?,
+            },
+        }
+        // Such a line would end the expectation.
+        let guard =
+            |line: &str| if line.starts_with('#') || header(line).is_some() { "\\" } else { "" };
+        let text = String::from_utf8_lossy(&lines);
+        Ok(text.trim_end().lines().flat_map(|line| [guard(line), line.trim_end(), "\n"]).collect())
+    }
+}
+
+fn run(ast: &Ast, lines: &mut Vec<u8>) -> Result<i64, langyard::Error> {
+    let printed = Arc::new(Mutex::new(Vec::new()));
+    let own = printed.clone();
+    let write = move |line: &str| match own.lock() {
+        Ok(mut printed) if printed.len() < MOST_OUTPUT => printed.write_all(line.as_bytes()),
+        _ => Err(io::Error::other("a test may print 1 MiB")),
+    };
+    let limits = Limits::new().steps(MOST_STEPS).memory(MOST_MEMORY);
+    let host = program::host(&Parameters::default()).0.output(write).limits(limits);
+    let ended = host.compile(ast).and_then(|program| program.instance().run_as_command(()));
+    printed.lock().iter_mut().for_each(|printed| lines.append(printed));
+    ended
 }
 
 pub fn cases(text: &str) -> Result<Vec<Case<'_>>, Box<Diagnostic>> {

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use langyard::{Grammar, Options};
+use langyard::{Grammar, Loader, Options};
 use serde::Deserialize;
 
 use crate::args::GrammarArgs;
 use crate::console::{Console, Messages, Status};
 use crate::input;
+use crate::program::is_ast_file;
 
 const MANIFEST_NAMES: [&str; 2] = ["langyard.json", "cls.json"];
 
@@ -31,10 +32,17 @@ pub struct Grammars {
 
 impl Grammars {
     pub fn new(console: Console, args: &GrammarArgs) -> Result<Self, Messages> {
-        let options = args.options();
+        Self::with_options(console, args.grammar.as_deref(), args.options())
+    }
+
+    pub fn with_options(
+        console: Console,
+        named: Option<&Path>,
+        options: Options,
+    ) -> Result<Self, Messages> {
         let mut grammars =
             Self { console, options, named: None, bundled: HashMap::new(), listed: HashMap::new() };
-        if let Some(name) = &args.grammar {
+        if let Some(name) = named {
             let grammar = load(console, name)?;
             grammars.named = Some(grammars.configure(&grammar, &input::name(name))?);
         }
@@ -73,7 +81,10 @@ impl Grammars {
         match &self.named {
             Some(grammar) => {
                 let takes_all = grammar.file_patterns().next().is_none() && !is_grammar_file(path);
-                Ok((takes_all || grammar.is_for_file(path)).then(|| grammar.clone()))
+                Ok((takes_all
+                    || grammar.is_for_file(path)
+                    || grammar.has_actions() && is_ast_file(path))
+                .then(|| grammar.clone()))
             }
             None => self.by_name(path),
         }
@@ -124,7 +135,7 @@ impl Grammars {
     pub fn configure(&self, grammar: &Grammar, name: &str) -> Result<Grammar, Messages> {
         grammar
             .with_options(&self.options)
-            .map_err(|error| describe(self.console, &error, name, grammar.source()))
+            .map_err(|error| self.console.error(&error, name, Status::Unable))
     }
 }
 
@@ -144,15 +155,8 @@ pub fn load(console: Console, name: &Path) -> Result<Grammar, Messages> {
         );
     }
     let source = input::read(console, name, Status::Unable)?;
-    Grammar::from_yard(&source)
-        .map_err(|error| describe(console, &error, &input::name(name), &source))
-}
-
-fn describe(console: Console, error: &langyard::Error, name: &str, source: &str) -> Messages {
-    match error.diagnostics() {
-        [] => console.unable(format!("{name}: {error}")),
-        faults => console.diagnostics(name, source, faults, Status::Unable),
-    }
+    let (loader, name) = (Loader::new().folder(name.parent().unwrap_or(name)), input::name(name));
+    loader.load(&name, &source).map_err(|error| console.error(&error, &name, Status::Unable))
 }
 
 fn bundled_names() -> String {

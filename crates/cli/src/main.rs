@@ -1,13 +1,18 @@
 //! The `langyard` command: arguments, files and printing.
 
 mod args;
+mod ast;
 mod batch;
 mod check;
 mod console;
 mod corpus;
 mod grammars;
 mod input;
+mod inspect;
+mod new;
 mod parse;
+mod program;
+mod run;
 mod sample;
 mod test;
 mod tokens;
@@ -24,9 +29,13 @@ use console::{Console, Failure, Status};
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.diagnostics);
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
     let result = match &cli.command {
         Command::Parse(args) => parse::run(console, &mut out, args),
+        Command::Ast(args) => ast::run(console, &mut out, args),
+        Command::Run(args) => run::run(console, args),
+        Command::Inspect(args) => inspect::run(console, &mut out, args),
+        Command::New(args) => new::run(console, &mut out, args),
         Command::Check(args) => check::run(console, &mut out, args),
         Command::Test(args) => test::run(console, &mut out, args),
         Command::Sample(args) => sample::run(console, &mut out, args),
@@ -41,5 +50,5 @@ fn main() -> ExitCode {
         }
         Err(Failure::Reported(messages)) => messages.print(),
     };
-    ExitCode::from(status as u8)
+    status.into()
 }

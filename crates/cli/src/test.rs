@@ -69,7 +69,7 @@ fn run_file(
             .lines()
             .map(|line| line.trim_end().to_owned() + "\n")
             .collect();
-        let actual = result(grammar, &case.input)?;
+        let actual = case.result(grammar)?;
         if actual == expected {
             tally.passed += 1;
             continue;
@@ -98,19 +98,6 @@ fn run_file(
             .map_err(|error| console.unable(format!("cannot write {name}: {error}")))?;
     }
     Ok(cases.into_iter().map(|case| case.input).collect())
-}
-
-/// The errors and then the tree, with no blanks at the ends of lines, since editors remove those.
-fn result(grammar: &Grammar, input: &str) -> io::Result<String> {
-    let (tree, mut lines) = (grammar.parse(input), Vec::new());
-    for error in tree.errors() {
-        writeln!(lines, "{}: error: {error}", tree.position(error.span.start))?;
-    }
-    tree.write_outline(&mut lines)?;
-    Ok(String::from_utf8_lossy(&lines)
-        .lines()
-        .map(|line| line.trim_end().to_owned() + "\n")
-        .collect())
 }
 
 /// A failure on the way leaves the old file whole.

@@ -2,7 +2,8 @@
 //!
 //! Each page gets an empty folder. A fenced block whose first line has a second word is saved
 //! there under that name. In a `console` block, each `$` line is run by `sh`, and must print what
-//! follows it, with `[N]` last for an exit status that is not 0. `LANGYARD_UPDATE=1` rewrites the pages.
+//! follows it, with `[N]` last for an exit status that is not 0. The text between a line
+//! `<!-- $ COMMAND -->` and `<!-- end -->` is that command's output. `LANGYARD_UPDATE=1` rewrites the pages.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,7 +19,9 @@ fn main() {
         folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
     pages.retain(|page| {
         page.extension().is_some_and(|it| it == "md")
-            && fs::read_to_string(page).unwrap().contains("```console")
+            && ["```console", "<!-- $ "]
+                .iter()
+                .any(|it| fs::read_to_string(page).unwrap().contains(it))
     });
     let trial = |page: PathBuf| {
         let name = page.strip_prefix(&root).unwrap().display().to_string();
@@ -34,6 +37,13 @@ fn check(page: &Path) -> Result<(), Failed> {
     let mut lines = written.split_inclusive('\n');
     while let Some(line) = lines.next() {
         actual += line;
+        if let Some(command) = line.strip_prefix("<!-- $ ").and_then(|it| it.strip_suffix(" -->\n"))
+        {
+            let end = lines
+                .find(|&line| line == "<!-- end -->\n")
+                .ok_or("a `<!-- end -->` is missing")?;
+            actual += &format!("\n{}\n{end}", run(command, folder.path())?);
+        }
         let Some(info) = line.strip_prefix("```") else { continue };
         let block: Vec<&str> = lines.by_ref().take_while(|line| line.trim_end() != "```").collect();
         if info.trim() == "console" {

@@ -37,3 +37,14 @@ pub fn fold_case(text: &str) -> String {
 pub fn from_unicode(class: &ClassUnicode) -> Class {
     Class::new(class.iter().map(|range| (range.start(), range.end())))
 }
+
+/// A character that is in both.
+pub fn common(first: &Class, second: &Class) -> Option<char> {
+    let starts = |class: &Class| match &class.wide {
+        Wide::Ranges(ranges) => ranges.iter().map(|&(low, _)| low).collect(),
+        Wide::All | Wide::None => Vec::new(),
+    };
+    let mut candidates =
+        ('!'..='\u{80}').chain('\0'..'!').chain(starts(first)).chain(starts(second));
+    candidates.find(|&character| first.contains(character) && second.contains(character))
+}

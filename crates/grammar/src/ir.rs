@@ -3,7 +3,10 @@
 use std::hash::{Hash, Hasher};
 
 use langyard_syntax::Span;
+use langyard_syntax::flat::KindId;
 use langyard_vm::plan::Class;
+
+use crate::modules::Modules;
 
 /// How deeply expressions may nest. The passes recurse on them.
 pub const MAX_EXPR_DEPTH: usize = 100;
@@ -18,6 +21,8 @@ pub struct Grammar {
     pub layout: Option<Vec<[Name; 2]>>,
     /// Each line lists levels, tightest first.
     pub precedence: Vec<Vec<Level>>,
+    /// The files in which all spans lie.
+    pub modules: Modules,
 }
 
 /// A word or a string of the grammar, with its place.
@@ -67,6 +72,10 @@ pub enum Grouping {
 pub struct Expr {
     pub span: Span,
     pub kind: ExprKind,
+    /// What follows `=>`. It has no bearing on the syntax tree.
+    pub action: Option<Box<Action>>,
+    /// In the grammar for actions, the kind of the node that a match of this leaves.
+    pub site: Option<KindId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -101,12 +110,8 @@ pub enum ExprKind {
         body: Box<Expr>,
     },
     Recall(String),
-    Action {
-        body: Box<Expr>,
-        action: Action,
-    },
 
-    // Only resolving makes the rest, which take the place of `Name` and `Action`.
+    // Only resolving makes the rest, which take the place of `Name`.
     Use(Use),
     Layout(LayoutToken),
     /// Fails if the limit excludes operators of this level.
@@ -124,7 +129,6 @@ pub struct Literal {
     pub caseless: bool,
 }
 
-/// What follows `=>`. It has no bearing on the syntax tree.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Action {
     pub span: Span,
@@ -135,6 +139,8 @@ pub struct Action {
 pub enum ActionKind {
     /// A field, `text`, or a constructor without arguments.
     Name(String),
+    /// The matched text, where no action is written and there is no child to pass on.
+    Matched,
     Text(String),
     Number(String),
     Apply(String, Vec<Action>),
@@ -191,7 +197,7 @@ impl Rule {
 
 impl PartialEq for Expr {
     fn eq(&self, other: &Self) -> bool {
-        self.kind == other.kind
+        self.kind == other.kind && self.action == other.action
     }
 }
 
@@ -216,7 +222,6 @@ macro_rules! children {
             ExprKind::Look { body, .. }
             | ExprKind::Commit(body)
             | ExprKind::Label { body, .. }
-            | ExprKind::Action { body, .. }
             | ExprKind::Unchained(body) => (None, Some(body), None),
             ExprKind::Literal(_)
             | ExprKind::Class { .. }
@@ -231,7 +236,16 @@ macro_rules! children {
 
 impl Expr {
     pub fn new(span: Span, kind: ExprKind) -> Self {
-        Self { span, kind }
+        Self { span, kind, action: None, site: None }
+    }
+
+    /// This expression, with `action` to run after any that it has.
+    pub fn with_action(self, action: Box<Action>) -> Self {
+        let bare = match self.action {
+            Some(_) => Self::new(self.span, ExprKind::Choice(vec![self])),
+            None => self,
+        };
+        Self { action: Some(action), ..bare }
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Self> {
@@ -273,7 +287,7 @@ impl Expr {
     /// The parts of this expression, after making it a sequence.
     pub fn items_mut(&mut self) -> &mut Vec<Self> {
         if !matches!(self.kind, ExprKind::Seq(_)) {
-            self.kind = ExprKind::Seq(vec![self.clone()]);
+            self.kind = ExprKind::Seq(vec![Self::new(self.span, self.kind.clone())]);
         }
         let ExprKind::Seq(items) = &mut self.kind else { unreachable!("it was just made one") };
         items

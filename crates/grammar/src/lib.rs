@@ -1,16 +1,18 @@
 //! From the text of a grammar to the plans that engines run.
 //!
-//! [`Checked::from_yard`] reads a notation to the [`ir`], resolves names and parameters, writes
+//! [`Checked::from_modules`] reads the files to the [`ir`], resolves names and parameters, writes
 //! precedence into the operators and refuses faulty grammars. [`Checked::compile`] lowers the
 //! result to a plan for one entry rule, and optimizes a copy of it.
 //!
 //! This crate is internal to `langyard` and may change in any release.
 
+mod actions;
 mod checks;
 mod classes;
 mod hidden;
 pub mod ir;
 mod lower;
+mod modules;
 mod names;
 mod operators;
 mod optimize;
@@ -25,12 +27,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use langyard_syntax::flat::{self, FieldId, KindId};
-use langyard_syntax::{Diagnostic, Span};
+use langyard_syntax::{Diagnostic, Source, Span};
 use langyard_vm::plan::{Plan, RuleInfo, Vocabulary};
 use rustc_hash::FxHashMap;
 
+pub use actions::Actions;
 use ir::{ExprKind, Grammar, Literal, Rule, RuleKind};
-pub use names::closest;
+pub use modules::{Load, MAX_GRAMMAR_BYTES};
 pub use optimize::Optimizations;
 use resolve::{Instances, Mode};
 
@@ -38,10 +41,9 @@ type Fallible<T> = Result<T, Box<Diagnostic>>;
 
 /// The kind of a keyword in a list of tokens.
 pub const KEYWORD_KIND: KindId = 2;
-const MAX_GRAMMAR_BYTES: usize = 4 << 20;
 
 /// A grammar without faults.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Checked {
     pub grammar: Grammar,
     /// What the kinds and fields of its nodes are called.
@@ -50,8 +52,10 @@ pub struct Checked {
     instances: Instances,
     traits: traits::TraitTable,
     field_ids: FxHashMap<String, FieldId>,
-    /// Whether each rule gives its level to some operator.
-    is_operator: Vec<bool>,
+    /// Whether the level of each rule has an effect.
+    is_ordered: Vec<bool>,
+    /// There are none in a grammar that is only a parser.
+    pub actions: Option<Arc<Actions>>,
     /// Each keyword, and whether it is reserved.
     keywords: BTreeMap<Literal, bool>,
 }
@@ -73,6 +77,8 @@ pub enum Output {
     Tokens,
     /// A leaf for each alternative that matched, which [`Checked::alternative_of`] names.
     Coverage,
+    /// A marker for what each module outside the dialect matched.
+    Foreign,
 }
 
 #[derive(Debug)]
@@ -84,12 +90,17 @@ pub struct Compiled {
 }
 
 impl Checked {
+    /// A grammar of one file.
     pub fn from_yard(source: &str) -> Result<Self, Vec<Diagnostic>> {
-        if source.len() > MAX_GRAMMAR_BYTES {
-            let message = "the grammar is too large: the limit is 4 MiB";
-            return Err(vec![Diagnostic::error(Span::default(), message)]);
-        }
-        Self::new(yard::read(source).map_err(alone)?).map_err(|mut errors| {
+        Self::from_modules(Source::new("grammar", source), &mut |path, _| {
+            Err(format!("there is no module `{path}`"))
+        })
+    }
+
+    pub fn from_modules(root: Source, load: &mut Load<'_>) -> Result<Self, Vec<Diagnostic>> {
+        let grammar = modules::read(root, load)?;
+        let modules = grammar.modules.clone();
+        Self::new(grammar).map_err(|mut errors| {
             // The instances of one rule share its faults.
             errors.sort_by(|first, second| {
                 (first.span, &first.message).cmp(&(second.span, &second.message))
@@ -97,7 +108,7 @@ impl Checked {
             errors.dedup_by(|second, first| {
                 (first.span, &first.message) == (second.span, &second.message)
             });
-            errors
+            modules.locate_all(errors)
         })
     }
 
@@ -105,7 +116,7 @@ impl Checked {
         let names = names::check(&grammar)?;
         let mut instances = resolve::resolve(&grammar, &names).map_err(alone)?;
         let precedence = precedence::Precedence::new(&grammar, &names).map_err(alone)?;
-        let is_operator = operators::apply(&grammar, &precedence, &mut instances).map_err(alone)?;
+        let is_ordered = operators::apply(&grammar, &precedence, &mut instances).map_err(alone)?;
         let traits = traits::TraitTable::new(&grammar, &instances);
         let (node_names, field_ids) = node_names(&grammar, &names).map_err(alone)?;
         let node_names = Arc::new(node_names);
@@ -117,13 +128,16 @@ impl Checked {
             instances,
             traits,
             field_ids,
-            is_operator,
+            is_ordered,
+            actions: None,
             keywords,
         };
         none([checks::endless_loops(&checked), checks::unfinishable_rules(&checked)].concat())?;
         none(checks::idle_rules(&checked))?;
         checked.try_tokens()?;
+        modules::conflicts::settle(&mut checked, &precedence).map_err(alone)?;
         none(hidden::hidden_alternatives(&checked))?;
+        checked.actions = Actions::new(&checked)?.map(Arc::new);
         Ok(checked)
     }
 
@@ -134,7 +148,7 @@ impl Checked {
 
     /// What is probably not meant, in a grammar that works.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        warnings::all(self)
+        self.grammar.modules.locate_all(warnings::all(self))
     }
 
     /// The alternatives that a parse can take, each with its rule, in the order of the grammar.
@@ -155,6 +169,10 @@ impl Checked {
         self.names.rules.get(name).copied()
     }
 
+    pub fn is_token(&self, rule: usize) -> bool {
+        matches!(self.grammar.rules[rule].kind, RuleKind::Token | RuleKind::Word)
+    }
+
     /// Whether a match of this rule always leaves exactly one node, with no field.
     pub fn gives_node(&self, name: &str) -> bool {
         let instance = self.rule_named(name).and_then(|rule| self.instances.of_rule[rule]);
@@ -172,10 +190,9 @@ impl Checked {
         entry: Entry,
         passes: Optimizations,
     ) -> Result<Compiled, Vec<Diagnostic>> {
-        let lower::Lowered { plan, vocabulary, keyword_filter } =
-            lower::lower(self, entry).map_err(alone)?;
-        let fast = optimize::optimize(plan.clone(), keyword_filter, passes);
-        Ok(Compiled { careful: plan, fast, vocabulary })
+        let lowered =
+            lower::lower(self, entry).map_err(|error| vec![self.grammar.modules.locate(*error)])?;
+        Ok(lowered.compile(passes))
     }
 
     /// Runs the `word` rule on literals to find the keywords, and the `skip` rules on line breaks.

@@ -1,9 +1,10 @@
 //! Checks that every name in a grammar means something, and finds what each rule is used for.
 
-use langyard_syntax::Diagnostic;
+use langyard_syntax::{Diagnostic, closest};
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Expr, ExprKind, Grammar, LayoutToken, Name, Rule, RuleKind};
+use crate::modules::start;
 
 /// Kinds and fields are numbered in 15 bits.
 const MAX_RULES: usize = 30_000;
@@ -11,7 +12,7 @@ const MAX_RULES: usize = 30_000;
 /// After this many undefined names, looking for suggestions is no longer worth its time.
 const MOST_SUGGESTIONS: usize = 100;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Names {
     pub rules: FxHashMap<String, usize>,
     /// The rules that each rule mentions.
@@ -35,31 +36,13 @@ pub fn check(grammar: &Grammar) -> Result<Names, Vec<Diagnostic>> {
     }
     checker.brackets();
     let is_lexical = lexical_rules(grammar, &mentions);
-    let start = start_rule(grammar, &is_lexical);
-    let Checker { rules, mut errors, .. } = checker;
+    let Checker { rules, errors, .. } = checker;
+    let start = start::start_rule(grammar, &mentions, &is_lexical);
     match start {
-        Some(start) if errors.is_empty() => Ok(Names { rules, mentions, is_lexical, start, word }),
-        Some(_) => Err(errors),
-        None => {
-            let span = grammar.rules.first().map(|rule| rule.name.span).unwrap_or_default();
-            let error = Diagnostic::error(span, "the grammar has no rule to start from");
-            errors.push(error.with_help("add a rule without parameters, such as `file = item*;`"));
-            Err(errors)
-        }
+        Ok(start) if errors.is_empty() => Ok(Names { rules, mentions, is_lexical, start, word }),
+        Ok(_) => Err(errors),
+        Err(error) => Err(errors.into_iter().chain([*error]).collect()),
     }
-}
-
-/// The one of `candidates` that `name` is most likely a slip for.
-pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let most_edits = name.chars().count().div_ceil(3).min(3);
-    (candidates.into_iter())
-        .filter(|candidate| {
-            name.len() < 100 && candidate.len().abs_diff(name.len()) <= 4 * most_edits
-        })
-        .map(|it| (strsim::osa_distance(&name.to_lowercase(), &it.to_lowercase()), it))
-        .filter(|&(edits, _)| edits <= most_edits && edits < name.chars().count())
-        .min_by_key(|&(edits, _)| edits)
-        .map(|(_, candidate)| candidate)
 }
 
 /// Marks the rules that `roots` lead to, without going on through those that `stops` picks.
@@ -86,20 +69,6 @@ fn lexical_rules(grammar: &Grammar, mentions: &[Vec<usize>]) -> Vec<bool> {
     all().map(|rule| is_token(rule) || !outside_tokens[rule]).collect()
 }
 
-/// The first plain rule. A grammar without one starts at a tight rule, or else at a token.
-fn start_rule(grammar: &Grammar, is_lexical: &[bool]) -> Option<usize> {
-    let rank = |&(index, rule): &(usize, &Rule)| match rule.kind {
-        RuleKind::Plain if !is_lexical[index] => 0,
-        RuleKind::Tight if !is_lexical[index] => 1,
-        RuleKind::Token | RuleKind::Word => 2,
-        _ => 3,
-    };
-    (grammar.rules.iter().enumerate())
-        .filter(|(_, rule)| rule.parameters.is_empty() && rule.kind != RuleKind::Skip)
-        .min_by_key(rank)
-        .map(|(index, _)| index)
-}
-
 struct Checker<'grammar> {
     grammar: &'grammar Grammar,
     rules: FxHashMap<String, usize>,
@@ -118,7 +87,13 @@ impl Checker<'_> {
             if first != index {
                 let error =
                     error("is defined twice").with_label(rules[first].name.span, "first here");
-                self.errors.push(error.with_help("join the two with `|`"));
+                let modules = &self.grammar.modules;
+                self.errors.push(error.with_help(
+                    match modules.at(name.span) == modules.at(rules[first].name.span) {
+                        true => "join the two with `|`",
+                        false => "rename one, or add alternatives to the other with `|=`",
+                    },
+                ));
             } else if self.grammar.layout.is_some() && LayoutToken::named(&name.text).is_some() {
                 self.errors.push(error("is provided by `layout`, and cannot be defined"));
             } else if matches!(kind, RuleKind::Word | RuleKind::Skip) && !parameters.is_empty() {
@@ -173,6 +148,8 @@ impl Checker<'_> {
 
     fn look_up(&mut self, name: &Name, parameters: &[Name]) -> Option<usize> {
         if let Some(&rule) = self.rules.get(&name.text) {
+            self.errors
+                .extend(self.grammar.modules.check_use(name, &self.grammar.rules[rule].name));
             return Some(rule);
         }
         let known = self.grammar.rules.iter().map(|rule| &rule.name).chain(parameters);

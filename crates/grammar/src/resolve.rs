@@ -1,12 +1,13 @@
 //! Turns rules into instances: one for each list of arguments with which a rule is called, and
 //! another where it is called inside a token.
 
-use langyard_syntax::{Diagnostic, Span};
+use langyard_syntax::flat::KindId;
+use langyard_syntax::{Diagnostic, Span, closest};
 use rustc_hash::FxHashMap;
 
 use crate::Fallible;
 use crate::ir::{Expr, ExprKind, Grammar, LayoutToken, MAX_EXPR_DEPTH, Role, Rule, RuleKind, Use};
-use crate::names::{Names, closest};
+use crate::names::Names;
 
 /// Parameters can multiply a grammar without end, so the sum of all instances has a limit.
 const MAX_TOTAL_SIZE: usize = 500_000;
@@ -18,6 +19,8 @@ pub struct Instance {
     pub alternatives: Vec<Expr>,
     /// Whether it has a node of its own, which no part of a token has.
     pub makes_node: bool,
+    /// In the grammar for actions, the kind of the leaf that it leaves as a token.
+    pub site: Option<KindId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +31,7 @@ pub enum Mode {
     Lexical,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Instances {
     pub all: Vec<Instance>,
     /// The instance of each rule that has no parameters.
@@ -51,6 +54,10 @@ impl Instance {
     /// Calls `visit` on every expression of the instance.
     pub fn visit<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         self.alternatives.iter().for_each(|alternative| alternative.visit(&mut visit));
+    }
+
+    pub fn visit_mut(&mut self, mut visit: impl FnMut(&mut Expr)) {
+        self.alternatives.iter_mut().for_each(|alternative| alternative.visit_mut(&mut visit));
     }
 }
 
@@ -110,7 +117,7 @@ impl Resolver<'_> {
             check_recalls(alternative, rule)?;
         }
         let makes_node = rule.makes_node() && mode != Mode::Lexical;
-        Ok(Instance { rule: key.rule, mode, alternatives, makes_node })
+        Ok(Instance { rule: key.rule, mode, alternatives, makes_node, site: None })
     }
 
     fn substitute(&mut self, expr: &mut Expr, rule: &Rule, values: &[Expr]) -> Fallible<()> {
@@ -121,7 +128,13 @@ impl Resolver<'_> {
         {
             self.total_size += values[index].size();
             match &values[index].kind {
-                _ if arguments.is_empty() => *expr = values[index].clone(),
+                _ if arguments.is_empty() => {
+                    *expr = expr
+                        .action
+                        .take()
+                        .into_iter()
+                        .fold(values[index].clone(), Expr::with_action);
+                }
                 ExprKind::Name { name: passed, arguments } if arguments.is_empty() => {
                     name.clone_from(passed);
                 }
@@ -146,15 +159,15 @@ impl Resolver<'_> {
                 let arguments = std::mem::take(arguments);
                 expr.kind = self.name(name, arguments, expr.span, mode)?;
             }
-            ExprKind::Action { body, .. } => {
-                *expr = (**body).clone();
-                self.resolve(expr, mode)?;
-            }
+
             _ => expr.children_mut().try_for_each(|child| self.resolve(child, mode))?,
         }
         // Brackets around a sequence inside a sequence mean nothing, and would hide an operand.
         if let ExprKind::Seq(items) = &mut expr.kind {
-            *items = items.iter().flat_map(Expr::items).cloned().collect();
+            let parts = |item: &Expr| {
+                if item.action.is_some() { vec![item.clone()] } else { item.items().to_vec() }
+            };
+            *items = items.iter().flat_map(parts).collect();
         }
         Ok(())
     }

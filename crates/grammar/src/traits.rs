@@ -75,7 +75,7 @@ impl Traits {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TraitTable {
     /// As seen from a rule that is not part of a token.
     of_instance: Vec<Traits>,
@@ -96,7 +96,8 @@ impl TraitTable {
                     ..traits
                 };
             }
-            if instance.makes_node || instance.mode == Mode::Lexical && rule.makes_node() {
+            let is_leaf = rule.makes_node() || instance.site.is_some();
+            if instance.makes_node || instance.mode == Mode::Lexical && is_leaf {
                 traits = traits.in_one_node();
             }
             std::mem::replace(&mut table.of_instance[index], traits) != traits
@@ -109,6 +110,12 @@ impl TraitTable {
     }
 
     pub fn expr(&self, expr: &Expr) -> Traits {
+        let inside = self.inside(expr);
+        if expr.site.is_some() { inside.in_one_node() } else { inside }
+    }
+
+    /// The same, without the node of the expression's own site.
+    pub fn inside(&self, expr: &Expr) -> Traits {
         match &expr.kind {
             ExprKind::Literal(literal) if literal.text.is_empty() => Traits::NOTHING,
             ExprKind::Literal(_) | ExprKind::Class { .. } => Traits::TOKEN,
@@ -148,9 +155,7 @@ impl TraitTable {
                     ..body
                 }
             }
-            ExprKind::Name { .. } | ExprKind::Action { .. } => {
-                unreachable!("resolving removes these")
-            }
+            ExprKind::Name { .. } => unreachable!("resolving removes these"),
         }
     }
 

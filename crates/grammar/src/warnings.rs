@@ -87,7 +87,10 @@ fn used_rules(checked: &Checked) -> Vec<bool> {
 
 fn unused_rules(checked: &Checked, is_used: &[bool]) -> Vec<Diagnostic> {
     let start = &checked.grammar.rules[checked.names.start].name.text;
-    let unused = checked.grammar.rules.iter().zip(is_used).filter(|&(_, &is_used)| !is_used);
+    let unused = checked.grammar.rules.iter().zip(is_used).filter(|&(rule, &is_used)| {
+        // A module may offer more than one language needs.
+        !is_used && checked.grammar.modules.at(rule.name.span) == 0
+    });
     let warn = |(rule, _): (&crate::ir::Rule, _)| {
         Diagnostic::warning(rule.name.span, format!("`{}` is never used", rule.name.text))
             .with_help(format!(
@@ -102,7 +105,7 @@ fn odd_declarations(checked: &Checked, is_used: &[bool]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for name in checked.grammar.precedence.iter().flatten().flat_map(|level| &level.rules) {
         let rule = checked.names.rules[&name.text];
-        if is_used[rule] && !checked.is_operator[rule] {
+        if is_used[rule] && !checked.is_ordered[rule] {
             let message = format!("`{}` is no operator, so its level has no effect", name.text);
             let help = "an operator begins or ends with the choice rule that lists it";
             warnings.push(Diagnostic::warning(name.span, message).with_help(help));

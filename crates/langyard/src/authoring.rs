@@ -3,6 +3,7 @@
 use langyard_grammar::{Checked, Output};
 use langyard_vm::Traced;
 
+use crate::loader::BUNDLED;
 use crate::{Diagnostic, Grammar, Span};
 
 /// One step of a parse, from [`Grammar::trace`].
@@ -34,9 +35,9 @@ pub enum Outcome {
 
 impl Grammar {
     /// What is probably not meant in the grammar, such as rules that are never used. The places are
-    /// in [`Self::source`].
+    /// in [`Self::source`], or in the module that a diagnostic names.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.checked().warnings()
+        self.checked().warnings().into_iter().filter(is_the_authors).collect()
     }
 
     /// A random text of at most `size` bytes that the grammar accepts, unless none is found. In one
@@ -68,13 +69,14 @@ impl Grammar {
     }
 
     /// A warning for each alternative of the grammar that none of the valid `texts` takes. The
-    /// places are in [`Self::source`].
+    /// places are like those of [`Self::warnings`].
     pub fn untaken_alternatives<'text>(
         &self,
         texts: impl IntoIterator<Item = &'text str>,
     ) -> Vec<Diagnostic> {
         let Some(vm) = self.vm_for(Output::Coverage) else { return Vec::new() };
-        let alternatives = self.checked().alternatives();
+        let (alternatives, modules) =
+            (self.checked().alternatives(), &self.checked().grammar.modules);
         let mut is_taken = vec![false; alternatives.len()];
         for parsed in texts.into_iter().map(|text| vm.parse(text, self.limits(text))) {
             let leaves = parsed.nodes.iter().filter(|_| parsed.errors.is_empty());
@@ -82,13 +84,22 @@ impl Grammar {
         }
         let warn = |((span, rule), _): ((Span, usize), bool)| {
             let name = &self.checked().grammar.rules[rule].name.text;
-            Diagnostic::warning(span, format!("no test reaches this alternative of `{name}`"))
+            modules.locate(Diagnostic::warning(
+                span,
+                format!("no test reaches this alternative of `{name}`"),
+            ))
         };
         alternatives
             .into_iter()
             .zip(is_taken)
-            .filter(|&(_, is_taken)| !is_taken)
+            .filter(|&((span, _), is_taken)| !is_taken && !modules.is_foreign(span))
             .map(warn)
+            .filter(is_the_authors)
             .collect()
     }
+}
+
+/// Nobody needs to use or to test all of a bundled module.
+fn is_the_authors(warning: &Diagnostic) -> bool {
+    warning.source.as_ref().is_none_or(|source| !source.name.starts_with(BUNDLED))
 }

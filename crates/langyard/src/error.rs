@@ -1,38 +1,80 @@
 use std::fmt;
+use std::sync::Arc;
 
-use langyard_syntax::Diagnostic;
+use langyard_runtime::Failure;
 
-use crate::{Report, Style};
+use crate::{Cause, Diagnostic, Report, Source, Style};
 
-/// Why a grammar could not be loaded, or not used as asked.
+/// Why a grammar could not be loaded, a program could not be compiled or run, or something else
+/// could not be done as asked.
 #[derive(Clone)]
-pub struct Error {
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
     message: String,
     diagnostics: Vec<Diagnostic>,
+    cause: Option<Cause>,
 }
 
 impl Error {
-    /// The grammar's faults, with their places in its text. There are none if the grammar is
-    /// sound and something else was wrong, such as the name of a rule to start from.
+    /// An error with just a message, for a [rewrite](crate::Ast::rewrite) to return.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), diagnostics: Vec::new(), cause: None }))
+    }
+
+    /// What is wrong in the grammar or the program, each with its place and its
+    /// [`source`](Diagnostic::source). There are none if the fault has no place, such as an unknown
+    /// rule to start from.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        &self.0.diagnostics
     }
 
-    pub(crate) fn new(message: String) -> Self {
-        Self { message, diagnostics: Vec::new() }
+    /// What ended a run or a call, if this error comes from one.
+    pub fn stopped_by(&self) -> Option<Cause> {
+        self.0.cause
     }
 
-    pub(crate) fn in_grammar(source: &str, diagnostics: Vec<Diagnostic>) -> Self {
-        let report = Report::new("grammar", source);
-        let lines: Vec<String> =
-            diagnostics.iter().map(|it| report.render(it, Style::Short)).collect();
-        Self { message: lines.join("\n"), diagnostics }
+    /// The diagnostics as a [`Report`] words them, or else the message.
+    pub fn render(&self, style: Style) -> String {
+        let gap = if matches!(style, Style::Human | Style::Colored) { "\n\n" } else { "\n" };
+        let report = Report::new("", "");
+        let parts: Vec<String> =
+            self.diagnostics().iter().map(|it| report.render(it, style)).collect();
+        match style {
+            _ if !parts.is_empty() => parts.join(gap),
+            Style::Json => {
+                serde_json::json!({ "severity": "error", "message": self.0.message }).to_string()
+            }
+            _ => format!("error: {}", self.0.message),
+        }
+    }
+
+    /// Those of `diagnostics` that name no source lie in `source`.
+    pub(crate) fn in_source(source: &Arc<Source>, mut diagnostics: Vec<Diagnostic>) -> Self {
+        diagnostics.iter_mut().for_each(|it| _ = it.source.get_or_insert_with(|| source.clone()));
+        Self(Box::new(Details { message: String::new(), diagnostics, cause: None }))
+    }
+
+    #[cold]
+    #[expect(clippy::boxed_local, reason = "it is what `map_err` is handed")]
+    pub(crate) fn of_run(failure: Box<Failure>) -> Self {
+        let diagnostics = failure.diagnostic().into_iter().collect();
+        Self(Box::new(Details {
+            message: failure.message,
+            diagnostics,
+            cause: Some(failure.cause),
+        }))
     }
 }
 
+/// A line for each diagnostic, or else the message.
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
+        match self.diagnostics() {
+            [] => formatter.write_str(&self.0.message),
+            _ => formatter.write_str(&self.render(Style::Short)),
+        }
     }
 }
 

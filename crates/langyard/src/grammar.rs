@@ -9,7 +9,9 @@ use langyard_syntax::flat::FlatTree;
 use langyard_vm::{Limits, Parsed, Vm};
 use wildmatch::WildMatch;
 
-use crate::{Engine, Error, Tree};
+use crate::loader::{self, BUNDLED};
+use crate::reader::{Hooks, Reader};
+use crate::{Ast, Diagnostic, Engine, Error, Loader, Module, Source, Tree};
 
 /// A grammar, checked and compiled.
 ///
@@ -23,8 +25,8 @@ pub struct Grammar {
 
 /// What all the ways to use one grammar share.
 struct Loaded {
-    source: String,
     checked: Checked,
+    hooks: Hooks,
     files: Vec<WildMatch>,
 }
 
@@ -33,8 +35,11 @@ struct Start {
     loaded: Arc<Loaded>,
     entry: Entry,
     parser: Parser,
-    /// Few users list tokens, so the plan for that is made on demand.
+    /// The other plans are made on demand.
     token_lister: OnceLock<Option<Vm>>,
+    reader: OnceLock<Result<Reader, Error>>,
+    /// For a dialect, finds what lies outside it.
+    warden: Option<Vm>,
 }
 
 /// How to parse, for [`Grammar::with_options`].
@@ -47,16 +52,28 @@ pub struct Options {
 }
 
 impl Grammar {
-    /// Loads a grammar written in the `.yard` notation.
+    /// Loads a grammar written in the `.yard` notation. It can `use` the bundled modules; for
+    /// others, see [`Self::from_file`] and [`Loader`].
     ///
     /// # Errors
     ///
     /// If the grammar has faults. [`Error::diagnostics`] lists them.
     pub fn from_yard(source: &str) -> Result<Self, Error> {
-        let checked =
-            Checked::from_yard(source).map_err(|faults| Error::in_grammar(source, faults))?;
+        Loader::new().load("grammar", source)
+    }
+
+    /// Loads the grammar in a file, with the modules that it names.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or the grammar has faults.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Loader::new().load_file(path)
+    }
+
+    pub(crate) fn new(checked: Checked, modules: Vec<Module>) -> Result<Self, Error> {
         let (entry, files) = (checked.start(), patterns(&checked.grammar.files));
-        let loaded = Arc::new(Loaded { source: source.to_owned(), checked, files });
+        let loaded = Arc::new(Loaded { hooks: Hooks::new(&checked, modules)?, checked, files });
         let Options { engine, depth_limit, .. } = Options::new();
         Ok(Self { start: Start::new(loaded, entry)?, engine, depth_limit })
     }
@@ -67,8 +84,9 @@ impl Grammar {
         static LOADED: [OnceLock<Grammar>; COUNT] = [const { OnceLock::new() }; COUNT];
         let index = Self::bundled_names().position(|known| known == name)?;
         let load = || {
-            Self::from_yard(langyard_languages::ALL[index].grammar)
-                .expect("bundled grammars are sound")
+            let root = loader::bundled(&[BUNDLED, langyard_languages::ALL[index].root].concat());
+            let Source { name, text, .. } = root.expect("each language has its module");
+            Loader::new().load(&name, &text).expect("bundled grammars are sound")
         };
         Some(LOADED[index].get_or_init(load))
     }
@@ -97,7 +115,17 @@ impl Grammar {
 
     /// The text from which the grammar was loaded.
     pub fn source(&self) -> &str {
-        &self.start.loaded.source
+        &self.checked().grammar.modules.root().text
+    }
+
+    /// The grammar's own text, and then all the modules that were loaded with it.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.checked().grammar.modules.sources().map(|source| &**source)
+    }
+
+    /// Whether the grammar has actions, and so gives an [AST](Self::ast).
+    pub fn has_actions(&self) -> bool {
+        self.checked().actions.is_some()
     }
 
     /// The grammar's present options, to change some of them and keep the rest.
@@ -131,8 +159,39 @@ impl Grammar {
     /// Parses `text`. There is always a tree; [`Tree::errors`] says whether the text was right.
     #[inline]
     pub fn parse<'a>(&'a self, text: &'a str) -> Tree<'a> {
-        let Parsed { nodes, errors } = self.start.parser.parse(text, self.engine, self.depth_limit);
+        let Parsed { nodes, mut errors, .. } = self.run(&self.start.parser, text);
+        if self.start.warden.is_some() && errors.is_empty() {
+            errors = self.trespasses(text);
+        }
         Tree::new(self, FlatTree::new(text, nodes, &self.checked().node_names), errors)
+    }
+
+    /// Parses `text`, which messages call `name`, and runs the actions. There is an AST also if the
+    /// text has [errors](Ast::errors).
+    ///
+    /// # Errors
+    ///
+    /// If the grammar has no actions, or the [rewrite](Module::rewrite) of a module fails.
+    pub fn ast(&self, name: &str, text: &str) -> Result<Ast, Error> {
+        let reader =
+            self.start.reader.get_or_init(|| Reader::new(self.checked(), self.start.entry));
+        reader.as_ref().map_err(Error::clone)?.read(self, Arc::new(Source::new(name, text)))
+    }
+
+    #[inline]
+    pub(crate) fn run(&self, parser: &Parser, text: &str) -> Parsed {
+        parser.parse(text, self.engine, self.depth_limit)
+    }
+
+    /// The parts of a well-formed text that lie outside the dialect.
+    pub(crate) fn trespasses(&self, text: &str) -> Vec<Diagnostic> {
+        let Some(warden) = &self.start.warden else { return Vec::new() };
+        let Parsed { nodes, errors, .. } = warden.parse(text, self.limits(text));
+        if errors.is_empty() { self.checked().grammar.modules.trespasses(&nodes) } else { errors }
+    }
+
+    pub(crate) fn hooks(&self) -> &Hooks {
+        &self.start.loaded.hooks
     }
 
     /// Parses `text` again, for a leaf for each token.
@@ -170,7 +229,7 @@ impl Grammar {
                 Err(Error::new(format!("parsing cannot start from `{name}`, which has parameters")))
             }
             None => {
-                let meant = langyard_grammar::closest(
+                let meant = langyard_syntax::closest(
                     name,
                     rules.iter().map(|rule| rule.name.text.as_str()),
                 );
@@ -195,11 +254,17 @@ impl fmt::Debug for Grammar {
 
 impl Start {
     fn new(loaded: Arc<Loaded>, entry: Entry) -> Result<Arc<Self>, Error> {
-        let compiled = loaded.checked.compile(entry, Optimizations::ALL);
-        let Compiled { careful, fast, vocabulary } =
-            compiled.map_err(|faults| Error::in_grammar(&loaded.source, faults))?;
+        let modules = &loaded.checked.grammar.modules;
+        let compile = |output| {
+            let compiled = loaded.checked.compile(Entry { output, ..entry }, Optimizations::ALL);
+            compiled.map_err(|faults| Error::in_source(modules.root(), faults))
+        };
+        let Compiled { careful, fast, vocabulary } = compile(Output::Tree)?;
         let parser = Parser::new(careful, fast, vocabulary);
-        Ok(Arc::new(Self { loaded, entry, parser, token_lister: OnceLock::new() }))
+        let warden = modules.is_dialect().then(|| compile(Output::Foreign)).transpose()?;
+        let warden = warden.map(|it| Vm::new(it.careful, &it.fast, it.vocabulary));
+        let (token_lister, reader) = Default::default();
+        Ok(Arc::new(Self { loaded, entry, parser, token_lister, reader, warden }))
     }
 }
 

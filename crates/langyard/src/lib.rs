@@ -21,6 +21,18 @@
 //! # Ok::<(), langyard::Error>(())
 //! ```
 //!
+//! With actions, it also gives an [`Ast`], which a [`Host`] checks and compiles to a [`Program`]:
+//!
+//! ```
+//! use langyard::{Grammar, Host};
+//!
+//! let wist = Grammar::bundled("wist/pricing").unwrap();
+//! let host = Host::new().parameter::<f64>("weight").parameter::<f64>("rate");
+//! let program = host.compile(&wist.ast("postage", "weight * rate + 4")?)?;
+//! assert_eq!(program.instance().run::<f64>((3.0, 2.5))?, 11.5);
+//! # Ok::<(), langyard::Error>(())
+//! ```
+//!
 //! # Features
 //!
 //! `native` adds [`Engine::Native`], which compiles grammars to machine code through wasmtime.
@@ -29,25 +41,38 @@
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/extending.md")]
 mod manual {}
 
+pub mod ast;
 mod authoring;
 mod error;
 mod grammar;
+mod host;
+pub mod inspect;
+mod loader;
 mod output;
+mod program;
+mod reader;
 mod report;
 mod text;
 mod tokens;
 mod tree;
 
+pub use ast::Ast;
 pub use authoring::{Outcome, Step};
 pub use error::Error;
 pub use grammar::{Grammar, Options};
+pub use host::{Checks, Host};
 pub use langyard_parser::Engine;
+pub use langyard_runtime::{Arguments, Callback, Cause, Limits};
 pub use langyard_syntax::{
-    Children, Cursor, Diagnostic, Label, MAX_INPUT_BYTES, Node, Position, Severity, Span, Visit,
-    Walk,
+    Children, Cursor, Diagnostic, Label, MAX_INPUT_BYTES, Node, Position, Severity, Source, Span,
+    Visit, Walk,
 };
+pub use loader::{Loader, Module};
+pub use program::{Instance, Program};
 pub use report::{Report, Style};
 pub use text::decode;
 pub use tokens::Token;

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::Arc;
 
 use crate::Span;
 
@@ -20,6 +21,33 @@ pub struct Diagnostic {
     pub expected: Vec<String>,
     /// For a syntax error, the rules that enclose it, outermost first.
     pub rules: Vec<String>,
+    /// For an error at run time, the imports and calls that led to it, outermost first.
+    pub trace: Vec<Label>,
+    /// The text in which `span` lies, where that is not evident: a module of a grammar, say.
+    pub source: Option<Arc<Source>>,
+}
+
+/// A text with a name.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Source {
+    /// What messages call it, which is usually the path of its file.
+    pub name: String,
+    /// The text.
+    pub text: String,
+}
+
+impl Source {
+    /// The text `text`, called `name`.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
+    }
 }
 
 /// How serious a [`Diagnostic`] is.
@@ -40,6 +68,15 @@ pub struct Label {
     pub span: Span,
     /// What it has to do with the diagnostic.
     pub message: String,
+    /// The text in which `span` lies, if it is not that of the diagnostic.
+    pub source: Option<Arc<Source>>,
+}
+
+impl Label {
+    /// A place in the text of the diagnostic.
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), source: None }
+    }
 }
 
 impl Diagnostic {
@@ -53,6 +90,8 @@ impl Diagnostic {
             help: None,
             expected: Vec::new(),
             rules: Vec::new(),
+            trace: Vec::new(),
+            source: None,
         }
     }
 
@@ -61,10 +100,15 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(span, message) }
     }
 
+    /// Whether it is an error, and not just a warning.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     /// Adds a second place.
     #[must_use]
     pub fn with_label(mut self, span: Span, message: impl Into<String>) -> Self {
-        self.labels.push(Label { span, message: message.into() });
+        self.labels.push(Label::new(span, message));
         self
     }
 

@@ -8,11 +8,13 @@ pub mod flat;
 mod lines;
 mod node;
 mod span;
+mod suggest;
 
-pub use diagnostic::{Diagnostic, Label, Severity};
+pub use diagnostic::{Diagnostic, Label, Severity, Source};
 pub use lines::{LineIndex, Position};
 pub use node::{Children, Cursor, Node, Visit, Walk};
 pub use span::Span;
+pub use suggest::closest;
 
 /// The longest text that can be parsed, so that every offset fits in 32 bits.
 pub const MAX_INPUT_BYTES: usize = 1 << 31;

@@ -60,6 +60,17 @@ impl LineIndex {
         Span::new(start, start + text[start..next].trim_end_matches(['\n', '\r']).len())
     }
 
+    /// The offset of a line and a column, if the text has that place.
+    pub fn offset(&self, text: &str, line: usize, column: usize) -> Option<usize> {
+        let start = *self.line_starts.get(line.checked_sub(1)?)?;
+        let end = self.line_starts.get(line).map_or(text.len(), |next| next - 1);
+        let wanted = self.characters_before(text, start).checked_add(column.checked_sub(1)?)?;
+        let block = self.characters_before_block.partition_point(|&before| before <= wanted) - 1;
+        let from = text.ceil_char_boundary((block * BLOCK_BYTES).min(text.len()));
+        let mut offsets = text[from..].char_indices().map(|(at, _)| from + at).chain([text.len()]);
+        offsets.nth(wanted - self.characters_before(text, from)).filter(|&at| at <= end)
+    }
+
     fn characters_before(&self, text: &str, offset: usize) -> usize {
         let block = offset / BLOCK_BYTES;
         let rest = &text.as_bytes()[block * BLOCK_BYTES..offset];
@@ -89,6 +100,21 @@ mod tests {
     fn columns_count_code_points_across_blocks() {
         let text = format!("\n{}x", "é".repeat(1000));
         assert_eq!(position(&text, 2001), "2:1001");
+    }
+
+    #[test]
+    fn a_position_leads_back_to_its_offset() {
+        let text = format!("a\r\n{}x\n", "€".repeat(200));
+        let lines = LineIndex::new(&text);
+        for offset in (0..=text.len()).filter(|&offset| text.is_char_boundary(offset)) {
+            let Position { line, column } = lines.position(&text, offset);
+            assert_eq!(lines.offset(&text, line, column), Some(offset));
+        }
+        assert_eq!(
+            [(1, 4), (0, 1), (4, 1), (3, 2)]
+                .map(|(line, column)| lines.offset(&text, line, column)),
+            [None; 4]
+        );
     }
 
     #[test]

@@ -50,6 +50,8 @@ pub struct Parsed {
     /// One whole tree.
     pub nodes: Vec<RawNode>,
     pub errors: Vec<Diagnostic>,
+    /// The places that recovery changed, in order.
+    pub repairs: Vec<Span>,
 }
 
 /// What one parse may spend.
@@ -108,7 +110,7 @@ impl Vm {
         if self.plan.has_empty_nodes || nodes.last().is_some_and(|root| root.start > root.end) {
             place_empty_nodes(&mut nodes);
         }
-        Parsed { nodes, errors: Vec::new() }
+        Parsed { nodes, errors: Vec::new(), repairs: Vec::new() }
     }
 
     /// The nodes, or else how far the run came if it failed rather than gave up.
@@ -192,5 +194,5 @@ impl Vm {
 fn unparsed(text: &str, errors: Vec<Diagnostic>) -> Parsed {
     let end = text.len() as u32;
     let root = RawNode { kind: ERROR_KIND, field: NO_FIELD, start: 0, end, descendants: 0 };
-    Parsed { nodes: vec![root], errors }
+    Parsed { nodes: vec![root], errors, repairs: vec![Span::new(0, text.len())] }
 }

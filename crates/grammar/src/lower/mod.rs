@@ -2,9 +2,11 @@
 
 mod layout;
 mod left_recursion;
+mod markers;
+mod repetition;
 mod tokens;
 
-use langyard_syntax::flat::{ERROR_KIND, FieldId, LITERAL_KIND, MISSING, NO_FIELD};
+use langyard_syntax::flat::{ERROR_KIND, FieldId, LITERAL_KIND, NO_FIELD};
 use langyard_syntax::{Diagnostic, Span};
 use langyard_vm::plan::{
     Effects, KeywordFilter, Limit, Op, OpId, Plan, Proc, ProcId, RuleId, Tag, TokenId, TokenInfo,
@@ -15,10 +17,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::{Expr, ExprKind, Role, Use};
 use crate::names::reached;
 use crate::resolve::Mode;
-use crate::{Checked, Entry, Fallible, Output, kind_of_rule};
-
-/// A repeated operation up to this size is written twice, and a larger one is called.
-const LARGEST_COPIED: u32 = 32;
+use crate::{Checked, Compiled, Entry, Fallible, Optimizations, Output, kind_of_rule, optimize};
 
 /// The passes after this one recurse on operations, and visit shared ones each time.
 const MAX_HEIGHT: u32 = 500;
@@ -28,6 +27,13 @@ pub struct Lowered {
     pub plan: Plan,
     pub vocabulary: Vocabulary,
     pub keyword_filter: KeywordFilter,
+}
+
+impl Lowered {
+    pub fn compile(self, passes: Optimizations) -> Compiled {
+        let fast = optimize::optimize(self.plan.clone(), self.keyword_filter, passes);
+        Compiled { careful: self.plan, fast, vocabulary: self.vocabulary }
+    }
 }
 
 pub fn lower(checked: &Checked, entry: Entry) -> Fallible<Lowered> {
@@ -43,6 +49,15 @@ pub fn lower(checked: &Checked, entry: Entry) -> Fallible<Lowered> {
     }
     lowering.plan.skip = lowering.skip_proc();
     let body = lowering.entry(instance, entry);
+    lowering.finish(body, &[])
+}
+
+/// A plan that matches a tight instance at the start of a text, and skips nothing.
+pub fn lower_inside(checked: &Checked, instance: usize) -> Fallible<Lowered> {
+    let mut lowering = Lowering::new(checked, Output::Tree);
+    let scope =
+        Scope { rule: checked.instances.all[instance].rule, mode: Mode::Tight, field: NO_FIELD };
+    let body = lowering.use_rule(Use { instance, role: Role::Whole }, scope);
     lowering.finish(body, &[])
 }
 
@@ -205,13 +220,18 @@ impl<'a> Lowering<'a> {
         let is_choice = checked.grammar.rules[instance.rule].is_choice;
         let mut alternatives = Vec::new();
         for alternative in &instance.alternatives {
-            let mut op = self.alternative(alternative, scope);
+            let inside = if alternative.site.is_some() { scope.with(NO_FIELD) } else { scope };
+            let mut op = self.alternative(alternative, inside);
             op = self.covered(op, alternative, scope);
+            op = self.marked_if_foreign(op, alternative, scope);
             let traits = checked.traits.expr(alternative);
             let passes_on = is_choice && alternative.as_use().is_some() && traits.gives_node();
-            if instance.makes_node && !passes_on && self.output == Output::Tree {
+            let site = alternative.site.filter(|_| instance.mode != Mode::Lexical);
+            if (site.is_some() || instance.makes_node && !passes_on) && self.output == Output::Tree
+            {
                 self.plan.has_empty_nodes |= traits.tokenless && self.root != Some(index);
-                op = self.node(op, kind_of_rule(instance.rule), traits.leads_with_layout);
+                let tag = Tag { kind: site.unwrap_or(kind_of_rule(instance.rule)), field };
+                op = self.marked(op, Op::Wrap { tag, mark: 0 }, traits.leads_with_layout);
             }
             alternatives.push(op);
         }
@@ -219,19 +239,6 @@ impl<'a> Lowering<'a> {
             if instance.mode == Mode::Tight { self.plan.add(Op::EndToken) } else { Plan::EMPTY };
         let choice = self.plan.choice(alternatives);
         self.plan.seq([start, choice])
-    }
-
-    /// `op`, and then a leaf that says that `alternative` matched, if the plan is for coverage.
-    fn covered(&mut self, op: OpId, alternative: &Expr, scope: Scope) -> OpId {
-        let Ok(index) = self.alternatives.binary_search(&(alternative.span, scope.rule)) else {
-            return op;
-        };
-        let (kind, field) = (index / usize::from(MISSING) + 1, index % usize::from(MISSING));
-        let leaf = self.plan.add(Op::Leaf {
-            tag: Tag { kind: kind as u16, field: field as u16 },
-            body: Plan::EMPTY,
-        });
-        self.plan.seq([op, leaf])
     }
 
     /// An alternative of a rule, in which every captured text starts out empty.
@@ -244,8 +251,10 @@ impl<'a> Lowering<'a> {
                 clear.push(self.plan.add(Op::Capture { slot, body: Plan::EMPTY, skips: false }));
             }
         });
-        let mut ops: Vec<OpId> =
-            alternative.items().iter().map(|item| self.expr(item, scope)).collect();
+        let mut ops: Vec<OpId> = match &alternative.kind {
+            ExprKind::Seq(items) => items.iter().map(|item| self.expr(item, scope)).collect(),
+            _ => vec![self.inside(alternative, scope)],
+        };
         // Clearing waits for the first capture, so that a left-recursive call stays in front.
         let first = ops.iter().position(|&op| self.plan.facts(op).effects.has(Effects::CAPTURES));
         ops.splice(first.unwrap_or(0)..first.unwrap_or(0), clear);
@@ -253,6 +262,19 @@ impl<'a> Lowering<'a> {
     }
 
     fn expr(&mut self, expr: &'a Expr, scope: Scope) -> OpId {
+        let Some(kind) = expr.site else { return self.inside(expr, scope) };
+        let (body, traits) =
+            (self.inside(expr, scope.with(NO_FIELD)), self.checked.traits.expr(expr));
+        self.plan.has_empty_nodes |= traits.tokenless;
+        self.marked(
+            body,
+            Op::Wrap { tag: Tag { kind, field: scope.field }, mark: 0 },
+            traits.leads_with_layout,
+        )
+    }
+
+    /// `expr` without the node of its own site.
+    fn inside(&mut self, expr: &'a Expr, scope: Scope) -> OpId {
         match &expr.kind {
             ExprKind::Literal(literal) => self.literal(literal, scope.mode),
             ExprKind::Class { class, source } => self.class(class, source, scope.mode),
@@ -309,9 +331,7 @@ impl<'a> Lowering<'a> {
                 let none_follows = self.plan.not(followers);
                 self.note_token(none_follows, "", TokenRole::Unchained, scope.mode)
             }
-            ExprKind::Name { .. } | ExprKind::Action { .. } => {
-                unreachable!("resolving removes these")
-            }
+            ExprKind::Name { .. } => unreachable!("resolving removes these"),
         }
     }
 
@@ -319,6 +339,7 @@ impl<'a> Lowering<'a> {
     fn labelled(&mut self, body: &'a Expr, scope: Scope) -> OpId {
         let traits = &self.checked.traits;
         if let ExprKind::Repeat { body: element, min, max, separator } = &body.kind
+            && body.site.is_none()
             && (separator.is_some() || traits.expr(element).may_have_nodes())
         {
             let element = self.labelled(element, scope);
@@ -363,43 +384,10 @@ impl<'a> Lowering<'a> {
         let call = self.plan.seq([call, field]);
         let after = match (scope.mode, callee) {
             (Mode::Plain, Mode::Plain) | (Mode::Tight, Mode::Tight) => Plan::EMPTY,
-            (Mode::Tight, Mode::Plain) => self.plan.add(Op::Unskip),
+            (Mode::Tight, Mode::Plain) => self.unskip(),
             (mode, _) => return self.then_end_token(call, traits.nullable, mode),
         };
         self.plan.seq([call, after])
-    }
-
-    fn repeat(&mut self, body: OpId, min: u32, max: Option<u32>, separator: Option<OpId>) -> OpId {
-        match (min, max) {
-            (_, Some(0)) => Plan::EMPTY,
-            (0, Some(1)) => self.plan.optional(body),
-            (1, Some(1)) => body,
-            (0, None) if separator.is_none() => self.plan.repeat(body),
-            (0 | 1, None) => {
-                let body = self.shared(body);
-                let next = self.plan.seq([separator.unwrap_or(Plan::EMPTY), body]);
-                let more = self.plan.repeat(next);
-                let all = self.plan.seq([body, more]);
-                if min == 0 { self.plan.optional(all) } else { all }
-            }
-            (_, Some(max)) => self.plan.add(Op::Count { body, min, max }),
-            (_, None) => {
-                let body = self.shared(body);
-                let ops =
-                    [self.plan.add(Op::Count { body, min, max: min }), self.plan.repeat(body)];
-                self.plan.seq(ops)
-            }
-        }
-    }
-
-    /// `op` in a form that is cheap to write twice.
-    fn shared(&mut self, op: OpId) -> OpId {
-        let facts = self.plan.facts(op);
-        if facts.size <= LARGEST_COPIED || facts.effects.has(Effects::CAPTURES) {
-            return op;
-        }
-        let helper = self.plan.add_proc(Proc { body: op, ..Proc::default() });
-        self.plan.call(helper, Limit::Inherited)
     }
 
     fn node(&mut self, body: OpId, kind: u16, leads_with_layout: bool) -> OpId {

@@ -80,8 +80,11 @@ impl<'a> Lowering<'a> {
         let name = rule.name.text.trim_start_matches('_').replace('_', " ");
         op = self.settled(op, Mode::Plain);
         op = self.note_token(op, rule.description.as_deref().unwrap_or(&name), role, Mode::Plain);
-        match rule.makes_node() && self.output == Output::Tree || self.output == Output::Tokens {
-            true => self.leaf(op, kind_of_rule(index)),
+        let site = self.checked.instances.all[instance].site;
+        match (rule.makes_node() || site.is_some()) && self.output == Output::Tree
+            || self.output == Output::Tokens
+        {
+            true => self.leaf(op, site.unwrap_or(kind_of_rule(index))),
             false => op,
         }
     }

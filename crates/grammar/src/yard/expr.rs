@@ -10,13 +10,11 @@ use crate::ir::{Action, ActionKind, Expr, ExprKind, MAX_EXPR_DEPTH};
 
 impl Reader<'_> {
     pub(super) fn alternative(&mut self) -> Fallible<Expr> {
-        let start = self.peek(0).span.start;
         let body = self.sequence()?;
         if !self.eat("=>") {
             return Ok(body);
         }
-        let action = self.action()?;
-        Ok(self.expr_from(start, ExprKind::Action { body: Box::new(body), action }))
+        Ok(body.with_action(Box::new(self.action()?)))
     }
 
     fn choice(&mut self) -> Fallible<Expr> {
@@ -126,7 +124,10 @@ impl Reader<'_> {
             TokenKind::Mark(_) => {
                 let inner = self.nested(Self::choice)?;
                 self.close(")", token.span)?;
-                inner.kind
+                return Ok(Expr {
+                    span: Span::new(token.span.start, self.previous_end()),
+                    ..inner
+                });
             }
             _ => {
                 let (opener, mut arguments) = (self.peek(0).span, Vec::new());

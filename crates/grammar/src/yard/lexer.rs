@@ -39,8 +39,10 @@ pub enum TokenKind {
     End,
 }
 
-pub fn tokenize(source: &str) -> Fallible<Vec<Token>> {
-    let mut lexer = Lexer { source, pos: langyard_vm::first_pos(source), action_depth: None };
+/// The tokens of `source` from `start` on.
+pub fn tokenize(source: &str, start: usize) -> Fallible<Vec<Token>> {
+    let pos = start + langyard_vm::first_pos(&source[start..]);
+    let mut lexer = Lexer { source, pos, action_depth: None };
     let mut tokens = Vec::new();
     loop {
         let doc = lexer.skip_blanks();

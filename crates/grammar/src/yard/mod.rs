@@ -9,14 +9,25 @@ use crate::Fallible;
 use crate::ir::{Grammar, Grouping, Level, Name, Rule, RuleKind};
 use lexer::{Token, TokenKind};
 
-pub fn read(source: &str) -> Fallible<Grammar> {
-    let mut reader = Reader { source, tokens: lexer::tokenize(source)?, next: 0, depth: 0 };
-    let mut grammar = Grammar::default();
+/// What one file says.
+#[derive(Default)]
+pub struct File {
+    pub grammar: Grammar,
+    /// The `|=` lines, each as a rule of the name that it adds to.
+    pub additions: Vec<Rule>,
+    pub uses: Vec<Name>,
+    pub within: Option<Name>,
+}
+
+/// Reads the file that lies in `source` from `start` on.
+pub fn read(source: &str, start: usize) -> Fallible<File> {
+    let mut reader = Reader { source, tokens: lexer::tokenize(source, start)?, next: 0, depth: 0 };
+    let mut file = File::default();
     while reader.peek(0).kind != TokenKind::End {
-        reader.declaration(&mut grammar)?;
+        reader.declaration(&mut file)?;
         reader.expect(";")?;
     }
-    Ok(grammar)
+    Ok(file)
 }
 
 struct Reader<'source> {
@@ -27,7 +38,7 @@ struct Reader<'source> {
 }
 
 impl<'source> Reader<'source> {
-    fn declaration(&mut self, grammar: &mut Grammar) -> Fallible<()> {
+    fn declaration(&mut self, file: &mut File) -> Fallible<()> {
         let doc = self.peek(0).doc.clone();
         // No word is reserved: `token = …` defines a rule called `token`.
         let keyword = if self.at_rule_head(0) { "" } else { self.text(0) };
@@ -39,13 +50,29 @@ impl<'source> Reader<'source> {
             "skip" => RuleKind::Skip,
             "files" | "soft" | "layout" | "precedence" => {
                 self.next += 1;
-                return self.directive(keyword, span, grammar);
+                return self.directive(keyword, span, &mut file.grammar);
             }
-            "use" | "within" => return Err(no_modules(span).into()),
+            "use" | "within" => return self.link(file),
             _ => RuleKind::Plain,
         };
         self.next += usize::from(kind != RuleKind::Plain);
-        grammar.rules.push(self.rule(kind, doc)?);
+        let rules = if self.at(1, "|=") { &mut file.additions } else { &mut file.grammar.rules };
+        rules.push(self.rule(kind, doc)?);
+        Ok(())
+    }
+
+    fn link(&mut self, file: &mut File) -> Fallible<()> {
+        let is_use = self.text(0) == "use";
+        self.next += 1;
+        let path = self.string().ok_or_else(|| self.expected("the path of a file, in quotes"))?;
+        match &file.within {
+            _ if is_use => file.uses.push(path),
+            None => file.within = Some(path),
+            Some(first) => {
+                let error = Diagnostic::error(path.span, "a dialect lies within just one grammar");
+                return Err(error.with_label(first.span, "and that is this").into());
+            }
+        }
         Ok(())
     }
 
@@ -102,10 +129,9 @@ impl<'source> Reader<'source> {
             self.expect(">")?;
         }
         let description = self.string().map(|description| description.text);
-        if self.at(0, "|=") {
-            return Err(no_modules(self.peek(0).span).into());
+        if !(parameters.is_empty() && description.is_none() && self.eat("|=")) {
+            self.expect("=")?;
         }
-        self.expect("=")?;
         let begins_with_bar = self.eat("|");
         let alternatives = self.separated("|", Self::alternative)?;
         let is_choice = begins_with_bar || alternatives.len() > 1;
@@ -123,7 +149,7 @@ impl<'source> Reader<'source> {
             next += 1;
         }
         next += usize::from(matches!(self.peek(next).kind, TokenKind::Literal(_)));
-        self.peek(ahead).kind == TokenKind::Word && self.at(next, "=")
+        self.peek(ahead).kind == TokenKind::Word && (self.at(next, "=") || self.at(next, "|="))
     }
 
     /// Whether the next rule starts here, so that a `;` must be missing.
@@ -199,9 +225,4 @@ impl<'source> Reader<'source> {
         let span = if is_unfinished && on_later_line { Span::new(end, end) } else { token.span };
         Diagnostic::error(span, format!("expected {what}, found {found}"))
     }
-}
-
-fn no_modules(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "modules and dialects are not supported")
-        .with_help("keep the whole grammar in one file")
 }

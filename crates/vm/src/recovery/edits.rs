@@ -25,6 +25,11 @@ impl Edits {
         self.0.len()
     }
 
+    /// What each edit took out of the real text.
+    pub fn places(&self) -> Vec<Span> {
+        self.0.iter().map(|edit| edit.real).collect()
+    }
+
     /// Where the last edit ends in the repaired text.
     pub fn end(&self) -> usize {
         self.0.last().map_or(0, |edit| edit.repaired.end)

@@ -70,7 +70,7 @@ pub fn recover(vm: &Vm, text: &str, limits: Limits, first: (Verdict, usize)) -> 
     }
     let Parsed { nodes, .. } = vm.success(recovery.machine.nodes());
     match recovery.edits.move_back(nodes, text, &vm.vocabulary) {
-        Some(nodes) => Parsed { nodes, errors },
+        Some(nodes) => Parsed { nodes, errors, repairs: recovery.edits.places() },
         None => crate::unparsed(text, errors),
     }
 }

@@ -1,0 +1,5 @@
+fn fib(n) {
+    if n < 2 { return n; }
+    fib(n - 1) + fib(n - 2)
+}
+print(fib(30));

@@ -1,0 +1,4 @@
+fn add(a, b) { [a[0] + b[0], a[1] + b[1], a[2] + b[2]] }
+let place = [0, 0, 0];
+for n in 0..400000 { place = add(place, [n, 1, 2 * n]); }
+print(place[0] + place[1] + place[2]);

@@ -1,0 +1,109 @@
+//! What a syntax error makes uncertain, so that the passes draw no conclusions from it.
+
+use std::collections::HashSet;
+
+use langyard_ast::{Ast, Kind, NodeId, View};
+use langyard_syntax::Span;
+
+#[derive(Default)]
+pub struct Doubt<'ast> {
+    /// The damaged statements, apart and in order.
+    regions: Vec<Span>,
+    /// The words in them.
+    words: HashSet<&'ast str>,
+    /// Whether some declaration has lost its name.
+    pub has_lost_name: bool,
+}
+
+impl<'ast> Doubt<'ast> {
+    pub fn new(ast: &'ast Ast) -> Self {
+        if ast.damage().is_empty() {
+            return Self::default();
+        }
+        let text = &ast.source().text;
+        let mut statements = Vec::new();
+        let mut has_lost_name = false;
+        for node in ast.subtree(ast.root()) {
+            match ast.view(node) {
+                View::Program { body, .. }
+                | View::Block { body }
+                | View::Sequence { body }
+                | View::Namespace { body, .. }
+                | View::Class { members: body, .. } => statements.extend_from_slice(body),
+                View::Member { .. } | View::Super { .. } => continue,
+                _ => {}
+            }
+            has_lost_name |= ast.name_of(node).is_some_and(|name| ast.kind(name) == Kind::Invalid);
+        }
+        statements.sort_unstable();
+        let mut regions = Vec::new();
+        for &place in ast.damage() {
+            // A statement's span may leave out its terminator, and what recovery skipped beside it.
+            let is_gap = |character: char| character.is_whitespace() || character == ';';
+            let start =
+                text[..text.floor_char_boundary(place.start)].trim_end_matches(is_gap).len();
+            let end = text.len()
+                - text[text.floor_char_boundary(place.end)..].trim_start_matches(is_gap).len();
+            regions.push(place);
+            regions.extend(touched(ast, &statements, place, Span::new(start, end)));
+        }
+        regions.sort_unstable();
+        regions.dedup_by(|next, last| {
+            let overlaps = next.start <= last.end;
+            last.end = if overlaps { last.end.max(next.end) } else { last.end };
+            overlaps
+        });
+        let parts = regions.iter().filter_map(|region| text.get(region.range()));
+        let mut words: HashSet<&str> = parts
+            .flat_map(|part| part.split(|it: char| !it.is_alphanumeric() && it != '_'))
+            .collect();
+        let mut doubt = Self { regions, words: HashSet::new(), has_lost_name };
+        // A language may allow more in a name than letters and digits.
+        let names = ast
+            .subtree(ast.root())
+            .filter(|&node| ast.kind(node) == Kind::Name && doubt.covers(ast.span(node)));
+        words.extend(names.map(|node| ast.name(node)));
+        doubt.words = words;
+        doubt
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.regions.is_empty()
+    }
+
+    /// Whether the span begins in a damaged statement.
+    pub fn covers(&self, span: Span) -> bool {
+        let next = self.regions.partition_point(|region| region.end < span.start);
+        self.regions.get(next).is_some_and(|region| region.start <= span.start)
+    }
+
+    /// Whether the span has any part in a damaged statement.
+    pub fn touches(&self, span: Span) -> bool {
+        let next = self.regions.partition_point(|region| region.end < span.start);
+        self.regions.get(next).is_some_and(|region| region.start <= span.end)
+    }
+
+    /// Whether a damaged statement might have declared this name.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.words.contains(name)
+    }
+}
+
+/// The statements that reach into `near`, up to the innermost that has `place` well inside it.
+/// `statements` come children first.
+fn touched(ast: &Ast, statements: &[NodeId], place: Span, near: Span) -> Vec<Span> {
+    let mut found = Vec::new();
+    let mut settled: Option<NodeId> = None;
+    for &statement in statements {
+        let span = ast.span(statement);
+        let is_around = span.start < place.start && place.end < span.end;
+        let has_inner = settled.is_some_and(|inner| inner >= ast.first_inside(statement));
+        if span.start <= near.end && near.start <= span.end && !(is_around && has_inner) {
+            found.push(span);
+            settled = Some(statement)
+                .filter(|_| span.start <= place.start && place.end <= span.end)
+                .or(settled);
+        }
+    }
+    found
+}

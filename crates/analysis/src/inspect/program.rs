@@ -1,0 +1,289 @@
+//! A program as inspections see it: in terms that mean the same in every language.
+
+use indexmap::IndexSet;
+use langyard_ast::{Ast, Kind, NodeId, Symbol, View};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::resolve::{Resolution, resolve};
+use crate::{Environment, flow, types};
+
+pub struct Program<'a> {
+    pub(super) ast: &'a Ast,
+    pub(super) resolution: Resolution,
+    /// By node.
+    contexts: Vec<Context>,
+    /// By name, the definitions that are reached through an object: those in classes and namespaces.
+    members: FxHashMap<Symbol, Vec<NodeId>>,
+    /// The functions and lambdas with a `Return` of a value.
+    returning: FxHashSet<NodeId>,
+    /// By scope and name, the type that a `Signature` states.
+    signatures: FxHashMap<(Option<NodeId>, Symbol), NodeId>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// Modifiers are passed over.
+    parent: Option<NodeId>,
+    /// The innermost `Function` or `Lambda` around it.
+    function: Option<NodeId>,
+    /// Whether it is a `Name` that declares something, or a key.
+    declares: bool,
+}
+
+/// A `Function`, a `Lambda`, or a variable that starts as one.
+#[derive(Clone, Copy)]
+pub(super) struct Computation<'a> {
+    pub node: NodeId,
+    pub parameters: &'a [NodeId],
+    pub body: NodeId,
+    pub result: Option<NodeId>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(ast: &'a Ast, environment: &dyn Environment) -> Self {
+        let mut program = Self {
+            ast,
+            resolution: resolve(ast, environment),
+            contexts: vec![Context::default(); ast.node_count()],
+            members: FxHashMap::default(),
+            returning: FxHashSet::default(),
+            signatures: FxHashMap::default(),
+        };
+        ast.subtree(ast.root()).rev().for_each(|node| program.note(node));
+        program
+    }
+
+    /// The definitions of a binding, in order. `Class.method` names one in a class or a namespace.
+    pub fn definitions(&self, binding: &str) -> Vec<NodeId> {
+        let (owner, name) =
+            binding.rsplit_once('.').map_or((None, binding), |(owner, name)| (Some(owner), name));
+        let is_meant = |&node: &NodeId| {
+            self.is_definition(node)
+                && self.name(node) == Some(name)
+                && (owner.is_none() || self.parent(node).and_then(|it| self.name(it)) == owner)
+        };
+        self.ast.subtree(self.ast.root()).filter(is_meant).collect()
+    }
+
+    /// The nodes of `roots`, and if `is_transitive` then those of all that they reach. Each comes once.
+    pub fn nodes(&self, roots: &[NodeId], is_transitive: bool) -> Vec<NodeId> {
+        let mut due: IndexSet<NodeId, rustc_hash::FxBuildHasher> = roots.iter().copied().collect();
+        let (mut nodes, mut is_seen) = (Vec::new(), vec![false; self.ast.node_count()]);
+        let (mut next, mut sent) = (0, FxHashSet::default());
+        while let Some(&root) = due.get_index(next) {
+            let first = nodes.len();
+            nodes.extend(
+                self.ast
+                    .subtree(root)
+                    .filter(|node| !std::mem::replace(&mut is_seen[node.index()], true)),
+            );
+            nodes[first..]
+                .sort_by_key(|&node| (self.ast.span(node).start, std::cmp::Reverse(node)));
+            for &node in nodes[first..].iter().filter(|_| is_transitive) {
+                due.extend(self.meaning(node));
+                let message = self.message(node).filter(|&name| sent.insert(name));
+                due.extend(message.and_then(|name| self.members.get(&name)).into_iter().flatten());
+            }
+            next += 1;
+        }
+        nodes
+    }
+
+    fn note(&mut self, node: NodeId) {
+        let (ast, own) = (self.ast, self.contexts[node.index()]);
+        let (parent, function) = match ast.view(node) {
+            View::Modified { .. } => (own.parent, own.function),
+            View::Function { .. } | View::Lambda { .. } => (Some(node), Some(node)),
+            _ => (Some(node), own.function),
+        };
+        let declared = match ast.view(node) {
+            View::Member { .. } | View::Super { .. } | View::NamedType { .. } => None,
+            View::Entry { key, .. } => Some(key),
+            _ => ast.name_of(node),
+        };
+        for child in ast.children(node) {
+            let declares = Some(child) == declared
+                || matches!(ast.kind(node), Kind::Enum | Kind::Builtins)
+                || matches!(ast.view(node), View::ForEach { index, .. } if index == Some(child));
+            self.contexts[child.index()] = Context { parent, function, declares };
+        }
+        let name = declared.and_then(|name| ast.name_symbol(name));
+        match (ast.view(node), name) {
+            (View::Return { value: Some(_) }, _) => self.returning.extend(own.function),
+            (View::Signature { annotation, .. }, Some(name)) => {
+                _ = self.signatures.insert((own.parent, name), annotation)
+            }
+            (_, Some(name))
+                if self.is_definition(node)
+                    && self.is_in(node, &[Kind::Class, Kind::Namespace]) =>
+            {
+                self.members.entry(name).or_default().push(node);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn parent(&self, node: NodeId) -> Option<NodeId> {
+        self.contexts[node.index()].parent
+    }
+
+    pub(super) fn function_around(&self, node: NodeId) -> Option<NodeId> {
+        self.contexts[node.index()].function
+    }
+
+    pub(super) fn is_in(&self, node: NodeId, parents: &[Kind]) -> bool {
+        self.parent(node).is_some_and(|parent| parents.contains(&self.ast.kind(parent)))
+    }
+
+    pub(super) fn contains(&self, outer: NodeId, inner: NodeId) -> bool {
+        (self.ast.first_inside(outer)..outer).contains(&inner)
+    }
+
+    /// The text of a `Name`, or of the one in the slot `name`.
+    pub(super) fn name(&self, node: NodeId) -> Option<&'a str> {
+        let ast = self.ast;
+        ast.name_symbol(ast.name_of(node).unwrap_or(node)).map(|symbol| ast.text(symbol))
+    }
+
+    /// Whether the node is a `Name` that declares something, or a key.
+    pub(super) fn declares(&self, node: NodeId) -> bool {
+        self.contexts[node.index()].declares && self.ast.kind(node) == Kind::Name
+    }
+
+    pub(super) fn is_mention(&self, node: NodeId) -> bool {
+        self.ast.kind(node) == Kind::Name && !self.declares(node)
+    }
+
+    pub(super) fn is_definition(&self, node: NodeId) -> bool {
+        use Kind::{Alias, Class, Enum, Interface, Namespace, Signature, Structure};
+        self.computation(node).is_some()
+            || matches!(
+                self.ast.kind(node),
+                Class | Interface | Structure | Enum | Alias | Namespace | Signature
+            )
+    }
+
+    /// Whether the node declares a variable, a constant or a field.
+    pub(super) fn is_storage(&self, node: NodeId) -> bool {
+        matches!(self.ast.kind(node), Kind::Variable | Kind::Constant)
+    }
+
+    /// The same, but not a field.
+    pub(super) fn is_variable(&self, node: NodeId) -> bool {
+        self.is_storage(node) && !self.is_in(node, &[Kind::Class])
+    }
+
+    pub(super) fn is_method(&self, node: NodeId) -> bool {
+        self.ast.kind(node) == Kind::Function && self.is_in(node, &[Kind::Class])
+    }
+
+    pub(super) fn value_of(&self, node: NodeId) -> Option<NodeId> {
+        match self.ast.view(node) {
+            View::Variable { value, .. } | View::Constant { value, .. } => value,
+            _ => None,
+        }
+    }
+
+    /// A function with a name.
+    pub(super) fn computation(&self, node: NodeId) -> Option<Computation<'a>> {
+        let lambda = self.value_of(node).filter(|&value| self.ast.kind(value) == Kind::Lambda);
+        self.callable(lambda.unwrap_or(node)).filter(|_| self.ast.kind(node) != Kind::Lambda)
+    }
+
+    pub(super) fn callable(&self, node: NodeId) -> Option<Computation<'a>> {
+        match self.ast.view(node) {
+            View::Function { parameters, body, result, .. }
+            | View::Lambda { parameters, body, result } => {
+                Some(Computation { node, parameters, body, result })
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a computation that is no method gives a value.
+    pub(super) fn gives_value(&self, node: NodeId) -> Option<bool> {
+        let it = self.computation(node).filter(|_| !self.is_method(node))?;
+        Some(match it.result {
+            Some(result) => self.name(result).map(types::usual_name) != Some("Void"),
+            None => {
+                self.returning.contains(&it.node)
+                    || flow::final_expression(self.ast, it.body, None).is_some()
+            }
+        })
+    }
+
+    /// The type that a `Signature` beside a declaration gives it.
+    pub(super) fn signature_of(&self, node: NodeId) -> Option<NodeId> {
+        let name = self.ast.name_symbol(self.ast.name_of(node)?)?;
+        self.signatures.get(&(self.parent(node), name)).copied()
+    }
+
+    /// The definition that a name means.
+    pub(super) fn meaning(&self, node: NodeId) -> Option<NodeId> {
+        let is_plain = self.is_mention(node) && !self.is_in(node, &[Kind::Super]);
+        let variable = self.resolution.variable_of(node).filter(|_| is_plain)?;
+        Some(self.resolution.variables[variable].declaration).filter(|&it| self.is_definition(it))
+    }
+
+    /// The name of the member that the node reads.
+    pub(super) fn message(&self, node: NodeId) -> Option<Symbol> {
+        match self.ast.view(node) {
+            View::Member { name, .. } | View::Super { name } => self.ast.name_symbol(name),
+            _ => None,
+        }
+    }
+
+    pub(super) fn members_named(&self, name: Symbol) -> &[NodeId] {
+        self.members.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn callee(&self, node: NodeId) -> Option<NodeId> {
+        if let View::Call { callee, .. } = self.ast.view(node) { Some(callee) } else { None }
+    }
+
+    /// Whether the node calls a function of one of these names that the program does not declare.
+    pub(super) fn calls_builtin(&self, node: NodeId, names: &[&str]) -> bool {
+        self.callee(node).is_some_and(|it| {
+            names.contains(&self.ast.name(it)) && self.resolution.variable_of(it).is_none()
+        })
+    }
+
+    /// The class or the structure of which the node makes an instance.
+    pub(super) fn instantiated(&self, node: NodeId) -> Option<NodeId> {
+        let callee = self.callee(node)?;
+        let members = self.message(callee).map_or(&[][..], |name| self.members_named(name));
+        let mut meant = self.meaning(callee).into_iter().chain(members.first().copied());
+        meant.find(|&it| matches!(self.ast.kind(it), Kind::Class | Kind::Structure))
+    }
+
+    /// The statements of a body or a branch, which may be a single one.
+    pub(super) fn statements<'b>(&self, node: &'b NodeId) -> &'b [NodeId]
+    where
+        'a: 'b,
+    {
+        match self.ast.view(*node) {
+            View::Program { body, .. }
+            | View::Block { body }
+            | View::Sequence { body }
+            | View::Namespace { body, .. } => body,
+            View::Nil => &[],
+            _ => std::slice::from_ref(node),
+        }
+    }
+
+    /// The methods of a class or an interface.
+    pub(super) fn methods(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let members = match self.ast.view(node) {
+            View::Class { members, .. } | View::Interface { members, .. } => members,
+            _ => &[],
+        };
+        members.iter().map(|&member| self.ast.unmodified(member).0).filter(|&member| {
+            match self.ast.view(member) {
+                View::Signature { annotation, .. } => {
+                    self.ast.kind(annotation) == Kind::FunctionType
+                }
+                _ => self.ast.kind(member) == Kind::Function,
+            }
+        })
+    }
+}

@@ -1,0 +1,291 @@
+//! The types of expressions.
+
+use langyard_ast::{BinaryOp, Kind, NodeId, UnaryOp, View, with_stack};
+use langyard_syntax::Diagnostic;
+
+use super::Checker;
+use super::members::Write;
+use super::table::{ANY, BOOL, FLOAT, INT, STRING, Type, TypeId, VOID};
+use crate::resolve::{Otherwise, Role, VariableId};
+
+impl Checker<'_> {
+    /// Checks a statement or an expression, and returns its type.
+    pub(super) fn check(&mut self, node: NodeId) -> TypeId {
+        let found = with_stack(|| self.expression(node));
+        if self.doubt.touches(self.ast.span(node)) { ANY } else { found }
+    }
+
+    fn check_all(&mut self, nodes: &[NodeId]) -> Vec<TypeId> {
+        nodes.iter().map(|&node| self.check(node)).collect()
+    }
+
+    fn expression(&mut self, node: NodeId) -> TypeId {
+        let ast = self.ast;
+        match ast.view(node) {
+            View::Nil => VOID,
+            View::Template { parts } => {
+                self.check_all(parts);
+                STRING
+            }
+            View::Array { items } => {
+                let items = self.check_all(items);
+                let element = self.types.union(items);
+                self.types.add(Type::Array(element))
+            }
+            View::Tuple { items } => {
+                let items = self.check_all(items);
+                self.types.add(Type::Tuple(items.into()))
+            }
+            View::Record { entries } => {
+                let entry = |&entry: &NodeId| match ast.view(entry) {
+                    View::Entry { key, value } => Some((ast.name(key).into(), self.check(value))),
+                    _ => None,
+                };
+                let entries: Vec<_> = entries.iter().filter_map(entry).collect();
+                self.types.shape(entries)
+            }
+            View::Lambda { .. } => {
+                self.deferred.push((node, self.context));
+                self.function_type(node)
+            }
+            View::Name { .. } => self.name(node),
+            View::This => self.instance_of(self.context.class),
+            View::Super { name } => {
+                let parent = self.context.class.and_then(|class| self.lineage(class).nth(1)?);
+                let parent = self.instance_of(parent);
+                self.access(parent, name, None)
+            }
+            View::Member { .. } | View::Index { .. } => self.place(node, false).0,
+            View::Call { callee, arguments } => self.call(node, callee, arguments),
+            View::Is { value, class } => {
+                self.check_all(&[value, class]);
+                BOOL
+            }
+            View::Assign { target, value } => {
+                let (wanted, found) = (self.place(target, true), self.check(value));
+                self.store(target, wanted, value, found)
+            }
+            View::Compound { operation } => {
+                let View::Binary { op, left, right } = ast.view(operation) else { return ANY };
+                let (wanted, operand) = (self.place(left, true), self.check(right));
+                let found = self.binary(node, op, wanted.0, operand);
+                self.store(left, wanted, node, found)
+            }
+            View::Step { target, .. } => {
+                let (found, _) = self.place(target, true);
+                self.unary(node, "counting", found, &[INT, FLOAT])
+            }
+            View::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
+                self.condition(left);
+                self.given(left, op == BinaryOp::And, |this| this.condition(right));
+                BOOL
+            }
+            View::Binary { op, left, right } => {
+                let (left, right) = (self.check(left), self.check(right));
+                self.binary(node, op, left, right)
+            }
+            View::Unary { op: UnaryOp::Not, operand } => {
+                self.condition(operand);
+                BOOL
+            }
+            View::Unary { op, operand } => {
+                let found = self.check(operand);
+                if op == UnaryOp::Negate {
+                    self.unary(node, "`-`", found, &[INT, FLOAT])
+                } else {
+                    self.unary(node, "`~`", found, &[INT])
+                }
+            }
+            _ => self.literal(node).unwrap_or_else(|| self.statement(node)),
+        }
+    }
+
+    fn instance_of(&mut self, class: Option<NodeId>) -> TypeId {
+        class.map_or(ANY, |class| {
+            let arguments = self.generics(class).into();
+            self.types.add(Type::Instance(class, arguments))
+        })
+    }
+
+    fn name(&mut self, node: NodeId) -> TypeId {
+        match self.resolution.lookup(node) {
+            _ if self.doubt.mentions(self.ast.name(node)) || self.doubt.has_lost_name => ANY,
+            ([], Otherwise::Global(index)) => {
+                self.read(self.environment.global_type(index as usize))
+            }
+            ([only], _) => {
+                let narrowed =
+                    self.narrowed.iter().rfind(|&&(variable, _)| variable == only.variable);
+                narrowed.map(|it| it.1).unwrap_or_else(|| self.variable(only.variable))
+            }
+            _ => ANY,
+        }
+    }
+
+    pub(super) fn variable(&mut self, id: VariableId) -> TypeId {
+        let variable = &self.resolution.variables[id];
+        match (self.ast.kind(variable.declaration), self.variables[id]) {
+            _ if variable.is_redeclared
+                && (self.context.is_nested || self.variables[id].is_none()) =>
+            {
+                ANY
+            }
+            (_, Some(known)) => known,
+            (Kind::Function, _) if variable.role == Role::Function => {
+                self.function_type(variable.declaration)
+            }
+            _ => ANY,
+        }
+    }
+
+    /// The type of what can be assigned to, and the annotation that gives it.
+    fn place(&mut self, node: NodeId, is_written: bool) -> (TypeId, Option<NodeId>) {
+        match self.ast.view(node) {
+            View::Member { object, name } => {
+                let write = if self.ast.kind(object) == Kind::This {
+                    Write::ThroughThis
+                } else {
+                    Write::Outside
+                };
+                let object = self.check(object);
+                (self.access(object, name, is_written.then_some(write)), None)
+            }
+            View::Index { object, index } => {
+                let (container, key) = (self.check(object), self.check(index));
+                let wanted = self.index_of(container);
+                if !self.types.members(key).into_iter().any(|it| self.fits(it, wanted)) {
+                    self.error(
+                        index,
+                        format!(
+                            "an index of {} must be {}, but this is {}",
+                            self.show_base(container),
+                            self.show(wanted),
+                            self.show_base(key)
+                        ),
+                    );
+                }
+                let element = self.element(container, index);
+                (
+                    element.unwrap_or_else(|| {
+                        self.error(
+                            object,
+                            format!(
+                                "this is {}, which cannot be indexed",
+                                self.show_base(container)
+                            ),
+                        )
+                    }),
+                    None,
+                )
+            }
+            _ => {
+                let variable =
+                    self.resolution.variable_of(node).map(|it| &self.resolution.variables[it]);
+                let found = self.check(node);
+                // A constant's own type is a literal, and that it cannot change is reported already.
+                match variable {
+                    Some(variable) if variable.role == Role::Constant => (ANY, None),
+                    _ => (found, variable.and_then(|it| self.annotation_of(it.declaration))),
+                }
+            }
+        }
+    }
+
+    fn store(
+        &mut self,
+        target: NodeId,
+        wanted: (TypeId, Option<NodeId>),
+        value: NodeId,
+        found: TypeId,
+    ) -> TypeId {
+        let name = self.ast.name(self.ast.name_of(target).unwrap_or(target));
+        self.expect(value, found, wanted, || {
+            if name.is_empty() { "the element".to_owned() } else { format!("`{name}`") }
+        });
+        found
+    }
+
+    pub(super) fn condition(&mut self, test: NodeId) {
+        let found = self.check(test);
+        if !self.fits(found, BOOL) && self.member(found, "__bool").is_none() {
+            let message =
+                format!("a condition should be Bool, but this is {}", self.show_base(found));
+            self.report(test, Diagnostic::warning(self.ast.span(test), message));
+        }
+    }
+
+    /// The kinds of value that an operand can be. One that may define operators is `Any`.
+    fn operands(&self, found: TypeId) -> Vec<TypeId> {
+        let simplify = |member| match self.types.get(member) {
+            Type::Instance(owner, _)
+                if matches!(self.ast.kind(owner), Kind::Class | Kind::Interface) =>
+            {
+                ANY
+            }
+            Type::Parameter(_) => ANY,
+            _ => self.types.base(member),
+        };
+        let mut kinds: Vec<TypeId> = self.types.members(found).into_iter().map(simplify).collect();
+        kinds.sort_unstable();
+        kinds.dedup();
+        kinds
+    }
+
+    fn unary(&mut self, node: NodeId, what: &str, found: TypeId, suited: &[TypeId]) -> TypeId {
+        let kinds: Vec<TypeId> = self
+            .operands(found)
+            .into_iter()
+            .filter(|it| *it == ANY || suited.contains(it))
+            .collect();
+        match kinds.is_empty() {
+            true => self.error(node, format!("{what} does not work on {}", self.show_base(found))),
+            false => self.types.union(kinds),
+        }
+    }
+
+    fn binary(&mut self, node: NodeId, op: BinaryOp, left: TypeId, right: TypeId) -> TypeId {
+        let rights = self.operands(right);
+        let pairs = self
+            .operands(left)
+            .into_iter()
+            .flat_map(|left| rights.iter().map(move |&right| (left, right)));
+        let results: Vec<TypeId> =
+            pairs.filter_map(|(left, right)| self.result(op, left, right)).collect();
+        if results.is_empty() {
+            self.error(
+                node,
+                format!(
+                    "`{}` does not work on {} and {}",
+                    op.sign(),
+                    self.show_base(left),
+                    self.show_base(right)
+                ),
+            );
+        }
+        if op.is_test() { BOOL } else { self.types.union(results) }
+    }
+
+    fn result(&self, op: BinaryOp, left: TypeId, right: TypeId) -> Option<TypeId> {
+        match (op, left, right) {
+            (BinaryOp::Equal | BinaryOp::NotEqual, ..) | (BinaryOp::In, _, ANY | STRING) => {
+                Some(BOOL)
+            }
+            (BinaryOp::In, ..) => Some(BOOL).filter(|_| {
+                matches!(
+                    self.types.get(right),
+                    Type::Array(_)
+                        | Type::Tuple(_)
+                        | Type::AnyTuple
+                        | Type::Record(_)
+                        | Type::Shape(_)
+                )
+            }),
+            (_, ANY, _) | (_, _, ANY) => Some(ANY),
+            (_, INT | FLOAT, INT | FLOAT) | (_, STRING, STRING) if op.is_ordering() => Some(BOOL),
+            (BinaryOp::Add, STRING, STRING) => Some(STRING),
+            (_, INT, INT) if op.on_ints(1, 1).is_some() => Some(INT),
+            (_, INT | FLOAT, INT | FLOAT) => op.on_floats(1.0, 1.0).map(|_| FLOAT),
+            _ => None,
+        }
+    }
+}

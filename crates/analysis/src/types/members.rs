@@ -1,0 +1,233 @@
+//! The members and the elements of values.
+
+use langyard_ast::{Kind, Modifier, Modifiers, NodeId, View};
+use langyard_syntax::closest;
+
+use super::Checker;
+use super::table::{ANY, INT, STRING, Type, TypeId};
+
+/// A longer line of ancestors, or one that runs in a circle, ends in an unknown class.
+const MOST_ANCESTORS: usize = 100;
+
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub value: TypeId,
+    /// The class that declares it, and the declaration with its modifiers.
+    pub origin: Option<(NodeId, NodeId)>,
+}
+
+impl<'a> Checker<'a> {
+    /// A class and its ancestors. One that is not known is the last.
+    pub(super) fn lineage(&self, class: NodeId) -> impl Iterator<Item = Option<NodeId>> + use<'a> {
+        let (ast, resolution) = (self.ast, self.resolution);
+        let parent = move |class: &Option<NodeId>| {
+            let View::Class { parent: Some(parent), .. } = ast.view((*class)?) else { return None };
+            let variable = resolution.variable_of(parent).map(|it| &resolution.variables[it]);
+            let fixed =
+                variable.filter(|it| !it.is_assigned && !it.is_redeclared).map(|it| it.declaration);
+            Some(fixed.filter(|&declaration| ast.kind(declaration) == Kind::Class))
+        };
+        let all = std::iter::successors(Some(Some(class)), parent).take(MOST_ANCESTORS + 1);
+        all.enumerate().map(|(index, class)| class.filter(|_| index < MOST_ANCESTORS))
+    }
+
+    /// The member that a declaration has itself, with its modifiers.
+    fn declared(&mut self, owner: NodeId, name: &str) -> Option<NodeId> {
+        let ast = self.ast;
+        let table = self.members.entry(owner).or_insert_with(|| {
+            let (View::Class { members, .. }
+            | View::Interface { members, .. }
+            | View::Structure { fields: members, .. }
+            | View::Enum { variants: members, .. }) = ast.view(owner)
+            else {
+                return Default::default();
+            };
+            let name_of =
+                |member| ast.name_symbol(ast.name_of(ast.unmodified(member).0).unwrap_or(member));
+            members.iter().filter_map(|&member| Some((name_of(member)?, member))).collect()
+        });
+        table.get(&ast.symbol(name)?).copied()
+    }
+
+    /// What is known of a member. An object may have more than its class declares.
+    pub(super) fn member(&mut self, object: TypeId, name: &str) -> Option<Member> {
+        let plain = |value| Some(Member { value, origin: None });
+        let (owner, element) = match self.types.get(self.types.base(object)) {
+            _ if object == ANY => return plain(ANY),
+            Type::Instance(owner, _) if self.ast.kind(owner) == Kind::Enum => return None,
+            Type::Instance(owner, arguments) => {
+                return self.inherited(owner, &arguments, name, false);
+            }
+            Type::Definition(owner) if self.ast.kind(owner) == Kind::Enum => {
+                self.declared(owner, name)?;
+                return plain(self.types.add(Type::Instance(owner, [].into())));
+            }
+            Type::Definition(owner) => return self.inherited(owner, &[], name, true),
+            Type::Shape(entries) => match entries.binary_search_by(|(key, _)| (**key).cmp(name)) {
+                Ok(index) => return plain(entries[index].1),
+                Err(_) => ("Record", ANY),
+            },
+            Type::Record(value) if self.environment.member_type("Record", name).is_none() => {
+                return plain(value);
+            }
+            Type::Record(value) => ("Record", value),
+            Type::Array(element) => ("Array", element),
+            Type::Tuple(_) | Type::AnyTuple => ("Tuple", ANY),
+            Type::Basic(owner) => (owner, ANY),
+            _ => return None,
+        };
+        let (stated, generic) = (
+            self.read(self.environment.member_type(owner, name)?),
+            self.types.add(Type::Parameter(None)),
+        );
+        plain(self.types.substitute(stated, &[(generic, element)]))
+    }
+
+    fn inherited(
+        &mut self,
+        class: NodeId,
+        arguments: &[TypeId],
+        name: &str,
+        is_static: bool,
+    ) -> Option<Member> {
+        for owner in self.lineage(class) {
+            let Some(owner) = owner.filter(|&it| !self.doubt.touches(self.ast.span(it))) else {
+                return Some(Member { value: ANY, origin: None });
+            };
+            let Some(member) = self.declared(owner, name) else { continue };
+            let (declaration, modifiers) = self.ast.unmodified(member);
+            if modifiers.has(Modifier::Static) == is_static {
+                let own = self.member_type(declaration);
+                let bindings = self.bindings(owner, if owner == class { arguments } else { &[] });
+                return Some(Member {
+                    value: self.types.substitute(own, &bindings),
+                    origin: Some((owner, member)),
+                });
+            }
+        }
+        None
+    }
+
+    fn member_type(&mut self, declaration: NodeId) -> TypeId {
+        match (self.ast.view(declaration), self.annotation_of(declaration)) {
+            (View::Function { .. }, _) => self.function_type(declaration),
+            (
+                View::Variable { value: Some(value), .. }
+                | View::Constant { value: Some(value), .. },
+                None,
+            ) => {
+                let literal = self.literal(value).unwrap_or(ANY);
+                self.types.widen(literal)
+            }
+            (_, annotation) => self.stated(annotation),
+        }
+    }
+
+    /// The type of `object.name`, after checking that this code may use it.
+    pub(super) fn access(&mut self, object: TypeId, name: NodeId, write: Option<Write>) -> TypeId {
+        let (text, kinds) = (self.ast.name(name), self.types.members(object));
+        let members: Vec<Member> =
+            kinds.iter().filter_map(|&kind| self.member(kind, text)).collect();
+        for (owner, member) in members.iter().filter_map(|member| member.origin) {
+            let (declaration, modifiers) = self.ast.unmodified(member);
+            let is_readonly =
+                modifiers.has(Modifier::Readonly) || self.ast.kind(declaration) == Kind::Constant;
+            let denied = self
+                .hidden(owner, text, modifiers)
+                .or((is_readonly && write == Some(Write::Outside)).then_some("readonly"));
+            if let Some(why) = denied {
+                return self.error(name, format!("`{text}` is {why}"));
+            }
+        }
+        if members.is_empty() && !text.is_empty() && kinds.iter().all(|&kind| self.is_closed(kind))
+        {
+            let declared = match self.types.get(object) {
+                Type::Instance(owner, _) | Type::Definition(owner) => self.members.get(&owner),
+                _ => None,
+            };
+            let meant = closest(
+                text,
+                declared.into_iter().flat_map(|table| table.keys()).map(|&it| self.ast.text(it)),
+            );
+            let suggestion =
+                meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+            return self.error(
+                name,
+                format!("{} has no member `{text}`{suggestion}", self.show_base(object)),
+            );
+        }
+        if members.len() < kinds.len() && kinds.iter().any(|&kind| !self.is_closed(kind)) {
+            ANY
+        } else {
+            self.types.union(members.iter().map(|it| it.value))
+        }
+    }
+
+    fn hidden(&mut self, owner: NodeId, name: &str, modifiers: Modifiers) -> Option<&'static str> {
+        if modifiers.has(Modifier::Private) {
+            return (self.context.class != Some(owner)).then_some("private");
+        }
+        // An override is usable wherever the original is.
+        let ancestors: Vec<NodeId> =
+            self.lineage(owner).flatten().filter(|_| modifiers.has(Modifier::Protected)).collect();
+        let original =
+            ancestors.into_iter().rfind(|&ancestor| self.declared(ancestor, name).is_some())?;
+        let is_heir = self
+            .context
+            .class
+            .is_some_and(|class| self.lineage(class).any(|it| it.is_none_or(|it| it == original)));
+        (!is_heir).then_some("protected")
+    }
+
+    /// Whether values of the type have only the members that it lists.
+    fn is_closed(&self, object: TypeId) -> bool {
+        match self.types.get(object) {
+            Type::Instance(owner, _) | Type::Definition(owner) => {
+                matches!(self.ast.kind(owner), Kind::Structure | Kind::Enum)
+            }
+            Type::Shape(_) | Type::Record(_) | Type::Parameter(_) => false,
+            _ => object != ANY,
+        }
+    }
+
+    /// The type of `object[key]`, unless such a value cannot be indexed.
+    pub(super) fn element(&mut self, object: TypeId, key: NodeId) -> Option<TypeId> {
+        Some(match (self.types.get(self.types.base(object)), self.ast.view(key)) {
+            (Type::Union(members), _) => {
+                let elements: Vec<TypeId> =
+                    members.iter().filter_map(|&member| self.element(member, key)).collect();
+                (!elements.is_empty()).then(|| self.types.union(elements))?
+            }
+            (Type::Array(element) | Type::Record(element), _) => element,
+            (Type::Tuple(items), View::Int { value })
+                if (0..items.len() as i64).contains(&value) =>
+            {
+                items[value as usize]
+            }
+            (Type::Tuple(items), _) => self.types.union(items.iter().copied()),
+            (Type::Shape(_) | Type::Instance(..), View::String { value }) => {
+                self.member(object, self.ast.text(value)).map_or(ANY, |it| it.value)
+            }
+            (Type::Basic("String"), _) => STRING,
+            (Type::Basic(_) | Type::Function(_), _) if object != ANY => return None,
+            _ => ANY,
+        })
+    }
+
+    /// The type of the indexes of a value, if it is known.
+    pub(super) fn index_of(&self, object: TypeId) -> TypeId {
+        match self.types.get(self.types.base(object)) {
+            _ if self.floats_only => ANY,
+            Type::Array(_) | Type::Tuple(_) | Type::AnyTuple | Type::Basic("String") => INT,
+            Type::Record(_) | Type::Shape(_) => STRING,
+            _ => ANY,
+        }
+    }
+}
+
+/// From where a member is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Write {
+    ThroughThis,
+    Outside,
+}

@@ -1,0 +1,45 @@
+//! What the commands that work on programs share.
+
+use std::path::Path;
+
+use langyard::{Ast, Grammar, Host};
+use serde_json::Value;
+
+use crate::args::Parameters;
+use crate::console::{Console, Messages, Status};
+use crate::input;
+
+pub fn is_ast_file(path: &Path) -> bool {
+    path.to_string_lossy().to_ascii_lowercase().ends_with(".ast.json")
+}
+
+/// The AST of a file, which may have errors.
+pub fn read(console: Console, grammar: &Grammar, path: &Path) -> Result<Ast, Messages> {
+    let (name, text) = (input::name(path), input::read(console, path, Status::Rejected)?);
+    let ast =
+        if is_ast_file(path) { Ast::from_json(&name, &text) } else { grammar.ast(&name, &text) };
+    ast.map_err(|error| console.error(&error, &name, Status::Rejected))
+}
+
+pub fn messages(console: Console, ast: &Ast, diagnostics: &[langyard::Diagnostic]) -> Messages {
+    console.diagnostics(&ast.source().name, &ast.source().text, diagnostics, Status::Rejected)
+}
+
+/// A host with every name that `langyard run` gives, but no terminal behind them, and the values
+/// of its parameters.
+pub fn host(parameters: &Parameters) -> (Host, Vec<&Value>) {
+    let mut host =
+        Host::new().output(|_| Ok(())).input(|_| Ok(String::new())).clock().arguments([""; 0]);
+    let last_values: std::collections::BTreeMap<&str, &Value> =
+        parameters.set.iter().map(|(name, value)| (name.as_str(), value)).collect();
+    for (name, value) in &last_values {
+        host = match value {
+            Value::Number(number) if number.is_i64() => host.parameter::<i64>(name),
+            Value::Number(_) => host.parameter::<f64>(name),
+            Value::String(_) => host.parameter::<String>(name),
+            Value::Bool(_) => host.parameter::<bool>(name),
+            _ => host.parameter::<Value>(name),
+        };
+    }
+    (host, last_values.into_values().collect())
+}

@@ -1,0 +1,281 @@
+//! Rules about the structure of programs, such as a teacher sets for an exercise.
+//!
+//! ```
+//! use langyard::Grammar;
+//! use langyard::inspect::{Inspector, Rule};
+//!
+//! let text = "int total(int n) { while (n > 9) { n := n / 2; }; return n; };
+//!             void report() { print(total(40)); };";
+//! let ast = Grammar::bundled("mini").unwrap().ast("a.mini", text)?;
+//! let rules = [
+//!     Rule::new("UsesLoop").binding("report"),
+//!     Rule::new("Not:Intransitive:UsesLoop").binding("report"),
+//! ];
+//! let verdicts = Inspector::new().inspect(&ast, &rules);
+//! assert!(verdicts.iter().all(|verdict| verdict.passed));
+//! assert!(text[verdicts[0].span.unwrap().range()].starts_with("while"));
+//! # Ok::<(), langyard::Error>(())
+//! ```
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use langyard_analysis::inspect::{self, Parameter, Program};
+use langyard_runtime::Surroundings;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::ast::Node;
+use crate::{Ast, Error, Span};
+
+/// Old names that ask about the binding itself, each with what it is now. The binding becomes the
+/// last argument.
+const ABOUT_THE_BINDING: [(&str, &str, usize); 5] = [
+    ("HasBinding", "Declares", 0),
+    ("HasVariable", "DeclaresVariable", 0),
+    ("HasTypeSignature", "DeclaresTypeSignature", 0),
+    ("HasTypeDeclaration", "DeclaresTypeAlias", 0),
+    ("HasArity", "DeclaresComputationWithArity", 1),
+];
+
+/// What a program is expected to have, or not to have. Through serde, it is a map with the key
+/// `inspection`, and optionally `binding`, `args` and `expected`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rule {
+    inspection: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    binding: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "texts")]
+    args: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    expected: Option<bool>,
+    /// A misspelt key would silently change what a rule asks.
+    #[serde(flatten, skip_serializing)]
+    unknown: BTreeMap<String, Ignored>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Ignored;
+
+/// How a program fares with one [`Rule`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether the inspection found what it looks for.
+    pub actual: bool,
+    /// Whether that is what the rule expects.
+    pub passed: bool,
+    /// What decided it: the node that was found, or else the code that was searched. There is none
+    /// if the program does not define the binding.
+    pub span: Option<Span>,
+    /// What is wrong with the rule. It then has not passed.
+    pub error: Option<String>,
+}
+
+/// Checks programs against rules.
+#[derive(Clone, Default)]
+pub struct Inspector {
+    own: BTreeMap<String, Arc<Test>>,
+}
+
+type Test = dyn Fn(Node<'_>, &[String]) -> bool + Send + Sync;
+
+/// A rule, with its prefixes and its old names taken apart.
+struct Question<'a> {
+    name: &'a str,
+    binding: Option<&'a str>,
+    arguments: Vec<String>,
+    is_transitive: bool,
+    expected: bool,
+}
+
+/// Every inspection with its arguments and its meaning, as tables in Markdown.
+pub fn reference() -> String {
+    inspect::reference()
+}
+
+impl Rule {
+    /// A rule that expects `inspection`, written `[Not:][Intransitive:]Name[:argument…]`, to hold
+    /// somewhere in the program.
+    pub fn new(inspection: impl Into<String>) -> Self {
+        Self {
+            inspection: inspection.into(),
+            binding: None,
+            args: Vec::new(),
+            expected: None,
+            unknown: BTreeMap::new(),
+        }
+    }
+
+    /// Searches only the definitions of this name, and all that they reach.
+    #[must_use]
+    pub fn binding(self, name: impl Into<String>) -> Self {
+        Self { binding: Some(name.into()), ..self }
+    }
+
+    /// Adds an argument.
+    #[must_use]
+    pub fn argument(mut self, argument: impl Into<String>) -> Self {
+        self.args.push(argument.into());
+        self
+    }
+
+    /// Whether the inspection is to hold.
+    #[must_use]
+    pub fn expected(self, expected: bool) -> Self {
+        Self { expected: Some(expected), ..self }
+    }
+
+    fn question(&self) -> Question<'_> {
+        let (mut parts, mut expected, mut is_transitive) =
+            (self.inspection.split(':').peekable(), self.expected != Some(false), true);
+        while let Some(prefix) =
+            parts.next_if(|part| matches!(*part, "Not" | "Except" | "Intransitive"))
+        {
+            if prefix == "Intransitive" { is_transitive = false } else { expected = !expected }
+        }
+        let mut name = parts.next().unwrap_or_default();
+        let mut arguments: Vec<String> =
+            parts.map(str::to_owned).chain(self.args.iter().cloned()).collect();
+        let binding = self.binding.as_deref().map(|binding| {
+            binding
+                .strip_prefix("Intransitive:")
+                .inspect(|_| is_transitive = false)
+                .unwrap_or(binding)
+        });
+        let mut binding = binding.filter(|binding| !matches!(*binding, "" | "*"));
+        if let Some(&(_, now, count)) = ABOUT_THE_BINDING.iter().find(|&&(old, ..)| old == name) {
+            name = now;
+            arguments.extend(
+                binding
+                    .take_if(|it| arguments.len() == count && !it.contains('.'))
+                    .map(str::to_owned),
+            );
+        }
+        Question { name, binding, arguments, is_transitive, expected }
+    }
+}
+
+/// On one line, as in `not Calls(print) in total`.
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Question { name, binding, arguments, is_transitive, expected } = self.question();
+        write!(formatter, "{}{name}", if expected { "" } else { "not " })?;
+        if !arguments.is_empty() {
+            write!(formatter, "({})", arguments.join(", "))?;
+        }
+        binding.map_or(Ok(()), |binding| {
+            write!(formatter, " in {binding}{}", if is_transitive { "" } else { " itself" })
+        })
+    }
+}
+
+impl Inspector {
+    /// An inspector that knows the [built-in inspections](reference).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an inspection, or replaces one. `test` is handed each node that is searched, with the
+    /// rule's arguments.
+    #[must_use]
+    pub fn inspection(
+        mut self,
+        name: &str,
+        test: impl Fn(Node<'_>, &[String]) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.own.insert(name.to_owned(), Arc::new(test));
+        self
+    }
+
+    /// Says what is wrong with a rule, before any program is read.
+    ///
+    /// # Errors
+    ///
+    /// If it names no inspection, has an unknown key, or its arguments do not fit.
+    pub fn check(&self, rule: &Rule) -> Result<(), Error> {
+        let Question { name, arguments, .. } = rule.question();
+        if let Some(key) =
+            rule.unknown.keys().find(|key| !matches!(key.as_str(), "name" | "description"))
+        {
+            return Err(Error::new(format!("a rule has no key `{key}`")));
+        }
+        if self.own.contains_key(name) {
+            return Ok(());
+        }
+        let inspection = inspect::find(name).map_err(Error::new)?;
+        let is_matcher = |argument: &&String| {
+            argument.starts_with("With") && inspection.parameters != [Parameter::Words]
+        };
+        match arguments.iter().skip(inspection.parameters.len()).find(is_matcher) {
+            Some(matcher) => {
+                Err(Error::new(format!("matchers such as `{matcher}` are not supported")))
+            }
+            None => inspection.check(&arguments).map_err(Error::new),
+        }
+    }
+
+    /// A verdict for each rule, in their order.
+    pub fn inspect(&self, ast: &Ast, rules: &[Rule]) -> Vec<Verdict> {
+        let (ast, host) = (&ast.inner, langyard_runtime::Host::default());
+        let program = Program::new(ast, &Surroundings::new(&host, ast));
+        let everything = program.nodes(&[ast.root()], false);
+        let judge = |rule: &Rule| {
+            if let Err(error) = self.check(rule) {
+                return Verdict {
+                    actual: false,
+                    passed: false,
+                    span: None,
+                    error: Some(error.to_string()),
+                };
+            }
+            let Question { name, binding, arguments, is_transitive, expected } = rule.question();
+            let bound = binding.map(|binding| program.definitions(binding));
+            let reached = bound.as_ref().map(|bound| program.nodes(bound, is_transitive));
+            let mut nodes = reached.as_ref().unwrap_or(&everything).iter().copied();
+            let found = match self.own.get(name) {
+                Some(test) => nodes.find(|&node| test(Node::new(ast, node), &arguments)),
+                None => inspect::find(name)
+                    .ok()
+                    .and_then(|it| it.search(&program, bound.as_deref(), &arguments, nodes)),
+            };
+            let searched = bound.map_or(Some(ast.root()), |bound| bound.last().copied());
+            let span = found.or(searched).map(|node| ast.span(node));
+            Verdict {
+                actual: found.is_some(),
+                passed: found.is_some() == expected,
+                span,
+                error: None,
+            }
+        };
+        rules.iter().map(judge).collect()
+    }
+}
+
+impl fmt::Debug for Inspector {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Inspector").field("own", &self.own.keys()).finish()
+    }
+}
+
+impl<'de> Deserialize<'de> for Ignored {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        serde::de::IgnoredAny::deserialize(deserializer).map(|_| Self)
+    }
+}
+
+/// People write `args: [2]` for `args: ["2"]`.
+fn texts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let text = |value| match value {
+        serde_json::Value::String(text) => Ok(text),
+        serde_json::Value::Number(number) => Ok(number.to_string()),
+        other => Err(serde::de::Error::custom(format!(
+            "an argument must be a string or a number, not {other}"
+        ))),
+    };
+    Option::<Vec<serde_json::Value>>::deserialize(deserializer)?
+        .into_iter()
+        .flatten()
+        .map(text)
+        .collect()
+}

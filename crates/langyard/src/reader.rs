@@ -1,0 +1,114 @@
+//! From text to the common AST: the parse for actions, with the Rust code of modules around it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use langyard_ast::actions::{self, Parse, Tokens};
+use langyard_grammar::{Actions, Checked, Compiled, Entry};
+use langyard_parser::Parser;
+use langyard_syntax::flat::RawNode;
+use langyard_vm::{Limits, Parsed, Vm};
+
+use crate::loader::TokenRewrite;
+use crate::{Ast, Diagnostic, Error, Grammar, Module, Source};
+
+/// The Rust code that the modules of a grammar bring.
+pub struct Hooks {
+    /// In the order in which they run.
+    modules: Vec<Module>,
+    /// By rule.
+    token_rewrites: HashMap<usize, Vec<Arc<TokenRewrite>>>,
+}
+
+pub struct Reader {
+    actions: Arc<Actions>,
+    parser: Parser,
+    /// By site. Each is compiled when its first token comes.
+    insides: Box<[OnceLock<Option<Box<Vm>>>]>,
+}
+
+struct TokenReader<'a> {
+    reader: &'a Reader,
+    hooks: &'a Hooks,
+    depth_limit: u32,
+}
+
+impl Hooks {
+    pub fn new(checked: &Checked, modules: Vec<Module>) -> Result<Self, Error> {
+        let mut token_rewrites: HashMap<_, Vec<_>> = HashMap::new();
+        for (name, rewrite) in modules.iter().flat_map(|module| &module.token_rewrites) {
+            let rule = checked.rule_named(name).filter(|&rule| checked.is_token(rule));
+            let rule = rule.ok_or_else(|| {
+                Error::new(format!("the grammar has no token `{name}` to rewrite"))
+            })?;
+            token_rewrites.entry(rule).or_default().push(rewrite.clone());
+        }
+        Ok(Self { modules, token_rewrites })
+    }
+
+    fn run(&self, mut ast: Ast) -> Result<Ast, Error> {
+        for rewrite in self.modules.iter().flat_map(|module| &module.rewrites) {
+            ast = rewrite(&ast)?;
+        }
+        let validators = self.modules.iter().flat_map(|module| &module.validators);
+        let found = validators
+            .filter(|_| ast.inner.damage().is_empty())
+            .flat_map(|validate| validate(&ast));
+        let (errors, warnings): (Vec<_>, Vec<_>) = found.partition(Diagnostic::is_error);
+        ast.inner.add_errors(errors);
+        ast.warnings.extend(warnings);
+        Ok(ast)
+    }
+}
+
+impl Reader {
+    pub fn new(checked: &Checked, entry: Entry) -> Result<Self, Error> {
+        let actions = checked.actions.clone().ok_or_else(|| {
+            Error::new("the grammar has no actions (`=> …`), so it gives no AST and no program")
+        })?;
+        let Compiled { careful, fast, vocabulary } = actions
+            .compile(entry)
+            .map_err(|faults| Error::in_source(checked.grammar.modules.root(), faults))?;
+        let insides = actions.sites.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { actions, parser: Parser::new(careful, fast, vocabulary), insides })
+    }
+
+    pub fn read(&self, grammar: &Grammar, source: Arc<Source>) -> Result<Ast, Error> {
+        let Parsed { nodes, errors, repairs } = grammar.run(&self.parser, &source.text);
+        let trespasses =
+            if errors.is_empty() { grammar.trespasses(&source.text) } else { Vec::new() };
+        let tokens = TokenReader {
+            reader: self,
+            hooks: grammar.hooks(),
+            depth_limit: grammar.limits("").depth,
+        };
+        let parse = Parse { source, nodes: &nodes, errors, repairs: &repairs };
+        let mut ast = actions::build(&self.actions.sites, &tokens, parse);
+        ast.add_damage(trespasses.iter().map(|error| error.span));
+        ast.add_errors(trespasses);
+        grammar.hooks().run(Ast::new(ast))
+    }
+}
+
+impl Tokens for TokenReader<'_> {
+    fn rewrite(&self, rule: usize, text: &str) -> Option<String> {
+        let rewrites = self.hooks.token_rewrites.get(&rule)?;
+        Some(rewrites.iter().fold(text.to_owned(), |text, rewrite| rewrite(&text)))
+    }
+
+    fn parse_inside(&self, site: usize, text: &str) -> Option<Vec<RawNode>> {
+        let compile = || {
+            let Compiled { careful, fast, vocabulary } =
+                self.reader.actions.compile_inside(site).ok()?;
+            Some(Box::new(Vm::new(careful, &fast, vocabulary)))
+        };
+        let vm = self.reader.insides[site].get_or_init(compile).as_ref()?;
+        let limits = Limits::new(text, self.depth_limit);
+        let parsed = match vm.parse_fast(text, limits) {
+            Ok(nodes) => vm.success(nodes),
+            Err(None) => vm.parse_carefully(text, limits, None),
+            Err(Some(_)) => return None,
+        };
+        parsed.errors.is_empty().then_some(parsed.nodes)
+    }
+}

@@ -1,0 +1,297 @@
+//! Compiles the common AST to closures.
+//!
+//! A node is compiled for what is wanted of it: its value, its truth, or just its effect. Each
+//! closure is picked for the kinds of its operands, so that a variable or a constant costs no call.
+
+mod calls;
+mod control;
+mod definitions;
+mod expressions;
+mod loops;
+mod operands;
+mod stores;
+mod variables;
+
+use std::sync::Arc;
+
+use langyard_analysis::flow;
+use langyard_analysis::resolve::{FunctionId, Resolution, TOP_SCOPE, VariableId, resolve};
+use langyard_ast::{Ast, Kind, NodeId, Setting, View, with_stack};
+use langyard_syntax::Source;
+use rustc_hash::FxHashMap;
+
+use crate::class::Table;
+use crate::failure::{Outcome, Site};
+use crate::host::{Host, Surroundings};
+use crate::machine::Unit;
+use crate::value::Value;
+use variables::Place;
+
+/// Code checks the native stack after this many levels of nodes.
+const LEVELS_BETWEEN_CHECKS: usize = 32;
+
+pub type Code<T = Value> = Box<dyn Fn(&Unit, &mut [Value]) -> Outcome<T> + Send + Sync>;
+
+/// A compiled program.
+pub struct Module {
+    pub source: Arc<Source>,
+    pub(crate) host: Host,
+    /// The program itself is the first.
+    pub(crate) functions: Arc<[Function]>,
+    pub(crate) constants: Vec<Constant>,
+    pub(crate) global_count: usize,
+    pub(crate) cache_count: usize,
+    pub(crate) top_variables: Table<Place>,
+    pub(crate) floats_only: bool,
+    pub(crate) picks_builtins: bool,
+}
+
+/// Its frame holds its parameters, its captures, its other variables, and then arguments for calls.
+pub struct Function {
+    pub body: Code,
+    pub variable_count: usize,
+    pub frame_size: usize,
+    /// For each parameter, whether it has a default. The object of a method is the first.
+    pub omitted: Box<[bool]>,
+    pub name: Arc<str>,
+}
+
+/// A value that each instance makes when it first needs it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Constant {
+    String(Arc<str>),
+    Global(usize),
+}
+
+struct Compiler<'a> {
+    ast: &'a Ast,
+    host: &'a Host,
+    resolution: &'a Resolution,
+    floats_only: bool,
+    /// By node: whether it never runs to its end, and whether it may store into a variable.
+    leaves: Vec<bool>,
+    stores: Vec<bool>,
+    constants: indexmap::IndexSet<Constant>,
+    globals: FxHashMap<VariableId, usize>,
+    cache_count: usize,
+    /// The variables that each function declares.
+    owned: Vec<Vec<VariableId>>,
+    /// The functions that are still to be compiled, with the classes that they are written in.
+    due: Vec<(NodeId, Option<NodeId>)>,
+    frame: Frame,
+}
+
+/// What is known of the function that is being compiled.
+#[derive(Default)]
+struct Frame {
+    slots: FxHashMap<VariableId, usize>,
+    /// The first slot that is free at this point of the code, and at all points.
+    top: usize,
+    size: usize,
+    nesting: usize,
+    class: Option<NodeId>,
+}
+
+/// The AST must have no errors.
+pub fn compile(ast: &Ast, host: &Host) -> Module {
+    let resolution = resolve(ast, &Surroundings::new(host, ast));
+    let mut owned = vec![Vec::new(); resolution.functions.len()];
+    let mut globals = FxHashMap::default();
+    for (id, variable) in resolution.variables.iter().enumerate() {
+        match variable.scope <= TOP_SCOPE && variable.is_captured {
+            true => _ = globals.insert(id, globals.len()),
+            false => owned[resolution.scopes[variable.scope].function].push(id),
+        }
+    }
+    let mut compiler = Compiler {
+        ast,
+        host,
+        resolution: &resolution,
+        floats_only: ast.has(Setting::FloatsOnly),
+        leaves: flow::leavers(ast),
+        stores: storing_nodes(ast),
+        constants: Default::default(),
+        globals,
+        cache_count: 0,
+        owned,
+        due: Vec::new(),
+        frame: Frame::default(),
+    };
+    // A function that is never made, such as the value of a constant field, keeps this body.
+    let unused = |_| Function {
+        body: code(|_, _| Ok(Value::Void)),
+        variable_count: 0,
+        frame_size: 0,
+        omitted: [].into(),
+        name: "".into(),
+    };
+    let mut functions: Vec<Function> = resolution.functions.iter().map(unused).collect();
+    functions[0] = compiler.program();
+    let named = |&id: &VariableId| {
+        Some((ast.text(resolution.variables[id].name?).into(), compiler.place(id)))
+    };
+    let top_variables = resolution.scopes[TOP_SCOPE].variables.iter().filter_map(named).collect();
+    while let Some((node, class)) = compiler.due.pop() {
+        let id = resolution.function_of(node).expect("the resolver has seen every function");
+        functions[id] = compiler.function(node, id, class);
+    }
+    Module {
+        source: ast.source().clone(),
+        host: host.clone(),
+        functions: functions.into(),
+        constants: compiler.constants.into_iter().collect(),
+        global_count: compiler.globals.len(),
+        cache_count: compiler.cache_count,
+        top_variables,
+        floats_only: compiler.floats_only,
+        picks_builtins: ast.builtins().is_some(),
+    }
+}
+
+fn storing_nodes(ast: &Ast) -> Vec<bool> {
+    let mut stores: Vec<bool> = Vec::with_capacity(ast.node_count());
+    for node in ast.subtree(ast.root()) {
+        let is_pure = matches!(ast.view(node), View::Binary { .. } | View::Unary { .. })
+            || matches!(
+                ast.kind(node),
+                Kind::Name
+                    | Kind::Int
+                    | Kind::Float
+                    | Kind::String
+                    | Kind::Char
+                    | Kind::True
+                    | Kind::False
+                    | Kind::Null
+            )
+            || matches!(
+                ast.kind(node),
+                Kind::This
+                    | Kind::Member
+                    | Kind::Index
+                    | Kind::Call
+                    | Kind::Array
+                    | Kind::Tuple
+                    | Kind::Template
+                    | Kind::If
+            );
+        stores.push(!is_pure || ast.children(node).any(|child| stores[child.index()]));
+    }
+    stores
+}
+
+#[inline(always)]
+fn code<T>(run: impl Fn(&Unit, &mut [Value]) -> Outcome<T> + Send + Sync + 'static) -> Code<T> {
+    Box::new(run)
+}
+
+impl Compiler<'_> {
+    fn site(&self, node: NodeId) -> Site {
+        self.ast.span(node).into()
+    }
+
+    fn string(&mut self, text: &str) -> usize {
+        self.constants.insert_full(Constant::String(text.into())).0
+    }
+
+    /// Compiles a part of a node.
+    fn nested<T: 'static>(
+        &mut self,
+        node: NodeId,
+        compile: impl FnOnce(&mut Self) -> Code<T>,
+    ) -> Code<T> {
+        self.frame.nesting += 1;
+        let inner = with_stack(|| compile(self));
+        self.frame.nesting -= 1;
+        if self.frame.nesting % LEVELS_BETWEEN_CHECKS != LEVELS_BETWEEN_CHECKS - 1 {
+            return inner;
+        }
+        let site = self.site(node);
+        code(move |unit, frame| unit.at(site, unit.with_stack(|| inner(unit, frame))))
+    }
+
+    /// Starts on a function. `first` are the variables whose slots its caller fills.
+    fn begin(&mut self, id: FunctionId, first: &[Option<VariableId>], class: Option<NodeId>) {
+        let mut slots: FxHashMap<VariableId, usize> = first
+            .iter()
+            .enumerate()
+            .filter_map(|(slot, &variable)| Some((variable?, slot)))
+            .collect();
+        let mut top = first.len();
+        for &variable in self.resolution.functions[id].captures.iter().chain(&self.owned[id]) {
+            top += usize::from(*slots.entry(variable).or_insert(top) == top);
+        }
+        self.frame = Frame { slots, top, size: top, nesting: 0, class };
+    }
+
+    fn finish(&self, name: &str, omitted: Vec<bool>, body: Code) -> Function {
+        Function {
+            body,
+            variable_count: self.frame.top,
+            frame_size: self.frame.size,
+            omitted: omitted.into(),
+            name: name.into(),
+        }
+    }
+
+    fn program(&mut self) -> Function {
+        let (ast, parameters) = (self.ast, &self.resolution.parameters);
+        self.begin(0, &parameters.iter().copied().map(Some).collect::<Vec<_>>(), None);
+        let mut steps: Vec<_> = parameters
+            .iter()
+            .enumerate()
+            .filter_map(|(slot, &variable)| self.settle(slot, variable))
+            .collect();
+        steps.extend(self.enter_scope(ast.root()));
+        let last = match ast.has(Setting::RunsMain) {
+            true => {
+                steps.extend(ast.body().iter().flat_map(|&statement| self.effects(statement)));
+                self.call_main()
+            }
+            false => self.statements(&mut steps, ast.body(), Self::value),
+        };
+        self.finish("", Vec::new(), control::then(steps, last))
+    }
+
+    fn function(&mut self, node: NodeId, id: FunctionId, class: Option<NodeId>) -> Function {
+        let (ast, this) = (self.ast, self.resolution.functions[id].this);
+        let (parameters, body, last) = match ast.view(node) {
+            View::Function { parameters, body, result, .. }
+            | View::Lambda { parameters, body, result } => {
+                (parameters, body, flow::final_expression(ast, body, result))
+            }
+            View::Variable { value: Some(value), .. }
+            | View::Constant { value: Some(value), .. }
+            | View::Parameter { default: Some(value), .. } => (&[][..], value, Some(value)),
+            _ => unreachable!("only these become functions"),
+        };
+        let described = parameters.iter().map(|&parameter| match ast.view(parameter) {
+            View::Parameter { name, default, .. } => (self.resolution.variable_of(name), default),
+            _ => (None, None),
+        });
+        let (variables, defaults): (Vec<_>, Vec<_>) =
+            this.map(|this| (Some(this), None)).into_iter().chain(described).unzip();
+        self.begin(id, &variables, class);
+        let mut steps = self.enter_scope(node);
+        for (slot, (&variable, &default)) in variables.iter().zip(&defaults).enumerate() {
+            if let Some(default) = default {
+                let fill = self.store_in(default, slot);
+                steps.push(code(
+                    move |unit, frame| {
+                        if frame[slot].is_set() { Ok(()) } else { fill(unit, frame) }
+                    },
+                ));
+            }
+            steps.extend(variable.and_then(|variable| self.settle(slot, variable)));
+        }
+        let last = match last {
+            Some(_) => self.value(body),
+            None => self.tail(&[body], 0),
+        };
+        let name = ast.name_of(node).map_or("<anonymous>", |name| ast.name(name));
+        self.finish(
+            name,
+            defaults.iter().map(Option::is_some).collect(),
+            control::then(steps, last),
+        )
+    }
+}

@@ -1,0 +1,186 @@
+//! Compiles assignments.
+
+use langyard_ast::{BinaryOp, NodeId, StepOp, View};
+
+use super::operands::{Operand, Slot, with_object, with_operand};
+use super::variables::Place;
+use super::{Code, Compiler, code};
+use crate::failure::{Outcome, Site};
+use crate::machine::Unit;
+use crate::operators::on_numbers;
+use crate::value::{Data, Value};
+
+/// How the stored value comes about.
+enum Change {
+    Replace(Code),
+    Combine(BinaryOp, Code),
+    Count(StepOp),
+}
+
+pub fn write(place: Place, value: Code) -> Code<()> {
+    code(move |unit, frame| value(unit, frame).map(|value| place.write(unit, frame, value)))
+}
+
+fn amount(op: StepOp) -> i64 {
+    if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) { 1 } else { -1 }
+}
+
+impl Change {
+    /// The value to store, and the value of the assignment.
+    #[inline(always)]
+    fn apply(
+        &self,
+        unit: &Unit,
+        frame: &mut [Value],
+        site: Site,
+        old: impl FnOnce(&mut [Value]) -> Outcome,
+    ) -> Outcome<(Value, Value)> {
+        let new = match self {
+            Self::Replace(value) => value(unit, frame)?,
+            Self::Combine(op, operand) => {
+                let (old, operand) = (old(frame)?, operand(unit, frame)?);
+                on_numbers(*op, &old, &operand)
+                    .map_or_else(|| unit.at(site, unit.arithmetic(*op, old, operand)), Ok)?
+            }
+            Self::Count(op) => {
+                let old = old(frame)?;
+                let new = counted(unit, &old, *op, site)?;
+                if matches!(op, StepOp::PostIncrement | StepOp::PostDecrement) {
+                    return Ok((new, old));
+                }
+                new
+            }
+        };
+        Ok((new.clone(), new))
+    }
+}
+
+#[inline(always)]
+fn counted(unit: &Unit, old: &Value, op: StepOp, site: Site) -> Outcome {
+    on_numbers(BinaryOp::Add, old, &Value::Int(amount(op))).map_or_else(
+        || {
+            unit.at(
+                site,
+                unit.fail(format!(
+                    "unsupported operand for {}: {}",
+                    if amount(op) > 0 { "++" } else { "--" },
+                    old.type_name()
+                )),
+            )
+        },
+        Ok,
+    )
+}
+
+impl Compiler<'_> {
+    pub(super) fn store(&mut self, value: NodeId, place: Place) -> Code<()> {
+        match place {
+            Place::Slot(slot) => self.store_in(value, slot),
+            _ => write(place, self.value(value)),
+        }
+    }
+
+    /// Faster code for the common assignments whose value is not used.
+    pub(super) fn plain_assignment(&mut self, node: NodeId) -> Option<Code<()>> {
+        let (ast, site) = (self.ast, self.site(node));
+        let variable = |this: &Self, target| {
+            ast.name_symbol(target).and_then(|_| this.target(target).certain())
+        };
+        Some(match ast.view(node) {
+            View::Assign { target, value } => match ast.view(target) {
+                View::Index { object, index } => {
+                    let (object, index) =
+                        (self.operand(object, &[index, value]), self.operand(index, &[value]));
+                    let value = self.operand(value, &[]);
+                    with_object!(object => with_object!(index => with_operand!(value => code(move |unit, frame| {
+                        let held = (object.evaluate(unit, frame)?, index.evaluate(unit, frame)?, value.evaluate(unit, frame)?);
+                        let (target, index, value) = (object.peek(&held.0, frame), index.peek(&held.1, frame), value.take(held.2, frame));
+                        if let (Value::Heap(object), &Value::Int(position)) = (target, index)
+                            && let Data::Array(items) = &object.data
+                            && let Some(item) = items.borrow_mut().get_mut(position as usize)
+                        {
+                            unit.note_store(object, &value);
+                            item.set(value);
+                            return Ok(());
+                        }
+                        unit.at(site, unit.set_element(target, index, value))
+                    }))))
+                }
+                View::Member { object, name } => {
+                    let (access, object, value) = (
+                        self.access(object, name),
+                        self.operand(object, &[value]),
+                        self.operand(value, &[]),
+                    );
+                    with_object!(object => with_object!(value => code(move |unit, frame| {
+                        let held = (object.evaluate(unit, frame)?, value.evaluate(unit, frame)?);
+                        unit.at(site, unit.set_member(object.peek(&held.0, frame), &access, value.take(held.1, frame)))
+                    })))
+                }
+                _ => {
+                    let place = variable(self, target)?;
+                    self.store(value, place)
+                }
+            },
+            View::Compound { operation } => {
+                let View::Binary { op, left, right } = ast.view(operation) else { return None };
+                match variable(self, left)? {
+                    Place::Slot(slot) => self.arithmetic(op, left, right, site, Slot(slot)),
+                    place => write(place, self.value(operation)),
+                }
+            }
+            View::Step { op, target } => {
+                let Place::Slot(slot) = variable(self, target)? else { return None };
+                code(move |unit, frame| {
+                    counted(unit, &frame[slot], op, site).map(|new| frame[slot].set(new))
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn assignment(&mut self, node: NodeId) -> Code {
+        let (ast, site) = (self.ast, self.site(node));
+        let (target, change) = match ast.view(node) {
+            View::Assign { target, value } => (target, Change::Replace(self.value(value))),
+            View::Step { op, target } => (target, Change::Count(op)),
+            View::Compound { operation } => match ast.view(operation) {
+                View::Binary { op, left, right } => (left, Change::Combine(op, self.value(right))),
+                _ => unreachable!("the builder checks what is combined"),
+            },
+            _ => unreachable!("only these assign"),
+        };
+        match ast.view(target) {
+            View::Member { object, name } => {
+                // Reading may find a method where writing makes a field, so each has its cache.
+                let (reading, writing, object) =
+                    (self.access(object, name), self.access(object, name), self.value(object));
+                code(move |unit, frame| {
+                    let object = object(unit, frame)?;
+                    let (stored, result) = change.apply(unit, frame, site, |_| {
+                        unit.at(site, unit.member(&object, &reading))
+                    })?;
+                    unit.at(site, unit.set_member(&object, &writing, stored)).map(|()| result)
+                })
+            }
+            View::Index { object, index } => {
+                let (object, index) = (self.value(object), self.value(index));
+                code(move |unit, frame| {
+                    let (object, index) = (object(unit, frame)?, index(unit, frame)?);
+                    let (stored, result) = change.apply(unit, frame, site, |_| {
+                        unit.at(site, unit.element(&object, &index))
+                    })?;
+                    unit.at(site, unit.set_element(&object, &index, stored)).map(|()| result)
+                })
+            }
+            _ => {
+                let (read, target) = (self.read(target), self.target(target));
+                code(move |unit, frame| {
+                    let (stored, result) =
+                        change.apply(unit, frame, site, |frame| read(unit, frame))?;
+                    target.write(unit, frame, stored).map(|()| result)
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Leaving code early: errors with their tracebacks, and `Break`, `Continue` and `Return`.
+
+use std::sync::Arc;
+
+use langyard_syntax::{Diagnostic, Label, Source, Span};
+
+use crate::machine::Unit;
+use crate::value::Value;
+
+/// Of a longer traceback, this many frames at each end are kept.
+const FRAMES_AT_EACH_END: usize = 10;
+
+/// Says that code has been left early. The machine's [`Signal`] says why, so that a result still
+/// fits in two registers.
+#[derive(Debug)]
+pub struct Unwind;
+
+pub type Outcome<T = Value> = Result<T, Unwind>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Signal {
+    #[default]
+    Failure,
+    Break,
+    Continue,
+    Return,
+}
+
+/// Why a program ended before its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Cause {
+    /// It raised an error, and did not catch it.
+    Error,
+    /// It called `exit` with this status.
+    Exit(i64),
+    /// It took more steps than its limit.
+    Steps,
+    /// It needed more memory than its limit.
+    Memory,
+    /// Its calls nested deeper than its limit.
+    Depth,
+    /// It took more time than its limit.
+    Time,
+    /// Its output could not be written.
+    Output(std::io::ErrorKind),
+    /// The host asked for what it does not have, or for a value of another type.
+    Usage,
+}
+
+/// A place in the source of a module.
+#[derive(Clone, Copy)]
+pub struct Site(u32, u32);
+
+#[derive(Debug)]
+pub struct Failure {
+    pub cause: Cause,
+    pub message: String,
+    place: Option<(Arc<Source>, Span)>,
+    /// The calls that have been left, innermost first.
+    frames: Vec<(Arc<Source>, Span, Arc<str>)>,
+    /// The function that has just been left, until the place of its call is known.
+    pub(crate) left: Option<Arc<str>>,
+}
+
+impl From<Span> for Site {
+    fn from(span: Span) -> Self {
+        Self(span.start as u32, span.end as u32)
+    }
+}
+
+impl Failure {
+    pub fn new(cause: Cause, message: impl Into<String>) -> Box<Self> {
+        Box::new(Self {
+            cause,
+            message: message.into(),
+            place: None,
+            frames: Vec::new(),
+            left: None,
+        })
+    }
+
+    pub fn of_output(error: &std::io::Error) -> Box<Self> {
+        Self::new(Cause::Output(error.kind()), format!("cannot write the output: {error}"))
+    }
+
+    /// The error with its traceback, if it has a place in the program.
+    pub fn diagnostic(&self) -> Option<Diagnostic> {
+        let (source, span) = self.place.clone()?;
+        let mut diagnostic = Diagnostic::error(span, &self.message);
+        let left_out = self.frames.len().saturating_sub(2 * FRAMES_AT_EACH_END);
+        for (index, (caller, span, name)) in self.frames.iter().rev().enumerate() {
+            let message = match index.checked_sub(FRAMES_AT_EACH_END) {
+                Some(0) if left_out > 1 => {
+                    format!("in this call of `{name}`, and {} more calls", left_out - 1)
+                }
+                Some(inside) if inside > 0 && inside < left_out => continue,
+                _ => format!("in this call of `{name}`"),
+            };
+            let mut frame = Label::new(*span, message);
+            frame.source = Some(caller.clone()).filter(|caller| !Arc::ptr_eq(caller, &source));
+            diagnostic.trace.push(frame);
+        }
+        diagnostic.source = Some(source);
+        Some(diagnostic)
+    }
+}
+
+impl Unit {
+    /// Raises an error that the program can catch.
+    #[cold]
+    pub fn fail<T>(&self, message: impl Into<String>) -> Outcome<T> {
+        self.stop(Cause::Error, message)
+    }
+
+    #[cold]
+    pub fn stop<T>(&self, cause: Cause, message: impl Into<String>) -> Outcome<T> {
+        self.raise(Failure::new(cause, message))
+    }
+
+    #[cold]
+    pub fn raise<T>(&self, failure: Box<Failure>) -> Outcome<T> {
+        self.machine.failure.replace(Some(failure));
+        self.leave(Signal::Failure)
+    }
+
+    #[inline]
+    pub fn leave<T>(&self, signal: Signal) -> Outcome<T> {
+        self.machine.signal.set(signal);
+        Err(Unwind)
+    }
+
+    /// Gives an error this place, or if it comes out of a call, this frame.
+    #[inline(always)]
+    pub fn at<T>(&self, site: Site, outcome: Outcome<T>) -> Outcome<T> {
+        outcome.map_err(|Unwind| self.place_failure(site))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn place_failure(&self, Site(start, end): Site) -> Unwind {
+        if let Some(failure) = self
+            .machine
+            .failure
+            .borrow_mut()
+            .as_mut()
+            .filter(|_| self.machine.signal.get() == Signal::Failure)
+        {
+            let (source, span) =
+                (self.module.source.clone(), Span::new(start as usize, end as usize));
+            match (failure.left.take(), &failure.place) {
+                (_, None) => failure.place = Some((source, span)),
+                (Some(name), _) => failure.frames.push((source, span, name)),
+                (None, _) => {}
+            }
+        }
+        Unwind
+    }
+}

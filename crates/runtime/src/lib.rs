@@ -1,0 +1,32 @@
+//! Values, the interpreter, the standard library and limits.
+//!
+//! A program is compiled to a tree of closures, one for each node, chosen by what its operands
+//! are. That [`Module`] never changes and is shared between threads. An [`Instance`] holds what a
+//! run changes: the heap, the variables and the caches.
+//!
+//! This crate is internal to `langyard` and may change in any release. It knows nothing of
+//! grammars or syntax trees, and does no IO.
+
+mod call;
+mod class;
+mod compile;
+mod convert;
+mod elements;
+mod failure;
+mod heap;
+mod host;
+mod instance;
+mod library;
+mod machine;
+mod members;
+mod operators;
+mod record;
+mod text;
+mod value;
+
+pub use compile::{Module, compile};
+pub use convert::{Arguments, Callback, type_of};
+pub use failure::{Cause, Failure};
+pub use host::{Host, Surroundings};
+pub use instance::{Instance, Returned};
+pub use machine::Limits;

@@ -1,0 +1,150 @@
+//! The built-in functions, members and modules. None of them reaches outside the program.
+
+mod collections;
+mod intrinsics;
+mod math;
+mod strings;
+
+use std::sync::LazyLock;
+
+use crate::failure::Outcome;
+use crate::machine::Unit;
+use crate::record::Record;
+use crate::value::Value;
+
+/// The types that have built-in members.
+pub const TYPES: [&str; 7] = ["Array", "String", "Record", "Tuple", "Int", "Float", "Bool"];
+pub const MODULES: [&str; 1] = ["math"];
+
+#[derive(Clone, Copy)]
+pub struct Native {
+    /// A type or a module, or empty for an intrinsic.
+    pub owner: &'static str,
+    pub name: &'static str,
+    /// Its type, which for a member leaves out the object. What is no function is computed when read.
+    pub signature: &'static str,
+    run: fn(&Call<'_>) -> Outcome,
+}
+
+pub static NATIVES: LazyLock<Vec<Native>> =
+    LazyLock::new(|| [intrinsics::ALL, strings::ALL, collections::ALL, math::ALL].concat());
+
+/// Lists natives as `"owner" { "name": "signature" => function, … }`.
+macro_rules! natives {
+    ($($owner:literal { $($name:literal: $signature:literal => $run:expr,)+ })+) => {
+        pub const ALL: &[super::Native] = &[$($(super::Native { owner: $owner, name: $name, signature: $signature, run: $run },)+)+];
+    };
+}
+use natives;
+
+pub fn find(owner: &str, name: &str) -> Option<usize> {
+    NATIVES.iter().position(|native| native.name == name && native.owner == owner)
+}
+
+impl Native {
+    pub fn is_function(&self) -> bool {
+        self.signature.starts_with('(')
+    }
+
+    #[inline]
+    pub fn call(&self, unit: &Unit, arguments: &[Value]) -> Outcome {
+        (self.run)(&Call { unit, native: self, arguments })
+    }
+}
+
+/// A call of a native. For a member, the first argument is the object.
+pub struct Call<'a> {
+    unit: &'a Unit,
+    native: &'a Native,
+    arguments: &'a [Value],
+}
+
+impl Call<'_> {
+    #[inline]
+    fn get(&self, index: usize) -> Value {
+        self.arguments.get(index).cloned().unwrap_or(Value::Null)
+    }
+
+    fn has(&self, index: usize) -> bool {
+        self.arguments.get(index).is_some_and(|it| !matches!(it, Value::Null))
+    }
+
+    #[inline]
+    fn float(&self, index: usize) -> Outcome<f64> {
+        self.arguments
+            .get(index)
+            .and_then(Value::as_float)
+            .map_or_else(|| self.wrong(index, "a number"), Ok)
+    }
+
+    fn int(&self, index: usize) -> Outcome<i64> {
+        self.arguments
+            .get(index)
+            .and_then(|it| self.unit.whole(it))
+            .map_or_else(|| self.wrong(index, "an Int"), Ok)
+    }
+
+    /// Reading it is counted as work.
+    fn text(&self, index: usize) -> Outcome<&str> {
+        let Some(text) = self.arguments.get(index).and_then(Value::as_str) else {
+            return self.wrong(index, "a String");
+        };
+        self.unit.spend(text.len() / crate::heap::BYTES_PER_STEP).map(|()| text)
+    }
+
+    /// The part of the object that the arguments 1 and 2 pick. A negative one counts from the end.
+    fn range(&self) -> Outcome<std::ops::Range<usize>> {
+        let length = self.get(0).length().unwrap_or(0) as i64;
+        let bound = |index, default| {
+            let given = if self.has(index) { self.int(index)? } else { default };
+            Ok((if given < 0 { given + length } else { given }).clamp(0, length) as usize)
+        };
+        let start = bound(1, 0)?;
+        Ok(start..start.max(bound(2, length)?))
+    }
+
+    /// An array of `count` values at most.
+    fn array(&self, count: usize, values: impl Iterator<Item = Outcome>) -> Outcome {
+        self.unit.reserve(count.saturating_mul(size_of::<Value>()))?;
+        let mut items = Vec::with_capacity(count);
+        for value in values {
+            self.unit.spend(1)?;
+            items.push(value?);
+        }
+        items.shrink_to_fit();
+        self.unit.array(items)
+    }
+
+    #[cold]
+    fn wrong<T>(&self, index: usize, wanted: &str) -> Outcome<T> {
+        let number = index + usize::from(!TYPES.contains(&self.native.owner));
+        self.fail(&format!(
+            "argument {number} must be {wanted}, not {}",
+            self.get(index).type_name()
+        ))
+    }
+
+    #[cold]
+    fn fail<T>(&self, why: &str) -> Outcome<T> {
+        let Native { owner, name, .. } = self.native;
+        let is_qualified = MODULES.contains(owner) && !self.unit.module.picks_builtins;
+        self.unit.fail(if is_qualified {
+            format!("{owner}.{name}: {why}")
+        } else {
+            format!("{name}: {why}")
+        })
+    }
+}
+
+impl Unit {
+    /// The record of a module's exports.
+    pub fn import(&self, path: &str) -> Outcome {
+        if !MODULES.contains(&path) {
+            return self.fail(format!("module '{path}' not found"));
+        }
+        let exports = NATIVES.iter().enumerate().filter(|(_, native)| native.owner == path);
+        let entries =
+            exports.map(|(index, native)| Ok([self.string(native.name)?, self.global(index)?]));
+        self.record(Record::from_distinct(entries.collect::<Outcome<_>>()?))
+    }
+}

@@ -1,0 +1,236 @@
+//! Reading, writing and calling `object.name`.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::class::{Guard, MEMBER_BYTES};
+use crate::failure::Outcome;
+use crate::library::{self, NATIVES};
+use crate::machine::Unit;
+use crate::value::{Data, Object, Value};
+
+/// One place in a program that names a member.
+pub struct Access {
+    pub name: Arc<str>,
+    /// The constant that holds the name, and the cache for this place.
+    pub key: usize,
+    pub cache: usize,
+    /// The class in which it is written.
+    pub class: Option<u32>,
+    pub is_through_this: bool,
+    /// The built-in members of this name, with the types that have them.
+    pub builtins: Box<[(&'static str, usize)]>,
+}
+
+pub enum Found {
+    Value(Value),
+    /// A function that takes the object as its first argument.
+    Method(Value),
+}
+
+/// In a cache, this bit tells a method from a field.
+const IS_METHOD: u32 = 1 << 31;
+
+impl Unit {
+    #[inline(always)]
+    fn cached<'a>(&self, object: &'a Value, access: &Access) -> Option<(&'a Rc<Object>, u32)> {
+        let (object, (shape, place)) = (object.object()?, self.caches[access.cache].get());
+        (object.shape.get() == shape).then_some((object, place))
+    }
+
+    fn remember(&self, object: &Object, access: &Access, place: u32) {
+        if object.shape.get() != 0 {
+            self.caches[access.cache].set((object.shape.get(), place));
+        }
+    }
+
+    #[inline(always)]
+    pub fn member(&self, object: &Value, access: &Access) -> Outcome {
+        if let Some((object, place)) = self.cached(object, access)
+            && let Data::Instance(_, fields) = &object.data
+            && let Some(value) = fields.borrow().get(place as usize).filter(|it| it.is_set())
+        {
+            return Ok(value.clone());
+        }
+        self.member_slowly(object, access)
+    }
+
+    #[inline(never)]
+    fn member_slowly(&self, object: &Value, access: &Access) -> Outcome {
+        self.bound(self.find(object, access)?, object)
+    }
+
+    pub fn bound(&self, found: Found, object: &Value) -> Outcome {
+        match found {
+            Found::Value(value) => Ok(value),
+            Found::Method(method) => self.new_value(Data::Bound([method, object.clone()])),
+        }
+    }
+
+    /// The method that this place found last time, if the object is like the last one.
+    #[inline(always)]
+    pub fn cached_method<'a>(&self, object: &'a Value, access: &Access) -> Option<&'a Value> {
+        let (object, place) = self.cached(object, access)?;
+        let Data::Instance(class, _) = &object.data else { return None };
+        class.class().methods.get_index((place ^ IS_METHOD) as usize).map(|(_, (method, _))| method)
+    }
+
+    #[inline]
+    pub fn find(&self, object: &Value, access: &Access) -> Outcome<Found> {
+        if let Some(Data::Record(record)) = object.data() {
+            let key = self.constant(access.key)?;
+            if let Some(value) = record.borrow().get(key) {
+                return Ok(Found::Value(value.clone()));
+            }
+        }
+        let owner = object.type_name();
+        match access
+            .builtins
+            .iter()
+            .find(|(has_it, _)| std::ptr::eq(*has_it, owner) || *has_it == owner)
+        {
+            Some(&(_, native)) if NATIVES[native].is_function() => {
+                Ok(Found::Method(Value::Native(native)))
+            }
+            Some(&(_, native)) => self.call_native(native, &mut [object.clone()]).map(Found::Value),
+            None => self.find_declared(object, access),
+        }
+    }
+
+    #[inline(never)]
+    fn find_declared(&self, value: &Value, access: &Access) -> Outcome<Found> {
+        let (name, Some(object)) = (&*access.name, value.object()) else {
+            return self.no_member(value, access);
+        };
+        match &object.data {
+            Data::Instance(class, fields) => {
+                if let Some((place, _, guard)) = class.class().fields.borrow().get_full(name)
+                    && let Some(value) = fields.borrow().get(place).filter(|it| it.is_set())
+                {
+                    self.check_guard(guard, name, access.class)?;
+                    self.remember(object, access, place as u32);
+                    return Ok(Found::Value(value.clone()));
+                }
+                if let Some((place, _, (method, guard))) = class.class().methods.get_full(name) {
+                    self.check_guard(guard, name, access.class)?;
+                    self.remember(object, access, place as u32 | IS_METHOD);
+                    return Ok(Found::Method(method.clone()));
+                }
+            }
+            Data::Class(class) => {
+                if let Some((value, guard)) =
+                    class.lineage().find_map(|class| class.statics.get(name))
+                {
+                    self.check_guard(guard, name, access.class)?;
+                    return Ok(Found::Value(value.borrow().clone()));
+                }
+            }
+            Data::Enum(_, variants) => {
+                let is_named = |variant: &&Value| matches!(variant.data(), Some(Data::Variant(own)) if **own == *name);
+                if let Some(variant) = variants.iter().find(is_named) {
+                    return Ok(Found::Value(variant.clone()));
+                }
+            }
+            _ => {}
+        }
+        self.no_member(value, access)
+    }
+
+    /// A method as `parent` has it, or else a field of the object.
+    pub fn find_in_parent(
+        &self,
+        object: &Value,
+        parent: &Value,
+        access: &Access,
+    ) -> Outcome<Found> {
+        match parent.object().and_then(|parent| parent.class().methods.get(&access.name)) {
+            Some((method, guard)) => self
+                .check_guard(guard, &access.name, access.class)
+                .map(|()| Found::Method(method.clone())),
+            None => match self.find(object, access)? {
+                Found::Method(_) => self.no_member(object, access),
+                field => Ok(field),
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_member(&self, object: &Value, access: &Access, value: Value) -> Outcome<()> {
+        match self.cached(object, access) {
+            Some((object, place)) => self.write_field(object, place as usize, value),
+            None => self.set_member_slowly(object, access, value),
+        }
+    }
+
+    #[inline(never)]
+    fn set_member_slowly(&self, target: &Value, access: &Access, value: Value) -> Outcome<()> {
+        let (name, Some(object)) = (&*access.name, target.object()) else {
+            return self.no_member(target, access);
+        };
+        let check = |guard: &Guard| {
+            self.check_guard(guard, name, access.class)?;
+            if guard.is_readonly && !access.is_through_this {
+                self.fail(format!("member '{name}' is readonly"))
+            } else {
+                Ok(())
+            }
+        };
+        match &object.data {
+            Data::Record(_) => self.set_element(target, self.constant(access.key)?, value),
+            Data::Instance(class, _) => {
+                let (class, method) = (class.class(), class.class().methods.get(name));
+                let known = class
+                    .fields
+                    .borrow()
+                    .get_full(name)
+                    .map(|(place, _, guard)| (place, guard.clone()));
+                let (place, guard) = match known {
+                    Some(known) => known,
+                    None if class.is_structure => return self.no_member(target, access),
+                    None => {
+                        self.reserve(MEMBER_BYTES)?;
+                        let guard = method.map(|(_, guard)| guard.clone()).unwrap_or_default();
+                        (
+                            class
+                                .fields
+                                .borrow_mut()
+                                .insert_full(access.name.clone(), guard.clone())
+                                .0,
+                            guard,
+                        )
+                    }
+                };
+                check(&guard)?;
+                if method.is_some() && place >= class.declared_count {
+                    // The field hides a method in this object alone.
+                    object.shape.set(0);
+                }
+                self.remember(object, access, place as u32);
+                self.write_field(object, place, value)
+            }
+            Data::Class(_) => {
+                let mut lineage =
+                    std::iter::successors(Some(object), |class| class.class().parent.object());
+                let Some((owner, (slot, guard))) =
+                    lineage.find_map(|class| Some((class, class.class().statics.get(name)?)))
+                else {
+                    return self.no_member(target, access);
+                };
+                check(guard)?;
+                self.note_store(owner, &value);
+                drop(slot.replace(value));
+                Ok(())
+            }
+            _ => self.no_member(target, access),
+        }
+    }
+
+    fn no_member<T>(&self, object: &Value, access: &Access) -> Outcome<T> {
+        self.fail(format!("no member '{}' on {}", access.name, object.type_name()))
+    }
+}
+
+/// The built-in members of this name.
+pub fn builtins(name: &str) -> Box<[(&'static str, usize)]> {
+    library::TYPES.iter().filter_map(|&owner| Some((owner, library::find(owner, name)?))).collect()
+}

@@ -1,0 +1,119 @@
+//! The map inside a record.
+//!
+//! Most records are small, and are searched by the address of the key, which a literal and a member
+//! access of one program share. A large one gets a hash table. Keys are sorted only when asked for.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use crate::value::Value;
+
+const MOST_SEARCHED: usize = 8;
+
+#[derive(Default)]
+pub struct Record {
+    /// Each key is a string.
+    entries: Vec<[Value; 2]>,
+    index: Option<Box<(HashTable<u32>, RandomState)>>,
+}
+
+fn key_text([key, _]: &[Value; 2]) -> &str {
+    key.as_str().unwrap_or_default()
+}
+
+impl Record {
+    /// The keys must differ.
+    pub fn from_distinct(entries: Vec<[Value; 2]>) -> Self {
+        let mut record = Self { entries, index: None };
+        record.reindex();
+        record
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<[Value; 2]>()
+            + self.index.as_ref().map_or(0, |index| index.0.allocation_size())
+    }
+
+    /// In no particular order.
+    pub fn entries(&self) -> &[[Value; 2]] {
+        &self.entries
+    }
+
+    /// In ascending order of keys.
+    pub fn sorted(&mut self) -> &[[Value; 2]] {
+        if !self.entries.is_sorted_by(|one, next| key_text(one) < key_text(next)) {
+            self.entries.sort_by(|one, other| key_text(one).cmp(key_text(other)));
+            self.reindex();
+        }
+        &self.entries
+    }
+
+    #[inline]
+    pub fn get(&self, key: &Value) -> Option<&Value> {
+        self.place(key).map(|place| &self.entries[place][1])
+    }
+
+    /// Returns the value that it replaces.
+    pub fn insert(&mut self, key: &Value, value: Value) -> Option<Value> {
+        if let Some(place) = self.place(key) {
+            return Some(std::mem::replace(&mut self.entries[place][1], value));
+        }
+        self.entries.push([key.clone(), value]);
+        match self.index.as_deref_mut() {
+            Some((table, state)) => {
+                let hash = |&place: &u32| state.hash_one(key_text(&self.entries[place as usize]));
+                let last = self.entries.len() as u32 - 1;
+                table.insert_unique(hash(&last), last, hash);
+            }
+            None => self.reindex(),
+        }
+        None
+    }
+
+    pub fn remove(&mut self, key: &Value) -> Option<Value> {
+        let (place, last) = (self.place(key)?, self.entries.len() - 1);
+        if let Some((table, state)) = self.index.as_deref_mut() {
+            let hash = |place: usize| state.hash_one(key_text(&self.entries[place]));
+            table.find_entry(hash(place), |&it| it as usize == place).ok()?.remove();
+            table
+                .find_mut(hash(last), |&it| it as usize == last)
+                .into_iter()
+                .for_each(|moved| *moved = place as u32);
+        }
+        let [_, value] = self.entries.swap_remove(place);
+        Some(value)
+    }
+
+    #[inline]
+    fn place(&self, key: &Value) -> Option<usize> {
+        let by_text = |text| self.entries.iter().position(|entry| key_text(entry) == text);
+        let Some((table, state)) = self.index.as_deref() else {
+            return self
+                .entries
+                .iter()
+                .position(|[own, _]| own.is_same_object(key))
+                .or_else(|| by_text(key.as_str()?));
+        };
+        let text = key.as_str()?;
+        table
+            .find(state.hash_one(text), |&place| key_text(&self.entries[place as usize]) == text)
+            .map(|&place| place as usize)
+    }
+
+    #[inline]
+    fn reindex(&mut self) {
+        if self.entries.len() > MOST_SEARCHED || self.index.is_some() {
+            let (table, state) = &mut **self.index.get_or_insert_default();
+            let hash = |&place: &u32| state.hash_one(key_text(&self.entries[place as usize]));
+            table.clear();
+            (0..self.entries.len() as u32)
+                .for_each(|place| _ = table.insert_unique(hash(&place), place, hash));
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The text forms of values.
+
+use std::fmt::Write;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::failure::Outcome;
+use crate::heap::BYTES_PER_STEP;
+use crate::machine::Unit;
+use crate::value::{Data, Object, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// As `str` gives it.
+    Plain,
+    /// As `print` writes it.
+    Printed,
+    /// As it stands inside a container.
+    Inside,
+}
+
+/// Builds a text from values, within the limits of the program.
+pub struct Writer<'a> {
+    unit: &'a Unit,
+    pub text: String,
+    /// The containers that are being written.
+    open: FxHashSet<*const Object>,
+}
+
+impl Unit {
+    pub fn writer(&self) -> Writer<'_> {
+        Writer { unit: self, text: String::new(), open: FxHashSet::default() }
+    }
+
+    pub fn text(&self, value: &Value, form: Form) -> Outcome<String> {
+        let mut writer = self.writer();
+        writer.value(value, form).map(|()| writer.text)
+    }
+}
+
+impl Writer<'_> {
+    pub fn push(&mut self, text: &str) -> Outcome<()> {
+        if self.text.len() + text.len() > self.text.capacity() {
+            self.unit.reserve(self.text.len() + text.len())?;
+        }
+        self.text.push_str(text);
+        self.unit.spend(text.len() / BYTES_PER_STEP)
+    }
+
+    /// Writes the values with `separator` between them.
+    pub fn values(
+        &mut self,
+        values: impl Iterator<Item = Value>,
+        separator: &str,
+        form: Form,
+    ) -> Outcome<()> {
+        values.enumerate().try_for_each(|(index, value)| {
+            self.unit.spend(1)?;
+            self.push(if index > 0 { separator } else { "" })?;
+            self.value(&value, form)
+        })
+    }
+
+    pub fn value(&mut self, value: &Value, form: Form) -> Outcome<()> {
+        let mut number = compact_str::CompactString::default();
+        let text = match value {
+            Value::Unset | Value::Void => "void",
+            Value::Null => "null",
+            Value::False => "false",
+            Value::True => "true",
+            Value::Int(value) => write!(number, "{value}").map_or("", |()| &number),
+            &Value::Float(bits) => {
+                write!(number, "{}", f64::from_bits(bits)).map_or("", |()| &number)
+            }
+            &Value::Native(index) => &format!("<function {}>", self.unit.native_name(index)),
+            Value::Heap(object) => match &object.data {
+                Data::String(string) if form == Form::Inside => return self.quoted(&string.text),
+                Data::String(string) => string.text.as_str(),
+                Data::Closure(closure) => &format!(
+                    "<function {}>",
+                    self.unit.machine.units.borrow()[closure.unit as usize].functions
+                        [closure.function as usize]
+                        .name
+                ),
+                Data::Bound([function, _]) => return self.value(function, form),
+                Data::Class(class) => &format!(
+                    "<{} {}>",
+                    if class.is_structure { "function" } else { "class" },
+                    class.name
+                ),
+                Data::Enum(name, _) => &format!("<enum {name}>"),
+                Data::Variant(name) => name,
+                _ => return self.container(value, object, form),
+            },
+        };
+        self.push(text)
+    }
+
+    fn quoted(&mut self, text: &str) -> Outcome<()> {
+        self.push("\"")?;
+        for part in text.split_inclusive(['\\', '"', '\n', '\t']) {
+            let escape = match part.as_bytes()[part.len() - 1] {
+                b'\\' => "\\\\",
+                b'"' => "\\\"",
+                b'\n' => "\\n",
+                b'\t' => "\\t",
+                _ => "",
+            };
+            self.push(&part[..part.len() - usize::from(!escape.is_empty())])?;
+            self.push(escape)?;
+        }
+        self.push("\"")
+    }
+
+    fn container(&mut self, value: &Value, object: &Rc<Object>, form: Form) -> Outcome<()> {
+        if !self.open.insert(Rc::as_ptr(object)) {
+            return self.push("...");
+        }
+        let unit = self.unit;
+        let written = unit.deeper(|| {
+            let shown = (form != Form::Plain).then(|| unit.magic(value, "__repr", &[])).flatten();
+            if let Some(shown) = shown.or_else(|| unit.magic(value, "__toString", &[])) {
+                return self.value(&shown?, Form::Plain);
+            }
+            let (opener, entries, closer): (String, Vec<(String, Value)>, _) = match &object.data {
+                Data::Record(record) => {
+                    let entry = |[key, value]: &[Value; 2]| {
+                        (key.as_str().unwrap_or_default().to_owned(), value.clone())
+                    };
+                    ("{".to_owned(), record.borrow_mut().sorted().iter().map(entry).collect(), "}")
+                }
+                Data::Instance(class, fields) => {
+                    let (class, names, fields) =
+                        (class.class(), class.class().fields.borrow(), fields.borrow());
+                    let set = names.keys().zip(fields.iter()).filter(|(_, value)| value.is_set());
+                    let entries: Vec<_> =
+                        set.map(|(name, value)| (name.to_string(), value.clone())).collect();
+                    match class.is_structure {
+                        true if entries.is_empty() => (format!("{} {{", class.name), entries, "}"),
+                        true => (format!("{} {{ ", class.name), entries, " }"),
+                        false => (format!("<{} {{", class.name), entries, "}>"),
+                    }
+                }
+                data => {
+                    let [opener, closer] =
+                        if matches!(data, Data::Tuple(_)) { ["(", ")"] } else { ["[", "]"] };
+                    self.push(opener)?;
+                    self.values(value.items(), ", ", Form::Inside)?;
+                    return self.push(closer);
+                }
+            };
+            self.push(&opener)?;
+            for (index, (key, value)) in entries.iter().enumerate() {
+                unit.spend(1)?;
+                [if index > 0 { ", " } else { "" }, key, ": "]
+                    .into_iter()
+                    .try_for_each(|part| self.push(part))?;
+                self.value(value, Form::Inside)?;
+            }
+            self.push(closer)
+        });
+        self.open.remove(&Rc::as_ptr(object));
+        written
+    }
+}
