@@ -12,6 +12,7 @@ pub struct Language {
 
 pub const ALL: &[Language] = &[
     Language { name: "cls", files: &["*.clsx"], root: "cls/cls.yard" },
+    Language { name: "cls/headers", files: &["*.clsi"], root: "cls/headers.yard" },
     Language { name: "json", files: &["*.json"], root: "json/json.yard" },
     Language { name: "mini", files: &["*.mini"], root: "mini/mini.yard" },
     Language { name: "python", files: &["*.py", "*.pyi"], root: "python/python.yard" },
@@ -30,9 +31,13 @@ macro_rules! modules {
 
 /// Each file's path below `std/`, and its text.
 pub const MODULES: &[(&str, &str)] = modules! {
-    std: "arithmetic.yard" "comments.yard" "hash-comments.yard" "logic.yard" "names.yard"
-        "numbers.yard" "space.yard" "strings.yard";
-    "cls/cls.yard" "json/json.yard" "mini/mini.yard" "python/python.yard" "toml/toml.yard"
+    std: "arithmetic.yard" "blanks.yard" "comments.yard" "hash-comments.yard" "logic.yard"
+        "names.yard" "numbers.yard" "space.yard" "strings.yard";
+    "cls/cls.yard" "cls/headers.yard" "cls/modules/annotations.yard" "cls/modules/control.yard"
+    "cls/modules/core.yard" "cls/modules/declarations.yard" "cls/modules/imports.yard"
+    "cls/modules/markup.yard" "cls/modules/strings.yard" "cls/modules/tokens.yard"
+    "cls/modules/types.yard"
+    "json/json.yard" "mini/mini.yard" "python/python.yard" "toml/toml.yard"
     "wist/full.yard" "wist/dialects/arithmetic.yard" "wist/dialects/pricing.yard"
     "wist/modules/arithmetic.yard" "wist/modules/booleans.yard" "wist/modules/calls.yard"
     "wist/modules/comments.yard" "wist/modules/comparisons.yard" "wist/modules/conditions.yard"

@@ -38,12 +38,18 @@ impl<'ast> Doubt<'ast> {
         statements.sort_unstable();
         let mut regions = Vec::new();
         for &place in ast.damage() {
-            // A statement's span may leave out its terminator, and what recovery skipped beside it.
+            // The mistake may lie before the place that shows it, but seldom on an earlier line. A
+            // statement's span may leave out its terminator, and what recovery skipped beside it.
+            let (before, after) = (
+                &text[..text.floor_char_boundary(place.start)],
+                &text[text.floor_char_boundary(place.end)..],
+            );
+            let line_start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
             let is_gap = |character: char| character.is_whitespace() || character == ';';
-            let start =
-                text[..text.floor_char_boundary(place.start)].trim_end_matches(is_gap).len();
-            let end = text.len()
-                - text[text.floor_char_boundary(place.end)..].trim_start_matches(is_gap).len();
+            let start = before.trim_end_matches(is_gap).len().min(line_start);
+            let gap = &after[..after.len() - after.trim_start_matches(is_gap).len()];
+            let end =
+                text.len() - after.len() + gap.find(";\n").or(gap.find(";\r")).unwrap_or(gap.len());
             regions.push(place);
             regions.extend(touched(ast, &statements, place, Span::new(start, end)));
         }

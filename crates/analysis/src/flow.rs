@@ -1,6 +1,6 @@
 //! Where control can go.
 
-use langyard_ast::{Ast, Kind, NodeId, Setting, View};
+use langyard_ast::{Ast, Kind, NodeId, Setting, View, with_stack};
 use langyard_syntax::Diagnostic;
 
 /// For each node, whether it is a statement that never runs to its end.
@@ -60,7 +60,10 @@ pub fn hoisted(ast: &Ast, statements: &[NodeId]) -> Vec<NodeId> {
 
 /// The expression whose value a function or a lambda gives if it reaches its end.
 pub fn final_expression(ast: &Ast, body: NodeId, result: Option<NodeId>) -> Option<NodeId> {
-    let View::Block { body: statements } = ast.view(body) else { return Some(body) };
+    let (body, _) = ast.plain_body(body);
+    let View::Block { body: statements } = ast.view(body) else {
+        return Some(body).filter(|&it| ast.kind(it) != Kind::Nil);
+    };
     let is_void = |result| matches!(ast.view(result), View::NamedType { name, .. } if matches!(ast.name(name), "void" | "Void"));
     let last = *statements
         .last()
@@ -75,4 +78,49 @@ pub fn final_expression(ast: &Ast, body: NodeId, result: Option<NodeId>) -> Opti
         _ => matches!(langyard_ast::Spec::of(ast.kind(last)).group, "Values" | "Names and access"),
     };
     is_expression.then_some(last)
+}
+
+/// Whether running the node may come to its end. A call of `throw` or `exit` is taken not to.
+pub(crate) fn may_finish(ast: &Ast, node: NodeId) -> bool {
+    let finishes = |node| with_stack(|| may_finish(ast, node));
+    match ast.view(node) {
+        View::Return { .. } | View::Throw { .. } | View::Invalid => false,
+        View::Call { callee, .. } => !matches!(ast.name(callee), "throw" | "exit"),
+        View::Block { body } | View::Sequence { body } => body.iter().all(|&it| finishes(it)),
+        View::If { then, otherwise: Some(otherwise), .. } => finishes(then) || finishes(otherwise),
+        View::While { test, body } | View::For { test, body, .. } => {
+            test.is_some_and(|it| ast.kind(it) != Kind::True) || breaks(ast, body)
+        }
+        View::DoWhile { body, .. } => finishes(body) || breaks(ast, body),
+        View::Switch { cases, .. } => {
+            let is_default =
+                |&case: &NodeId| matches!(ast.view(case), View::Case { value: None, .. });
+            !cases.iter().any(is_default) || cases.iter().any(|&case| finishes(case))
+        }
+        View::Try { body, catches, finally } => {
+            (finishes(body) || catches.first().is_some_and(|&it| finishes(it)))
+                && finally.is_none_or(finishes)
+        }
+        View::With { body, .. }
+        | View::Case { body, .. }
+        | View::Catch { body, .. }
+        | View::Async { body } => finishes(body),
+        View::Discard { value } => finishes(value),
+        _ => true,
+    }
+}
+
+/// Whether the body of a loop has a `Break` of that loop.
+fn breaks(ast: &Ast, node: NodeId) -> bool {
+    match ast.kind(node) {
+        Kind::Break => true,
+        Kind::While
+        | Kind::DoWhile
+        | Kind::For
+        | Kind::ForEach
+        | Kind::Repeat
+        | Kind::Function
+        | Kind::Lambda => false,
+        _ => with_stack(|| ast.children(node).any(|child| breaks(ast, child))),
+    }
 }

@@ -6,15 +6,19 @@
 mod doubt;
 pub mod flow;
 pub mod inspect;
+mod module;
 mod optimize;
+mod options;
 pub mod resolve;
 pub mod types;
 
 use langyard_ast::{Ast, Setting};
-use langyard_syntax::Diagnostic;
+use langyard_syntax::{Diagnostic, Severity};
 
 use doubt::Doubt;
+pub use module::{Imported, Module};
 pub use optimize::optimize;
+pub use options::Checks;
 
 /// What a program finds around it.
 pub trait Environment {
@@ -25,35 +29,34 @@ pub trait Environment {
     fn global_type(&self, index: usize) -> &str;
     /// The name and the type of each value that a run is given.
     fn parameters(&self) -> Vec<(&str, &str)>;
-    /// The name and the type of each export of a module, if there is such a module.
-    fn exports(&self, path: &str) -> Option<Vec<(String, String)>>;
+    /// What `path` means in an import of `importer`.
+    fn import(&self, path: &str, importer: &Ast) -> Imported<'_>;
     /// The type of a built-in member of a type such as `Array`, whose elements are a `T`.
     fn member_type(&self, owner: &str, name: &str) -> Option<&str>;
 }
 
-/// Which checks are made, and how strictly.
-#[derive(Clone, Copy, Debug)]
-pub struct Checks {
-    pub names: bool,
-    pub types: bool,
-    pub strict: bool,
-}
-
 /// All that is wrong with a program, in source order.
-pub fn check(ast: &Ast, environment: &dyn Environment, checks: Checks) -> Vec<Diagnostic> {
-    let doubt = Doubt::new(ast);
-    let resolution = resolve::resolve(ast, environment);
-    let mut found = Vec::new();
+pub fn check(ast: &Ast, environment: &dyn Environment, mut checks: Checks) -> Vec<Diagnostic> {
+    let (doubt, resolved) = (Doubt::new(ast), module::Resolved::new(ast, environment));
+    let mut found = checks.adapt(ast);
     if checks.names {
-        found.extend(resolve::report(ast, environment, &resolution, &doubt));
-        found.extend(flow::dead_code(ast));
+        found.extend(resolve::report(
+            ast,
+            environment,
+            &resolved.resolution,
+            &doubt,
+            checks.unused,
+        ));
+        found.extend(options::graded(checks.dead_code, || flow::dead_code(ast)));
     }
     if checks.types {
-        let is_strict = checks.strict || ast.has(Setting::StrictTypes);
-        found.extend(types::check(ast, environment, &resolution, &doubt, is_strict));
+        found.extend(types::check(ast, environment, &resolved, &doubt, checks));
     }
     found.retain(|diagnostic| !doubt.covers(diagnostic.span));
     found.extend_from_slice(ast.errors());
+    if checks.warnings_as_errors {
+        found.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
+    }
     found.sort_by_key(|diagnostic| diagnostic.span.start);
     found.dedup();
     found
@@ -64,7 +67,7 @@ pub fn obstacles(ast: &Ast, environment: &dyn Environment) -> Vec<Diagnostic> {
     if !ast.has(Setting::TextOrder) {
         return ast.errors().to_vec();
     }
-    let mut found = check(ast, environment, Checks { names: true, types: false, strict: false });
+    let mut found = check(ast, environment, Checks { types: false, ..Checks::USUAL });
     found.retain(Diagnostic::is_error);
     found
 }

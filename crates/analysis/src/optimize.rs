@@ -53,6 +53,7 @@ fn pinned(ast: &Ast) -> Vec<bool> {
     let mut is_pinned = vec![false; ast.node_count()];
     for node in ast.subtree(ast.root()) {
         if let View::Function { body, .. } | View::Lambda { body, .. } = ast.view(node) {
+            let (body, _) = ast.plain_body(body);
             is_pinned[body.index()] = true;
             if let View::Block { body: [.., last] } = ast.view(body) {
                 is_pinned[last.index()] |= ast.has(Setting::ReturnsLast);

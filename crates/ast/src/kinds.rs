@@ -42,6 +42,11 @@ declare! {
         Entry: Entry { key: One(Name), value: One(Code) };
         /// A function without a name. A body that is not a `Block` gives the result.
         Lambda: Code { parameters: Many(Parameter), body: One(Code), result: Maybe(Type) };
+        /// Markup. It gives the record `{tag, props, children}`. If the tag begins with a capital
+        /// and names a function, it calls that with the props and their `children` instead.
+        Element: Code { tag: One(Name), attributes: Many(Entry), children: Many(Code) };
+        /// The outcome of a promise, which is run or waited for. Any other value is its own outcome.
+        Await: Code { value: One(Code) };
     }
     group "Names and access" {
         /// A name. As an expression, it reads the variable.
@@ -116,6 +121,9 @@ declare! {
             result: Maybe(Type),
             type_parameters: Many(TypeParameter),
         };
+        /// Stands around the body of a function or a lambda. A call then gives a promise, and the
+        /// body runs when that is first awaited.
+        Async: Code { body: One(Code) };
         /// A parameter of a function, or a field of a structure.
         Parameter: Parameter { name: One(Name), annotation: Maybe(Type), default: Maybe(Code) };
         /// A parameter that stands for a type.
@@ -181,6 +189,12 @@ declare! {
         /// Only these built-in functions are in scope. They may be those of the module `math`.
         Builtins: Setting { names: Many(Name) };
     }
+    group "Notes for tools" {
+        /// Options for the checks of this file, at its top: `typecheck` and `typestrict`.
+        Config: Code { options: Many(Entry) };
+        /// An annotation. It does nothing, and its arguments are neither checked nor evaluated.
+        Meta: Code { tag: One(Name), arguments: Many(Code) };
+    }
 
     family "Settings" Setting(Setting): Setting {} {
         /// A value that does not fit its type, and a wrong count of arguments, are errors of
@@ -188,6 +202,8 @@ declare! {
         StrictTypes,
         /// Assigning to an undeclared name is an error, and does not declare it.
         DeclaredNames,
+        /// Assigning to an undeclared name is the usual way to declare it, and draws no warning.
+        AssigningDeclares,
         /// Each declaration makes a new variable, and a name means the latest one before it in the
         /// text. `For` has no scope, and a program with an undeclared name does not start.
         TextOrder,
@@ -197,7 +213,8 @@ declare! {
         PrintsValue,
         /// After the statements, the function `main` is called with the arguments, if there is one.
         RunsMain,
-        /// A function that declares a result other than void returns its last expression.
+        /// A function that declares a result other than void returns its last statement, if that
+        /// is a value, an access or an operator, and not one of control.
         ReturnsLast,
     }
     family "Operators" Binary(BinaryOp): Code { left: One(Code), right: One(Code) } {

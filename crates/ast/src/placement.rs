@@ -10,6 +10,7 @@ struct Context {
     in_loop: bool,
     in_function: bool,
     has_object: bool,
+    parent: Option<NodeId>,
 }
 
 pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
@@ -25,6 +26,7 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
             View::Structure { .. } => Context { in_loop: false, in_function: false, ..outer },
             _ => outer,
         };
+        let inner = Context { parent: Some(node), ..inner };
         ast.children(node).for_each(|child| contexts[child.index()] = inner);
         let mut report =
             |at: NodeId, message: &str| errors.push(Diagnostic::error(ast.span(at), message));
@@ -51,14 +53,20 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
                     }
                 }
             }
+            View::Async { .. } if !outer.parent.is_some_and(|it| is_body_of(ast, node, it)) => {
+                report(node, &only(ast, node, "as the body of a function"));
+            }
+            View::Config { .. } if outer.parent != Some(ast.root()) => {
+                report(node, &only(ast, node, "at the top of a file"));
+            }
             View::Break | View::Continue if !outer.in_loop => {
-                report(node, "this can stand only inside a loop")
+                report(node, &only(ast, node, "inside a loop"))
             }
             View::Return { .. } if !outer.in_function => {
-                report(node, "this can stand only inside a function")
+                report(node, &only(ast, node, "inside a function"))
             }
             View::This | View::Super { .. } if !outer.has_object => {
-                report(node, "this can stand only inside a member of a class that is not static");
+                report(node, &only(ast, node, "inside a member of a class that is not static"));
             }
             View::Assign { target, .. } | View::Step { target, .. } if !is_place(target) => {
                 report(target, not_a_place)
@@ -85,4 +93,17 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
         }
     }
     errors
+}
+
+fn is_body_of(ast: &Ast, node: NodeId, parent: NodeId) -> bool {
+    matches!(ast.view(parent), View::Function { body, .. } | View::Lambda { body, .. } if body == node)
+}
+
+/// The message for a node that is not in `place`. It is called by its first word.
+fn only(ast: &Ast, node: NodeId, place: &str) -> String {
+    let text = &ast.source().text[ast.span(node).range()];
+    match text.split(|it: char| !it.is_alphabetic()).next().unwrap_or_default() {
+        "" => format!("this can stand only {place}"),
+        word => format!("`{word}` can stand only {place}"),
+    }
 }

@@ -169,6 +169,16 @@ impl Ast {
         &self.arena.texts[symbol.index()]
     }
 
+    /// Every name, string and path, once.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.arena.texts.iter().map(|text| &**text)
+    }
+
+    /// Gives a text a symbol, as if the program mentioned it.
+    pub fn mention(&mut self, text: &str) {
+        self.arena.texts.insert(text.into());
+    }
+
     /// The symbol of a text, if the program has it anywhere.
     pub fn symbol(&self, text: &str) -> Option<Symbol> {
         self.arena.texts.get_index_of(text).map(|index| Symbol(index as u32))
@@ -201,6 +211,27 @@ impl Ast {
             node = declaration;
         }
         (node, modifiers)
+    }
+
+    /// The body of a function without the `Async` around it, and whether there is one.
+    pub fn plain_body(&self, body: NodeId) -> (NodeId, bool) {
+        match self.view(body) {
+            View::Async { body } => (body, true),
+            _ => (body, false),
+        }
+    }
+
+    /// The declarations at the top that other modules may import.
+    pub fn exports(&self) -> impl Iterator<Item = NodeId> {
+        let declarations = self.body().iter().map(|&statement| self.unmodified(statement));
+        declarations.filter(|(_, modifiers)| modifiers.has(Modifier::Export)).map(|(node, _)| node)
+    }
+
+    /// Changes what messages call the text.
+    pub fn rename(&mut self, name: &str) {
+        if self.source.name != name {
+            name.clone_into(&mut Arc::make_mut(&mut self.source).name);
+        }
     }
 
     pub fn has(&self, setting: Setting) -> bool {

@@ -1,10 +1,12 @@
 //! `langyard check`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-use langyard::{Checks, Grammar};
+use langyard::{Checker, Grammar};
+use langyard_project::{Origin, Project, dependencies, equip};
 
 use crate::args::CheckArgs;
 use crate::batch::Job;
@@ -21,7 +23,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
         grammar_files.extend(found.into_iter().flatten().filter(|it| is_grammar_file(it)));
         texts.push((path, grammar_files.len() > count));
     }
-    let status = check_grammars(console, &grammar_files);
+    let mut status = check_grammars(console, &grammar_files);
     let mut jobs = Vec::new();
     for (path, has_grammars) in texts {
         match has_grammars {
@@ -34,25 +36,100 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
             },
         }
     }
-    let (host, _) = program::host(&args.parameters);
-    let checks = Checks::new().strict(args.strict).names(!args.no_names).types(!args.no_types);
-    let check = |Job { path, grammar, .. }: &Job| {
-        if grammar.has_actions() || program::is_ast_file(path) {
+    let mut checkers = Checkers { console, args, projects: HashMap::new(), all: Vec::new() };
+    jobs.retain(|job| job.as_ref().map_or(true, |job| !checkers.is_installed(job)));
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut seen: HashSet<PathBuf> = jobs.iter().flatten().map(|job| real(&job.path)).collect();
+    // Each round checks the files that those of the last one import.
+    while !jobs.is_empty() {
+        let chosen = jobs
+            .iter()
+            .flatten()
+            .filter(|job| is_program(job))
+            .map(|job| Ok((&job.path, checkers.choose(job)?)));
+        let chosen: HashMap<&PathBuf, usize> = chosen.collect::<Result<_, Messages>>()?;
+        let imported = Mutex::new(BTreeMap::new());
+        let check = |Job { path, grammar, .. }: &Job| {
+            let Some((.., checker)) = chosen.get(path).map(|&index| &checkers.all[index]) else {
+                let text = input::read(console, path, Status::Rejected)?;
+                return Ok(console.diagnostics(
+                    &input::name(path),
+                    &text,
+                    grammar.parse(&text).errors(),
+                    Status::Rejected,
+                ));
+            };
             let ast = program::read(console, grammar, path)?;
-            return Ok(program::messages(console, &ast, &host.check_with(&ast, checks)));
-        }
-        let text = input::read(console, path, Status::Rejected)?;
-        Ok(console.diagnostics(
-            &input::name(path),
-            &text,
-            grammar.parse(&text).errors(),
-            Status::Rejected,
-        ))
-    };
-    let of_texts = batch::run(console, out, &jobs, |_, job| {
-        Ok(check(job).unwrap_or_else(|messages| messages))
-    })?;
-    Ok(status.max(of_texts))
+            let (found, names) = (checker.check(&ast), checker.imported_by(&ast));
+            let names = names
+                .into_iter()
+                .filter(|_| grammar.has_actions())
+                .map(|name| (name, grammar.clone()));
+            imported.lock().unwrap_or_else(PoisonError::into_inner).extend(names);
+            Ok(program::messages(console, &ast, &found))
+        };
+        status = status
+            .max(batch::run(console, out, &jobs, |_, job| Ok(check(job).unwrap_or_else(|it| it)))?);
+        let imported = imported.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
+        let imported =
+            imported.map(|(name, grammar)| Job { path: name.into(), grammar, is_in_folder: true });
+        jobs = imported
+            .filter(|job| seen.insert(real(&job.path)) && !checkers.is_installed(job))
+            .map(Ok)
+            .collect();
+    }
+    Ok(status)
+}
+
+fn is_program(job: &Job) -> bool {
+    job.grammar.has_actions() || program::is_ast_file(&job.path)
+}
+
+/// A checker for each project and language, so that their files share what they import.
+struct Checkers<'a> {
+    console: Console,
+    args: &'a CheckArgs,
+    /// By folder.
+    projects: HashMap<PathBuf, Result<Project, Messages>>,
+    /// With the root of the project.
+    all: Vec<(PathBuf, Grammar, Checker)>,
+}
+
+impl Checkers<'_> {
+    fn project(&mut self, file: &Path) -> &Result<Project, Messages> {
+        let find = || Project::of_file(file).map_err(|error| self.console.unable(error));
+        self.projects.entry(file.parent().unwrap_or(file).to_owned()).or_insert_with(find)
+    }
+
+    /// Other people's code is checked only if it is named.
+    fn is_installed(&mut self, job: &Job) -> bool {
+        let is_in_modules = job.is_in_folder && job.path.iter().any(|part| part == "modules");
+        is_in_modules
+            && self
+                .project(&job.path)
+                .as_ref()
+                .is_ok_and(|it| dependencies::is_installed(it, &job.path))
+    }
+
+    fn choose(&mut self, job: &Job) -> Result<usize, Messages> {
+        let project = self.project(&job.path).clone()?;
+        let is_suited = |(root, grammar, _): &(PathBuf, Grammar, _)| {
+            *root == project.root && std::ptr::eq(grammar.source(), job.grammar.source())
+        };
+        Ok(self.all.iter().position(is_suited).unwrap_or_else(|| {
+            let (mut checks, args) =
+                (project.manifest.checks().names(!self.args.no_names), self.args);
+            checks = if args.strict { checks.strict(true) } else { checks };
+            checks = if args.no_types { checks.types(false) } else { checks };
+            let host = equip(
+                program::host(&args.parameters).0,
+                &project,
+                Origin::Files(job.grammar.clone()),
+            );
+            self.all.push((project.root, job.grammar.clone(), host.checker(checks)));
+            self.all.len() - 1
+        }))
+    }
 }
 
 /// A module is checked as a part of the grammars that use it, since alone it may not be whole.

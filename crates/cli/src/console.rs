@@ -93,6 +93,14 @@ impl Console {
         }
     }
 
+    /// An error of a command that works on a project.
+    pub fn refusal(self, error: &langyard::Error) -> Messages {
+        match error.diagnostics() {
+            [] => Messages { status: Status::Rejected, ..self.unable(error) },
+            faults => self.diagnostics("", "", faults, Status::Rejected),
+        }
+    }
+
     /// An error that has no place in a text.
     pub fn unable(self, message: impl Display) -> Messages {
         let text = match self.style {

@@ -1,25 +1,17 @@
 //! Finds the grammar for each file: the one named with `-g`, or else one that the project's
 //! manifest lists, or else a bundled one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use langyard::{Grammar, Loader, Options};
-use serde::Deserialize;
+use langyard_project::{MANIFEST_NAMES, Project};
 
 use crate::args::GrammarArgs;
 use crate::console::{Console, Messages, Status};
 use crate::input;
 use crate::program::is_ast_file;
-
-const MANIFEST_NAMES: [&str; 2] = ["langyard.json", "cls.json"];
-
-#[derive(Deserialize)]
-struct Manifest {
-    #[serde(default)]
-    grammars: Vec<PathBuf>,
-}
 
 pub struct Grammars {
     console: Console,
@@ -35,7 +27,11 @@ impl Grammars {
         Self::with_options(console, args.grammar.as_deref(), args.options())
     }
 
-    pub fn with_options(
+    pub fn plain(console: Console, named: Option<&Path>) -> Result<Self, Messages> {
+        Self::with_options(console, named, Options::new())
+    }
+
+    fn with_options(
         console: Console,
         named: Option<&Path>,
         options: Options,
@@ -69,7 +65,7 @@ impl Grammars {
                 self.console.unable(format!("cannot read {}: {error}", path.display()))
             }
             _ => self.console.unable(format!(
-                "no grammar is known for {}: name one with `-g`, as a `.yard` file or as one of {}",
+                "no grammar is known for {}: list one in the manifest's `grammars`, or name one with `-g`: a `.yard` file, or one of {}",
                 input::name(path),
                 bundled_names()
             )),
@@ -109,27 +105,28 @@ impl Grammars {
             return Ok(listed.clone());
         }
         let real = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        let manifest =
-            MANIFEST_NAMES.iter().map(|name| real.join(name)).find(|path| path.is_file());
-        let listed = match (manifest, real.parent()) {
-            (Some(manifest), _) => {
-                let here = std::env::current_dir().unwrap_or_default();
-                self.read_manifest(manifest.strip_prefix(here).unwrap_or(&manifest))?
+        let listed = match real.parent() {
+            Some(parent) if MANIFEST_NAMES.iter().all(|name| !real.join(name).is_file()) => {
+                self.listed_for(parent)?
             }
-            (None, Some(parent)) => self.listed_for(parent)?,
-            (None, None) => Rc::default(),
+            _ => self.of_project(
+                &Project::find(&real).map_err(|it| self.console.unable(it))?.unwrap_or_default(),
+            )?,
         };
         self.listed.insert(folder.to_owned(), listed.clone());
         Ok(listed)
     }
 
-    fn read_manifest(&self, path: &Path) -> Result<Rc<[Grammar]>, Messages> {
-        let text = input::read(self.console, path, Status::Unable)?;
-        let manifest: Manifest = serde_json::from_str(&text).map_err(|error| {
-            self.console.unable(format!("{} is not a valid manifest: {error}", path.display()))
-        })?;
-        let paths = manifest.grammars.iter().map(|grammar| path.with_file_name(grammar));
-        paths.map(|path| self.configure(&load(self.console, &path)?, &input::name(&path))).collect()
+    /// The grammars that a manifest lists. One that uses another is tried before that.
+    pub fn of_project(&self, project: &Project) -> Result<Rc<[Grammar]>, Messages> {
+        let paths = project.manifest.grammars.iter().map(|grammar| project.root.join(grammar));
+        let loaded =
+            paths.map(|path| self.configure(&load(self.console, &path)?, &input::name(&path)));
+        let mut grammars = loaded.collect::<Result<Vec<Grammar>, _>>()?;
+        let used: HashSet<String> =
+            grammars.iter().flat_map(|it| it.sources().skip(1)).map(|it| it.text.clone()).collect();
+        grammars.sort_by_key(|grammar| used.contains(grammar.source()));
+        Ok(grammars.into())
     }
 
     pub fn configure(&self, grammar: &Grammar, name: &str) -> Result<Grammar, Messages> {

@@ -32,17 +32,45 @@ pub fn run(console: Console, out: &mut impl Write, args: &InspectArgs) -> Result
     if jobs.is_empty() {
         return Err(console.unable("there is no program to inspect").into());
     }
-    batch::run(console, out, &jobs, |out, job| {
+    let faults = rules
+        .iter()
+        .zip(1..)
+        .filter_map(|(rule, number)| Some((inspector.check(rule).err()?, number)));
+    let of_rules = faults
+        .map(|(fault, number)| {
+            console.unable(format!("rule {number} of {}: {fault}", path.display())).print()
+        })
+        .max();
+    let of_programs = batch::run(console, out, &jobs, |out, job| {
         let name = input::name(&job.path);
         let ast = match program::read(console, &job.grammar, &job.path) {
             Ok(ast) => ast,
-            Err(messages) => return Ok(messages),
+            Err(messages) => {
+                match args.format {
+                    LineFormat::Text => writeln!(out, "{name}: FAIL, since it cannot be read")?,
+                    LineFormat::Json => writeln!(
+                        out,
+                        "{}",
+                        json!({ "file": name, "passed": false, "results": [] })
+                    )?,
+                }
+                return Ok(messages);
+            }
         };
         let (verdicts, report) =
             (inspector.inspect(&ast, &rules), Report::new(&name, &ast.source().text));
         let passed = ast.errors().is_empty() && verdicts.iter().all(|verdict| verdict.passed);
         match args.format {
-            LineFormat::Text => write_text(out, &name, &report, &rules, &verdicts)?,
+            LineFormat::Text => {
+                write_text(out, &name, &report, &rules, &verdicts)?;
+                if let Some(error) = ast.errors().first() {
+                    writeln!(
+                        out,
+                        "  FAIL syntax: there is an error at {}",
+                        report.position(error.span.start)
+                    )?;
+                }
+            }
             LineFormat::Json => {
                 let results: Vec<_> = rules
                     .iter()
@@ -54,7 +82,8 @@ pub fn run(console: Console, out: &mut impl Write, args: &InspectArgs) -> Result
         }
         let status = if passed { Status::Success } else { Status::Rejected };
         Ok(Messages { status, ..program::messages(console, &ast, ast.errors()) })
-    })
+    })?;
+    Ok(of_rules.unwrap_or(of_programs))
 }
 
 fn write_text(
@@ -106,8 +135,11 @@ fn read_rules(console: Console, path: &Path) -> Result<Vec<Rule>, Messages> {
                     .map_err(|error| error.to_string())
             }
         };
-    read.map(|Rules(rules)| rules)
-        .map_err(|why| console.unable(format!("{name} is not a list of rules: {why}")))
+    read.map(|Rules(rules)| rules).map_err(|why| {
+        console.unable(format!(
+            "{name} is not a list of rules such as `- inspection: UsesLoop`: {why}"
+        ))
+    })
 }
 
 impl<'de> Deserialize<'de> for Rules {

@@ -15,6 +15,20 @@ const LANGUAGE: [(&str, &str); 4] = [
     ("tests/NAME.corpus", include_str!("../templates/language/corpus.txt")),
 ];
 
+const PROGRAM: [(&str, &str); 4] = [
+    ("cls.json", include_str!("../templates/program/manifest.txt")),
+    ("src/main.clsx", include_str!("../templates/program/main.txt")),
+    ("modules/", ""),
+    (".gitignore", include_str!("../templates/program/ignore.txt")),
+];
+
+const LIBRARY: [(&str, &str); 4] = [
+    ("cls.json", include_str!("../templates/library/manifest.txt")),
+    ("src/lib.clsx", include_str!("../templates/library/lib.txt")),
+    PROGRAM[2],
+    PROGRAM[3],
+];
+
 pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Status, Failure> {
     let (folder, shown) = (&args.folder, args.folder.display());
     let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
@@ -23,7 +37,9 @@ pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Sta
     {
         return Err(console.unable(format!("`{shown}` cannot be a project: a name is a letter, and then letters, digits, `-` or `_`")).into());
     }
-    if ["yard", "corpus", "json"].contains(&&*name.to_lowercase()) {
+    let is_taken = ["yard", "corpus", "clsapp", "clslib"].contains(&&*name.to_lowercase())
+        || langyard::Grammar::bundled_name_for(format!("a.{name}")).is_some();
+    if args.language && is_taken {
         return Err(console
             .unable(format!(
                 "a language cannot be called `{name}`, since its files would be taken for others"
@@ -33,23 +49,36 @@ pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Sta
     if folder.symlink_metadata().is_ok() {
         return Err(console.unable(format!("{shown} exists already")).into());
     }
-    create(folder, name)
+    let template = if args.language {
+        LANGUAGE
+    } else if args.lib {
+        LIBRARY
+    } else {
+        PROGRAM
+    };
+    create(folder, name, &template)
         .map_err(|error| console.unable(format!("cannot make {shown}: {error}")))?;
-    writeln!(
-        out,
-        "Made the language {name}. Try:\n  cd {shown}\n  langyard run examples/hello.{name}\n  langyard test"
-    )?;
+    match args.language {
+        true => writeln!(
+            out,
+            "Made the language {name}. Try:\n  cd {shown}\n  langyard run examples/hello.{name}\n  langyard test"
+        )?,
+        false => writeln!(out, "Made the {} {name}", if args.lib { "library" } else { "program" })?,
+    }
     Ok(Status::Success)
 }
 
 /// A failure on the way leaves no half-made project.
-fn create(folder: &Path, name: &str) -> io::Result<()> {
+fn create(folder: &Path, name: &str, template: &[(&str, &str)]) -> io::Result<()> {
     let temporary = folder.with_file_name(format!(".{name}.{}.tmp", process::id()));
     let write = |(path, text): &(&str, &str)| {
+        if path.ends_with('/') {
+            return fs::create_dir_all(temporary.join(path));
+        }
         let path = temporary.join(path.replace("NAME", name));
         fs::create_dir_all(path.parent().expect("it is in the folder"))?;
         fs::write(path, text.replace("NAME", name))
     };
-    let written = LANGUAGE.iter().try_for_each(write).and_then(|()| fs::rename(&temporary, folder));
+    let written = template.iter().try_for_each(write).and_then(|()| fs::rename(&temporary, folder));
     written.inspect_err(|_| _ = fs::remove_dir_all(&temporary))
 }

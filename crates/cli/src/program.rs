@@ -1,8 +1,9 @@
 //! What the commands that work on programs share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use langyard::{Ast, Grammar, Host};
+use langyard_project::{Package, Project};
 use serde_json::Value;
 
 use crate::args::Parameters;
@@ -11,6 +12,20 @@ use crate::input;
 
 pub fn is_ast_file(path: &Path) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(".ast.json")
+}
+
+/// The file with its project, or with no file, the present project with its entry.
+pub fn project_and_entry(
+    console: Console,
+    file: Option<&Path>,
+) -> Result<(Project, PathBuf), Messages> {
+    let found = match file {
+        // It has a manifest of its own.
+        Some(file) if Package::is_package(file) => Ok((Project::default(), file.to_owned())),
+        Some(file) => Project::of_file(file).map(|project| (project, file.to_owned())),
+        None => Project::current().map(|project| (project.clone(), project.entry())),
+    };
+    found.map_err(|error| console.unable(error))
 }
 
 /// The AST of a file, which may have errors.

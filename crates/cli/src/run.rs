@@ -4,49 +4,56 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use langyard::{Cause, Options};
+use langyard::{Cause, Host};
+use langyard_project::{Origin, Package, Project, equip};
 
 use crate::args::RunArgs;
-use crate::console::{Console, Failure, Messages, Status};
+use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
-use crate::{input, program};
+use crate::program;
 
 /// Standard output. A terminal gets each line at once, and a pipe or a file whenever the program
 /// waits or ends.
 #[derive(Clone)]
-struct Screen {
+pub struct Screen {
     out: Arc<Mutex<BufWriter<Stdout>>>,
     is_watched: bool,
 }
 
 pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
-    let grammar = Grammars::with_options(console, args.grammar.as_deref(), Options::new())?
-        .for_file(&args.file)?;
-    let (ast, name) = (program::read(console, &grammar, &args.file)?, input::name(&args.file));
-    let screen = Screen {
-        out: Arc::new(Mutex::new(BufWriter::new(io::stdout()))),
-        is_watched: io::stdout().is_terminal(),
-    };
-    let [printing, asking, sleeping] = [(); 3].map(|()| screen.clone());
-    let (host, values) = program::host(&args.parameters);
-    let host = host
-        .output(move |line| printing.write(line, printing.is_watched))
-        .input(move |prompt| asking.write(prompt, true).and_then(|()| read_line()))
-        .clock_with(
-            || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(),
-            move |time| {
-                // The next `print` reports a failure.
-                _ = sleeping.write("", true);
-                std::thread::sleep(time);
-            },
+    let screen = Screen::new();
+    if args.reference {
+        screen.write(&Host::reference(), true)?;
+        return Ok(Status::Success);
+    }
+    let (project, file) = program::project_and_entry(console, args.file.as_deref())?;
+    let (project, origin, ast) = if Package::is_package(&file) {
+        file.metadata()
+            .map_err(|error| console.unable(format!("cannot read {}: {error}", file.display())))?;
+        let package = Package::open(&file).map_err(|error| console.refusal(&error))?;
+        if package.manifest.is_library() {
+            return Err(console
+                .unable(format!("{} is a library: use it through `Lib.load`", file.display()))
+                .into());
+        }
+        let ast = package.module(&package.entry).map_err(|error| console.refusal(&error))?;
+        (
+            Project { manifest: package.manifest.clone(), ..Project::default() },
+            Origin::Package(Arc::new(package)),
+            ast,
         )
+    } else {
+        let grammar =
+            Grammars::plain(console, args.language.grammar.as_deref())?.for_file(&file)?;
+        let ast = program::read(console, &grammar, &file)?;
+        (project, Origin::Files(grammar), ast)
+    };
+    let (host, values) = program::host(&args.parameters);
+    let host = equip(screen.attach(host), &project, origin)
         .arguments(&args.arguments)
-        .limits(args.limits())
+        .limits(args.limits.limits(project.manifest.time_limit()))
         .optimize(!args.no_optimize);
-    let mut instance = host
-        .compile(&ast)
-        .map_err(|error| console.error(&error, &name, Status::Rejected))?
-        .instance();
+    let mut instance = host.compile(&ast).map_err(|error| console.refusal(&error))?.instance();
     let ended = instance.run_as_command(values.as_slice());
     // Freeing a large heap would only delay the exit.
     std::mem::forget(instance);
@@ -56,11 +63,7 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
         Err(error) if let Some(Cause::Output(kind)) = error.stopped_by() => {
             Err(Failure::Output(kind.into()))
         }
-        Err(error) => Err(Messages {
-            status: Status::Rejected,
-            ..console.error(&error, &name, Status::Rejected)
-        }
-        .into()),
+        Err(error) => Err(console.refusal(&error).into()),
     }
 }
 
@@ -70,7 +73,29 @@ fn read_line() -> io::Result<String> {
 }
 
 impl Screen {
-    fn write(&self, text: &str, flushes: bool) -> io::Result<()> {
+    pub fn new() -> Self {
+        Self {
+            out: Arc::new(Mutex::new(BufWriter::new(io::stdout()))),
+            is_watched: io::stdout().is_terminal(),
+        }
+    }
+
+    /// Gives `host` the terminal and the clock.
+    pub fn attach(&self, host: Host) -> Host {
+        let [printing, asking, sleeping] = [(); 3].map(|()| self.clone());
+        host.output(move |line| printing.write(line, printing.is_watched))
+            .input(move |prompt| asking.write(prompt, true).and_then(|()| read_line()))
+            .clock_with(
+                || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(),
+                move |time| {
+                    // The next `print` reports a failure.
+                    _ = sleeping.write("", true);
+                    std::thread::sleep(time);
+                },
+            )
+    }
+
+    pub fn write(&self, text: &str, flushes: bool) -> io::Result<()> {
         let mut out = self.out.lock().unwrap_or_else(PoisonError::into_inner);
         out.write_all(text.as_bytes())?;
         if flushes { out.flush() } else { Ok(()) }

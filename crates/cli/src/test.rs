@@ -1,11 +1,12 @@
 //! `langyard test`.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{fs, process};
 
 use langyard::Grammar;
+use langyard_project::replace_file;
 use similar::TextDiff;
 
 use crate::args::TestArgs;
@@ -94,21 +95,10 @@ fn run_file(
         }
     }
     if copied > 0 {
-        replace_file(path, &(updated + &text[copied..]))
+        replace_file(path, (updated + &text[copied..]).as_bytes())
             .map_err(|error| console.unable(format!("cannot write {name}: {error}")))?;
     }
     Ok(cases.into_iter().map(|case| case.input).collect())
-}
-
-/// A failure on the way leaves the old file whole.
-fn replace_file(path: &Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    let temporary = path.with_added_extension(format!("{}.tmp", process::id()));
-    let written = fs::write(&temporary, text)
-        .and_then(|()| fs::set_permissions(&temporary, path.metadata()?.permissions()));
-    written
-        .and_then(|()| fs::rename(&temporary, &path))
-        .inspect_err(|_| _ = fs::remove_file(&temporary))
 }
 
 fn corpus_files(console: Console, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Messages> {

@@ -212,7 +212,9 @@ impl Checked {
                 "the `skip` rule `{}` matches a line break, which `layout` needs to see",
                 name.text
             );
-            Diagnostic::error(name.span, message).with_help("leave out `\\n` and `\\r`")
+            Diagnostic::error(name.span, message).with_help(
+                "leave out `\\n` and `\\r`, or use `std/blanks.yard` and not `std/space.yard`",
+            )
         });
         none(hiding.collect())?;
         let is_word = |text: &str| tried.len() > skips.len() && matches(skips.len(), text);

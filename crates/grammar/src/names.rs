@@ -30,6 +30,8 @@ pub fn check(grammar: &Grammar) -> Result<Names, Vec<Diagnostic>> {
     }
     let mut checker = Checker { grammar, rules: FxHashMap::default(), errors: Vec::new() };
     let word = checker.declare();
+    // All that follows from a name with two meanings would mislead.
+    crate::none(std::mem::take(&mut checker.errors))?;
     let mentions: Vec<Vec<usize>> = grammar.rules.iter().map(|rule| checker.rule(rule)).collect();
     for name in grammar.precedence.iter().flatten().flat_map(|level| &level.rules) {
         checker.look_up(name, &[]);
@@ -85,9 +87,15 @@ impl Checker<'_> {
                 |message: &str| Diagnostic::error(name.span, format!("`{}` {message}", name.text));
             let first = *self.rules.entry(name.text.clone()).or_insert(index);
             if first != index {
+                // Of two modules, the user comes before the one that it uses.
+                let (modules, mut places) =
+                    (&self.grammar.modules, [name.span, rules[first].name.span]);
+                if modules.at(places[0]) != modules.at(places[1]) {
+                    places.reverse();
+                }
                 let error =
-                    error("is defined twice").with_label(rules[first].name.span, "first here");
-                let modules = &self.grammar.modules;
+                    Diagnostic::error(places[0], format!("`{}` is defined twice", name.text))
+                        .with_label(places[1], "first here");
                 self.errors.push(error.with_help(
                     match modules.at(name.span) == modules.at(rules[first].name.span) {
                         true => "join the two with `|`",

@@ -59,7 +59,7 @@ impl Error {
     #[cold]
     #[expect(clippy::boxed_local, reason = "it is what `map_err` is handed")]
     pub(crate) fn of_run(failure: Box<Failure>) -> Self {
-        let diagnostics = failure.diagnostic().into_iter().collect();
+        let diagnostics = failure.diagnostics();
         Self(Box::new(Details {
             message: failure.message,
             diagnostics,

@@ -5,12 +5,14 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use langyard_runtime::{Surroundings, type_of};
+use langyard_runtime::{Clock, Linker, Module, Purpose, Surroundings, type_of};
 use serde::Serialize;
 
-use crate::{Ast, Callback, Diagnostic, Error, Limits, Program};
-
-pub(crate) type Output = dyn Fn(&str) -> io::Result<()> + Send + Sync;
+use crate::imports::Linkage;
+use crate::{
+    Ast, Callback, Checker, Checks, Diagnostic, Error, Files, Imports, Limits, Program, Request,
+    Session,
+};
 
 /// All that a program can reach outside itself, and the limits that it runs under. A new host gives
 /// nothing: not even `print`.
@@ -19,17 +21,18 @@ pub(crate) type Output = dyn Fn(&str) -> io::Result<()> + Send + Sync;
 /// and `()` is void.
 #[derive(Clone, Default)]
 pub struct Host {
-    inner: langyard_runtime::Host,
-    output: Option<Arc<Output>>,
+    pub(crate) inner: langyard_runtime::Host,
+    pub(crate) imports: Option<Arc<dyn Imports>>,
     limits: Limits,
     skips_optimizer: bool,
 }
 
-/// Which checks [`Host::check_with`] makes.
-#[derive(Clone, Copy, Debug)]
-pub struct Checks(langyard_analysis::Checks);
-
 impl Host {
+    /// Every built-in function, member and module with its type and its meaning, as tables in Markdown.
+    pub fn reference() -> String {
+        langyard_runtime::reference()
+    }
+
     /// A host that gives nothing, and sets no limits.
     pub fn new() -> Self {
         Self::default()
@@ -58,6 +61,23 @@ impl Host {
         E: Display + 'static,
     {
         self.inner.function(name, function, |result| result.map_err(|error| error.to_string()));
+        self
+    }
+
+    /// The same for a function that returns a future. The task that calls it waits, and the others
+    /// run. It is polled on the program's thread, so spawn what needs a runtime such as tokio, and
+    /// return the handle.
+    #[must_use]
+    pub fn async_function<A, T, E>(
+        mut self,
+        name: &str,
+        function: impl Callback<A, Output: Future<Output = Result<T, E>>>,
+    ) -> Self
+    where
+        T: Serialize + 'static,
+        E: Display,
+    {
+        self.inner.waiting_function(name, function);
         self
     }
 
@@ -99,9 +119,7 @@ impl Host {
         mut self,
         write: impl Fn(&str) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let write: Arc<Output> = Arc::new(write);
-        self.output = Some(write.clone());
-        self.inner.output(move |text| write(text));
+        self.inner.gifts.output = Some(Arc::new(write));
         self
     }
 
@@ -111,11 +129,11 @@ impl Host {
         mut self,
         read: impl Fn(&str) -> io::Result<String> + Send + Sync + 'static,
     ) -> Self {
-        self.inner.input(read);
+        self.inner.gifts.input = Some(Arc::new(read));
         self
     }
 
-    /// Gives programs `now` and `sleep`, by the system's clock.
+    /// Gives programs `now`, `sleep` and `async.delay`, by the system's clock.
     #[must_use]
     pub fn clock(self) -> Self {
         self.clock_with(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), std::thread::sleep)
@@ -128,15 +146,40 @@ impl Host {
         now: impl Fn() -> Duration + Send + Sync + 'static,
         sleep: impl Fn(Duration) + Send + Sync + 'static,
     ) -> Self {
-        self.inner.clock(now, sleep);
+        self.inner.gifts.clock = Some(Clock { now: Arc::new(now), sleep: Arc::new(sleep) });
         self
     }
 
     /// Gives programs `args`.
     #[must_use]
     pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.inner.arguments(arguments.into_iter().map(Into::into).collect());
+        self.inner.gifts.arguments = Some(arguments.into_iter().map(Into::into).collect());
         self
+    }
+
+    /// Gives programs the module `fs`.
+    #[must_use]
+    pub fn files(mut self, files: impl Files) -> Self {
+        self.inner.gifts.files = Some(Arc::new(files));
+        self
+    }
+
+    /// Gives programs the module `http`. `send` gives the body of the response, and is polled like
+    /// an [`async_function`](Self::async_function).
+    #[must_use]
+    pub fn network<F>(mut self, send: impl Fn(Request) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<String, String>> + 'static,
+    {
+        self.inner.gifts.network = Some(Arc::new(move |request| Box::pin(send(request))));
+        self
+    }
+
+    /// Lets programs import other modules than the built-in ones, and gives them `Lib`.
+    #[must_use]
+    pub fn imports(mut self, imports: impl Imports) -> Self {
+        self.inner.gifts.has_imports = true;
+        Self { imports: Some(Arc::new(imports)), ..self }
     }
 
     /// Sets the limits that instances start with.
@@ -153,33 +196,54 @@ impl Host {
 
     /// Every error and warning for a program, in source order: of syntax, names and types.
     pub fn check(&self, ast: &Ast) -> Vec<Diagnostic> {
-        self.check_with(ast, Checks::new())
+        self.checker(Checks::new()).check(ast)
     }
 
-    /// The same with some checks left out, or made stricter.
-    pub fn check_with(&self, ast: &Ast, Checks(checks): Checks) -> Vec<Diagnostic> {
-        let surroundings = Surroundings::new(&self.inner, &ast.inner);
-        let mut found = langyard_analysis::check(&ast.inner, &surroundings, checks);
-        found.extend_from_slice(&ast.warnings);
-        found.sort_by_key(|diagnostic| diagnostic.span.start);
-        found
+    /// For other checks than the usual ones, or for many files.
+    pub fn checker(&self, checks: Checks) -> Checker {
+        Checker::new(self, checks)
     }
 
-    /// Compiles a program. Its types are not [checked](Self::check).
+    /// Compiles a program. Its types are not [checked](Self::check), and the modules that it imports
+    /// are compiled when a run first needs them.
     ///
     /// # Errors
     ///
     /// If the AST has [errors](Ast::errors), or in a language with the setting `TextOrder`, an
     /// undeclared name.
     pub fn compile(&self, ast: &Ast) -> Result<Program, Error> {
-        let ast = &ast.inner;
-        let obstacles = langyard_analysis::obstacles(ast, &Surroundings::new(&self.inner, ast));
+        let linker = self.linker(Some(&ast.source().name));
+        let module = self.compile_module(&ast.inner, linker.as_deref(), Purpose::Program)?;
+        Ok(Program::new(&ast.inner, module, linker, self.limits, self.inner.gifts.output.clone()))
+    }
+
+    /// A new session. It has none of the host's [parameters](Self::parameter).
+    pub fn session(&self) -> Session {
+        Session(langyard_runtime::Session::new(self.inner.clone(), self.linker(None), self.limits))
+    }
+
+    fn linker(&self, entry: Option<&str>) -> Option<Arc<dyn Linker>> {
+        Linkage::new(self, entry).map(|linkage| Arc::new(linkage) as _)
+    }
+
+    pub(crate) fn compile_module(
+        &self,
+        ast: &langyard_ast::Ast,
+        linker: Option<&dyn Linker>,
+        purpose: Purpose<'_>,
+    ) -> Result<Arc<Module>, Error> {
+        let obstacles =
+            langyard_analysis::obstacles(ast, &Surroundings::new(&self.inner, linker, ast));
         if !obstacles.is_empty() {
             return Err(Error::in_source(ast.source(), obstacles));
         }
         let optimized = (!self.skips_optimizer).then(|| langyard_analysis::optimize(ast));
-        let module = langyard_runtime::compile(optimized.as_ref().unwrap_or(ast), &self.inner);
-        Ok(Program::new(ast, module, self.limits, self.output.clone()))
+        Ok(Arc::new(langyard_runtime::compile(
+            optimized.as_ref().unwrap_or(ast),
+            &self.inner,
+            linker,
+            purpose,
+        )))
     }
 }
 
@@ -191,39 +255,5 @@ impl fmt::Debug for Host {
             .field("names", &names)
             .field("limits", &self.limits)
             .finish_non_exhaustive()
-    }
-}
-
-impl Checks {
-    /// Names and types, as strictly as the language says.
-    pub fn new() -> Self {
-        Self(langyard_analysis::Checks { names: true, types: true, strict: false })
-    }
-
-    /// Whether to report undeclared, duplicate and unused names, and code that can never run.
-    #[must_use]
-    pub fn names(mut self, names: bool) -> Self {
-        self.0.names = names;
-        self
-    }
-
-    /// Whether to check types.
-    #[must_use]
-    pub fn types(mut self, types: bool) -> Self {
-        self.0.types = types;
-        self
-    }
-
-    /// Whether a value that does not fit its type is an error in every language, and not a warning.
-    #[must_use]
-    pub fn strict(mut self, strict: bool) -> Self {
-        self.0.strict = strict;
-        self
-    }
-}
-
-impl Default for Checks {
-    fn default() -> Self {
-        Self::new()
     }
 }

@@ -127,8 +127,11 @@ impl Rule {
     }
 
     fn question(&self) -> Question<'_> {
-        let (mut parts, mut expected, mut is_transitive) =
-            (self.inspection.split(':').peekable(), self.expected != Some(false), true);
+        let (mut parts, mut expected, mut is_transitive) = (
+            self.inspection.split(':').map(str::trim).peekable(),
+            self.expected != Some(false),
+            true,
+        );
         while let Some(prefix) =
             parts.next_if(|part| matches!(*part, "Not" | "Except" | "Intransitive"))
         {
@@ -218,7 +221,7 @@ impl Inspector {
     /// A verdict for each rule, in their order.
     pub fn inspect(&self, ast: &Ast, rules: &[Rule]) -> Vec<Verdict> {
         let (ast, host) = (&ast.inner, langyard_runtime::Host::default());
-        let program = Program::new(ast, &Surroundings::new(&host, ast));
+        let program = Program::new(ast, &Surroundings::new(&host, None, ast));
         let everything = program.nodes(&[ast.root()], false);
         let judge = |rule: &Rule| {
             if let Err(error) = self.check(rule) {

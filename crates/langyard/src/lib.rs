@@ -47,26 +47,31 @@ mod manual {}
 
 pub mod ast;
 mod authoring;
+mod checks;
 mod error;
 mod grammar;
 mod host;
+mod imports;
 pub mod inspect;
 mod loader;
 mod output;
 mod program;
 mod reader;
 mod report;
+mod session;
 mod text;
 mod tokens;
 mod tree;
 
 pub use ast::Ast;
 pub use authoring::{Outcome, Step};
+pub use checks::{Checker, Checks};
 pub use error::Error;
 pub use grammar::{Grammar, Options};
-pub use host::{Checks, Host};
+pub use host::Host;
+pub use imports::Imports;
 pub use langyard_parser::Engine;
-pub use langyard_runtime::{Arguments, Callback, Cause, Limits};
+pub use langyard_runtime::{Arguments, Callback, Cause, Files, Limits, Request};
 pub use langyard_syntax::{
     Children, Cursor, Diagnostic, Label, MAX_INPUT_BYTES, Node, Position, Severity, Source, Span,
     Visit, Walk,
@@ -74,6 +79,7 @@ pub use langyard_syntax::{
 pub use loader::{Loader, Module};
 pub use program::{Instance, Program};
 pub use report::{Report, Style};
+pub use session::Session;
 pub use text::decode;
 pub use tokens::Token;
 pub use tree::Tree;

@@ -4,10 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use langyard_ast::{Ast, Setting};
-use langyard_runtime::{Failure, Module};
+use langyard_runtime::{Failure, Linker, Module, Output};
 use serde::de::DeserializeOwned;
 
-use crate::host::Output;
 use crate::{Arguments, Cause, Error, Limits};
 
 /// A program from [`Host::compile`](crate::Host::compile). It never changes, is cheap to clone, and
@@ -15,8 +14,8 @@ use crate::{Arguments, Cause, Error, Limits};
 #[derive(Clone)]
 pub struct Program {
     module: Arc<Module>,
+    linker: Option<Arc<dyn Linker>>,
     limits: Limits,
-    runs_main: bool,
     /// Where a command writes the program's value, in a language that prints it.
     value_output: Option<Arc<Output>>,
 }
@@ -32,22 +31,18 @@ pub struct Instance {
 impl Program {
     pub(crate) fn new(
         ast: &Ast,
-        module: Module,
+        module: Arc<Module>,
+        linker: Option<Arc<dyn Linker>>,
         limits: Limits,
         output: Option<Arc<Output>>,
     ) -> Self {
         let value_output = output.filter(|_| ast.has(Setting::PrintsValue));
-        Self {
-            module: Arc::new(module),
-            limits,
-            runs_main: ast.has(Setting::RunsMain),
-            value_output,
-        }
+        Self { module, linker, limits, value_output }
     }
 
     /// A new instance, in which nothing has run yet.
     pub fn instance(&self) -> Instance {
-        let mut inner = langyard_runtime::Instance::new(&self.module);
+        let mut inner = langyard_runtime::Instance::new(&self.module, self.linker.clone());
         inner.set_limits(self.limits);
         Instance { inner, program: self.clone() }
     }
@@ -60,7 +55,7 @@ impl Instance {
     }
 
     /// Runs the program from its start, with a value for each [parameter](crate::Host::parameter),
-    /// and returns the value of its last statement. As `()`, any value is dropped.
+    /// and returns the value of its last statement, or of `main` if that is run. As `()`, any value is dropped.
     ///
     /// # Errors
     ///
@@ -77,9 +72,9 @@ impl Instance {
     ///
     /// If the program fails or passes a limit.
     pub fn run_as_command(&mut self, arguments: impl Arguments) -> Result<i64, Error> {
-        let Program { runs_main, value_output, .. } = &self.program;
+        let Program { module, value_output, .. } = &self.program;
         let ended = self.inner.run(arguments, |value| {
-            let status = value.int().filter(|_| *runs_main).unwrap_or(0);
+            let status = value.int().filter(|_| module.runs_main).unwrap_or(0);
             Ok((status, if value_output.is_some() { value.text()? } else { None }))
         });
         let (status, text) = match ended.map_err(Error::of_run) {
@@ -92,7 +87,7 @@ impl Instance {
     }
 
     /// Calls a function that the program declares at its top. A program without parameters is run
-    /// first, if it has not been.
+    /// first, if it has not been. A promise that the function gives is awaited.
     ///
     /// # Errors
     ///

@@ -115,11 +115,11 @@ fn auto_gives_the_same_tree_before_and_after_it_compiles() {
 fn bundled_languages_are_found_by_their_own_patterns() {
     for language in langyard_languages::ALL {
         let grammar = Grammar::bundled(language.name).unwrap();
-        assert_eq!(grammar.file_patterns().collect::<Vec<_>>(), language.files);
-        assert_eq!(
-            Grammar::bundled_name_for(language.files[0].replace('*', "dir/a")),
-            Some(language.name)
-        );
+        for pattern in language.files {
+            let name = pattern.replace('*', "dir/a");
+            assert!(grammar.is_for_file(&name));
+            assert_eq!(Grammar::bundled_name_for(name), Some(language.name));
+        }
     }
 }
 

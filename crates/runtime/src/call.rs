@@ -4,9 +4,10 @@
 //! puts the arguments above its own variables, where they are the first variables of the callee.
 
 use crate::compile::Function;
-use crate::failure::{Outcome, Signal, Unwind};
+use crate::failure::{Left, Outcome, Signal, Unwind};
 use crate::library::NATIVES;
-use crate::machine::{Unit, stack_pointer};
+use crate::machine::Unit;
+use crate::stack::stack_pointer;
 use crate::value::{Closure, Data, Value};
 
 const SLOTS_PER_STACK: usize = 256;
@@ -72,7 +73,7 @@ impl Unit {
             .failure
             .borrow_mut()
             .iter_mut()
-            .for_each(|failure| failure.left = Some(function.name.clone()));
+            .for_each(|failure| failure.left = Some(Left::Call(function.name.clone())));
         Err(Unwind)
     }
 

@@ -122,6 +122,32 @@ impl Class {
 }
 
 impl Value {
+    /// The entries of a record in order, or the public fields of an instance.
+    pub fn public_entries(&self) -> Option<Vec<(String, Self)>> {
+        match self.data()? {
+            Data::Record(record) => {
+                let entry = |[key, value]: &[Self; 2]| {
+                    (key.as_str().unwrap_or_default().to_owned(), value.clone())
+                };
+                Some(record.borrow_mut().sorted().iter().map(entry).collect())
+            }
+            Data::Instance(class, fields) => {
+                let (names, fields) = (class.class().fields.borrow(), fields.borrow());
+                let is_hidden = |guard: &Guard| {
+                    [Modifier::Private, Modifier::Protected]
+                        .iter()
+                        .any(|&it| guard.modifiers.has(it))
+                };
+                let public = names
+                    .iter()
+                    .zip(fields.iter())
+                    .filter(|((_, guard), value)| value.is_set() && !is_hidden(guard));
+                Some(public.map(|((name, _), value)| (name.to_string(), value.clone())).collect())
+            }
+            _ => None,
+        }
+    }
+
     /// A method of an object, whoever may use it.
     pub fn method(&self, name: &str) -> Option<&Self> {
         let Data::Instance(class, _) = self.data()? else { return None };

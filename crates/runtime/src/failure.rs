@@ -52,15 +52,24 @@ pub enum Cause {
 #[derive(Clone, Copy)]
 pub struct Site(u32, u32);
 
-#[derive(Debug)]
+/// What an error has come out of.
+#[derive(Clone, Debug)]
+pub enum Left {
+    Call(Arc<str>),
+    Import,
+}
+
+#[derive(Clone, Debug)]
 pub struct Failure {
     pub cause: Cause,
     pub message: String,
     place: Option<(Arc<Source>, Span)>,
     /// The calls that have been left, innermost first.
-    frames: Vec<(Arc<Source>, Span, Arc<str>)>,
-    /// The function that has just been left, until the place of its call is known.
-    pub(crate) left: Option<Arc<str>>,
+    frames: Vec<(Arc<Source>, Span, Left)>,
+    /// What has just been left, until the place of its call is known.
+    pub(crate) left: Option<Left>,
+    /// If it is that a module cannot be compiled, all its errors, each with its source.
+    errors: Vec<Diagnostic>,
 }
 
 impl From<Span> for Site {
@@ -77,6 +86,7 @@ impl Failure {
             place: None,
             frames: Vec::new(),
             left: None,
+            errors: Vec::new(),
         })
     }
 
@@ -84,25 +94,39 @@ impl Failure {
         Self::new(Cause::Output(error.kind()), format!("cannot write the output: {error}"))
     }
 
+    /// The failure to compile a module that is imported.
+    pub fn of_module(message: String, errors: Vec<Diagnostic>) -> Box<Self> {
+        let place = errors.first().and_then(|first| Some((first.source.clone()?, first.span)));
+        Box::new(Self {
+            left: Some(Left::Import),
+            place,
+            errors,
+            ..*Self::new(Cause::Error, message)
+        })
+    }
+
     /// The error with its traceback, if it has a place in the program.
-    pub fn diagnostic(&self) -> Option<Diagnostic> {
-        let (source, span) = self.place.clone()?;
-        let mut diagnostic = Diagnostic::error(span, &self.message);
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let Some((source, span)) = self.place.clone() else { return Vec::new() };
+        let mut all = self.errors.clone();
+        all.extend(all.is_empty().then(|| Diagnostic::error(span, &self.message)));
         let left_out = self.frames.len().saturating_sub(2 * FRAMES_AT_EACH_END);
-        for (index, (caller, span, name)) in self.frames.iter().rev().enumerate() {
+        for (index, (caller, span, left)) in self.frames.iter().rev().enumerate() {
+            let message = match left {
+                Left::Call(name) => format!("in this call of `{name}`"),
+                Left::Import => "in this import".to_owned(),
+            };
             let message = match index.checked_sub(FRAMES_AT_EACH_END) {
-                Some(0) if left_out > 1 => {
-                    format!("in this call of `{name}`, and {} more calls", left_out - 1)
-                }
+                Some(0) if left_out > 1 => format!("{message}, and {} more calls", left_out - 1),
                 Some(inside) if inside > 0 && inside < left_out => continue,
-                _ => format!("in this call of `{name}`"),
+                _ => message,
             };
             let mut frame = Label::new(*span, message);
             frame.source = Some(caller.clone()).filter(|caller| !Arc::ptr_eq(caller, &source));
-            diagnostic.trace.push(frame);
+            all[0].trace.push(frame);
         }
-        diagnostic.source = Some(source);
-        Some(diagnostic)
+        all[0].source = Some(source);
+        all
     }
 }
 
@@ -130,6 +154,19 @@ impl Unit {
         Err(Unwind)
     }
 
+    /// Takes the error that is under way, unless the program may not catch it.
+    pub fn catch(&self) -> Outcome<Box<Failure>> {
+        let is_error = |it: &mut Box<Failure>| {
+            self.machine.signal.get() == Signal::Failure && it.cause == Cause::Error
+        };
+        self.machine.failure.borrow_mut().take_if(is_error).ok_or(Unwind)
+    }
+
+    /// Whether what is under way ends the whole run.
+    pub fn is_stopped(&self) -> bool {
+        self.machine.failure.borrow().as_ref().is_some_and(|failure| failure.cause != Cause::Error)
+    }
+
     /// Gives an error this place, or if it comes out of a call, this frame.
     #[inline(always)]
     pub fn at<T>(&self, site: Site, outcome: Outcome<T>) -> Outcome<T> {
@@ -150,7 +187,7 @@ impl Unit {
                 (self.module.source.clone(), Span::new(start as usize, end as usize));
             match (failure.left.take(), &failure.place) {
                 (_, None) => failure.place = Some((source, span)),
-                (Some(name), _) => failure.frames.push((source, span, name)),
+                (Some(left), _) => failure.frames.push((source, span, left)),
                 (None, _) => {}
             }
         }

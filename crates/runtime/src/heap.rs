@@ -223,6 +223,7 @@ impl Data {
             Self::Closure(closure) => values(closure.captures.len()),
             Self::Record(record) => record.borrow().bytes(),
             Self::Class(class) => class.bytes,
+            Self::Promise(promise) => promise.bytes,
             Self::Bound(_) | Self::Cell(_) | Self::Variant(_) => 0,
         }
     }
@@ -249,6 +250,7 @@ impl Data {
             }
             Self::Closure(closure) => all(&closure.captures),
             Self::Bound(parts) => all(parts),
+            Self::Promise(promise) => promise.with_values(all),
             Self::Cell(cell) => {
                 cell.try_borrow().iter().for_each(|value| all(std::slice::from_ref(value)))
             }
@@ -264,6 +266,7 @@ impl Data {
             Self::Array(items) | Self::Instance(_, items) => drop(items.take()),
             Self::Record(record) => drop(record.take()),
             Self::Cell(cell) => drop(cell.take()),
+            Self::Promise(promise) => promise.clear(),
             Self::Class(class) => class.statics.values().for_each(|(value, _)| drop(value.take())),
             _ => {}
         }

@@ -1,19 +1,18 @@
 //! What a host gives its programs.
 
-use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use indexmap::IndexMap;
-use langyard_analysis::Environment;
+use langyard_analysis::{Environment, Imported};
 use langyard_ast::Ast;
 use serde::Serialize;
 
 use crate::convert::{self, Callback};
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
+use crate::gifts::Gifts;
 use crate::library::{self, NATIVES};
 use crate::machine::Unit;
-use crate::text::Form;
+use crate::modules::Linker;
 use crate::value::Value;
 
 type Run = Arc<dyn Fn(&Unit, &[Value]) -> Outcome + Send + Sync>;
@@ -24,13 +23,12 @@ pub struct Host {
     globals: IndexMap<String, Global>,
     /// With their types.
     pub parameters: IndexMap<String, String>,
+    pub gifts: Gifts,
 }
 
 #[derive(Clone)]
 struct Global {
     signature: String,
-    /// Whether it is among the built-in functions that a language can pick from.
-    is_builtin: bool,
     /// If not, `run` makes the value, once for each instance.
     is_function: bool,
     run: Run,
@@ -50,29 +48,8 @@ impl Host {
     ) {
         self.globals.insert(
             name.to_owned(),
-            Global {
-                signature: signature.to_owned(),
-                is_builtin: false,
-                is_function,
-                run: Arc::new(run),
-            },
+            Global { signature: signature.to_owned(), is_function, run: Arc::new(run) },
         );
-    }
-
-    fn add_builtin(
-        &mut self,
-        name: &str,
-        signature: &str,
-        run: impl Fn(&Unit, &[Value]) -> Outcome + Send + Sync + 'static,
-    ) {
-        self.add(name, signature, true, run);
-        self.globals[name].is_builtin = true;
-    }
-
-    /// Gives programs `args`.
-    pub fn arguments(&mut self, arguments: Vec<String>) {
-        self.value("args", "String[]", arguments);
-        self.globals["args"].is_builtin = true;
     }
 
     /// `finish` turns what the closure returns into a value, or into the message of an error.
@@ -84,12 +61,34 @@ impl Host {
     ) where
         F::Output: 'static,
     {
-        let (own_name, signature) = (
-            name.to_owned(),
-            format!("({}) -> {}", F::parameter_types().join(", "), convert::type_of::<R>()),
-        );
+        self.callback(name, function, move |_, output| Ok(finish(output)));
+    }
+
+    /// The same for a closure that returns a future, for which the calling task waits.
+    pub fn waiting_function<A, F, R: Serialize + 'static, E: ToString>(
+        &mut self,
+        name: &str,
+        function: F,
+    ) where
+        F: Callback<A, Output: Future<Output = Result<R, E>>>,
+    {
+        self.callback(name, function, |unit, future| {
+            Ok(unit.wait_for(future)?.map_err(|why| why.to_string()))
+        });
+    }
+
+    fn callback<A, F: Callback<A>, R: Serialize + 'static>(
+        &mut self,
+        name: &str,
+        function: F,
+        finish: impl Fn(&Unit, F::Output) -> Outcome<Result<R, String>> + Send + Sync + 'static,
+    ) {
+        let signature =
+            format!("({}) -> {}", F::parameter_types().join(", "), convert::type_of::<R>());
+        let own_name = name.to_owned();
         self.add(name, &signature, true, move |unit, arguments| {
-            match function.call(convert::Given(arguments)).and_then(finish) {
+            let called = unit.outside(|| function.call(convert::Given(arguments)))?;
+            match called.map_or_else(|why| Ok(Err(why)), |output| finish(unit, output))? {
                 Ok(result) => unit.convert(&result),
                 Err(why) => unit.fail(format!("{own_name}: {why}")),
             }
@@ -114,52 +113,6 @@ impl Host {
         stated.map(|stated| signature.clone_into(stated)).is_some()
     }
 
-    /// Gives programs `print`.
-    pub fn output(&mut self, write: impl Fn(&str) -> io::Result<()> + Send + Sync + 'static) {
-        self.add_builtin("print", "(Any...) -> Void", move |unit, arguments| {
-            let mut writer = unit.writer();
-            writer.values(arguments.iter().cloned(), " ", Form::Printed)?;
-            writer.push("\n")?;
-            write(&writer.text)
-                .map_or_else(|error| unit.raise(Failure::of_output(&error)), |()| Ok(Value::Void))
-        });
-    }
-
-    /// Gives programs `input`. `read` is handed the prompt.
-    pub fn input(&mut self, read: impl Fn(&str) -> io::Result<String> + Send + Sync + 'static) {
-        self.add_builtin("input", "(Any?) -> String", move |unit, arguments| {
-            let prompt = arguments
-                .first()
-                .map(|prompt| unit.text(prompt, Form::Plain))
-                .transpose()?
-                .unwrap_or_default();
-            read(&prompt).map_or_else(
-                |error| unit.fail(format!("input: {error}")),
-                |line| unit.string(line.trim_end()),
-            )
-        });
-    }
-
-    /// Gives programs `now` and `sleep`.
-    pub fn clock(
-        &mut self,
-        now: impl Fn() -> Duration + Send + Sync + 'static,
-        sleep: impl Fn(Duration) + Send + Sync + 'static,
-    ) {
-        self.add_builtin("now", "() -> Int", move |_, _| Ok(Value::Int(now().as_millis() as i64)));
-        self.add_builtin("sleep", "(Float) -> Void", move |unit, arguments| {
-            let seconds = arguments
-                .first()
-                .and_then(Value::as_float)
-                .map(|milliseconds| milliseconds.max(0.0) / 1e3);
-            let Some(wanted) = seconds.and_then(|it| Duration::try_from_secs_f64(it).ok()) else {
-                return unit.fail("sleep: argument 1 must be a number of milliseconds");
-            };
-            sleep(unit.machine.time_left().map_or(wanted, |left| wanted.min(left)));
-            Ok(Value::Void)
-        });
-    }
-
     /// Whether the global of this index is a function, and not a value.
     pub(crate) fn is_function(&self, index: usize) -> bool {
         NATIVES.get(index).map_or_else(
@@ -168,8 +121,10 @@ impl Host {
         )
     }
 
-    pub(crate) fn index_of(&self, name: &str) -> Option<usize> {
-        self.globals.get_index_of(name).map(|index| NATIVES.len() + index)
+    /// The indexes of a built-in module's exports, or with no name of the intrinsics.
+    pub(crate) fn natives(&self, owner: &str) -> impl Iterator<Item = usize> {
+        (0..NATIVES.len())
+            .filter(move |&it| NATIVES[it].owner == owner && self.gifts.has(NATIVES[it].needs))
     }
 }
 
@@ -183,8 +138,12 @@ impl Unit {
     }
 
     pub fn call_host(&self, index: usize, arguments: &[Value]) -> Outcome {
-        let result = (self.module.host.globals[index - NATIVES.len()].run)(self, arguments)?;
-        self.check_time().map(|()| result)
+        (self.module.host.globals[index - NATIVES.len()].run)(self, arguments)
+    }
+
+    pub fn arguments(&self) -> Outcome {
+        let given = self.module.host.gifts.arguments.as_deref().unwrap_or_default();
+        self.convert(given)
     }
 
     pub fn native_name(&self, index: usize) -> &str {
@@ -198,25 +157,23 @@ impl Unit {
 /// The host and the library, as one program sees them.
 pub struct Surroundings<'a> {
     host: &'a Host,
+    linker: Option<&'a dyn Linker>,
     /// The indexes of the globals that are in scope.
     globals: IndexMap<&'a str, usize>,
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(host: &'a Host, ast: &Ast) -> Self {
+    pub fn new(host: &'a Host, linker: Option<&'a dyn Linker>, ast: &Ast) -> Self {
         let natives: Vec<usize> = match ast.builtins() {
             Some(names) => names
                 .filter_map(|name| library::find("", name).or_else(|| library::find("math", name)))
+                .filter(|&index| host.gifts.has(NATIVES[index].needs))
                 .collect(),
-            None => (0..NATIVES.len()).filter(|&index| NATIVES[index].owner.is_empty()).collect(),
+            None => host.natives("").collect(),
         };
-        let is_picked =
-            |name: &str| ast.builtins().is_none_or(|mut names| names.any(|it| it == name));
-        let of_host = (host.globals.iter().zip(NATIVES.len()..))
-            .filter(|((name, global), _)| !global.is_builtin || is_picked(name))
-            .map(|((name, _), index)| (name.as_str(), index));
         let natives = natives.into_iter().map(|index| (NATIVES[index].name, index));
-        Self { host, globals: natives.chain(of_host).collect() }
+        let of_host = host.globals.keys().map(String::as_str).zip(NATIVES.len()..);
+        Self { host, linker, globals: natives.chain(of_host).collect() }
     }
 }
 
@@ -240,11 +197,15 @@ impl Environment for Surroundings<'_> {
         self.host.parameters.iter().map(|(name, signature)| (&**name, &**signature)).collect()
     }
 
-    fn exports(&self, path: &str) -> Option<Vec<(String, String)>> {
-        let exports = NATIVES.iter().filter(|native| native.owner == path);
-        library::MODULES.contains(&path).then(|| {
-            exports.map(|native| (native.name.to_owned(), native.signature.to_owned())).collect()
-        })
+    fn import(&self, path: &str, importer: &Ast) -> Imported<'_> {
+        if !library::MODULES.contains(&path) {
+            return self
+                .linker
+                .map_or(Imported::Missing, |it| it.read(path, &importer.source().name));
+        }
+        let exports: Vec<_> =
+            self.host.natives(path).map(|it| (NATIVES[it].name, NATIVES[it].signature)).collect();
+        if exports.is_empty() { Imported::Missing } else { Imported::Library(exports) }
     }
 
     fn member_type(&self, owner: &str, name: &str) -> Option<&str> {

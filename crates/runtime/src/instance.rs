@@ -10,6 +10,7 @@ use crate::compile::Module;
 use crate::convert::{self, Arguments, Slots};
 use crate::failure::{Cause, Failure, Outcome, Unwind};
 use crate::machine::{Limits, Machine, Unit};
+use crate::modules::Linker;
 use crate::text::Form;
 use crate::value::Value;
 
@@ -17,9 +18,9 @@ use crate::value::Value;
 const SLOTS_FOR_CALLS: usize = 1024;
 
 pub struct Instance {
-    unit: Rc<Unit>,
+    pub(crate) unit: Rc<Unit>,
     /// It begins with the frame of the program itself, which outlives a run.
-    stack: Vec<Value>,
+    pub(crate) stack: Vec<Value>,
     has_run: bool,
 }
 
@@ -45,11 +46,11 @@ impl Returned<'_> {
 }
 
 impl Instance {
-    pub fn new(module: &Arc<Module>) -> Self {
+    pub fn new(module: &Arc<Module>, linker: Option<Arc<dyn Linker>>) -> Self {
         let slots = module.functions[0].frame_size
             + if module.functions.len() > 1 { SLOTS_FOR_CALLS } else { 0 };
         Self {
-            unit: Unit::new(&Rc::new(Machine::default()), module),
+            unit: Unit::new(&Rc::new(Machine::new(linker)), module),
             stack: vec![Value::Unset; slots],
             has_run: false,
         }
@@ -103,7 +104,7 @@ impl Instance {
                 },
             )?;
             drop(callee);
-            finish(Returned(unit, value))
+            finish(Returned(unit, unit.wait_for_value(value)?))
         })
     }
 
@@ -137,7 +138,7 @@ impl Instance {
     }
 
     #[inline]
-    fn guarded<T>(
+    pub(crate) fn guarded<T>(
         &mut self,
         work: impl FnOnce(&Unit, &mut [Value]) -> Outcome<T>,
     ) -> Result<T, Box<Failure>> {
@@ -153,7 +154,11 @@ impl Instance {
         machine.start();
         machine.heap.switch();
         let _running = Running(machine);
-        work(unit, &mut self.stack).map_err(|Unwind| {
+        let outcome = work(unit, &mut self.stack);
+        if machine.tasks.is_used.get() {
+            unit.drop_tasks();
+        }
+        outcome.map_err(|Unwind| {
             release(&mut self.stack[unit.functions[0].variable_count..]);
             machine.failure.take().expect("only a failure leaves a program")
         })
@@ -163,7 +168,10 @@ impl Instance {
 impl Drop for Instance {
     fn drop(&mut self) {
         let machine = &self.unit.machine;
+        self.unit.drop_tasks();
         self.stack.clear();
+        machine.loaded.take();
+        machine.session.take();
         machine.returned.take();
         machine.spare_stacks.take();
         // The units and the machine hold one another. When those are gone, the heap frees its cycles.

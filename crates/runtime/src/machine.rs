@@ -11,17 +11,14 @@ use crate::class::Identity;
 use crate::compile::{Constant, Function, Module};
 use crate::failure::{Cause, Failure, Outcome, Signal};
 use crate::heap::Heap;
+use crate::modules::{Key, Linker};
+use crate::tasks::Tasks;
 use crate::value::Value;
 
 /// How deeply calls nest before the error `stack overflow`.
 pub const DEFAULT_DEPTH: u32 = 100_000;
 /// The clock is read after this many steps.
 const STEPS_AT_ONCE: u64 = 1 << 14;
-
-/// Code runs with at least this much native stack left. More is added in pieces, up to a limit.
-const STACK_RESERVE: usize = 128 << 10;
-const STACK_PIECE: usize = 1 << 20;
-const MOST_STACK_PIECES: u32 = 512;
 
 /// What stops a program for good. It cannot catch that, and its host goes on.
 ///
@@ -83,10 +80,16 @@ pub struct Machine {
     /// The parent that each class had when it was last declared.
     pub parents: RefCell<FxHashMap<Identity, Identity>>,
     pub last_shape: Cell<u32>,
+    pub stack_pieces: Cell<u32>,
+    pub tasks: Tasks,
+    pub linker: Option<Arc<dyn Linker>>,
+    /// The record of each built-in module, and the promise of any other.
+    pub loaded: RefCell<FxHashMap<Key, Value>>,
+    /// The variables that the inputs of a session share.
+    pub session: RefCell<Vec<Value>>,
     limits: Cell<Limits>,
     steps_left: Cell<u64>,
     deadline: Cell<Option<Instant>>,
-    stack_pieces: Cell<u32>,
 }
 
 /// One module in one instance. Code is handed this, and its frame.
@@ -103,6 +106,10 @@ pub struct Unit {
 }
 
 impl Machine {
+    pub fn new(linker: Option<Arc<dyn Linker>>) -> Self {
+        Self { linker, ..Self::default() }
+    }
+
     pub fn set_limits(&self, limits: Limits) {
         self.limits.set(limits);
         self.heap.set_limit(limits.memory);
@@ -124,12 +131,6 @@ impl Machine {
     pub fn time_left(&self) -> Option<Duration> {
         self.deadline.get().map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
-}
-
-#[inline(always)]
-pub fn stack_pointer() -> usize {
-    let marker = std::mem::MaybeUninit::<u8>::uninit();
-    marker.as_ptr().addr()
 }
 
 impl Unit {
@@ -210,49 +211,5 @@ impl Unit {
             ),
             None => self.fail("stack overflow"),
         }
-    }
-
-    /// Runs `work` with enough native stack for a few more levels of anything.
-    #[inline(always)]
-    pub fn with_stack<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-        if stack_pointer() > self.machine.stack_floor.get() {
-            work()
-        } else {
-            self.with_more_stack(work)
-        }
-    }
-
-    /// The same for a walk into a value, each level of which is a step.
-    pub fn deeper<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-        self.spend(1)?;
-        self.with_stack(work)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn with_more_stack<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-        let machine = &self.machine;
-        let floor = || {
-            stacker::remaining_stack()
-                .map_or(usize::MAX, |left| stack_pointer().saturating_sub(left) + STACK_RESERVE)
-        };
-        machine.stack_floor.set(floor());
-        let (outer, pieces) = (machine.stack_floor.get(), machine.stack_pieces.get());
-        if stack_pointer() > outer {
-            return work();
-        }
-        if pieces == MOST_STACK_PIECES {
-            return self.fail("stack overflow");
-        }
-        machine.stack_pieces.set(pieces + 1);
-        let outcome = self.charge(STACK_PIECE as isize).and_then(|()| {
-            stacker::grow(STACK_PIECE, || {
-                machine.stack_floor.set(floor());
-                work()
-            })
-        });
-        machine.stack_pieces.set(pieces);
-        machine.stack_floor.set(outer);
-        self.charge(-(STACK_PIECE as isize)).and(outcome)
     }
 }

@@ -91,6 +91,7 @@ impl Writer<'_> {
                 ),
                 Data::Enum(name, _) => &format!("<enum {name}>"),
                 Data::Variant(name) => name,
+                Data::Promise(_) => "<promise>",
                 _ => return self.container(value, object, form),
             },
         };
@@ -124,11 +125,8 @@ impl Writer<'_> {
                 return self.value(&shown?, Form::Plain);
             }
             let (opener, entries, closer): (String, Vec<(String, Value)>, _) = match &object.data {
-                Data::Record(record) => {
-                    let entry = |[key, value]: &[Value; 2]| {
-                        (key.as_str().unwrap_or_default().to_owned(), value.clone())
-                    };
-                    ("{".to_owned(), record.borrow_mut().sorted().iter().map(entry).collect(), "}")
+                Data::Record(_) => {
+                    ("{".to_owned(), value.public_entries().unwrap_or_default(), "}")
                 }
                 Data::Instance(class, fields) => {
                     let (class, names, fields) =

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 
 use crate::class::Class;
+use crate::promise::Promise;
 use crate::record::Record;
 
 #[derive(Clone, Default)]
@@ -54,6 +55,7 @@ pub enum Data {
     Instance(Rc<Object>, RefCell<Vec<Value>>),
     Enum(Arc<str>, Box<[Value]>),
     Variant(Arc<str>),
+    Promise(Box<Promise>),
 }
 
 pub struct Text {
@@ -169,6 +171,7 @@ impl Value {
                 Data::Instance(class, _) if class.class().is_structure => "Struct",
                 Data::Instance(..) => "Object",
                 Data::Enum(..) | Data::Variant(_) => "Enum",
+                Data::Promise(_) => "Promise",
             },
         }
     }

@@ -121,7 +121,11 @@ impl Inspection {
                 (Parameter::Number(_), Some(given)) if given.parse::<usize>().is_err() => {
                     "a number"
                 }
-                (Parameter::Type, None) => "a type",
+                (Parameter::Type, given)
+                    if given.is_none_or(|it| type_text::of_rule(it).is_empty()) =>
+                {
+                    "a type"
+                }
                 (Parameter::Style, Some(given))
                     if !["camel", "pascal", "snake"].contains(&given) =>
                 {

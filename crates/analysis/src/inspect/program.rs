@@ -10,6 +10,8 @@ use crate::{Environment, flow, types};
 pub struct Program<'a> {
     pub(super) ast: &'a Ast,
     pub(super) resolution: Resolution,
+    /// The names that built-in members have too.
+    built_in: FxHashSet<Symbol>,
     /// By node.
     contexts: Vec<Context>,
     /// By name, the definitions that are reached through an object: those in classes and namespaces.
@@ -41,7 +43,13 @@ pub(super) struct Computation<'a> {
 
 impl<'a> Program<'a> {
     pub fn new(ast: &'a Ast, environment: &dyn Environment) -> Self {
+        let is_built_in = |name: &&str| {
+            ["Array", "String", "Record"]
+                .iter()
+                .any(|owner| environment.member_type(owner, name).is_some())
+        };
         let mut program = Self {
+            built_in: ast.texts().filter(is_built_in).filter_map(|name| ast.symbol(name)).collect(),
             ast,
             resolution: resolve(ast, environment),
             contexts: vec![Context::default(); ast.node_count()],
@@ -58,11 +66,20 @@ impl<'a> Program<'a> {
         let (owner, name) =
             binding.rsplit_once('.').map_or((None, binding), |(owner, name)| (Some(owner), name));
         let is_meant = |&node: &NodeId| {
-            self.is_definition(node)
-                && self.name(node) == Some(name)
+            self.name(node) == Some(name)
                 && (owner.is_none() || self.parent(node).and_then(|it| self.name(it)) == owner)
         };
-        self.ast.subtree(self.ast.root()).filter(is_meant).collect()
+        let named: Vec<NodeId> = self.ast.subtree(self.ast.root()).filter(is_meant).collect();
+        // A variable is meant only if there is nothing else.
+        let has_definition = named.iter().any(|&node| self.is_definition(node));
+        named
+            .into_iter()
+            .filter(
+                |&node| {
+                    if has_definition { self.is_definition(node) } else { self.is_storage(node) }
+                },
+            )
+            .collect()
     }
 
     /// The nodes of `roots`, and if `is_transitive` then those of all that they reach. Each comes once.
@@ -194,7 +211,7 @@ impl<'a> Program<'a> {
         match self.ast.view(node) {
             View::Function { parameters, body, result, .. }
             | View::Lambda { parameters, body, result } => {
-                Some(Computation { node, parameters, body, result })
+                Some(Computation { node, parameters, body: self.ast.plain_body(body).0, result })
             }
             _ => None,
         }
@@ -231,6 +248,13 @@ impl<'a> Program<'a> {
             View::Member { name, .. } | View::Super { name } => self.ast.name_symbol(name),
             _ => None,
         }
+    }
+
+    /// Whether it is like `me.items.push` in a method `push`, which is most likely not that method.
+    pub(super) fn is_built_in_namesake(&self, node: NodeId) -> bool {
+        matches!(self.ast.view(node), View::Member { object, .. } if self.ast.kind(object) != Kind::This)
+            && self.message(node).is_some_and(|name| self.built_in.contains(&name))
+            && self.function_around(node).is_some_and(|method| self.name(method) == self.name(node))
     }
 
     pub(super) fn members_named(&self, name: Symbol) -> &[NodeId] {

@@ -3,6 +3,7 @@
 use langyard_ast::{BinaryOp, Kind, NodeId, View};
 
 use super::Parameter::{Number, Style, Words};
+use super::program::Computation;
 use super::{Search, inspections};
 
 /// A name is compared with this many others, and only up to this length.
@@ -19,9 +20,9 @@ inspections! {
         is_dotted || it.program.calls_builtin(node, &["print", "println", "puts", "log"])
     },
     "DoesNilTest"(): "a comparison with `null`" => |it, node| it.compares_with(node, &[Kind::Null]),
-    "DoesTypeTest"(): "`Is`, or a comparison with `type(…)` or with a string" => |it, node| {
+    "DoesTypeTest"(): "`Is`, or a comparison with `type(…)`" => |it, node| {
         let compares_type = it.is_equality(node) && it.ast.children(node).any(|side| it.program.calls_builtin(side, &["type"]));
-        it.is(node, Kind::Is) || compares_type || it.compares_with(node, &[Kind::String])
+        it.is(node, Kind::Is) || compares_type
     },
     "HasAssignmentCondition"(): "an assignment as the test of an `If` or a loop" => |it, node| match it.ast.view(node) {
         View::If { test, .. } | View::DoWhile { test, .. } | View::While { test: Some(test), .. } | View::For { test: Some(test), .. } => it.is_assignment(test),
@@ -54,7 +55,9 @@ inspections! {
     "HasRedundantLocalVariableReturn"(): "a variable that is declared and returned at once" => |it, node| {
         it.is_among(node, || {
             let is_needless = |&[declaration, next]: &[NodeId; 2]| {
-                let returned = it.returned(next).filter(|&value| it.is(value, Kind::Name));
+                let is_last = |found: Computation<'_>| crate::flow::final_expression(it.ast, found.body, found.result) == Some(next);
+                let implied = it.program.function_around(next).and_then(|function| it.program.callable(function)).is_some_and(is_last);
+                let returned = it.returned(next).or(implied.then_some(next)).filter(|&value| it.is(value, Kind::Name));
                 it.program.is_variable(declaration) && returned.is_some_and(|value| it.program.name(value) == it.program.name(declaration))
             };
             it.lists().flat_map(|list| list.array_windows().filter(|pair| is_needless(pair)).map(|pair| pair[0])).collect()

@@ -96,7 +96,7 @@ inspections! {
         subordinates(it, node, |outer| is_entry_point(it, outer))
     },
     "TypesAs"(Type): "that the binding has this type, as in `int -> [int] -> bool`" => |it, node| {
-        it.is_subject(node) && it.program.typing(node).is_some_and(|found| found.whole() == it.wanted_type(0))
+        it.is_subject(node) && it.program.typing(node).is_some_and(|found| it.is_type(&found.whole(), 0))
     },
     "TypesParameterAs"(Number(None), Type): "that its parameter of this index, from 0, has this type" => |it, node| {
         let parameters = it.is_subject(node).then(|| it.program.typing(node)?.parameters).flatten();
@@ -171,14 +171,12 @@ impl Search<'_> {
         self.is(node, kind) && self.is_named(node)
     }
 
-    fn wanted_type(&self, argument: usize) -> String {
-        type_text::of_rule(&self.arguments[argument])
-    }
-
     /// A part of a function's type has brackets if it is a function itself, which a rule may leave out.
     fn is_type(&self, found: &str, argument: usize) -> bool {
-        let wanted = self.wanted_type(argument);
-        found == wanted || wanted.contains("->") && found == format!("({wanted})")
+        let is_it = |wanted: &String| {
+            found == wanted || wanted.contains("->") && found == format!("({wanted})")
+        };
+        type_text::of_rule(&self.arguments[argument]).iter().any(is_it)
     }
 }
 
@@ -202,7 +200,11 @@ fn is_entry_point(it: &Search<'_>, node: NodeId) -> bool {
 }
 
 fn delegates(it: &Search<'_>, node: NodeId) -> bool {
-    let Some(callee) = it.program.callee(node).filter(|&callee| it.is_named(callee)) else {
+    let Some(callee) = it
+        .program
+        .callee(node)
+        .filter(|&callee| it.is_named(callee) && !it.program.is_built_in_namesake(callee))
+    else {
         return false;
     };
     let methods = it.program.message(callee).map_or(&[][..], |name| it.program.members_named(name));
@@ -246,7 +248,9 @@ fn recursive(it: &Search<'_>) -> Vec<NodeId> {
         let outer = program.parent(node).and_then(|parent| owners[parent.index()]);
         owners[node.index()] = program.computation(node).map(|_| node).or(outer);
         let is_called = program.parent(node).and_then(|call| program.callee(call)) == Some(node);
-        let sent = program.message(node).filter(|_| is_called && !it.is(node, Kind::Super));
+        let sent = program.message(node).filter(|_| {
+            is_called && !it.is(node, Kind::Super) && !program.is_built_in_namesake(node)
+        });
         let target = program.meaning(node).map(Vertex::Computation).or(sent.map(Vertex::Message));
         edges.extend(outer.map(Vertex::Computation).zip(target));
         if program.computation(node).is_some()

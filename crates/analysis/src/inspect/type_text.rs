@@ -12,6 +12,11 @@ pub struct Typing {
 }
 
 impl Typing {
+    /// As a type inside another, where a function stands in brackets.
+    fn part(self) -> String {
+        if self.parameters.is_some() { format!("({})", self.whole()) } else { self.result }
+    }
+
     pub fn whole(mut self) -> String {
         match &mut self.parameters {
             Some(parameters) if parameters.is_empty() => format!("()->{}", self.result),
@@ -21,19 +26,97 @@ impl Typing {
     }
 }
 
-/// A type as a rule writes it. `int[]` is the same as `[int]`.
-pub fn of_rule(written: &str) -> String {
-    let mut text = String::new();
-    let mut rest = written.trim_start();
-    while let Some(first) = rest.chars().next() {
-        let word = rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len());
-        let (token, after) = rest.split_at(word.max(first.len_utf8()));
-        let levels =
-            if word > 0 { (after.len() - after.trim_start_matches("[]").len()) / 2 } else { 0 };
-        text.extend([&*"[".repeat(levels), usual_name(token), &"]".repeat(levels)]);
-        rest = after[2 * levels..].trim_start();
+const LONGEST_WRITTEN: usize = 500;
+
+/// The readings of a type as a rule writes it: none if it is no type, and two for `(A, B) -> C`,
+/// which may take a tuple.
+pub fn of_rule(written: &str) -> Vec<String> {
+    let read = |spreads| {
+        let mut reader = Reader { rest: written, spreads };
+        reader.function().filter(|_| reader.rest.trim().is_empty()).map(Typing::whole)
+    };
+    [true, false]
+        .into_iter()
+        .filter(|_| written.len() <= LONGEST_WRITTEN)
+        .filter_map(read)
+        .collect()
+}
+
+struct Reader<'a> {
+    rest: &'a str,
+    /// Whether brackets before an arrow hold several parameters.
+    spreads: bool,
+}
+
+impl Reader<'_> {
+    fn eat(&mut self, mark: &str) -> bool {
+        self.rest.trim_start().strip_prefix(mark).map(|rest| self.rest = rest).is_some()
     }
-    text
+
+    fn list(&mut self, closer: &str) -> Option<Vec<String>> {
+        let mut items = Vec::new();
+        while !self.eat(closer) {
+            (items.is_empty() || self.eat(",")).then_some(())?;
+            items.push(with_stack(|| self.function())?.part());
+        }
+        Some(items)
+    }
+
+    fn function(&mut self) -> Option<Typing> {
+        let mut parameters: Option<Vec<String>> = None;
+        loop {
+            let bracketed = if self.eat("(") { Some(self.list(")")?) } else { None };
+            let is_spread = |items: &Vec<String>| self.spreads || items.is_empty();
+            if bracketed.as_ref().is_some_and(is_spread) && self.eat("->") {
+                parameters.get_or_insert_default().extend(bracketed.into_iter().flatten());
+                continue;
+            }
+            let mut result = self.single(bracketed)?;
+            while self.eat("|") {
+                result = format!("{result}|{}", self.single(None)?);
+            }
+            if !self.eat("->") {
+                return Some(Typing { parameters, result });
+            }
+            parameters.get_or_insert_default().push(result);
+        }
+    }
+
+    /// With `bracketed`, its beginning has been read.
+    fn single(&mut self, mut bracketed: Option<Vec<String>>) -> Option<String> {
+        if bracketed.is_none() && self.eat("(") {
+            bracketed = Some(self.list(")")?);
+        }
+        let mut text = match bracketed {
+            Some(items) if items.len() == 1 => items.concat(),
+            Some(items) => format!("({})", items.join(",")),
+            None if self.eat("[") => {
+                format!("[{}]", self.list("]").filter(|it| it.len() == 1)?.concat())
+            }
+            None => {
+                let rest = self.rest.trim_start();
+                let end = rest
+                    .find(|it: char| !it.is_alphanumeric() && !"_\"'.".contains(it))
+                    .unwrap_or(rest.len());
+                let name;
+                (name, self.rest) = Some(rest.split_at(end)).filter(|_| end > 0)?;
+                let arguments = if self.eat("<") { self.list(">")? } else { Vec::new() };
+                named(name, &arguments)
+            }
+        };
+        while self.eat("[]") {
+            text = format!("[{text}]");
+        }
+        Some(text)
+    }
+}
+
+fn named(name: &str, arguments: &[String]) -> String {
+    match (name, arguments) {
+        (_, []) => usual_name(name).replace('\'', "\""),
+        ("Array", [element]) => format!("[{element}]"),
+        _ => format!("{name}<{}>", arguments.join(",")),
+    }
 }
 
 impl Program<'_> {
@@ -70,29 +153,16 @@ impl Program<'_> {
             View::FunctionType { parameters, result } => {
                 return Typing { parameters: Some(all(parameters)), result: self.part(result) };
             }
-            View::NamedType { name, arguments: [] } => usual_name(self.ast.name(name)).to_owned(),
-            View::NamedType { name, arguments: &[element] } if self.ast.name(name) == "Array" => {
-                format!("[{}]", self.part(Some(element)))
-            }
-            View::NamedType { name, arguments } => {
-                format!("{}<{}>", self.ast.name(name), all(arguments).join(","))
-            }
+            View::NamedType { name, arguments } => named(self.ast.name(name), &all(arguments)),
             View::ArrayType { element } => format!("[{}]", self.part(Some(element))),
             View::TupleType { items } => format!("({})", all(items).join(",")),
             View::UnionType { members } => all(members).join("|"),
-            _ => of_rule(&self.ast.source().text[self.ast.span(node).range()]),
+            _ => named(&self.ast.source().text[self.ast.span(node).range()], &[]),
         };
         Typing { parameters: None, result }
     }
 
-    /// A type inside another, where a function stands in brackets.
     fn part(&self, node: Option<NodeId>) -> String {
-        match node.map(|node| with_stack(|| self.stated(node))) {
-            Some(function @ Typing { parameters: Some(_), .. }) => {
-                format!("({})", function.whole())
-            }
-            Some(plain) => plain.result,
-            None => "Any".to_owned(),
-        }
+        node.map_or("Any".to_owned(), |node| with_stack(|| self.stated(node)).part())
     }
 }

@@ -46,6 +46,7 @@ pub struct Resolution {
     bound_by: FxHashMap<NodeId, Vec<VariableId>>,
     /// The names that mean nothing, with their scopes.
     unknown: Vec<(NodeId, ScopeId)>,
+    unbound_tags: Vec<(NodeId, ScopeId)>,
     unknown_types: Vec<(NodeId, ScopeId)>,
     /// The names of later declarations, each with that of the one before.
     duplicates: Vec<(NodeId, NodeId)>,
@@ -130,6 +131,11 @@ pub enum Otherwise {
     Undefined,
     /// The assignment declares this variable.
     Declares(u32),
+}
+
+/// Whether the tag of an `Element` is looked up as a variable.
+pub fn is_component(tag: &str) -> bool {
+    tag.starts_with(char::is_uppercase)
 }
 
 pub fn resolve(ast: &Ast, environment: &dyn Environment) -> Resolution {

@@ -1,11 +1,12 @@
 //! Words what the resolver has found: undeclared, duplicate and unused names.
 
 use langyard_ast::{Ast, Kind, NodeId, Setting, Symbol, View};
-use langyard_syntax::{Diagnostic, closest};
+use langyard_syntax::{Diagnostic, Severity, closest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Resolution, Role, ScopeId, TOP_SCOPE, Variable};
-use crate::{Doubt, Environment, types};
+use crate::options::graded;
+use crate::{Doubt, Environment, Imported, types};
 
 /// After this many unknown names, looking for suggestions is no longer worth its time.
 const MOST_SUGGESTIONS: usize = 100;
@@ -25,6 +26,7 @@ pub(crate) fn report(
     environment: &dyn Environment,
     resolution: &Resolution,
     doubt: &Doubt<'_>,
+    unused: Option<Severity>,
 ) -> Vec<Diagnostic> {
     let declared =
         resolution.variables.iter().rev().filter_map(|it| Some((it.name?, it))).collect();
@@ -37,7 +39,8 @@ pub(crate) fn report(
     // A misplaced bracket moves declarations and uses to other scopes.
     if doubt.is_empty() {
         reporter.duplicates();
-        reporter.unused();
+        let unused = graded(unused, || reporter.unused());
+        reporter.found.extend(unused);
     }
     reporter.found
 }
@@ -52,20 +55,20 @@ impl Reporter<'_> {
                 View::ImportFrom { path, names } => (ast.text(path), names),
                 _ => continue,
             };
-            let Some(exports) = self.environment.exports(path) else {
-                is_complete &= ast.kind(node) != Kind::Include;
-                self.found.push(Diagnostic::error(
-                    ast.span(node),
-                    format!("there is no module `{path}`"),
-                ));
-                continue;
+            let imported = self.environment.import(path, ast);
+            is_complete &= ast.kind(node) != Kind::Include || imported.is_fully_known();
+            let fault = match &imported {
+                Imported::Missing => Some(format!("there is no module `{path}`")),
+                Imported::Unreadable(why) => {
+                    Some(format!("the module `{path}` cannot be read: {why}"))
+                }
+                Imported::Library(_) | Imported::Module(_) => None,
             };
-            for name in
-                names.iter().map(|&imported| ast.children(imported).next().unwrap_or(imported))
-            {
-                if exports.iter().all(|(export, _)| export != ast.name(name)) {
+            self.found.extend(fault.map(|message| Diagnostic::error(ast.span(node), message)));
+            for name in names.iter().map(|&name| ast.children(name).next().unwrap_or(name)) {
+                if imported.lacks(ast.name(name)) {
                     let message = format!("the module `{path}` has no export `{}`", ast.name(name));
-                    self.suggest(name, message, exports.iter().map(|(export, _)| export.as_str()));
+                    self.suggest(name, message, imported.names().into_iter());
                 }
             }
         }
@@ -115,6 +118,13 @@ impl Reporter<'_> {
                         visible.chain(parameters).chain(globals.into_iter().flatten()),
                     );
                 }
+            }
+        }
+        for &(tag, _) in &self.resolution.unbound_tags {
+            if !is_excused(self, tag) {
+                let message =
+                    format!("`{}` is not declared, so this is a plain element", ast.name(tag));
+                self.found.push(Diagnostic::warning(ast.span(tag), message));
             }
         }
         for &(name, scope) in &self.resolution.unknown_types {
@@ -174,6 +184,7 @@ impl Reporter<'_> {
             } else if variable.role == Role::Implicit
                 && variable.place == target
                 && self.doubt.is_empty()
+                && !ast.has(Setting::AssigningDeclares)
             {
                 let known = self
                     .visible(variable.scope)
@@ -184,8 +195,7 @@ impl Reporter<'_> {
                     format!("`{name}` is not declared, so this assignment declares it"),
                     known,
                 );
-                self.found.last_mut().expect("it was just added").severity =
-                    langyard_syntax::Severity::Warning;
+                self.found.last_mut().expect("it was just added").severity = Severity::Warning;
             }
         }
     }
@@ -205,8 +215,8 @@ impl Reporter<'_> {
         }
     }
 
-    fn unused(&mut self) {
-        let ast = self.ast;
+    fn unused(&self) -> Vec<Diagnostic> {
+        let (ast, mut found) = (self.ast, Vec::new());
         let namespaces = ast.subtree(ast.root()).filter(|&node| ast.kind(node) == Kind::Namespace);
         let namespaces: FxHashSet<ScopeId> =
             namespaces.filter_map(|node| self.resolution.scope_of(node)).collect();
@@ -238,11 +248,12 @@ impl Reporter<'_> {
                 && unknown.iter().all(|slip| closest(slip, [name]).is_none())
             {
                 let verb = if variable.is_assigned { "read" } else { "used" };
-                self.found.push(Diagnostic::warning(
+                found.push(Diagnostic::warning(
                     ast.span(variable.place),
                     format!("`{name}` is never {verb}"),
                 ));
             }
         }
+        found
     }
 }

@@ -3,7 +3,7 @@
 use langyard_ast::{BinaryOp, Holds, Kind, Modifier, NodeId, Slot, Sort, Spec, View, with_stack};
 
 use super::scopes::{Access, Deferred, Key, Resolver};
-use super::{BUILTIN_CLASSES, Role, VariableId};
+use super::{BUILTIN_CLASSES, Role, VariableId, is_component};
 
 impl Resolver<'_> {
     pub fn walk(&mut self, node: NodeId) {
@@ -150,8 +150,8 @@ impl Resolver<'_> {
                 self.bind(node, ast.text(path).rsplit('/').take(1))
             }
             View::Include { path } => {
-                let exports = self.environment.exports(ast.text(path)).unwrap_or_default();
-                self.bind(node, exports.iter().map(|(name, _)| name.as_str()));
+                let exports = self.environment.import(ast.text(path), ast).names();
+                self.bind(node, exports.into_iter());
             }
             View::ImportFrom { names, .. } => {
                 for name in names.iter().map(|&imported| ast.name_of(imported).unwrap_or(imported))
@@ -160,6 +160,16 @@ impl Resolver<'_> {
                     self.name_type(name, node, variable);
                 }
             }
+            View::Element { tag, .. } => {
+                if is_component(ast.name(tag)) {
+                    self.walk(tag);
+                    self.found
+                        .unbound_tags
+                        .extend(self.found.unknown.pop_if(|&mut (name, _)| name == tag));
+                }
+                self.walk_all(ast.children(node).skip(1));
+            }
+            View::Meta { .. } | View::Config { .. } => {}
             View::NamedType { name, arguments } => {
                 self.type_uses.push((name, self.scope));
                 self.walk_all(arguments.iter().copied());

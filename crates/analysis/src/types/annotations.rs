@@ -6,7 +6,7 @@ use langyard_ast::{Ast, Kind, NodeId, View, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use super::table::{ANY, BOOL, FLOAT, INT, NULL, STRING, Signature, Type, TypeId};
+use super::table::{ANY, BOOL, Declared, FLOAT, INT, NULL, STRING, Signature, Type, TypeId};
 
 /// For each declaration with a `Signature` among the same statements, its annotation.
 pub fn signatures(ast: &Ast) -> FxHashMap<NodeId, NodeId> {
@@ -57,7 +57,7 @@ impl Checker<'_> {
             View::Variable { annotation, .. }
             | View::Constant { annotation, .. }
             | View::Parameter { annotation, .. } => {
-                annotation.or_else(|| self.signatures.get(&declaration).copied())
+                annotation.or_else(|| self.signature_of(declaration))
             }
             View::Signature { annotation, .. } => Some(annotation),
             _ => None,
@@ -65,12 +65,13 @@ impl Checker<'_> {
     }
 
     fn remembered(&mut self, node: NodeId, find: fn(&mut Self, NodeId) -> TypeId) -> TypeId {
-        if let Some(&known) = self.known.get(&node) {
+        let key = self.here(node);
+        if let Some(&known) = self.known.get(&key) {
             return known;
         }
-        self.known.insert(node, ANY);
+        self.known.insert(key, ANY);
         let found = with_stack(|| find(self, node));
-        self.known.insert(node, found);
+        self.known.insert(key, found);
         found
     }
 
@@ -111,10 +112,18 @@ impl Checker<'_> {
             let builtin = self.types.builtin(ast.name(name), &arguments).unwrap_or(ANY);
             return if builtin == INT && self.floats_only { FLOAT } else { builtin };
         };
-        let wanted = type_parameters(ast, declaration).len();
-        match ast.view(declaration) {
-            _ if self.doubt.touches(ast.span(declaration)) => ANY,
-            View::Import { .. } | View::ImportFrom { .. } | View::Include { .. } => ANY,
+        let is_damaged = self.doubt.touches(ast.span(declaration));
+        let Some(declaration) = self.origin(declaration, name).filter(|_| !is_damaged) else {
+            return ANY;
+        };
+        let wanted = type_parameters(self.ast_of(declaration), declaration.node).len();
+        match self.ast_of(declaration).view(declaration.node) {
+            View::Variable { .. }
+            | View::Constant { .. }
+            | View::Function { .. }
+            | View::Namespace { .. } => {
+                self.error(name, format!("`{}` is not a type", ast.name(name)))
+            }
             _ if arguments.len() > wanted => {
                 let plural = if wanted == 1 { "" } else { "s" };
                 self.error(
@@ -128,8 +137,8 @@ impl Checker<'_> {
             }
             View::TypeParameter { .. } => self.types.add(Type::Parameter(Some(declaration))),
             View::Alias { annotation, .. } => {
-                let (meaning, bindings) =
-                    (self.stated(annotation), self.bindings(declaration, &arguments));
+                let meaning = self.at(declaration, |this, _| this.stated(annotation));
+                let bindings = self.bindings(declaration, &arguments);
                 self.types.substitute(meaning, &bindings)
             }
             _ => {
@@ -144,17 +153,16 @@ impl Checker<'_> {
     }
 
     /// The type parameters of a declaration.
-    pub(super) fn generics(&mut self, declaration: NodeId) -> Vec<TypeId> {
-        type_parameters(self.ast, declaration)
-            .iter()
-            .map(|&it| self.types.add(Type::Parameter(Some(it))))
-            .collect()
+    pub(super) fn generics(&mut self, declaration: Declared) -> Vec<TypeId> {
+        let parameters = type_parameters(self.ast_of(declaration), declaration.node).iter();
+        let declared = |&node| Declared { node, kind: Kind::TypeParameter, ..declaration };
+        parameters.map(|it| self.types.add(Type::Parameter(Some(declared(it))))).collect()
     }
 
     /// Each type parameter of a declaration, with its argument or else its default.
     pub(super) fn bindings(
         &mut self,
-        declaration: NodeId,
+        declaration: Declared,
         arguments: &[TypeId],
     ) -> Vec<(TypeId, TypeId)> {
         let mut bindings = Vec::new();
@@ -170,7 +178,8 @@ impl Checker<'_> {
 
     pub(super) fn default_of(&mut self, parameter: TypeId, earlier: &[(TypeId, TypeId)]) -> TypeId {
         let Type::Parameter(Some(declaration)) = self.types.get(parameter) else { return ANY };
-        let default = self.stated(self.ast.children(declaration).nth(1));
+        let default =
+            self.at(declaration, |this, node| this.stated(this.ast.children(node).nth(1)));
         self.types.substitute(default, earlier)
     }
 
@@ -200,11 +209,17 @@ impl Checker<'_> {
                 this.ast.span(function).start,
                 this.ast.span(body).start,
             );
-            match this.signatures.get(&function) {
+            match this.signature_of(function) {
                 _ if this.doubt.touches(head) => ANY,
-                Some(&annotation) => this.stated(annotation),
+                Some(annotation) => this.stated(annotation),
                 None => {
-                    let (generics, result) = (this.generics(function), this.stated(result));
+                    let (generics, result) =
+                        (this.generics(this.here(function)), this.stated(result));
+                    let result = if this.ast.plain_body(body).1 {
+                        this.types.promise(result)
+                    } else {
+                        result
+                    };
                     this.signature(generics, parameters, result)
                 }
             }

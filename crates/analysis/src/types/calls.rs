@@ -5,7 +5,7 @@ use std::rc::Rc;
 use langyard_ast::{Kind, NodeId, View};
 
 use super::Checker;
-use super::table::{ANY, Signature, Type, TypeId};
+use super::table::{ANY, Declared, Signature, Type, TypeId};
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, node: NodeId, callee: NodeId, arguments: &[NodeId]) -> TypeId {
@@ -54,6 +54,11 @@ impl Checker<'_> {
         }
         for (index, (&argument, &found)) in arguments.iter().zip(&given).enumerate() {
             let wanted = self.types.substitute(parameter(index), &bindings);
+            if matches!(self.ast.view(callee), View::Member { name, .. } if matches!(self.ast.name(name), "push" | "unshift"))
+                && !self.fits(found, wanted)
+            {
+                self.loosen(callee);
+            }
             self.expect(argument, found, (wanted, None), || {
                 format!("argument {} of {name}", index + 1)
             });
@@ -69,9 +74,7 @@ impl Checker<'_> {
                 members.iter().find_map(|&member| self.callable(member)).map(|_| ANY)
             }
             Type::Definition(declaration) => self.constructor(declaration),
-            Type::Instance(class, _)
-                if matches!(self.ast.kind(class), Kind::Class | Kind::Interface) =>
-            {
+            Type::Instance(class, _) if matches!(class.kind, Kind::Class | Kind::Interface) => {
                 Some(self.member(value, "__call").map_or(ANY, |member| member.value))
             }
             Type::Parameter(_) => Some(ANY),
@@ -79,11 +82,13 @@ impl Checker<'_> {
         }
     }
 
-    fn constructor(&mut self, declaration: NodeId) -> Option<TypeId> {
+    fn constructor(&mut self, declaration: Declared) -> Option<TypeId> {
         let generics = self.generics(declaration);
         let result = self.types.add(Type::Instance(declaration, generics.clone().into()));
-        match self.ast.view(declaration) {
-            View::Structure { fields, .. } => Some(self.signature(generics, fields, result)),
+        match self.ast_of(declaration).view(declaration.node) {
+            View::Structure { fields, .. } => {
+                Some(self.at(declaration, |this, _| this.signature(generics, fields, result)))
+            }
             View::Class { .. } => {
                 let signature =
                     match self.member(result, "main").map(|main| self.types.get(main.value)) {

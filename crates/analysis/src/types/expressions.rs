@@ -5,7 +5,7 @@ use langyard_syntax::Diagnostic;
 
 use super::Checker;
 use super::members::Write;
-use super::table::{ANY, BOOL, FLOAT, INT, STRING, Type, TypeId, VOID};
+use super::table::{ANY, BOOL, Declared, FLOAT, INT, STRING, Type, TypeId, VOID};
 use crate::resolve::{Otherwise, Role, VariableId};
 
 impl Checker<'_> {
@@ -48,10 +48,26 @@ impl Checker<'_> {
                 self.deferred.push((node, self.context));
                 self.function_type(node)
             }
+            View::Element { tag, attributes, children } => {
+                let component = self.resolution.variable_of(tag).is_some().then_some(tag);
+                let values = attributes.iter().filter_map(|&entry| ast.children(entry).nth(1));
+                component
+                    .into_iter()
+                    .chain(values)
+                    .chain(children.iter().copied())
+                    .for_each(|it| _ = self.check(it));
+                ANY
+            }
+            View::Await { value } => {
+                let found = self.check(value);
+                self.types.awaited(found)
+            }
+            View::Async { body } => self.check(body),
+            View::Meta { .. } | View::Config { .. } => VOID,
             View::Name { .. } => self.name(node),
             View::This => self.instance_of(self.context.class),
             View::Super { name } => {
-                let parent = self.context.class.and_then(|class| self.lineage(class).nth(1)?);
+                let parent = self.context.class.and_then(|class| *self.lineage(class).get(1)?);
                 let parent = self.instance_of(parent);
                 self.access(parent, name, None)
             }
@@ -100,7 +116,7 @@ impl Checker<'_> {
         }
     }
 
-    fn instance_of(&mut self, class: Option<NodeId>) -> TypeId {
+    fn instance_of(&mut self, class: Option<Declared>) -> TypeId {
         class.map_or(ANY, |class| {
             let arguments = self.generics(class).into();
             self.types.add(Type::Instance(class, arguments))
@@ -123,16 +139,20 @@ impl Checker<'_> {
     }
 
     pub(super) fn variable(&mut self, id: VariableId) -> TypeId {
-        let variable = &self.resolution.variables[id];
-        match (self.ast.kind(variable.declaration), self.variables[id]) {
-            _ if variable.is_redeclared
-                && (self.context.is_nested || self.variables[id].is_none()) =>
-            {
+        let (variable, key) = (&self.resolution.variables[id], (self.file, id));
+        match (variable.role, self.variables.get(&key)) {
+            (_, known) if variable.is_redeclared && (self.context.is_nested || known.is_none()) => {
                 ANY
             }
-            (_, Some(known)) => known,
-            (Kind::Function, _) if variable.role == Role::Function => {
-                self.function_type(variable.declaration)
+            (_, Some(&known)) => known,
+            (Role::Function, _) => self.function_type(variable.declaration),
+            // In another file, a declaration is looked at only when it is asked for.
+            (Role::Variable | Role::Constant | Role::Definition | Role::Import, _)
+                if self.file > 0 =>
+            {
+                self.variables.insert(key, ANY);
+                self.check(variable.declaration);
+                self.variables[&key]
             }
             _ => ANY,
         }
@@ -147,8 +167,11 @@ impl Checker<'_> {
                 } else {
                     Write::Outside
                 };
-                let object = self.check(object);
-                (self.access(object, name, is_written.then_some(write)), None)
+                let found = self.check(object);
+                if !is_written {
+                    self.check_export(object, found, name);
+                }
+                (self.access(found, name, is_written.then_some(write)), None)
             }
             View::Index { object, index } => {
                 let (container, key) = (self.check(object), self.check(index));
@@ -198,6 +221,9 @@ impl Checker<'_> {
         value: NodeId,
         found: TypeId,
     ) -> TypeId {
+        if !self.fits(found, wanted.0) {
+            self.loosen(target);
+        }
         let name = self.ast.name(self.ast.name_of(target).unwrap_or(target));
         self.expect(value, found, wanted, || {
             if name.is_empty() { "the element".to_owned() } else { format!("`{name}`") }
@@ -217,11 +243,7 @@ impl Checker<'_> {
     /// The kinds of value that an operand can be. One that may define operators is `Any`.
     fn operands(&self, found: TypeId) -> Vec<TypeId> {
         let simplify = |member| match self.types.get(member) {
-            Type::Instance(owner, _)
-                if matches!(self.ast.kind(owner), Kind::Class | Kind::Interface) =>
-            {
-                ANY
-            }
+            Type::Instance(owner, _) if matches!(owner.kind, Kind::Class | Kind::Interface) => ANY,
             Type::Parameter(_) => ANY,
             _ => self.types.base(member),
         };
@@ -252,6 +274,7 @@ impl Checker<'_> {
         let results: Vec<TypeId> =
             pairs.filter_map(|(left, right)| self.result(op, left, right)).collect();
         if results.is_empty() {
+            let [left, right] = [left, right].map(|it| self.types.without_literals(it));
             self.error(
                 node,
                 format!(

@@ -42,6 +42,7 @@ impl Checker<'_> {
             (_, Type::Union(members)) => members.iter().any(|&member| self.fits(found, member)),
             (Type::Literal(base, _), Type::Basic(_)) => self.fits(base, wanted),
             (Type::Array(found), Type::Array(wanted))
+            | (Type::Promise(found), Type::Promise(wanted))
             | (Type::Record(found), Type::Record(wanted)) => self.fits(found, wanted),
             (Type::Tuple(found), Type::Tuple(wanted)) => self.all_fit(&found, &wanted),
             (Type::Tuple(_), Type::AnyTuple) | (Type::AnyTuple, Type::Tuple(_)) => true,
@@ -70,9 +71,9 @@ impl Checker<'_> {
             (Type::Definition(_), Type::Function(_)) => {
                 self.callable(found).is_some_and(|it| self.fits(it, wanted))
             }
-            (_, Type::Instance(interface, _)) if self.ast.kind(interface) == Kind::Interface => {
-                let View::Interface { members, .. } = self.ast.view(interface) else { return true };
-                let ast = self.ast;
+            (_, Type::Instance(interface, _)) if interface.kind == Kind::Interface => {
+                let ast = self.ast_of(interface);
+                let View::Interface { members, .. } = ast.view(interface.node) else { return true };
                 members.iter().filter_map(|&member| ast.name_of(member)).all(|name| {
                     match (self.member(found, ast.name(name)), self.member(wanted, ast.name(name)))
                     {
@@ -85,7 +86,7 @@ impl Checker<'_> {
                 self.all_fit(&arguments, &wanted)
             }
             (Type::Instance(class, _), Type::Instance(ancestor, _)) => {
-                self.lineage(class).any(|it| it.is_none_or(|it| it == ancestor))
+                self.lineage(class).into_iter().any(|it| it.is_none_or(|it| it == ancestor))
             }
             _ => (found, wanted) == (INT, FLOAT),
         }

@@ -4,7 +4,7 @@ use langyard_ast::{Kind, Modifier, Modifiers, NodeId, View};
 use langyard_syntax::closest;
 
 use super::Checker;
-use super::table::{ANY, INT, STRING, Type, TypeId};
+use super::table::{ANY, Declared, INT, STRING, Type, TypeId};
 
 /// A longer line of ancestors, or one that runs in a circle, ends in an unknown class.
 const MOST_ANCESTORS: usize = 100;
@@ -12,33 +12,32 @@ const MOST_ANCESTORS: usize = 100;
 #[derive(Clone, Copy)]
 pub struct Member {
     pub value: TypeId,
-    /// The class that declares it, and the declaration with its modifiers.
-    pub origin: Option<(NodeId, NodeId)>,
+    /// The class that declares it, the modifiers, and whether it can be written only through `This`.
+    pub origin: Option<(Declared, Modifiers, bool)>,
 }
 
-impl<'a> Checker<'a> {
+impl Checker<'_> {
     /// A class and its ancestors. One that is not known is the last.
-    pub(super) fn lineage(&self, class: NodeId) -> impl Iterator<Item = Option<NodeId>> + use<'a> {
-        let (ast, resolution) = (self.ast, self.resolution);
-        let parent = move |class: &Option<NodeId>| {
-            let View::Class { parent: Some(parent), .. } = ast.view((*class)?) else { return None };
-            let variable = resolution.variable_of(parent).map(|it| &resolution.variables[it]);
-            let fixed =
-                variable.filter(|it| !it.is_assigned && !it.is_redeclared).map(|it| it.declaration);
-            Some(fixed.filter(|&declaration| ast.kind(declaration) == Kind::Class))
-        };
-        let all = std::iter::successors(Some(Some(class)), parent).take(MOST_ANCESTORS + 1);
-        all.enumerate().map(|(index, class)| class.filter(|_| index < MOST_ANCESTORS))
+    pub(super) fn lineage(&mut self, class: Declared) -> Vec<Option<Declared>> {
+        let mut lineage = vec![Some(class)];
+        while let Some(&Some(last)) = lineage.last()
+            && let View::Class { parent: Some(parent), .. } = self.ast_of(last).view(last.node)
+        {
+            let parent = self.at(last, |this, _| this.definition(parent));
+            lineage
+                .push(parent.filter(|it| it.kind == Kind::Class && lineage.len() < MOST_ANCESTORS));
+        }
+        lineage
     }
 
     /// The member that a declaration has itself, with its modifiers.
-    fn declared(&mut self, owner: NodeId, name: &str) -> Option<NodeId> {
-        let ast = self.ast;
+    fn declared(&mut self, owner: Declared, name: &str) -> Option<NodeId> {
+        let ast = self.ast_of(owner);
         let table = self.members.entry(owner).or_insert_with(|| {
             let (View::Class { members, .. }
             | View::Interface { members, .. }
             | View::Structure { fields: members, .. }
-            | View::Enum { variants: members, .. }) = ast.view(owner)
+            | View::Enum { variants: members, .. }) = ast.view(owner.node)
             else {
                 return Default::default();
             };
@@ -54,11 +53,11 @@ impl<'a> Checker<'a> {
         let plain = |value| Some(Member { value, origin: None });
         let (owner, element) = match self.types.get(self.types.base(object)) {
             _ if object == ANY => return plain(ANY),
-            Type::Instance(owner, _) if self.ast.kind(owner) == Kind::Enum => return None,
+            Type::Instance(owner, _) if owner.kind == Kind::Enum => return None,
             Type::Instance(owner, arguments) => {
                 return self.inherited(owner, &arguments, name, false);
             }
-            Type::Definition(owner) if self.ast.kind(owner) == Kind::Enum => {
+            Type::Definition(owner) if owner.kind == Kind::Enum => {
                 self.declared(owner, name)?;
                 return plain(self.types.add(Type::Instance(owner, [].into())));
             }
@@ -85,23 +84,28 @@ impl<'a> Checker<'a> {
 
     fn inherited(
         &mut self,
-        class: NodeId,
+        class: Declared,
         arguments: &[TypeId],
         name: &str,
         is_static: bool,
     ) -> Option<Member> {
         for owner in self.lineage(class) {
-            let Some(owner) = owner.filter(|&it| !self.doubt.touches(self.ast.span(it))) else {
+            let is_whole =
+                |&it: &Declared| self.at(it, |this, node| !this.doubt.touches(this.ast.span(node)));
+            let Some(owner) = owner.filter(is_whole) else {
                 return Some(Member { value: ANY, origin: None });
             };
             let Some(member) = self.declared(owner, name) else { continue };
-            let (declaration, modifiers) = self.ast.unmodified(member);
+            let ast = self.ast_of(owner);
+            let (declaration, modifiers) = ast.unmodified(member);
             if modifiers.has(Modifier::Static) == is_static {
-                let own = self.member_type(declaration);
+                let is_readonly =
+                    modifiers.has(Modifier::Readonly) || ast.kind(declaration) == Kind::Constant;
+                let own = self.at(owner, |this, _| this.member_type(declaration));
                 let bindings = self.bindings(owner, if owner == class { arguments } else { &[] });
                 return Some(Member {
                     value: self.types.substitute(own, &bindings),
-                    origin: Some((owner, member)),
+                    origin: Some((owner, modifiers, is_readonly)),
                 });
             }
         }
@@ -128,10 +132,7 @@ impl<'a> Checker<'a> {
         let (text, kinds) = (self.ast.name(name), self.types.members(object));
         let members: Vec<Member> =
             kinds.iter().filter_map(|&kind| self.member(kind, text)).collect();
-        for (owner, member) in members.iter().filter_map(|member| member.origin) {
-            let (declaration, modifiers) = self.ast.unmodified(member);
-            let is_readonly =
-                modifiers.has(Modifier::Readonly) || self.ast.kind(declaration) == Kind::Constant;
+        for (owner, modifiers, is_readonly) in members.iter().filter_map(|member| member.origin) {
             let denied = self
                 .hidden(owner, text, modifiers)
                 .or((is_readonly && write == Some(Write::Outside)).then_some("readonly"));
@@ -142,12 +143,14 @@ impl<'a> Checker<'a> {
         if members.is_empty() && !text.is_empty() && kinds.iter().all(|&kind| self.is_closed(kind))
         {
             let declared = match self.types.get(object) {
-                Type::Instance(owner, _) | Type::Definition(owner) => self.members.get(&owner),
+                Type::Instance(owner, _) | Type::Definition(owner) => {
+                    self.members.get(&owner).zip(Some(self.ast_of(owner)))
+                }
                 _ => None,
             };
             let meant = closest(
                 text,
-                declared.into_iter().flat_map(|table| table.keys()).map(|&it| self.ast.text(it)),
+                declared.into_iter().flat_map(|(table, ast)| table.keys().map(|&it| ast.text(it))),
             );
             let suggestion =
                 meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
@@ -163,19 +166,24 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn hidden(&mut self, owner: NodeId, name: &str, modifiers: Modifiers) -> Option<&'static str> {
+    fn hidden(
+        &mut self,
+        owner: Declared,
+        name: &str,
+        modifiers: Modifiers,
+    ) -> Option<&'static str> {
         if modifiers.has(Modifier::Private) {
             return (self.context.class != Some(owner)).then_some("private");
         }
         // An override is usable wherever the original is.
-        let ancestors: Vec<NodeId> =
-            self.lineage(owner).flatten().filter(|_| modifiers.has(Modifier::Protected)).collect();
-        let original =
-            ancestors.into_iter().rfind(|&ancestor| self.declared(ancestor, name).is_some())?;
-        let is_heir = self
-            .context
-            .class
-            .is_some_and(|class| self.lineage(class).any(|it| it.is_none_or(|it| it == original)));
+        let ancestors = modifiers.has(Modifier::Protected).then(|| self.lineage(owner))?;
+        let original = ancestors
+            .into_iter()
+            .flatten()
+            .rfind(|&ancestor| self.declared(ancestor, name).is_some())?;
+        let is_heir = self.context.class.is_some_and(|class| {
+            self.lineage(class).into_iter().any(|it| it.is_none_or(|it| it == original))
+        });
         (!is_heir).then_some("protected")
     }
 
@@ -183,7 +191,7 @@ impl<'a> Checker<'a> {
     fn is_closed(&self, object: TypeId) -> bool {
         match self.types.get(object) {
             Type::Instance(owner, _) | Type::Definition(owner) => {
-                matches!(self.ast.kind(owner), Kind::Structure | Kind::Enum)
+                matches!(owner.kind, Kind::Structure | Kind::Enum)
             }
             Type::Shape(_) | Type::Record(_) | Type::Parameter(_) => false,
             _ => object != ANY,
@@ -209,7 +217,9 @@ impl<'a> Checker<'a> {
                 self.member(object, self.ast.text(value)).map_or(ANY, |it| it.value)
             }
             (Type::Basic("String"), _) => STRING,
-            (Type::Basic(_) | Type::Function(_), _) if object != ANY => return None,
+            (Type::Basic(_) | Type::Function(_) | Type::Promise(_), _) if object != ANY => {
+                return None;
+            }
             _ => ANY,
         })
     }

@@ -4,38 +4,44 @@ mod annotations;
 mod calls;
 mod expressions;
 mod fit;
+mod imports;
 mod members;
 mod notation;
 mod statements;
 mod table;
 
-use langyard_ast::{Ast, NodeId, Setting, Symbol};
+use langyard_ast::{Ast, Kind, NodeId, Setting, Symbol, View};
 use langyard_syntax::Diagnostic;
 use rustc_hash::FxHashMap;
 
+use crate::module::Resolved;
 use crate::resolve::{Resolution, VariableId};
-use crate::{Doubt, Environment};
+use crate::{Checks, Doubt, Environment};
+pub(crate) use annotations::signatures;
 pub use notation::{builtin_names, check_notation, usual_name};
-use table::{ANY, NULL, TypeId, Types};
+use table::{ANY, Declared, NULL, TypeId, Types};
 
 struct Checker<'a> {
+    /// The file that is being looked at, with its parts.
+    file: u32,
     ast: &'a Ast,
-    environment: &'a dyn Environment,
     resolution: &'a Resolution,
     doubt: &'a Doubt<'a>,
-    is_strict: bool,
+    files: imports::Files<'a>,
+    environment: &'a dyn Environment,
+    checks: Checks,
     floats_only: bool,
     types: Types,
-    /// By variable, as far as the walk has come.
-    variables: Vec<Option<TypeId>>,
+    /// By file and variable, as far as the walk has come.
+    variables: FxHashMap<(u32, VariableId), TypeId>,
     /// What tests have shown of variables that never change, innermost last.
     narrowed: Vec<(VariableId, TypeId)>,
     /// The types of annotations and of functions. One that is being found is `Any`.
-    known: FxHashMap<NodeId, TypeId>,
-    /// The annotation that a `Signature` gives to a declaration.
-    signatures: FxHashMap<NodeId, NodeId>,
+    known: FxHashMap<Declared, TypeId>,
+    /// The types that the host has written.
+    written: FxHashMap<&'a str, TypeId>,
     /// The members of each class, structure, interface or enum that has been asked for one.
-    members: FxHashMap<NodeId, FxHashMap<Symbol, NodeId>>,
+    members: FxHashMap<Declared, FxHashMap<Symbol, NodeId>>,
     /// Whether one type fits another. A pair that is being compared is taken to.
     fitting: FxHashMap<(TypeId, TypeId), bool>,
     /// How deep comparisons of types are, and how many more the present one may lead to.
@@ -48,40 +54,48 @@ struct Checker<'a> {
 
 #[derive(Clone, Copy)]
 struct Context {
-    class: Option<NodeId>,
+    class: Option<Declared>,
     /// What the function returns, and the annotation that says so.
     result: (TypeId, Option<NodeId>),
     is_nested: bool,
 }
 
+impl Context {
+    const TOP: Self = Self { class: None, result: (ANY, None), is_nested: false };
+}
+
 pub(crate) fn check(
     ast: &Ast,
     environment: &dyn Environment,
-    resolution: &Resolution,
+    resolved: &Resolved,
     doubt: &Doubt<'_>,
-    is_strict: bool,
+    checks: Checks,
 ) -> Vec<Diagnostic> {
+    let (resolution, no_doubt) = (&resolved.resolution, Doubt::default());
     let mut checker = Checker {
+        file: 0,
         ast,
-        environment,
         resolution,
         doubt,
-        is_strict,
+        files: imports::Files::new(ast, resolved, [doubt, &no_doubt]),
+        environment,
+        checks,
         floats_only: ast.has(Setting::FloatsOnly),
         types: Types::new(),
-        variables: vec![None; resolution.variables.len()],
+        variables: FxHashMap::default(),
         narrowed: Vec::new(),
         known: FxHashMap::default(),
-        signatures: annotations::signatures(ast),
+        written: FxHashMap::default(),
         members: FxHashMap::default(),
         fitting: FxHashMap::default(),
         comparing: (0, 0),
-        context: Context { class: None, result: (ANY, None), is_nested: false },
+        context: Context::TOP,
         deferred: Vec::new(),
         found: Vec::new(),
     };
     for (&variable, (_, text)) in resolution.parameters.iter().zip(environment.parameters()) {
-        checker.variables[variable] = Some(checker.read(text));
+        let stated = checker.read(text);
+        checker.variables.insert((0, variable), stated);
     }
     checker.statements(ast.body());
     while let Some((node, context)) = checker.deferred.pop() {
@@ -91,15 +105,21 @@ pub(crate) fn check(
     checker.found
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     /// A type that the host has written.
-    fn read(&mut self, text: &str) -> TypeId {
+    fn read(&mut self, text: &'a str) -> TypeId {
+        if let Some(&known) = self.written.get(text) {
+            return known;
+        }
         let (read, floats_only) = (self.types.read(text).unwrap_or(ANY), self.floats_only);
-        self.types.substitute(read, floats_only.then_some((table::INT, table::FLOAT)).as_slice())
+        let read = self
+            .types
+            .substitute(read, floats_only.then_some((table::INT, table::FLOAT)).as_slice());
+        *self.written.entry(text).or_insert(read)
     }
 
     fn show(&self, id: TypeId) -> String {
-        self.types.show(self.ast, id)
+        self.types.show(&|declared| self.name_of(declared), id)
     }
 
     /// The same, but a literal is called by its type.
@@ -114,15 +134,33 @@ impl Checker<'_> {
 
     /// Something that is an error only if the check is strict.
     fn misfit(&self, node: NodeId, message: String) -> Diagnostic {
-        (if self.is_strict { Diagnostic::error } else { Diagnostic::warning })(
+        (if self.checks.strict { Diagnostic::error } else { Diagnostic::warning })(
             self.ast.span(node),
             message,
         )
     }
 
     fn report(&mut self, node: NodeId, diagnostic: Diagnostic) {
-        if !self.doubt.touches(self.ast.span(node)) {
+        if self.file == 0 && !self.doubt.touches(self.ast.span(node)) {
             self.found.push(diagnostic);
+        }
+    }
+
+    /// After a value that does not fit has gone into a variable or its elements, a type that was
+    /// only inferred is no longer known.
+    fn loosen(&mut self, mut place: NodeId) {
+        while let View::Member { object, .. } | View::Index { object, .. } = self.ast.view(place) {
+            place = object;
+        }
+        let is_inferred = |&variable: &VariableId| {
+            let declaration = self.resolution.variables[variable].declaration;
+            matches!(self.ast.kind(declaration), Kind::Variable | Kind::Constant)
+                && self.annotation_of(declaration).is_none()
+        };
+        if let Some(variable) =
+            self.resolution.variable_of(place).filter(is_inferred).filter(|_| !self.checks.strict)
+        {
+            self.variables.insert((self.file, variable), ANY);
         }
     }
 
@@ -139,16 +177,15 @@ impl Checker<'_> {
         }
         let wants_literal =
             self.types.members(wanted).into_iter().any(|it| self.types.base(it) != it);
-        let shown = if wants_literal || found == NULL {
-            found
-        } else {
-            self.types.rewrite(found, &|types, it| Some(types.base(it)).filter(|&base| base != it))
-        };
+        let shown = if wants_literal { found } else { self.types.without_literals(found) };
         let message =
             format!("{} must be {}, but this is {}", what(), self.show(wanted), self.show(shown));
         // A strict check leaves this a warning, so that code can be typed step by step.
         let without_null =
             self.types.members(found).into_iter().all(|it| it == NULL || self.fits(it, wanted));
+        if without_null && !self.checks.null_safety {
+            return;
+        }
         let diagnostic = if without_null {
             Diagnostic::warning(self.ast.span(value), message)
         } else {

@@ -1,7 +1,7 @@
 //! The names of the built-in types, and types written as text, as a host gives them.
 //!
 //! The notation has names, `T[]`, `A | B`, `(A, B)`, `{key: A}`, `Record<String, V>` and
-//! `(A, B?, C...) -> R`. The name `T` stands for whatever type a call gives it.
+//! `(A, name: B?, C...) -> R`. The name `T` stands for whatever type a call gives it.
 
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ const NAMES: [(TypeId, &[&str]); 7] = [
     (BOOL, &["Bool", "bool", "Boolean"]),
     (NULL, &["Null", "null"]),
     (VOID, &["Void", "void"]),
-    (ANY, &["Any", "any", "unknown", "Cmx", "cmx", "Array", "Tuple", "Record"]),
+    (ANY, &["Any", "any", "unknown", "Cmx", "cmx", "Array", "Tuple", "Record", "Promise"]),
 ];
 
 pub fn builtin_names() -> impl Iterator<Item = &'static str> {
@@ -25,7 +25,7 @@ pub fn builtin_names() -> impl Iterator<Item = &'static str> {
 
 /// One spelling for all the names of a built-in type. Any other name stays as it is.
 pub fn usual_name(name: &str) -> &str {
-    let is_plain = !matches!(name, "Array" | "Tuple" | "Record");
+    let is_plain = !matches!(name, "Array" | "Tuple" | "Record" | "Promise");
     NAMES
         .iter()
         .find(|(_, names)| is_plain && names.contains(&name))
@@ -42,6 +42,7 @@ impl Types {
         Some(match name {
             "Array" => self.add(Type::Array(arguments.first().copied().unwrap_or(ANY))),
             "Record" => self.add(Type::Record(arguments.get(1).copied().unwrap_or(ANY))),
+            "Promise" => self.promise(arguments.first().copied().unwrap_or(ANY)),
             "Tuple" if arguments.is_empty() => self.add(Type::AnyTuple),
             "Tuple" => self.add(Type::Tuple(arguments.into())),
             _ => NAMES.iter().find(|(_, names)| names.contains(&name))?.0,
@@ -116,6 +117,10 @@ impl<'a> Reader<'a> {
         }
         let (mut required, mut is_variadic) = (0, false);
         let parameters = self.list(")", |this| {
+            let unnamed = this.rest;
+            if this.word().is_empty() || !this.eat(":") {
+                this.rest = unnamed;
+            }
             let parameter = this.union()?;
             is_variadic = this.eat("...");
             required += usize::from(!is_variadic && !this.eat("?"));

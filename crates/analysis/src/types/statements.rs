@@ -91,14 +91,17 @@ impl Checker<'_> {
             View::Class { name, members, .. }
             | View::Structure { name, fields: members }
             | View::Enum { name, variants: members } => {
-                let class =
-                    if ast.kind(node) == Kind::Class { Some(node) } else { self.context.class };
+                let class = if ast.kind(node) == Kind::Class {
+                    Some(self.here(node))
+                } else {
+                    self.context.class
+                };
                 self.deferred.extend(
                     members.iter().map(|&member| {
                         (ast.unmodified(member).0, Context { class, ..self.context })
                     }),
                 );
-                let definition = self.types.add(Type::Definition(node));
+                let definition = self.types.add(Type::Definition(self.here(node)));
                 self.bind_name(
                     Some(name),
                     if self.doubt.touches(ast.span(node)) { ANY } else { definition },
@@ -126,8 +129,8 @@ impl Checker<'_> {
                 let record = self.types.shape(entries);
                 self.bind_name(Some(name), record);
             }
-            View::Import { path, .. } | View::ImportFrom { path, .. } | View::Include { path } => {
-                self.import(node, ast.text(path))
+            View::Import { .. } | View::ImportFrom { .. } | View::Include { .. } => {
+                self.import(node)
             }
             View::Discard { value: inner } | View::Modified { declaration: inner, .. } => {
                 _ = self.check(inner)
@@ -154,15 +157,35 @@ impl Checker<'_> {
         } else {
             None
         };
-        self.context.result = (signature.as_ref().map_or(ANY, |it| it.result), result);
+        let mut returned = signature.as_ref().map_or(ANY, |it| it.result);
+        if self.ast.plain_body(body).1 {
+            let outcome = self.types.awaited(returned);
+            returned = self.types.union([outcome, returned]);
+        }
+        self.context.result = (returned, result);
         for (index, &parameter) in parameters.iter().enumerate() {
             self.initializer(parameter);
+            let is_stated = self.annotation_of(parameter).or(self.signature_of(node)).is_some();
+            if let Some(name) =
+                self.ast.name_of(parameter).filter(|_| !is_stated && !self.checks.implicit_any)
+            {
+                self.error(name, format!("`{}` needs a type", self.ast.name(name)));
+            }
             let declared = signature.as_ref().and_then(|it| it.parameters.get(index).copied());
             self.bind_name(self.ast.name_of(parameter), declared.unwrap_or(ANY));
         }
         let found = self.check(body);
         if let Some(last) = flow::final_expression(self.ast, body, result) {
             self.expect(last, found, self.context.result, || "the result".to_owned());
+        } else if let Some(result) = result
+            && !self.fits(VOID, returned)
+            && self.ast.kind(self.ast.plain_body(body).0) != Kind::Nil
+            && !self.doubt.touches(self.ast.span(node))
+            && flow::may_finish(self.ast, body)
+        {
+            let stated = self.stated(result);
+            let message = format!("the function can end without giving {}", self.show(stated));
+            self.report(result, self.misfit(result, message));
         }
     }
 
@@ -192,7 +215,7 @@ impl Checker<'_> {
 
     fn bind_name(&mut self, name: Option<NodeId>, declared: TypeId) {
         if let Some(variable) = name.and_then(|name| self.resolution.variable_of(name)) {
-            self.variables[variable] = Some(declared);
+            self.variables.insert((self.file, variable), declared);
         }
     }
 
@@ -205,10 +228,10 @@ impl Checker<'_> {
             Type::Record(value) => (value, STRING),
             Type::Shape(_) => (ANY, STRING),
             Type::Basic("String") => (STRING, count),
-            Type::Definition(owner) if self.ast.kind(owner) == Kind::Enum => {
+            Type::Definition(owner) if owner.kind == Kind::Enum => {
                 (self.types.add(Type::Instance(owner, [].into())), INT)
             }
-            Type::Basic(_) | Type::Function(_) if found != ANY => (
+            Type::Basic(_) | Type::Function(_) | Type::Promise(_) if found != ANY => (
                 self.error(
                     items,
                     format!(
@@ -221,27 +244,6 @@ impl Checker<'_> {
             _ => (ANY, ANY),
         };
         (if self.ast.kind(items) == Kind::Name { element } else { self.types.widen(element) }, key)
-    }
-
-    fn import(&mut self, node: NodeId, path: &str) {
-        let (ast, Some(exports)) = (self.ast, self.environment.exports(path)) else { return };
-        let entries: Vec<_> =
-            exports.iter().map(|(name, text)| (name.as_str().into(), self.read(text))).collect();
-        let module = self.types.shape(entries);
-        let export =
-            |this: &mut Self, name: &str| this.member(module, name).map_or(ANY, |it| it.value);
-        for &variable in self.resolution.bound_by(node) {
-            let name = self.resolution.variables[variable].name.map_or("", |name| ast.text(name));
-            self.variables[variable] =
-                Some(if ast.kind(node) == Kind::Import { module } else { export(self, name) });
-        }
-        for child in ast.children(node) {
-            let declared = match ast.kind(node) {
-                Kind::Import => module,
-                _ => export(self, ast.name(ast.children(child).next().unwrap_or(child))),
-            };
-            self.bind_name(ast.name_of(child).or(Some(child)), declared);
-        }
     }
 
     /// Runs `check` with what follows from `test` having this outcome.
@@ -275,13 +277,7 @@ impl Checker<'_> {
                     self.keep(left, NULL, outcome == (op == BinaryOp::Equal));
                 }
                 View::Is { value, class } => {
-                    let declared = self
-                        .resolution
-                        .variable_of(class)
-                        .map(|it| self.resolution.variables[it].declaration);
-                    let tested = match declared.filter(|&it| {
-                        matches!(ast.kind(it), Kind::Class | Kind::Structure | Kind::Enum)
-                    }) {
+                    let tested = match self.definition(class) {
                         Some(owner) => {
                             let arguments = vec![ANY; self.generics(owner).len()];
                             Some(self.types.add(Type::Instance(owner, arguments.into())))

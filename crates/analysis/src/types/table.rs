@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use langyard_ast::{Ast, NodeId};
+use langyard_ast::{Kind, NodeId};
 
 /// A type that is deeper or wider than this is `Any`, which bounds every walk over one.
 const MAX_DEPTH: u8 = 12;
@@ -23,6 +23,14 @@ pub const INT: TypeId = TypeId(4);
 pub const FLOAT: TypeId = TypeId(5);
 pub const STRING: TypeId = TypeId(6);
 
+/// A node of the file that is checked, whose number is 0, or of one that it imports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Declared {
+    pub file: u32,
+    pub node: NodeId,
+    pub kind: Kind,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Basic(&'static str),
@@ -38,11 +46,12 @@ pub enum Type {
     Union(Rc<[TypeId]>),
     Function(Rc<Signature>),
     /// A `TypeParameter`, or with no node the `T` of a built-in function.
-    Parameter(Option<NodeId>),
+    Parameter(Option<Declared>),
     /// A value of a class, an interface, a structure or an enum, with the type's arguments.
-    Instance(NodeId, Rc<[TypeId]>),
+    Instance(Declared, Rc<[TypeId]>),
     /// The class, the structure or the enum itself.
-    Definition(NodeId),
+    Definition(Declared),
+    Promise(TypeId),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -64,7 +73,7 @@ pub struct Types {
 impl Type {
     pub fn parts(&self) -> Vec<TypeId> {
         match self {
-            Self::Array(part) | Self::Record(part) => vec![*part],
+            Self::Array(part) | Self::Record(part) | Self::Promise(part) => vec![*part],
             Self::Tuple(parts) | Self::Union(parts) | Self::Instance(_, parts) => parts.to_vec(),
             Self::Shape(entries) => entries.iter().map(|&(_, part)| part).collect(),
             Self::Function(signature) => {
@@ -132,6 +141,20 @@ impl Types {
         }
     }
 
+    /// What awaiting such a value gives.
+    pub fn awaited(&mut self, id: TypeId) -> TypeId {
+        let outcome =
+            |member| if let Type::Promise(outcome) = self.get(member) { outcome } else { member };
+        let outcomes: Vec<TypeId> = self.members(id).into_iter().map(outcome).collect();
+        self.union(outcomes)
+    }
+
+    /// A promise that gives another is one for the outcome of that.
+    pub fn promise(&mut self, outcome: TypeId) -> TypeId {
+        let outcome = self.awaited(outcome);
+        self.add(Type::Promise(outcome))
+    }
+
     /// The type of which a literal type is one value.
     pub fn base(&self, id: TypeId) -> TypeId {
         if let Type::Literal(base, _) = self.all[id.0 as usize] { base } else { id }
@@ -161,6 +184,7 @@ impl Types {
         let new = match old {
             Type::Array(_) => self.add(Type::Array(parts[0])),
             Type::Record(_) => self.add(Type::Record(parts[0])),
+            Type::Promise(_) => self.promise(parts[0]),
             Type::Tuple(_) => self.add(Type::Tuple(parts.into())),
             Type::Instance(declaration, _) => self.add(Type::Instance(declaration, parts.into())),
             Type::Union(_) => self.union(parts),
@@ -179,6 +203,10 @@ impl Types {
         };
         done.insert(id, new);
         new
+    }
+
+    pub fn without_literals(&mut self, id: TypeId) -> TypeId {
+        self.rewrite(id, &|types, part| Some(types.base(part)).filter(|&base| base != part))
     }
 
     /// The type of a variable that starts with such a value, and may get others.
@@ -200,13 +228,13 @@ impl Types {
         }
     }
 
-    pub fn show(&self, ast: &Ast, id: TypeId) -> String {
+    pub fn show<'a>(&self, name: &dyn Fn(Declared) -> &'a str, id: TypeId) -> String {
         let mut text = String::new();
-        self.write(ast, id, &mut text);
+        self.write(name, id, &mut text);
         text
     }
 
-    fn write(&self, ast: &Ast, id: TypeId, out: &mut String) {
+    fn write<'a>(&self, name: &dyn Fn(Declared) -> &'a str, id: TypeId, out: &mut String) {
         let list = |out: &mut String,
                     [opener, separator, closer]: [&str; 3],
                     parts: &[TypeId],
@@ -221,11 +249,11 @@ impl Types {
                 keys.get(index)
                     .into_iter()
                     .for_each(|(key, _)| _ = write!(out, "{}: ", key.escape_debug()));
-                self.write(ast, part, out);
+                self.write(name, part, out);
             }
             *out += closer;
         };
-        let name = |declaration| ast.name_of(declaration).map_or("", |name| ast.name(name));
+
         let shown = self.get(id);
         match &shown {
             Type::Basic(name) => *out += name,
@@ -238,12 +266,13 @@ impl Types {
             &Type::Array(element) => list(out, ["", "", "[]"], &[element], &[]),
             Type::Tuple(items) => list(out, ["(", ", ", ")"], items, &[]),
             Type::AnyTuple => *out += "Tuple",
+            &Type::Promise(outcome) => list(out, ["Promise<", "", ">"], &[outcome], &[]),
             &Type::Record(value) => list(out, ["Record<", ", ", ">"], &[STRING, value], &[]),
             Type::Shape(entries) => list(out, ["{", ", ", "}"], &shown.parts(), entries),
             Type::Union(members) => list(out, ["", " | ", ""], members, &[]),
             Type::Function(signature) => {
                 list(out, ["(", ", ", ") -> "], &signature.parameters, &[]);
-                self.write(ast, signature.result, out);
+                self.write(name, signature.result, out);
             }
             Type::Parameter(declaration) => *out += declaration.map_or("T", name),
             Type::Instance(declaration, arguments) if arguments.is_empty() => {
@@ -253,12 +282,7 @@ impl Types {
                 list(out, [&format!("{}<", name(*declaration)), ", ", ">"], arguments, &[])
             }
             Type::Definition(declaration) => {
-                _ = write!(
-                    out,
-                    "{} {}",
-                    ast.kind(*declaration).name().to_lowercase(),
-                    name(*declaration)
-                )
+                _ = write!(out, "{} {}", declaration.kind.name().to_lowercase(), name(*declaration))
             }
         }
     }

@@ -7,11 +7,7 @@ pub fn read_int(text: &str) -> Result<i64, String> {
     let (sign, radix, digits) = split(text);
     i64::from_str_radix(&format!("{sign}{digits}"), radix).map_err(|error| match error.kind() {
         IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
-            format!(
-                "this number is out of range: an integer lies between {} and {}",
-                i64::MIN,
-                i64::MAX
-            )
+            format!("this number is out of range: the largest integer is {}", i64::MAX)
         }
         _ => "this is not a whole number".to_owned(),
     })

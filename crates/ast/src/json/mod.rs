@@ -15,6 +15,8 @@ pub use read::read;
 
 pub const VERSION: u64 = 1;
 
+const MOST_INDENTED_LEVELS: u16 = 100;
+
 /// A span, as lines and columns counted from 1. The end is exclusive.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 struct Extent {
@@ -24,12 +26,16 @@ struct Extent {
     end_col: usize,
 }
 
-pub fn write(out: impl Write, ast: &Ast) -> io::Result<()> {
+pub fn write(out: impl Write, ast: &Ast, is_indented: bool) -> io::Result<()> {
     let lines = LineIndex::new(&ast.source().text);
-    Ok(serde_json::to_writer_pretty(
-        out,
-        &Part { ast, lines: &lines, slot: Slot::Node(ast.root()) },
-    )?)
+    let root = Part { ast, lines: &lines, slot: Slot::Node(ast.root()) };
+    // Indentation grows with the square of the depth.
+    let is_shallow = ast.arena.nodes[ast.root().index()].height <= MOST_INDENTED_LEVELS;
+    Ok(if is_indented && is_shallow {
+        serde_json::to_writer_pretty(out, &root)
+    } else {
+        serde_json::to_writer(out, &root)
+    }?)
 }
 
 #[derive(Clone, Copy)]

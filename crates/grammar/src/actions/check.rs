@@ -185,9 +185,18 @@ fn fits(shape: &Shape, holds: Holds, span: Span, slot: &str) -> Fallible<()> {
         Item::Int | Item::Float => "a number".to_owned(),
     };
     let wanted = sort.map_or("a text".to_owned(), |sort| sort.to_string());
-    let error = fault(span, format!("{slot} must be {wanted}, but this can be {found}"));
+    let error = match shape.bare.filter(|_| *misfit == Item::Matched) {
+        Some(bare) => Diagnostic::error(
+            bare,
+            format!("this has no action, so it gives bare text, where {wanted} is needed"),
+        )
+        .with_label(span, "it is needed here"),
+        None => *fault(span, format!("{slot} must be {wanted}, but this can be {found}")),
+    };
     Err(match misfit {
-        Item::Matched => error.with_help("give the rule that matches it an action, such as `=> Name(text)` or `=> Int(text)`").into(),
-        _ => error,
+        Item::Matched => error
+            .with_help("give what matches it an action, such as `=> Name(text)` or `=> Int(text)`")
+            .into(),
+        _ => error.into(),
     })
 }

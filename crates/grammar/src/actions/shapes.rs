@@ -27,6 +27,8 @@ pub struct Shape {
     pub is_list: bool,
     /// An alternative that can give the value, though it has no action and no only child.
     pub undecided: Option<Span>,
+    /// A token or an alternative with no action, from which it may be `Item::Matched`.
+    pub bare: Option<Span>,
     /// The instances from which it comes. A group with an action is known by its site.
     origins: BTreeSet<usize>,
 }
@@ -51,7 +53,12 @@ impl Shape {
         Self { items: BTreeSet::from([item]), ..Self::default() }
     }
 
+    fn of_bare(span: Span) -> Self {
+        Self { bare: Some(span), ..Self::of(Item::Matched) }
+    }
+
     fn or(mut self, other: &Self) -> Self {
+        self.bare = self.bare.into_iter().chain(other.bare).min();
         self.items.extend(&other.items);
         self.origins.extend(&other.origins);
         self.may_be_absent |= other.may_be_absent;
@@ -148,7 +155,10 @@ impl<'a> Shapes<'a> {
             return match (instance.site, self.copies.get(&index)) {
                 (None, _) => Some(Children::default()),
                 (_, Some(&copy)) => self.of_instance[copy].clone(),
-                (_, None) => Some(Children::one(Shape::of(Item::Matched), index)),
+                (_, None) => Some(Children::one(
+                    Shape::of_bare(self.checked.rule_of(index).name.span),
+                    index,
+                )),
             };
         }
         let alternative = |expr: &'a Expr| {
@@ -231,7 +241,7 @@ pub fn value(action: &Action, children: &Children<'_>) -> Shape {
             children.fields[&**name].clone()
         }
         ActionKind::Name(name) if name == "text" => Shape::of(Item::Matched),
-        ActionKind::Matched => Shape::of(Item::Matched),
+        ActionKind::Matched => Shape::of_bare(action.span),
         ActionKind::Apply(name, _) if name == "CodePoint" => Shape::of(Item::Text),
         ActionKind::Name(name) | ActionKind::Apply(name, _) => {
             Kind::named(name).map(Item::Node).map(Shape::of).unwrap_or_default()

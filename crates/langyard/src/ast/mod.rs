@@ -77,6 +77,14 @@ impl Ast {
         self.inner.errors()
     }
 
+    /// The same program, which messages call `name`.
+    #[must_use]
+    pub fn renamed(&self, name: &str) -> Self {
+        let mut ast = self.clone();
+        ast.inner.rename(name);
+        ast
+    }
+
     /// The same program with its constants folded and its dead branches removed.
     #[must_use]
     pub fn optimized(&self) -> Self {
@@ -102,7 +110,16 @@ impl Ast {
     ///
     /// Those of `out`.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
-        langyard_ast::json::write(out, &self.inner)
+        langyard_ast::json::write(out, &self.inner, true)
+    }
+
+    /// The same on one line, which is far shorter.
+    ///
+    /// # Errors
+    ///
+    /// Those of `out`.
+    pub fn write_compact_json(&self, out: impl Write) -> io::Result<()> {
+        langyard_ast::json::write(out, &self.inner, false)
     }
 }
 

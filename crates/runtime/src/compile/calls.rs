@@ -35,6 +35,7 @@ impl Compiler<'_> {
         let is_fixed = variable.role == Role::Function
             && !variable.is_assigned
             && !variable.is_redeclared
+            && !(self.session.is_some() && variable.scope <= TOP_SCOPE)
             && parameters.len() == count;
         self.resolution
             .function_of(variable.declaration)
@@ -135,27 +136,6 @@ impl Compiler<'_> {
     /// The same as [`Self::arguments`], with a slot left for the object.
     fn method_arguments(&mut self, arguments: &[NodeId]) -> Vec<Code<()>> {
         self.arguments(arguments, self.frame.top + 1)
-    }
-
-    /// Calls the program's function `main`, if it has one.
-    pub(super) fn call_main(&mut self) -> Code {
-        let mut variables = self.resolution.scopes[TOP_SCOPE]
-            .variables
-            .iter()
-            .map(|&id| (id, &self.resolution.variables[id]));
-        let main = variables.rfind(|(_, it)| {
-            it.role == Role::Function && it.name.is_some_and(|name| self.ast.text(name) == "main")
-        });
-        let (main, given) = (main.map(|(id, _)| self.place(id)), self.host.index_of("args"));
-        code(move |unit, frame| {
-            let Some(main) = main.map(|place| place.read(unit, frame)) else {
-                return Ok(Value::Void);
-            };
-            unit.call(
-                &main,
-                &[given.map_or_else(|| unit.array(Vec::new()), |index| unit.global(index))?],
-            )
-        })
     }
 }
 

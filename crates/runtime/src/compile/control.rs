@@ -5,7 +5,7 @@ use langyard_ast::{Kind, NodeId, View, with_stack};
 use super::operands::{AnyCondition, Condition, with_condition};
 use super::stores::write;
 use super::{Code, Compiler, code};
-use crate::failure::{Cause, Signal, Unwind};
+use crate::failure::{Signal, Unwind};
 use crate::text::Form;
 use crate::value::Value;
 
@@ -127,7 +127,11 @@ impl Compiler<'_> {
                     .for_each(|&statement| with_stack(|| self.add_effects(statement, steps)));
             }
             View::Discard { value } => with_stack(|| self.add_effects(value, steps)),
-            View::Nil | View::Signature { .. } | View::Invalid => {}
+            View::Nil
+            | View::Signature { .. }
+            | View::Invalid
+            | View::Meta { .. }
+            | View::Config { .. } => {}
             View::Function { name, .. } if hoisted(self, name) => {}
             _ => steps.push(self.nested(node, |this| this.effect(node))),
         }
@@ -261,11 +265,7 @@ impl Compiler<'_> {
         );
         code(move |unit, frame| {
             guarded(unit, frame).or_else(|Unwind| {
-                let machine = &unit.machine;
-                let caught = machine.failure.borrow_mut().take_if(|it| {
-                    machine.signal.get() == Signal::Failure && it.cause == Cause::Error
-                });
-                let message = unit.at(site, unit.string(&*caught.ok_or(Unwind)?.message))?;
+                let message = unit.at(site, unit.string(&*unit.catch()?.message))?;
                 enter(unit, frame)?;
                 if let Some(place) = place {
                     place.write(unit, frame, message);
@@ -279,7 +279,7 @@ impl Compiler<'_> {
 fn finally_run(guarded: Code, finally: Code<()>) -> Code {
     code(move |unit, frame| {
         let (outcome, machine) = (guarded(unit, frame), &unit.machine);
-        if machine.failure.borrow().as_ref().is_some_and(|failure| failure.cause != Cause::Error) {
+        if unit.is_stopped() {
             return outcome;
         }
         let (signal, returned, failure) =

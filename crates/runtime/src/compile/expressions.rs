@@ -25,7 +25,7 @@ impl Compiler<'_> {
         self.nested(node, |this| this.deliver(node, Slot(slot)))
     }
 
-    fn values(&mut self, nodes: &[NodeId]) -> Box<[Code]> {
+    pub(super) fn values(&mut self, nodes: &[NodeId]) -> Box<[Code]> {
         nodes.iter().map(|&node| self.value(node)).collect()
     }
 
@@ -235,6 +235,13 @@ impl Compiler<'_> {
             }
             View::Record { entries } => self.record(entries, site),
             View::Lambda { .. } => self.closure(node),
+            View::Element { tag, attributes, children } => {
+                self.element(tag, attributes, children, site)
+            }
+            View::Await { value } => {
+                let value = self.value(value);
+                code(move |unit, frame| unit.at(site, unit.wait_for_value(value(unit, frame)?)))
+            }
             View::Name { .. } | View::This => self.read(node),
             View::Super { name } => {
                 let (this, parent, access) =
@@ -268,7 +275,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn record(&mut self, entries: &[NodeId], site: Site) -> Code {
+    pub(super) fn record(&mut self, entries: &[NodeId], site: Site) -> Code {
         let mut keys = indexmap::IndexSet::new();
         let mut values = Vec::new();
         for &entry in entries {
@@ -294,7 +301,7 @@ impl Compiler<'_> {
 }
 
 #[inline(always)]
-fn evaluate_all(items: &[Code], unit: &Unit, frame: &mut [Value]) -> Outcome<Vec<Value>> {
+pub fn evaluate_all(items: &[Code], unit: &Unit, frame: &mut [Value]) -> Outcome<Vec<Value>> {
     let mut values = Vec::with_capacity(items.len());
     for item in items {
         values.push(item(unit, frame)?);

@@ -8,6 +8,7 @@ mod control;
 mod definitions;
 mod expressions;
 mod loops;
+mod markup;
 mod operands;
 mod stores;
 mod variables;
@@ -15,7 +16,7 @@ mod variables;
 use std::sync::Arc;
 
 use langyard_analysis::flow;
-use langyard_analysis::resolve::{FunctionId, Resolution, TOP_SCOPE, VariableId, resolve};
+use langyard_analysis::resolve::{FunctionId, Resolution, Role, TOP_SCOPE, VariableId, resolve};
 use langyard_ast::{Ast, Kind, NodeId, Setting, View, with_stack};
 use langyard_syntax::Source;
 use rustc_hash::FxHashMap;
@@ -24,6 +25,8 @@ use crate::class::Table;
 use crate::failure::{Outcome, Site};
 use crate::host::{Host, Surroundings};
 use crate::machine::Unit;
+use crate::modules::Linker;
+use crate::promise::Work;
 use crate::value::Value;
 use variables::Place;
 
@@ -35,6 +38,7 @@ pub type Code<T = Value> = Box<dyn Fn(&Unit, &mut [Value]) -> Outcome<T> + Send 
 /// A compiled program.
 pub struct Module {
     pub source: Arc<Source>,
+    pub runs_main: bool,
     pub(crate) host: Host,
     /// The program itself is the first.
     pub(crate) functions: Arc<[Function]>,
@@ -42,6 +46,7 @@ pub struct Module {
     pub(crate) global_count: usize,
     pub(crate) cache_count: usize,
     pub(crate) top_variables: Table<Place>,
+    pub(crate) exports: Vec<Arc<str>>,
     pub(crate) floats_only: bool,
     pub(crate) picks_builtins: bool,
 }
@@ -56,6 +61,15 @@ pub struct Function {
     pub name: Arc<str>,
 }
 
+/// What a module is compiled as.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Program,
+    Import,
+    /// An input of a session. Its variables are among these, each with whether it is a constant.
+    Input(&'a Table<bool>),
+}
+
 /// A value that each instance makes when it first needs it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Constant {
@@ -67,6 +81,9 @@ struct Compiler<'a> {
     ast: &'a Ast,
     host: &'a Host,
     resolution: &'a Resolution,
+    session: Option<&'a Table<bool>>,
+    /// The bodies of async functions, which are numbered after all others.
+    bodies: Vec<Function>,
     floats_only: bool,
     /// By node: whether it never runs to its end, and whether it may store into a variable.
     leaves: Vec<bool>,
@@ -93,8 +110,13 @@ struct Frame {
 }
 
 /// The AST must have no errors.
-pub fn compile(ast: &Ast, host: &Host) -> Module {
-    let resolution = resolve(ast, &Surroundings::new(host, ast));
+pub fn compile(
+    ast: &Ast,
+    host: &Host,
+    linker: Option<&dyn Linker>,
+    purpose: Purpose<'_>,
+) -> Module {
+    let resolution = resolve(ast, &Surroundings::new(host, linker, ast));
     let mut owned = vec![Vec::new(); resolution.functions.len()];
     let mut globals = FxHashMap::default();
     for (id, variable) in resolution.variables.iter().enumerate() {
@@ -107,6 +129,8 @@ pub fn compile(ast: &Ast, host: &Host) -> Module {
         ast,
         host,
         resolution: &resolution,
+        session: if let Purpose::Input(names) = purpose { Some(names) } else { None },
+        bodies: Vec::new(),
         floats_only: ast.has(Setting::FloatsOnly),
         leaves: flow::leavers(ast),
         stores: storing_nodes(ast),
@@ -125,8 +149,16 @@ pub fn compile(ast: &Ast, host: &Host) -> Module {
         omitted: [].into(),
         name: "".into(),
     };
+    let is_main = |&id: &VariableId| {
+        let variable = &resolution.variables[id];
+        variable.role == Role::Function
+            && variable.name.is_some_and(|name| ast.text(name) == "main")
+    };
+    let runs_main = ast.has(Setting::RunsMain) && matches!(purpose, Purpose::Program);
+    let main =
+        resolution.scopes[TOP_SCOPE].variables.iter().copied().rfind(is_main).filter(|_| runs_main);
     let mut functions: Vec<Function> = resolution.functions.iter().map(unused).collect();
-    functions[0] = compiler.program();
+    functions[0] = compiler.program(main);
     let named = |&id: &VariableId| {
         Some((ast.text(resolution.variables[id].name?).into(), compiler.place(id)))
     };
@@ -135,7 +167,10 @@ pub fn compile(ast: &Ast, host: &Host) -> Module {
         let id = resolution.function_of(node).expect("the resolver has seen every function");
         functions[id] = compiler.function(node, id, class);
     }
+    functions.append(&mut compiler.bodies);
     Module {
+        runs_main: main.is_some(),
+        exports: ast.exports().filter_map(|it| Some(ast.name(ast.name_of(it)?).into())).collect(),
         source: ast.source().clone(),
         host: host.clone(),
         functions: functions.into(),
@@ -233,21 +268,25 @@ impl Compiler<'_> {
         }
     }
 
-    fn program(&mut self) -> Function {
+    fn program(&mut self, main: Option<VariableId>) -> Function {
         let (ast, parameters) = (self.ast, &self.resolution.parameters);
         self.begin(0, &parameters.iter().copied().map(Some).collect::<Vec<_>>(), None);
         let mut steps: Vec<_> = parameters
             .iter()
             .enumerate()
+            .filter(|_| self.session.is_none())
             .filter_map(|(slot, &variable)| self.settle(slot, variable))
             .collect();
         steps.extend(self.enter_scope(ast.root()));
-        let last = match ast.has(Setting::RunsMain) {
-            true => {
+        let last = match main {
+            Some(main) => {
                 steps.extend(ast.body().iter().flat_map(|&statement| self.effects(statement)));
-                self.call_main()
+                let main = self.place(main);
+                code(move |unit, frame| {
+                    unit.wait_for_value(unit.call(&main.read(unit, frame), &[unit.arguments()?])?)
+                })
             }
-            false => self.statements(&mut steps, ast.body(), Self::value),
+            None => self.statements(&mut steps, ast.body(), Self::value),
         };
         self.finish("", Vec::new(), control::then(steps, last))
     }
@@ -264,6 +303,7 @@ impl Compiler<'_> {
             | View::Parameter { default: Some(value), .. } => (&[][..], value, Some(value)),
             _ => unreachable!("only these become functions"),
         };
+        let (body, is_async) = ast.plain_body(body);
         let described = parameters.iter().map(|&parameter| match ast.view(parameter) {
             View::Parameter { name, default, .. } => (self.resolution.variable_of(name), default),
             _ => (None, None),
@@ -288,10 +328,27 @@ impl Compiler<'_> {
             None => self.tail(&[body], 0),
         };
         let name = ast.name_of(node).map_or("<anonymous>", |name| ast.name(name));
-        self.finish(
+        let function = self.finish(
             name,
             defaults.iter().map(Option::is_some).collect(),
             control::then(steps, last),
-        )
+        );
+        if is_async { self.postponed(function, id) } else { function }
+    }
+
+    /// A function that takes the same arguments, and gives a promise to call `function` with them.
+    fn postponed(&mut self, function: Function, id: FunctionId) -> Function {
+        let filled = function.omitted.len() + self.resolution.functions[id].captures.len();
+        let (omitted, name) = (function.omitted.clone(), function.name.clone());
+        let index = self.resolution.functions.len() + self.bodies.len();
+        self.bodies.push(function);
+        let body = code(move |unit, frame| {
+            unit.promise(Work::Call(
+                unit.id,
+                index,
+                frame[..filled].iter_mut().map(std::mem::take).collect(),
+            ))
+        });
+        Function { body, variable_count: filled, frame_size: filled, omitted, name }
     }
 }

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use langyard_analysis::resolve::{Otherwise, Role, VariableId};
-use langyard_ast::{Kind, NodeId};
+use langyard_analysis::resolve::{Candidate, Otherwise, Role, TOP_SCOPE, VariableId};
+use langyard_ast::{Kind, NodeId, Symbol};
 
 use super::{Code, Compiler, Constant, code};
 use crate::failure::{Outcome, Site};
@@ -17,6 +17,7 @@ pub enum Place {
     /// In a cell, which is in the slot.
     Shared(usize),
     Global(usize),
+    Session(usize),
 }
 
 /// The variables that a name may mean when it is assigned to.
@@ -37,6 +38,7 @@ impl Place {
                 frame[slot].object().map_or(Value::Unset, |cell| cell.cell().borrow().clone())
             }
             Self::Global(index) => unit.globals[index].borrow().clone(),
+            Self::Session(index) => unit.machine.session.borrow()[index].clone(),
         }
     }
 
@@ -49,6 +51,7 @@ impl Place {
                 cell.cell().replace(value.clone()).set(Value::Unset);
             }),
             Self::Global(index) => unit.globals[index].replace(value).set(Value::Unset),
+            Self::Session(index) => write_in_session(unit, index, value),
         }
     }
 }
@@ -80,6 +83,11 @@ impl Target {
     }
 }
 
+#[cold]
+fn write_in_session(unit: &Unit, index: usize, value: Value) {
+    let _old = std::mem::replace(&mut unit.machine.session.borrow_mut()[index], value);
+}
+
 fn undefined<T>(unit: &Unit, site: Site, name: &str) -> Outcome<T> {
     unit.at(site, unit.fail(format!("undefined variable '{name}'")))
 }
@@ -94,10 +102,21 @@ impl Compiler<'_> {
             || variable.is_captured_early
             || variable.role == Role::Definition;
         match self.globals.get(&id) {
+            _ if variable.scope <= TOP_SCOPE
+                && let Some((index, _)) = self.in_session(variable.name) =>
+            {
+                Place::Session(index)
+            }
             Some(&index) => Place::Global(index),
             None if variable.is_captured && may_change => Place::Shared(self.frame.slots[&id]),
             None => Place::Slot(self.frame.slots[&id]),
         }
+    }
+
+    /// The index of a name in the session, and whether an earlier input has made it a constant.
+    fn in_session(&self, name: Option<Symbol>) -> Option<(usize, bool)> {
+        let (index, _, &is_constant) = self.session?.get_full(self.ast.text(name?))?;
+        Some((index, is_constant))
     }
 
     /// The place of what a declaration's name declares.
@@ -120,9 +139,25 @@ impl Compiler<'_> {
     }
 
     pub(super) fn read(&mut self, node: NodeId) -> Code {
+        let (site, name) =
+            (self.site(node), self.certain(node).is_none().then(|| self.ast.name(node).to_owned()));
+        self.read_or(
+            node,
+            code(move |unit, _| undefined(unit, site, name.as_deref().unwrap_or_default())),
+        )
+    }
+
+    /// `missing` runs if the name means nothing.
+    pub(super) fn read_or(&mut self, node: NodeId, missing: Code) -> Code {
         let ((candidates, otherwise), site) = (self.resolution.lookup(node), self.site(node));
         let mut places: Vec<Place> =
             candidates.iter().map(|candidate| self.place(candidate.variable)).collect();
+        if otherwise != Otherwise::Never {
+            // A later input may declare it.
+            places.extend(
+                self.in_session(self.ast.name_symbol(node)).map(|(index, _)| Place::Session(index)),
+            );
+        }
         let last = match otherwise {
             Otherwise::Never => match places.pop().expect("the last is certain") {
                 Place::Slot(slot) => {
@@ -134,15 +169,13 @@ impl Compiler<'_> {
                 Place::Global(index) => {
                     code(move |unit, frame| Ok(Place::Global(index).read(unit, frame)))
                 }
+                place @ Place::Session(_) => code(move |unit, frame| Ok(place.read(unit, frame))),
             },
             Otherwise::Global(index) => {
                 let constant = self.constants.insert_full(Constant::Global(index as usize)).0;
                 code(move |unit, _| unit.at(site, unit.constant(constant).cloned()))
             }
-            Otherwise::Undefined | Otherwise::Declares(_) => {
-                let name = self.ast.name(node).to_owned();
-                code(move |unit, _| undefined(unit, site, &name))
-            }
+            Otherwise::Undefined | Otherwise::Declares(_) => missing,
         };
         if places.is_empty() {
             return last;
@@ -158,8 +191,12 @@ impl Compiler<'_> {
 
     pub(super) fn target(&self, name: NodeId) -> Target {
         let (candidates, otherwise) = self.resolution.lookup(name);
-        let mut candidates: Vec<_> =
-            candidates.iter().map(|it| (self.place(it.variable), it.is_constant)).collect();
+        let was_constant = self.in_session(self.ast.name_symbol(name)).is_some_and(|(_, it)| it);
+        let is_earlier = |id: VariableId| self.resolution.variables[id].scope < TOP_SCOPE;
+        let described = |it: &Candidate| {
+            (self.place(it.variable), it.is_constant || was_constant && is_earlier(it.variable))
+        };
+        let mut candidates: Vec<_> = candidates.iter().map(described).collect();
         let fallback = match otherwise {
             Otherwise::Never => candidates.pop(),
             Otherwise::Declares(variable) => Some((self.place(variable as usize), false)),
@@ -186,6 +223,7 @@ impl Compiler<'_> {
                 Place::Shared(slot) => {
                     code(move |unit, frame| share(unit, frame, slot, Value::Unset, site))
                 }
+                Place::Session(_) => continue,
                 _ if !variable.is_checked => continue,
                 place => code(move |unit, frame| {
                     place.write(unit, frame, Value::Unset);

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use langyard_ast::Modifier;
 use serde::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 
@@ -42,26 +41,8 @@ impl<'a> Decoder<'a> {
     fn entries<'de>(
         &self,
     ) -> Option<MapDeserializer<'de, std::vec::IntoIter<(String, Self)>, Error>> {
-        let entries: Vec<(String, Self)> = match self.value.data()? {
-            Data::Record(record) => {
-                let entry = |[key, value]: &[Value; 2]| {
-                    (key.as_str().unwrap_or_default().to_owned(), self.inner(value.clone()))
-                };
-                record.borrow_mut().sorted().iter().map(entry).collect()
-            }
-            Data::Instance(class, fields) => {
-                let (names, fields) = (class.class().fields.borrow(), fields.borrow());
-                let public = names.iter().zip(fields.iter()).filter(|((_, guard), value)| {
-                    value.is_set()
-                        && !guard.modifiers.has(Modifier::Private)
-                        && !guard.modifiers.has(Modifier::Protected)
-                });
-                public
-                    .map(|((name, _), value)| (name.to_string(), self.inner(value.clone())))
-                    .collect()
-            }
-            _ => return None,
-        };
+        let entries = self.value.public_entries()?.into_iter();
+        let entries: Vec<_> = entries.map(|(key, value)| (key, self.inner(value))).collect();
         self.parts.set(
             self.parts.get()
                 + entries.iter().map(|(key, _)| key.len() / BYTES_PER_PART).sum::<usize>(),

@@ -13,55 +13,108 @@ use crate::value::{Data, Value};
 const MOVES_PER_STEP: usize = 16;
 
 natives! {
-    "Array" {
+    "Array" () {
+        /// The number of elements.
         "length": "Int" => intrinsics::len,
+        /// Its text form.
         "toString": "() -> String" => intrinsics::to_string,
-        "push": "(T) -> T[]" => |call| change(call, false, |items| items.push(call.get(1))).map(|()| call.get(0)),
-        "unshift": "(T) -> T[]" => |call| change(call, true, |items| items.insert(0, call.get(1))).map(|()| call.get(0)),
-        "reverse": "() -> T[]" => |call| change(call, true, |items| items.reverse()).map(|()| call.get(0)),
+        /// Adds an element at the end, and gives the array.
+        "push": "(element: T) -> T[]" => |call| change(call, false, |it| it.push(call.get(1))).map(|()| call.get(0)),
+        /// Adds an element in front, and gives the array.
+        "unshift": "(element: T) -> T[]" => |call| change(call, true, |it| it.insert(0, call.get(1))).map(|()| call.get(0)),
+        /// Removes the last element and gives it, or `null`.
         "pop": "() -> T" => |call| change(call, false, |items| items.pop().unwrap_or(Value::Null)),
-        "shift": "() -> T" => |call| change(call, true, |items| if items.is_empty() { Value::Null } else { items.remove(0) }),
-        "indexOf": "(Any) -> Int" => |call| Ok(Value::Int(call.unit.index_of(&call.get(0), &call.get(1))?.map_or(-1, |it| it as i64))),
-        "includes": "(Any) -> Bool" => |call| call.unit.contains(&call.get(0), &call.get(1)).map(Value::bool),
-        "join": "(String?) -> String" => join,
-        "map": "((T) -> Any) -> Any[]" => |call| {
-            let (items, function) = (call.get(0), call.get(1));
-            call.array(items.length().unwrap_or(0), items.items().map(|item| call.unit.call(&function, &[item])))
+        /// Removes the first element and gives it, or `null`.
+        "shift": "() -> T" => |call| change(call, true, |it| if it.is_empty() { Value::Null } else { it.remove(0) }),
+        /// Reverses it in place, and gives it.
+        "reverse": "() -> T[]" => |call| change(call, true, |items| items.reverse()).map(|()| call.get(0)),
+        /// Sorts it in place, and gives it: by `<`, or by the sign that `compare` gives. Equal
+        /// elements keep their order.
+        "sort": "(compare: ((T, T) -> Any)?) -> T[]" => sort,
+        /// The index of the first equal element, or -1.
+        "indexOf": "(element: Any) -> Int" => |call| {
+            Ok(Value::Int(call.unit.index_of(&call.get(0), &call.get(1))?.map_or(-1, |it| it as i64)))
         },
-        "filter": "((T) -> Any) -> T[]" => |call| call.array(0, accepted(call, &call.get(0))),
-        "find": "((T) -> Any) -> T" => |call| accepted(call, &call.get(0)).next().unwrap_or(Ok(Value::Null)),
-        "reduce": "((Any, T) -> Any, Any?) -> Any" => reduce,
-        "sort": "(((T, T) -> Any)?) -> T[]" => sort,
-        "slice": "(Int?, Int?) -> T[]" => |call| {
+        /// Whether it has an equal element.
+        "includes": "(element: Any) -> Bool" => |call| call.unit.contains(&call.get(0), &call.get(1)).map(Value::bool),
+        /// The text forms of the elements, with a separator between them, by default a comma.
+        "join": "(separator: String?) -> String" => join,
+        /// A new array of the function's results.
+        "map": "(change: (T) -> Any) -> Any[]" => |call| {
+            let (items, function) = (call.get(0), call.get(1));
+            call.array(items.length().unwrap_or(0), items.items().map(|it| call.unit.call(&function, &[it])))
+        },
+        /// A new array of the elements that pass.
+        "filter": "(test: (T) -> Any) -> T[]" => |call| call.array(0, judged(call, &call.get(0), true)),
+        /// The first element that passes, or `null`.
+        "find": "(test: (T) -> Any) -> T" => |call| Ok(first(call, true)?.unwrap_or(Value::Null)),
+        /// Whether any element passes.
+        "some": "(test: (T) -> Any) -> Bool" => |call| Ok(Value::bool(first(call, true)?.is_some())),
+        /// Whether all elements pass.
+        "every": "(test: (T) -> Any) -> Bool" => |call| Ok(Value::bool(first(call, false)?.is_none())),
+        /// Combines the elements from left to right, beginning with `start` or else with the first.
+        "reduce": "(combine: (Any, T) -> Any, start: Any?) -> Any" => reduce,
+        /// A new array of the elements from `start` to before `end`. A negative index counts from the end.
+        "slice": "(start: Int?, end: Int?) -> T[]" => |call| {
             let (items, range) = (call.get(0), call.range()?);
             call.array(range.len(), range.filter_map(|index| items.item(index)).map(Ok))
         },
-        "concat": "(Any[]) -> Any[]" => |call| {
-            let (first, second) = (call.get(0), call.get(1));
-            let Some(Data::Array(_) | Data::Tuple(_)) = second.data() else { return call.wrong(1, "an Array") };
-            call.array(first.length().unwrap_or(0) + second.length().unwrap_or(0), first.items().chain(second.items()).map(Ok))
-        },
+        /// A new array of its elements and those of another.
+        "concat": "(other: Any[] | Tuple) -> Any[]" => concat,
     }
-    "Tuple" {
+    "Tuple" () {
+        /// The number of elements.
         "length": "Int" => intrinsics::len,
+        /// Its text form.
         "toString": "() -> String" => intrinsics::to_string,
-        "join": "(String?) -> String" => join,
+        /// The same as for an array.
+        "join": "(separator: String?) -> String" => join,
     }
-    "Record" {
+    "Record" () {
+        /// The number of keys. A key of the same name hides any of these members.
         "length": "Int" => intrinsics::len,
+        /// The same.
         "size": "Int" => intrinsics::len,
+        /// Its text form.
         "toString": "() -> String" => intrinsics::to_string,
+        /// The keys, in ascending order.
         "keys": "() -> String[]" => |call| entries(call, |[key, _]| Ok(key)),
+        /// The values, in the order of their keys.
         "values": "() -> T[]" => |call| entries(call, |[_, value]| Ok(value)),
-        "entries": "() -> (String, T)[]" => |call| entries(call, |entry| call.unit.new_value(Data::Tuple(entry.into()))),
-        "has": "(String) -> Bool" => |call| call.unit.contains(&call.get(0), &call.get(1)).map(Value::bool),
-        "remove": "(String) -> T" => |call| {
-            call.text(1)?;
-            let Some(object) = call.arguments[0].object() else { return call.wrong(0, "a Record") };
-            let Data::Record(record) = &object.data else { return call.wrong(0, "a Record") };
-            call.unit.resize(object, || record.borrow_mut().remove(&call.get(1)).unwrap_or(Value::Null))
+        /// Each key with its value, in that order.
+        "entries": "() -> (String, T)[]" => |call| entries(call, |it| call.unit.new_value(Data::Tuple(it.into()))),
+        /// Whether it has the key.
+        "has": "(key: String) -> Bool" => |call| call.unit.contains(&call.get(0), &call.get(1)).map(Value::bool),
+        /// The value of the key, or else `otherwise` or `null`.
+        "get": "(key: String, otherwise: Any?) -> Any" => |call| match call.unit.contains(&call.get(0), &call.get(1))? {
+            true => call.unit.element(&call.get(0), &call.get(1)),
+            false => Ok(call.get(2)),
         },
+        /// Removes the key, and gives its value or `null`.
+        "remove": "(key: String) -> T" => remove,
     }
+}
+
+fn concat(call: &Call<'_>) -> Outcome {
+    let (first, second) = (call.get(0), call.get(1));
+    let Some(Data::Array(_) | Data::Tuple(_)) = second.data() else {
+        return call.wrong(1, "an Array");
+    };
+    let count = first.length().unwrap_or(0) + second.length().unwrap_or(0);
+    call.array(count, first.items().chain(second.items()).map(Ok))
+}
+
+fn remove(call: &Call<'_>) -> Outcome {
+    call.text(1)?;
+    let Some((object, Data::Record(record))) = call.arguments[0].object().map(|it| (it, &it.data))
+    else {
+        return call.wrong(0, "a Record");
+    };
+    call.unit.resize(object, || record.borrow_mut().remove(&call.get(1)).unwrap_or(Value::Null))
+}
+
+fn first(call: &Call<'_>, verdict: bool) -> Outcome<Option<Value>> {
+    judged(call, &call.get(0), verdict).next().transpose()
 }
 
 /// Changes the array, which may take the argument in.
@@ -98,12 +151,12 @@ fn join(call: &Call<'_>) -> Outcome {
     call.unit.string(writer.text)
 }
 
-/// The elements for which the argument gives a true value.
-fn accepted(call: &Call<'_>, items: &Value) -> impl Iterator<Item = Outcome> {
+/// The elements of which the argument gives this verdict.
+fn judged(call: &Call<'_>, items: &Value, verdict: bool) -> impl Iterator<Item = Outcome> {
     let accepts =
         |item: &Value| call.unit.truth(&call.unit.call(&call.get(1), std::slice::from_ref(item))?);
     items.items().filter_map(move |item| {
-        accepts(&item).map(|is_accepted| is_accepted.then_some(item)).transpose()
+        accepts(&item).map(|given| (given == verdict).then_some(item)).transpose()
     })
 }
 

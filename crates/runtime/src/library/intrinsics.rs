@@ -6,35 +6,62 @@ use crate::text::Form;
 use crate::value::Value;
 
 natives! {
-    "" {
-        "str": "(Any) -> String" => to_string,
-        "toString": "(Any) -> String" => to_string,
-        "int": "(Any) -> Int" => int,
-        "float": "(Any) -> Float" => float,
-        "bool": "(Any) -> Bool" => |call| call.unit.truth(&call.get(0)).map(Value::bool),
-        "type": "(Any) -> String" => |call| {
-            call.unit.magic(&call.get(0), "__type", &[]).unwrap_or_else(|| call.unit.string(call.get(0).type_name()))
+    "" () {
+        /// The text form of a value.
+        "str": "(value: Any) -> String" => to_string,
+        /// The same as `str`.
+        "toString": "(value: Any) -> String" => to_string,
+        /// A number without its fraction, or a string of a sign and digits as a number.
+        "int": "(value: Any) -> Int" => int,
+        /// A number as a float, or the number that a string spells.
+        "float": "(value: Any) -> Float" => float,
+        /// Whether a value is true.
+        "bool": "(value: Any) -> Bool" => |call| call.unit.truth(&call.get(0)).map(Value::bool),
+        /// The name of a value's type.
+        "type": "(value: Any) -> String" => |call| {
+            let own = call.unit.magic(&call.get(0), "__type", &[]);
+            own.unwrap_or_else(|| call.unit.string(call.get(0).type_name()))
         },
-        "len": "(Any) -> Int" => len,
-        "exit": "(Int?) -> Any" => |call| {
+        /// The length of a string, in code points, or of an array, a tuple or a record.
+        "len": "(value: Any) -> Int" => len,
+        /// Ends the program with a status, by default 0.
+        "exit": "(status: Int?) -> Any" => |call| {
             let status = if call.has(0) { call.int(0)? } else { 0 };
-            call.unit.stop(Cause::Exit(status), format!("the program has exited with the status {status}"))
+            let message = format!("the program has exited with the status {status}");
+            call.unit.stop(Cause::Exit(status), message)
         },
-        "throw": "(Any?) -> Any" => |call| match call.arguments.first() {
+        /// Raises an error whose message is the text form of the value.
+        "throw": "(message: Any?) -> Any" => |call| match call.arguments.first() {
             Some(error) => call.unit.fail(call.unit.text(error, Form::Plain)?),
             None => call.unit.fail("error"),
         },
     }
-    "Int" {
+    "Int" () {
+        /// Its size.
         "abs": "() -> Int" => super::math::abs,
+        /// Its text with so many digits after the point.
+        "toFixed": "(digits: Int) -> String" => to_fixed,
+        /// Its text form.
         "toString": "() -> String" => to_string,
     }
-    "Float" {
+    "Float" () {
+        /// Its size.
         "abs": "() -> Float" => super::math::abs,
+        /// Its text with so many digits after the point.
+        "toFixed": "(digits: Int) -> String" => to_fixed,
+        /// Its text form.
         "toString": "() -> String" => to_string,
     }
-    "Bool" {
+    "Bool" () {
+        /// Its text form.
         "toString": "() -> String" => to_string,
+    }
+}
+
+fn to_fixed(call: &Call<'_>) -> Outcome {
+    match (call.float(0)?, call.int(1)?) {
+        (value, digits @ 0..=100) => call.unit.string(format!("{value:.0$}", digits as usize)),
+        _ => call.fail("there can be 0 to 100 digits"),
     }
 }
 

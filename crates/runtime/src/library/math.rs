@@ -5,24 +5,41 @@ use crate::failure::Outcome;
 use crate::value::Value;
 
 natives! {
-    "math" {
+    "math" () {
+        /// π.
         "PI": "Float" => |_| Ok(Value::float(std::f64::consts::PI)),
+        /// Euler's number.
         "E": "Float" => |_| Ok(Value::float(std::f64::consts::E)),
-        "abs": "(Float) -> Any" => abs,
-        "sqrt": "(Float) -> Float" => |call| Ok(Value::float(call.float(0)?.sqrt())),
-        "pow": "(Float, Float) -> Float" => |call| Ok(Value::float(call.float(0)?.powf(call.float(1)?))),
-        "sin": "(Float) -> Float" => |call| Ok(Value::float(call.float(0)?.sin())),
-        "cos": "(Float) -> Float" => |call| Ok(Value::float(call.float(0)?.cos())),
-        "tan": "(Float) -> Float" => |call| Ok(Value::float(call.float(0)?.tan())),
-        "log": "(Float) -> Float" => |call| Ok(Value::float(call.float(0)?.ln())),
+        /// The size of a number, of the same type.
+        "abs": "(x: Float) -> Any" => abs,
+        /// The square root.
+        "sqrt": "(x: Float) -> Float" => |call| Ok(Value::float(call.float(0)?.sqrt())),
+        /// A power.
+        "pow": "(x: Float, y: Float) -> Float" => |call| Ok(Value::float(call.float(0)?.powf(call.float(1)?))),
+        /// The sine of an angle in radians.
+        "sin": "(x: Float) -> Float" => |call| Ok(Value::float(call.float(0)?.sin())),
+        /// The cosine.
+        "cos": "(x: Float) -> Float" => |call| Ok(Value::float(call.float(0)?.cos())),
+        /// The tangent.
+        "tan": "(x: Float) -> Float" => |call| Ok(Value::float(call.float(0)?.tan())),
+        /// The natural logarithm.
+        "log": "(x: Float) -> Float" => |call| Ok(Value::float(call.float(0)?.ln())),
+        /// A random number from 0 to below 1, not fit for secrets.
         "random": "() -> Float" => |_| Ok(Value::float(fastrand::f64())),
-        "floor": "(Float) -> Int" => |call| rounded(call, f64::floor),
-        "ceil": "(Float) -> Int" => |call| rounded(call, f64::ceil),
-        "round": "(Float) -> Int" => |call| rounded(call, f64::round),
-        "min": "(Float, Float) -> Any" => |call| pick(call, i64::min, f64::min),
-        "max": "(Float, Float) -> Any" => |call| pick(call, i64::max, f64::max),
-        "clamp": "(Float, Float, Float) -> Any" => clamp,
-        "range": "(Int, Int) -> Int[]" => |call| {
+        /// Rounds down.
+        "floor": "(x: Float) -> Int" => |call| rounded(call, f64::floor),
+        /// Rounds up.
+        "ceil": "(x: Float) -> Int" => |call| rounded(call, f64::ceil),
+        /// Rounds to the nearest, and halves away from zero.
+        "round": "(x: Float) -> Int" => |call| rounded(call, f64::round),
+        /// The lesser; an `Int` for two of them.
+        "min": "(x: Float, y: Float) -> Any" => |call| pick(call, i64::min, f64::min),
+        /// The greater; an `Int` for two of them.
+        "max": "(x: Float, y: Float) -> Any" => |call| pick(call, i64::max, f64::max),
+        /// The nearest number between the bounds.
+        "clamp": "(x: Float, low: Float, high: Float) -> Any" => clamp,
+        /// The integers from `start` to before `end`.
+        "range": "(start: Int, end: Int) -> Int[]" => |call| {
             let (start, end) = (call.int(0)?, call.int(1)?);
             call.array(end.saturating_sub(start).max(0) as usize, (start..end).map(|it| Ok(call.unit.number(it))))
         },

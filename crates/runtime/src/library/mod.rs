@@ -1,20 +1,28 @@
-//! The built-in functions, members and modules. None of them reaches outside the program.
+//! The built-in functions, members and modules, each declared once with its type and its doc.
+//!
+//! Those that reach outside the program exist only if the host has given what they need.
 
 mod collections;
 mod intrinsics;
+mod json;
 mod math;
+mod outside;
 mod strings;
 
+use std::fmt::Write;
 use std::sync::LazyLock;
 
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
 use crate::failure::Outcome;
+use crate::gifts::Gift;
 use crate::machine::Unit;
-use crate::record::Record;
 use crate::value::Value;
 
 /// The types that have built-in members.
 pub const TYPES: [&str; 7] = ["Array", "String", "Record", "Tuple", "Int", "Float", "Bool"];
-pub const MODULES: [&str; 1] = ["math"];
+pub const MODULES: [&str; 6] = ["math", "json", "async", "fs", "http", "Lib"];
 
 #[derive(Clone, Copy)]
 pub struct Native {
@@ -23,22 +31,57 @@ pub struct Native {
     pub name: &'static str,
     /// Its type, which for a member leaves out the object. What is no function is computed when read.
     pub signature: &'static str,
+    pub doc: &'static str,
+    pub needs: Option<Gift>,
     run: fn(&Call<'_>) -> Outcome,
 }
 
-pub static NATIVES: LazyLock<Vec<Native>> =
-    LazyLock::new(|| [intrinsics::ALL, strings::ALL, collections::ALL, math::ALL].concat());
+pub static NATIVES: LazyLock<Vec<Native>> = LazyLock::new(|| {
+    [intrinsics::ALL, strings::ALL, collections::ALL, math::ALL, json::ALL, outside::ALL].concat()
+});
 
-/// Lists natives as `"owner" { "name": "signature" => function, … }`.
+/// Lists natives as `"owner" needs { /// doc "name": "signature" => function, … }`.
 macro_rules! natives {
-    ($($owner:literal { $($name:literal: $signature:literal => $run:expr,)+ })+) => {
-        pub const ALL: &[super::Native] = &[$($(super::Native { owner: $owner, name: $name, signature: $signature, run: $run },)+)+];
+    ($($owner:literal $needs:tt {
+        $($(#[doc = $doc:literal])+ $name:literal: $signature:literal => $run:expr,)+
+    })+) => {
+        pub const ALL: &[super::Native] = &[$($(super::Native {
+            owner: $owner,
+            name: $name,
+            signature: $signature,
+            doc: concat!($($doc),+),
+            needs: natives!(@needs $needs),
+            run: $run,
+        },)+)+];
     };
+    (@needs ()) => { None };
+    (@needs ($gift:ident)) => { Some(crate::gifts::Gift::$gift) };
 }
 use natives;
 
 pub fn find(owner: &str, name: &str) -> Option<usize> {
-    NATIVES.iter().position(|native| native.name == name && native.owner == owner)
+    static INDEXES: LazyLock<FxHashMap<(&str, &str), usize>> =
+        LazyLock::new(|| NATIVES.iter().map(|it| (it.owner, it.name)).zip(0..).collect());
+    INDEXES.get(&(owner, name)).copied()
+}
+
+/// A Markdown table for the intrinsics, and for each type and module.
+pub fn reference() -> String {
+    let mut tables: IndexMap<&str, String> = IndexMap::new();
+    for native @ Native { owner, name, signature, doc, .. } in NATIVES.iter() {
+        let (colon, signature) =
+            (if native.is_function() { "" } else { ": " }, signature.replace('|', "\\|"));
+        _ = writeln!(tables.entry(owner).or_default(), "| `{name}{colon}{signature}` |{doc} |");
+    }
+    let table = |(&owner, rows): (&&str, &String)| {
+        let heading = match owner {
+            "" => "Functions".to_owned(),
+            _ if MODULES.contains(&owner) => format!("The module `{owner}`"),
+            _ => format!("Members of `{owner}`"),
+        };
+        format!("### {heading}\n\n| Name | Gives or does |\n|---|---|\n{rows}")
+    };
+    tables.iter().map(table).collect::<Vec<_>>().join("\n")
 }
 
 impl Native {
@@ -133,18 +176,5 @@ impl Call<'_> {
         } else {
             format!("{name}: {why}")
         })
-    }
-}
-
-impl Unit {
-    /// The record of a module's exports.
-    pub fn import(&self, path: &str) -> Outcome {
-        if !MODULES.contains(&path) {
-            return self.fail(format!("module '{path}' not found"));
-        }
-        let exports = NATIVES.iter().enumerate().filter(|(_, native)| native.owner == path);
-        let entries =
-            exports.map(|(index, native)| Ok([self.string(native.name)?, self.global(index)?]));
-        self.record(Record::from_distinct(entries.collect::<Outcome<_>>()?))
     }
 }

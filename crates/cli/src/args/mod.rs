@@ -1,11 +1,15 @@
 //! The command line.
 
+mod programs;
+mod projects;
+
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use langyard::{Engine, Limits, Options};
-use serde_json::Value;
+use langyard::{Engine, Options};
+
+pub use programs::*;
+pub use projects::*;
 
 /// Write a grammar, get a language.
 #[derive(Parser)]
@@ -44,12 +48,29 @@ pub enum Command {
         after_help = "Examples:\n  langyard run -g my.yard hello.my -- first second\n  langyard run postage.wist --set weight=3"
     )]
     Run(RunArgs),
+    /// Run what is typed, input by input
+    #[command(after_help = "Example:\n  langyard repl -g wist")]
+    Repl(ReplArgs),
     /// Say which structural rules each program meets
     #[command(after_help = "Example:\n  langyard inspect --rules exercise.yaml submissions/")]
     Inspect(InspectArgs),
     /// Make a new project
-    #[command(after_help = "Example:\n  langyard new recipes --language")]
+    #[command(after_help = "Examples:\n  langyard new recipes --language\n  langyard new hello")]
     New(NewArgs),
+    /// Package a program with its modules and assets
+    Build(BuildArgs),
+    /// Add a dependency to the manifest
+    Add(AddArgs),
+    /// Remove a dependency from the manifest
+    #[command(visible_alias = "rm")]
+    Remove(RemoveArgs),
+    /// Fetch the dependencies into modules/, and write the lock file
+    #[command(visible_alias = "i")]
+    Install(InstallArgs),
+    /// Put the project into a registry
+    Publish(PublishArgs),
+    /// Write what each file declares as JSON
+    Maptype(MaptypeArgs),
     /// Report the syntax, name and type errors of files, and the faults of grammars
     #[command(
         after_help = "Examples:\n  langyard check my.yard\n  langyard check -g my.yard examples/"
@@ -64,6 +85,8 @@ pub enum Command {
     /// Show which rules a parse tries, and where
     #[command(after_help = "Example:\n  langyard trace -g my.yard --profile input.txt")]
     Trace(TraceArgs),
+    #[command(name = "init", aliases = ["fmt", "tree"], hide = true)]
+    Reserved(Ignored),
 }
 
 #[derive(Args)]
@@ -90,111 +113,6 @@ pub struct TokensArgs {
     /// How tokens are written
     #[arg(long, value_enum, default_value_t)]
     pub format: LineFormat,
-}
-
-#[derive(Args)]
-pub struct CheckArgs {
-    /// Files, grammars, folders, or `-` for standard input
-    #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
-    #[command(flatten)]
-    pub grammar: GrammarArgs,
-    #[command(flatten)]
-    pub parameters: Parameters,
-    /// Make it an error in every language if a value does not fit its type
-    #[arg(long)]
-    pub strict: bool,
-    /// Leave out the check of names
-    #[arg(long)]
-    pub no_names: bool,
-    /// Leave out the check of types
-    #[arg(long)]
-    pub no_types: bool,
-}
-
-#[derive(Args)]
-pub struct AstArgs {
-    /// A file, or `-` for standard input
-    #[arg(required_unless_present = "reference")]
-    pub file: Option<PathBuf>,
-    #[command(flatten)]
-    pub grammar: GrammarArgs,
-    /// Print JSON, which `check`, `run` and `inspect` read from a file named `NAME.ast.json`
-    #[arg(long)]
-    pub json: bool,
-    /// Print the AST as the optimizer leaves it
-    #[arg(long)]
-    pub optimize: bool,
-    /// List every kind of node instead
-    #[arg(long, conflicts_with_all = ["file", "json", "optimize"])]
-    pub reference: bool,
-}
-
-#[derive(Args)]
-pub struct RunArgs {
-    /// A program, or `-` for standard input
-    pub file: PathBuf,
-    /// A `.yard` file, or a bundled language [default: by the file's name]
-    #[arg(short, long)]
-    pub grammar: Option<PathBuf>,
-    #[command(flatten)]
-    pub parameters: Parameters,
-    /// How the program is run
-    #[arg(long, value_enum, default_value_t)]
-    engine: Runner,
-    /// Run the program as it is written, without the optimizer
-    #[arg(long)]
-    pub no_optimize: bool,
-    /// Stop the program after so many calls and rounds of loops
-    #[arg(long, value_name = "STEPS")]
-    max_steps: Option<u64>,
-    /// Stop the program if it needs more memory than this
-    #[arg(long, value_name = "MIB")]
-    max_memory: Option<usize>,
-    /// Stop the program if its calls nest deeper than this
-    #[arg(long, value_name = "CALLS")]
-    max_calls: Option<u32>,
-    /// Stop the program after this time
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    max_time: Option<Duration>,
-    /// What the program finds in `args`
-    #[arg(last = true, value_name = "ARGS")]
-    pub arguments: Vec<String>,
-}
-
-#[derive(Args, Default)]
-pub struct Parameters {
-    /// Give the program a parameter. A value that is neither a number nor JSON is a string
-    #[arg(long, value_name = "NAME=VALUE", value_parser = parameter)]
-    pub set: Vec<(String, Value)>,
-}
-
-#[derive(Args)]
-pub struct InspectArgs {
-    /// Programs, folders, or `-` for standard input
-    #[arg(required_unless_present = "reference", value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
-    /// The rules, in JSON or YAML
-    #[arg(long, value_name = "FILE", required_unless_present = "reference")]
-    pub rules: Option<PathBuf>,
-    #[command(flatten)]
-    pub grammar: GrammarArgs,
-    /// How verdicts are written
-    #[arg(long, value_enum, default_value_t)]
-    pub format: LineFormat,
-    /// List every inspection instead
-    #[arg(long, conflicts_with_all = ["paths", "rules"])]
-    pub reference: bool,
-}
-
-#[derive(Args)]
-pub struct NewArgs {
-    /// The folder to make. Its name is that of the project
-    #[arg(value_name = "NAME")]
-    pub folder: PathBuf,
-    /// Make a language: a grammar with an example and tests
-    #[arg(long, required = true)]
-    pub language: bool,
 }
 
 #[derive(Args)]
@@ -303,26 +221,6 @@ enum EngineName {
     Native,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Runner {
-    /// Walks the tree, and starts at once
-    #[default]
-    Interpreter,
-}
-
-impl RunArgs {
-    pub fn limits(&self) -> Limits {
-        let limits = self.max_steps.into_iter().fold(Limits::new(), Limits::steps);
-        let limits = self
-            .max_memory
-            .map(|mib| mib.saturating_mul(1 << 20))
-            .into_iter()
-            .fold(limits, Limits::memory);
-        let limits = self.max_calls.into_iter().fold(limits, Limits::depth);
-        self.max_time.into_iter().fold(limits, Limits::time)
-    }
-}
-
 impl GrammarArgs {
     pub fn options(&self) -> Options {
         let engine = match self.engine {
@@ -334,23 +232,4 @@ impl GrammarArgs {
             Options::new().partial(self.partial).engine(engine).depth_limit(self.max_depth);
         self.rule.iter().fold(options, Options::rule)
     }
-}
-
-fn seconds(written: &str) -> Result<Duration, String> {
-    let seconds = written.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-    seconds.ok_or_else(|| "it is not a number of seconds".to_owned())
-}
-
-fn parameter(written: &str) -> Result<(String, Value), String> {
-    let (name, value) = written
-        .split_once('=')
-        .filter(|(name, _)| !name.is_empty())
-        .ok_or("write it as NAME=VALUE")?;
-    let whole = || value.parse::<i64>().ok().map(Value::from);
-    let float = || value.parse::<f64>().ok().filter(|it| it.is_finite()).map(Value::from);
-    let value = whole()
-        .or_else(float)
-        .or_else(|| serde_json::from_str(value).ok())
-        .unwrap_or_else(|| value.into());
-    Ok((name.to_owned(), value))
 }

@@ -1,0 +1,190 @@
+//! The arguments of the commands that work on programs.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, ValueEnum};
+use langyard::Limits;
+use serde_json::Value;
+
+use super::{DiagnosticStyle, GrammarArgs, LineFormat};
+
+/// Runs a program or a package.
+#[derive(Parser)]
+#[command(version)]
+pub struct RunnerCli {
+    /// How errors are written to standard error
+    #[arg(long, value_enum, default_value_t, value_name = "STYLE")]
+    pub diagnostics: DiagnosticStyle,
+    /// A program or a `.clsapp`, and then what it finds in `args`
+    #[arg(required = true, trailing_var_arg = true, value_name = "FILE [ARGS]")]
+    words: Vec<String>,
+}
+
+#[derive(Args, Default)]
+pub struct Language {
+    /// A `.yard` file, or a bundled language [default: by the file's name]
+    #[arg(short, long)]
+    pub grammar: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ReplArgs {
+    /// A `.yard` file, or a bundled language [default: the project's first grammar, or else cls]
+    #[arg(short, long)]
+    pub grammar: Option<PathBuf>,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Files, grammars, folders, or `-` for standard input
+    #[arg(default_value = ".", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    #[command(flatten)]
+    pub parameters: Parameters,
+    /// Make it an error in every language if a value does not fit its type
+    #[arg(long)]
+    pub strict: bool,
+    /// Leave out the check of names
+    #[arg(long)]
+    pub no_names: bool,
+    /// Leave out the check of types
+    #[arg(long)]
+    pub no_types: bool,
+}
+
+#[derive(Args)]
+pub struct AstArgs {
+    /// A file, or `-` for standard input
+    #[arg(required_unless_present = "reference")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    /// Print JSON, which `check`, `run` and `inspect` read from a file named `NAME.ast.json`
+    #[arg(long)]
+    pub json: bool,
+    /// Print the AST as the optimizer leaves it
+    #[arg(long)]
+    pub optimize: bool,
+    /// List every kind of node instead
+    #[arg(long, conflicts_with_all = ["file", "json", "optimize"])]
+    pub reference: bool,
+}
+
+#[derive(Args, Default)]
+pub struct RunArgs {
+    /// A program, a `.clsapp`, or `-` for standard input [default: the manifest's entry]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub language: Language,
+    #[command(flatten)]
+    pub parameters: Parameters,
+    /// How the program is run
+    #[arg(long, value_enum, default_value_t)]
+    engine: Runner,
+    /// Run the program as it is written, without the optimizer
+    #[arg(long)]
+    pub no_optimize: bool,
+    #[command(flatten)]
+    pub limits: LimitArgs,
+    /// List the built-in functions, members and modules instead
+    #[arg(long, conflicts_with = "file")]
+    pub reference: bool,
+    /// What the program finds in `args`
+    #[arg(last = true, value_name = "ARGS")]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Args, Default)]
+pub struct LimitArgs {
+    /// Stop the program after so many calls and rounds of loops
+    #[arg(long, value_name = "STEPS")]
+    max_steps: Option<u64>,
+    /// Stop the program if it needs more memory than this
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<usize>,
+    /// Stop the program if its calls nest deeper than this
+    #[arg(long, value_name = "CALLS")]
+    max_calls: Option<u32>,
+    /// Stop the program after this time
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    max_time: Option<Duration>,
+}
+
+#[derive(Args, Default)]
+pub struct Parameters {
+    /// Give the program a parameter. A value that is neither a number nor JSON is a string
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parameter)]
+    pub set: Vec<(String, Value)>,
+}
+
+#[derive(Args)]
+pub struct InspectArgs {
+    /// Programs, folders, or `-` for standard input
+    #[arg(required_unless_present = "reference", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The rules, in JSON or YAML
+    #[arg(long, value_name = "FILE", required_unless_present = "reference")]
+    pub rules: Option<PathBuf>,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    /// How verdicts are written
+    #[arg(long, value_enum, default_value_t)]
+    pub format: LineFormat,
+    /// List every inspection instead
+    #[arg(long, conflicts_with_all = ["paths", "rules"])]
+    pub reference: bool,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Runner {
+    /// Walks the tree, and starts at once
+    #[default]
+    Interpreter,
+}
+
+impl LimitArgs {
+    /// `sandbox` is the time that the manifest allows.
+    pub fn limits(&self, sandbox: Option<Duration>) -> Limits {
+        let limits = self.max_steps.into_iter().fold(Limits::new(), Limits::steps);
+        let limits = self
+            .max_memory
+            .map(|mib| mib.saturating_mul(1 << 20))
+            .into_iter()
+            .fold(limits, Limits::memory);
+        let limits = self.max_calls.into_iter().fold(limits, Limits::depth);
+        self.max_time.into_iter().chain(sandbox).min().into_iter().fold(limits, Limits::time)
+    }
+}
+
+fn seconds(written: &str) -> Result<Duration, String> {
+    let seconds = written.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    seconds.ok_or_else(|| "it is not a number of seconds".to_owned())
+}
+
+fn parameter(written: &str) -> Result<(String, Value), String> {
+    let (name, value) = written
+        .split_once('=')
+        .filter(|(name, _)| !name.is_empty())
+        .ok_or("write it as NAME=VALUE")?;
+    let whole = || value.parse::<i64>().ok().map(Value::from);
+    let float = || value.parse::<f64>().ok().filter(|it| it.is_finite()).map(Value::from);
+    let value = whole()
+        .or_else(float)
+        .or_else(|| serde_json::from_str(value).ok())
+        .unwrap_or_else(|| value.into());
+    Ok((name.to_owned(), value))
+}
+
+impl RunnerCli {
+    pub fn into_run(mut self, language: &str) -> RunArgs {
+        let (file, language) =
+            (Some(self.words.remove(0).into()), Language { grammar: Some(language.into()) });
+        self.words.drain(..usize::from(self.words.first().is_some_and(|it| it == "--")));
+        RunArgs { file, language, arguments: self.words, ..RunArgs::default() }
+    }
+}

@@ -1,0 +1,94 @@
+//! The arguments of the commands that work on projects.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Language;
+
+#[derive(Args)]
+pub struct NewArgs {
+    /// The folder to make. Its name is that of the project
+    #[arg(value_name = "NAME")]
+    pub folder: PathBuf,
+    /// Make a language: a grammar with an example and tests
+    #[arg(long)]
+    pub language: bool,
+    /// Make a library, and not a program
+    #[arg(long, conflicts_with = "language")]
+    pub lib: bool,
+}
+
+#[derive(Args)]
+pub struct BuildArgs {
+    /// The program [default: the manifest's entry]
+    pub file: Option<PathBuf>,
+    /// The package to write [default: dist/app.clsapp, or for a library dist/NAME.clslib]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub language: Language,
+}
+
+#[derive(Args)]
+pub struct MaptypeArgs {
+    /// A file or a folder
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+    /// The folder for the maps
+    #[arg(short, long, default_value = ".cls-types", value_name = "DIR")]
+    pub output: PathBuf,
+    /// Go on, and redo the files that have changed every 2 seconds
+    #[arg(short, long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub language: Language,
+}
+
+#[derive(Args)]
+pub struct RegistryArg {
+    /// A folder or an http(s) address [default: the manifest's registry]
+    #[arg(long)]
+    pub registry: Option<String>,
+}
+
+#[derive(Args)]
+pub struct AddArgs {
+    /// A name, or NAME@RANGE such as dates@^1.2 [default range: that of the latest release]
+    #[arg(value_name = "PKG")]
+    pub package: String,
+    /// Add it to `devDependencies`, which the project's users do not get
+    #[arg(long)]
+    pub dev: bool,
+    #[command(flatten)]
+    pub from: RegistryArg,
+}
+
+#[derive(Args)]
+pub struct RemoveArgs {
+    #[arg(value_name = "PKG")]
+    pub package: String,
+}
+
+#[derive(Args)]
+pub struct InstallArgs {
+    /// Take the latest versions that the ranges allow, and not those of the lock file
+    #[arg(long)]
+    pub update: bool,
+    #[command(flatten)]
+    pub from: RegistryArg,
+}
+
+#[derive(Args)]
+pub struct PublishArgs {
+    #[command(flatten)]
+    pub to: RegistryArg,
+    #[command(flatten)]
+    pub language: Language,
+}
+
+#[derive(Args)]
+pub struct Ignored {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    words: Vec<String>,
+}

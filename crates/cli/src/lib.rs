@@ -1,0 +1,129 @@
+//! The commands: arguments, files and printing.
+//!
+//! This library is internal to `langyard` and may change in any release.
+
+mod args;
+mod ast;
+mod batch;
+mod check;
+mod console;
+mod corpus;
+mod grammars;
+mod input;
+mod inspect;
+mod maptype;
+mod new;
+mod packages;
+mod parse;
+mod program;
+mod repl;
+mod run;
+mod sample;
+mod test;
+mod tokens;
+mod trace;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
+
+use args::{Cli, Command, RunnerCli};
+use console::{Console, Failure, Status};
+
+/// What serves the author of a grammar, and not the users of one language.
+const FOR_AUTHORS: [&str; 5] = ["parse", "tokens", "test", "sample", "trace"];
+
+pub fn langyard() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.diagnostics);
+    finish(console, |out| dispatch(console, out, &cli.command)).into()
+}
+
+/// The same commands for one bundled language. Every failure has the status 1.
+pub fn toolchain(name: &'static str, language: &'static str) -> ExitCode {
+    let command = Cli::command()
+        .about(format!("The toolchain of {}", language.to_uppercase()))
+        .after_help(None::<&str>)
+        .mut_subcommands(|command| {
+            let is_for_authors = FOR_AUTHORS.contains(&command.get_name());
+            let command = command.after_help(None::<&str>).mut_args(|argument| {
+                match argument.get_id().as_str() {
+                    "grammar" => argument.required(false).default_value(language).hide(true),
+                    "language" | "rule" | "partial" => argument.hide(true),
+                    _ => argument,
+                }
+            });
+            if is_for_authors { command.hide(true) } else { command }
+        });
+    front(name, command, |cli: Cli| {
+        let console = Console::new(cli.diagnostics);
+        finish(console, |out| dispatch(console, out, &cli.command))
+    })
+}
+
+/// Only runs programs of one bundled language, and packages.
+pub fn runner(name: &'static str, language: &'static str) -> ExitCode {
+    front(name, RunnerCli::command(), |cli: RunnerCli| {
+        let console = Console::new(cli.diagnostics);
+        finish(console, |_| run::run(console, &cli.into_run(language)))
+    })
+}
+
+fn front<T: FromArgMatches>(
+    name: &'static str,
+    command: clap::Command,
+    run: impl FnOnce(T) -> Status,
+) -> ExitCode {
+    let version =
+        Arg::new("version").short('v').short_alias('V').long("version").action(ArgAction::Version);
+    let command = command.name(name).disable_version_flag(true).arg(version.help("Print version"));
+    match command.try_get_matches().and_then(|matches| T::from_arg_matches(&matches)).map(run) {
+        Ok(Status::Unable) => ExitCode::FAILURE,
+        Ok(status) => status.into(),
+        Err(error) => {
+            _ = error.print();
+            ExitCode::from(u8::from(error.use_stderr()))
+        }
+    }
+}
+
+fn dispatch(console: Console, out: &mut impl Write, command: &Command) -> Result<Status, Failure> {
+    match command {
+        Command::Parse(args) => parse::run(console, out, args),
+        Command::Tokens(args) => tokens::run(console, out, args),
+        Command::Ast(args) => ast::run(console, out, args),
+        Command::Check(args) => check::run(console, out, args),
+        Command::Run(args) => run::run(console, args),
+        Command::Repl(args) => repl::run(console, args),
+        Command::Inspect(args) => inspect::run(console, out, args),
+        Command::Maptype(args) => maptype::run(console, out, args),
+        Command::New(args) => new::run(console, out, args),
+        Command::Build(args) => packages::build(console, out, args),
+        Command::Add(args) => packages::add(console, out, args),
+        Command::Remove(args) => packages::remove(console, out, args),
+        Command::Install(args) => packages::install(console, out, args),
+        Command::Publish(args) => packages::publish(console, out, args),
+        Command::Test(args) => test::run(console, out, args),
+        Command::Sample(args) => sample::run(console, out, args),
+        Command::Trace(args) => trace::run(console, out, args),
+        Command::Reserved(_) => {
+            Err(console.unable("this command is reserved, and does nothing yet").into())
+        }
+    }
+}
+
+fn finish(
+    console: Console,
+    work: impl FnOnce(&mut BufWriter<io::Stdout>) -> Result<Status, Failure>,
+) -> Status {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    match work(&mut out).and_then(|status| Ok(out.flush().map(|()| status)?)) {
+        Ok(status) => status,
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Status::Success,
+        Err(Failure::Output(error)) => {
+            console.unable(format!("cannot write the output: {error}")).print()
+        }
+        Err(Failure::Reported(messages)) => messages.print(),
+    }
+}

@@ -1,0 +1,90 @@
+//! `langyard maptype`.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use langyard::Grammar;
+
+use crate::args::MaptypeArgs;
+use crate::console::{Console, Failure, Messages, Status};
+use crate::grammars::Grammars;
+use crate::program;
+
+const SKIPPED_FOLDERS: [&str; 4] = ["modules", "dist", "libs", "target"];
+const PAUSE: Duration = Duration::from_secs(2);
+
+pub fn run(console: Console, out: &mut impl Write, args: &MaptypeArgs) -> Result<Status, Failure> {
+    args.path
+        .metadata()
+        .map_err(|error| console.unable(format!("cannot read {}: {error}", args.path.display())))?;
+    let mut named = Grammars::plain(console, args.language.grammar.as_deref())?;
+    // A language may have a second grammar, for the files that describe modules.
+    let mut by_name = Grammars::plain(console, None)?;
+    let mut seen: HashMap<PathBuf, Option<(SystemTime, u64)>> = HashMap::new();
+    loop {
+        let (mut status, mut written) = (Status::Success, HashMap::new());
+        for file in files_in(&args.path) {
+            let stamp = file.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
+            if seen.insert(file.clone(), stamp) == Some(stamp) {
+                continue;
+            }
+            let grammar = match named.for_found_file(&file)? {
+                None => by_name.for_found_file(&file)?,
+                found => found,
+            };
+            let is_named = file == args.path;
+            let grammar =
+                grammar.map(Ok).or_else(|| is_named.then(|| named.for_file(&file))).transpose()?;
+            let Some(grammar) =
+                grammar.filter(|it| is_named || it.has_actions() && !program::is_ast_file(&file))
+            else {
+                continue;
+            };
+            let inside = file.strip_prefix(&args.path).ok().filter(|_| !is_named);
+            let source = inside.or(file.file_name().map(Path::new)).unwrap_or(&file);
+            let map = args.output.join(source.with_extension("type.json"));
+            let outcome = match written.insert(map.clone(), file.clone()) {
+                Some(other) => Err(console.unable(format!(
+                    "{} and {} would have the same map",
+                    other.display(),
+                    file.display()
+                ))),
+                None => write_map(console, &grammar, &file, source, &map),
+            };
+            match outcome {
+                Ok(()) => writeln!(out, "Wrote {}", map.display()).and_then(|()| out.flush())?,
+                Err(messages) => status = status.max(messages.print()),
+            }
+        }
+        if !args.watch {
+            return Ok(status);
+        }
+        std::thread::sleep(PAUSE);
+    }
+}
+
+fn write_map(
+    console: Console,
+    grammar: &Grammar,
+    file: &Path,
+    source: &Path,
+    map: &Path,
+) -> Result<(), Messages> {
+    let ast = program::read(console, grammar, file)?;
+    if !ast.errors().is_empty() {
+        return Err(program::messages(console, &ast, ast.errors()));
+    }
+    langyard_project::type_map::write(grammar, &ast, source, map)
+        .map_err(|error| console.unable(error))
+}
+
+fn files_in(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let mut walk = ignore::WalkBuilder::new(path);
+    walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
+    walk.filter_entry(|entry| {
+        !entry.path().is_dir() || SKIPPED_FOLDERS.iter().all(|&it| entry.file_name() != it)
+    });
+    walk.build().flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_file())
+}

@@ -1,0 +1,131 @@
+//! `langyard repl`.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use langyard::{Cause, Diagnostic, Grammar, Session};
+use langyard_project::{Origin, Project, equip};
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+
+use crate::args::{Parameters, ReplArgs};
+use crate::console::{Console, Failure, Status};
+use crate::grammars::{self, Grammars};
+use crate::program;
+use crate::run::Screen;
+
+const USUAL_LANGUAGE: &str = "cls";
+
+struct Repl {
+    console: Console,
+    grammar: Grammar,
+    session: Session,
+    screen: Screen,
+    inputs: usize,
+}
+
+pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
+    let project =
+        Project::find(Path::new("")).map_err(|it| console.unable(it))?.unwrap_or_default();
+    let grammars = Grammars::plain(console, args.grammar.as_deref())?;
+    let grammar = match grammars.named() {
+        Some(grammar) => grammar.clone(),
+        None if let Some(first) = grammars.of_project(&project)?.first() => first.clone(),
+        None => grammars::load(console, USUAL_LANGUAGE.as_ref())?,
+    };
+    let screen = Screen::new();
+    let host = equip(
+        screen.attach(program::host(&Parameters::default()).0),
+        &project,
+        Origin::Files(grammar.clone()),
+    );
+    let session = host.limits(args.limits.limits(project.manifest.time_limit())).session();
+    let mut repl = Repl { console, grammar, session, screen, inputs: 0 };
+
+    let unusable = |error| console.unable(format!("cannot read the input: {error}"));
+    let mut editor = DefaultEditor::new().map_err(unusable)?;
+    let is_typed = io::stdin().is_terminal();
+    let history =
+        std::env::home_dir().filter(|_| is_typed).map(|home| home.join(".langyard_history"));
+    // A session works as well without a history.
+    history.iter().for_each(|path| _ = editor.load_history(path));
+    let mut input = String::new();
+    loop {
+        let prompt = if !is_typed {
+            ""
+        } else if input.is_empty() {
+            "> "
+        } else {
+            ". "
+        };
+        let (line, is_last) = match editor.readline(prompt) {
+            Ok(line) => (line, false),
+            Err(ReadlineError::Eof) => (String::new(), true),
+            Err(ReadlineError::Interrupted) => {
+                input.clear();
+                continue;
+            }
+            Err(error) => return Err(unusable(error).into()),
+        };
+        // Where blanks matter, a line may yet be added to a block that is whole.
+        let is_in_block = !input.is_empty()
+            && line.starts_with([' ', '\t'])
+            && !repl.is_whole(&format!(" {}", input.trim_start()), &line);
+        let is_forced = is_last
+            || line.trim().is_empty() && (input.ends_with("\n\n") || !repl.is_unfinished(&input));
+        input = input + &line + "\n";
+        if !is_forced && (is_in_block || repl.is_unfinished(&input)) {
+            continue;
+        }
+        let text = std::mem::take(&mut input);
+        if !text.trim().is_empty() {
+            _ = editor.add_history_entry(text.trim_end());
+            history.iter().for_each(|path| _ = editor.append_history(path));
+            if let Some(status) = repl.evaluate(text.trim_end())? {
+                return Ok(status);
+            }
+        }
+        if is_last {
+            return Ok(Status::Success);
+        }
+    }
+}
+
+impl Repl {
+    fn is_whole(&self, start: &str, line: &str) -> bool {
+        self.grammar.parse(&[start, line].concat()).errors().is_empty()
+    }
+
+    /// Whether more text could put it right.
+    fn is_unfinished(&self, text: &str) -> bool {
+        let is_at_end = |error: &Diagnostic| {
+            error.message.ends_with("found the end of the input")
+                || error.message.ends_with("is not closed")
+        };
+        self.grammar.parse(text).errors().first().is_some_and(is_at_end)
+    }
+
+    /// Returns a status if the program has asked to exit. A grammar without actions gives its tree.
+    fn evaluate(&mut self, text: &str) -> io::Result<Option<Status>> {
+        self.inputs += 1;
+        let name = format!("<input {}>", self.inputs);
+        if !self.grammar.has_actions() {
+            let (tree, mut outline) = (self.grammar.parse(text), Vec::new());
+            tree.write_outline(&mut outline)?;
+            self.screen.write(&String::from_utf8_lossy(&outline), true)?;
+            self.console.diagnostics(&name, text, tree.errors(), Status::Rejected).print();
+            return Ok(None);
+        }
+        let result = self.grammar.ast(&name, text).and_then(|ast| self.session.run(&ast));
+        let value = result.as_ref().ok().and_then(Option::as_ref);
+        self.screen.write(&value.map(|value| format!("{value}\n")).unwrap_or_default(), true)?;
+        match result {
+            Err(error) if let Some(Cause::Exit(status)) = error.stopped_by() => {
+                return Ok(Some(Status::Chosen(status as u8)));
+            }
+            Err(error) => _ = self.console.refusal(&error).print(),
+            Ok(_) => {}
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,113 @@
+//! Checking programs.
+
+use std::fmt;
+
+use langyard_analysis::{Environment, Imported};
+use langyard_ast::View;
+use langyard_runtime::{Linker, Surroundings};
+
+use crate::imports::Linkage;
+use crate::{Ast, Diagnostic, Host, Severity};
+
+/// Which checks are made. A file's own `Config` overrides `types` and `strict`.
+#[derive(Clone, Copy, Debug)]
+pub struct Checks(langyard_analysis::Checks);
+
+/// Checks any number of programs, from any number of threads. Each module that they import is read
+/// once, so make a new one when files have changed.
+pub struct Checker {
+    host: Host,
+    checks: Checks,
+    linkage: Option<Linkage>,
+}
+
+impl Checker {
+    pub(crate) fn new(host: &Host, checks: Checks) -> Self {
+        Self { host: host.clone(), checks, linkage: Linkage::new(host, None) }
+    }
+
+    /// Every error and warning for one file, in source order: of syntax, names and types.
+    pub fn check(&self, ast: &Ast) -> Vec<Diagnostic> {
+        let mut found =
+            langyard_analysis::check(&ast.inner, &self.surroundings(ast), self.checks.0);
+        found.extend_from_slice(&ast.warnings);
+        found.sort_by_key(|diagnostic| diagnostic.span.start);
+        found
+    }
+
+    /// The names of the modules that a file imports, as far as they can be read. What is wrong
+    /// inside those is reported only by their own checks.
+    pub fn imported_by(&self, ast: &Ast) -> Vec<String> {
+        let (surroundings, ast) = (self.surroundings(ast), &ast.inner);
+        let name = |node| {
+            let (View::Import { path, .. }
+            | View::ImportFrom { path, .. }
+            | View::Include { path }) = ast.view(node)
+            else {
+                return None;
+            };
+            let Imported::Module(module) = surroundings.import(ast.text(path), ast) else {
+                return None;
+            };
+            Some(module.ast.source().name.clone())
+        };
+        ast.subtree(ast.root()).filter_map(name).collect()
+    }
+
+    fn surroundings(&self, ast: &Ast) -> Surroundings<'_> {
+        Surroundings::new(
+            &self.host.inner,
+            self.linkage.as_ref().map(|it| it as &dyn Linker),
+            &ast.inner,
+        )
+    }
+}
+
+impl fmt::Debug for Checker {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Checker").field("checks", &self.checks).finish_non_exhaustive()
+    }
+}
+
+macro_rules! setters {
+    ($($(#[$doc:meta])+ $name:ident: $type:ty,)+) => {$(
+        $(#[$doc])+
+        #[must_use]
+        pub fn $name(mut self, $name: $type) -> Self {
+            self.0.$name = $name;
+            self
+        }
+    )+};
+}
+
+impl Checks {
+    /// Names and types, as strictly as the language says.
+    pub fn new() -> Self {
+        Self(langyard_analysis::Checks::USUAL)
+    }
+
+    setters! {
+        /// Whether to report undeclared, duplicate and unused names, and code that can never run.
+        names: bool,
+        /// Whether to check types.
+        types: bool,
+        /// Whether a value that does not fit its type is an error in every language, and not a warning.
+        strict: bool,
+        /// Whether a parameter may have no annotation, as it may at first.
+        implicit_any: bool,
+        /// Whether to warn of `null` for a type that excludes it, as at first.
+        null_safety: bool,
+        /// How to report unused names: at first as warnings, and with `None` not at all.
+        unused: Option<Severity>,
+        /// The same for code that can never run.
+        dead_code: Option<Severity>,
+        /// Whether all warnings of these checks are errors.
+        warnings_as_errors: bool,
+    }
+}
+
+impl Default for Checks {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,134 @@
+//! The other files of a program.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use elsa::sync::FrozenMap;
+use langyard_analysis::{Imported, Module};
+use langyard_runtime::{Failure, Linked, Linker, Purpose};
+
+use crate::{Ast, Error, Host};
+
+/// Where the modules that programs import come from, for [`Host::imports`]. The built-in modules,
+/// such as `math`, are not asked for.
+pub trait Imports: Send + Sync + 'static {
+    /// The name of the module that `path` means in the module `importer`, if there is one. The
+    /// name of the first module is that of its [source](Ast::source).
+    fn locate(&self, path: &str, importer: &str) -> Option<String>;
+
+    /// The module of a name that has been located. Messages call it by that name.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read. The import then fails with that reason.
+    fn load(&self, name: &str) -> Result<Ast, Error>;
+
+    /// What all the names of one module have in common, such as the real path of a file. A module
+    /// is loaded once.
+    fn identify(&self, name: &str) -> String {
+        name.to_owned()
+    }
+
+    /// The name of the module that `Lib.load(library)` means, if there is one.
+    ///
+    /// # Errors
+    ///
+    /// If there is such a library, but it cannot be used.
+    fn locate_library(&self, _library: &str) -> Result<Option<String>, Error> {
+        Ok(None)
+    }
+}
+
+/// The modules that one program, session or checker has met.
+pub(crate) struct Linkage {
+    host: Host,
+    imports: Arc<dyn Imports>,
+    /// The identity of the module that a run starts from.
+    entry: Option<String>,
+    /// By importer and path, an identity.
+    located: Mutex<HashMap<(String, String), String>>,
+    /// By identity.
+    modules: FrozenMap<String, Box<Entry>>,
+}
+
+struct Entry {
+    name: String,
+    read: OnceLock<Result<Module, Error>>,
+    compiled: OnceLock<Result<Arc<langyard_runtime::Module>, Error>>,
+}
+
+impl Linkage {
+    pub fn new(host: &Host, entry: Option<&str>) -> Option<Self> {
+        let (imports, mut host) = (host.imports.clone()?, host.clone());
+        host.inner.parameters.clear();
+        let entry = entry.map(|name| imports.identify(name));
+        Some(Self { host, imports, entry, located: Mutex::default(), modules: FrozenMap::new() })
+    }
+
+    /// The identity of what an import means.
+    fn locate(&self, path: &str, importer: &str) -> Option<String> {
+        let located = || self.located.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (importer.to_owned(), path.to_owned());
+        if let Some(identity) = located().get(&key) {
+            return Some(identity.clone());
+        }
+        let identity = self.register(self.imports.locate(path, importer)?);
+        located().insert(key, identity.clone());
+        Some(identity)
+    }
+
+    fn register(&self, name: String) -> String {
+        let identity = self.imports.identify(&name);
+        let entry = Entry { name, read: OnceLock::new(), compiled: OnceLock::new() };
+        self.modules.insert(identity.clone(), Box::new(entry));
+        identity
+    }
+
+    fn module(&self, identity: &str) -> (&Entry, &Result<Module, Error>) {
+        let entry = self.modules.get(identity).expect("it has been located");
+        let load = || {
+            let mut ast = self.imports.load(&entry.name)?.inner;
+            ast.rename(&entry.name);
+            Ok(Module::new(ast))
+        };
+        (entry, entry.read.get_or_init(load))
+    }
+}
+
+impl Linker for Linkage {
+    fn read(&self, path: &str, importer: &str) -> Imported<'_> {
+        match self.locate(path, importer).map(|identity| self.module(&identity).1) {
+            Some(Ok(module)) => Imported::Module(module),
+            Some(Err(error)) => Imported::Unreadable(error.to_string()),
+            None => Imported::Missing,
+        }
+    }
+
+    fn link(&self, path: &str, importer: Option<&str>) -> Result<Linked, Box<Failure>> {
+        let refuse = |error: &Error| {
+            let message = match importer {
+                Some(_) => format!("module '{path}' cannot be loaded: {error}"),
+                None => format!("Lib.load: {error}"),
+            };
+            Failure::of_module(message, error.diagnostics().to_vec())
+        };
+        let identity = match importer {
+            Some(importer) => self.locate(path, importer),
+            None => self
+                .imports
+                .locate_library(path)
+                .map_err(|it| refuse(&it))?
+                .map(|name| self.register(name)),
+        };
+        let Some(identity) = identity else { return Ok(Linked::Missing) };
+        if self.entry.as_ref() == Some(&identity) {
+            return Ok(Linked::Entry);
+        }
+        let (entry, module) = self.module(&identity);
+        let ast = &module.as_ref().map_err(refuse)?.ast;
+        let compiled = entry
+            .compiled
+            .get_or_init(|| self.host.compile_module(ast, Some(self), Purpose::Import));
+        compiled.as_ref().map(|module| Linked::Module(module.clone())).map_err(refuse)
+    }
+}

@@ -1,0 +1,106 @@
+//! Puts the sources of a project into a registry.
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use langyard::Grammar;
+use semver::Version;
+
+use super::ranges;
+use super::registry::{Registry, Release};
+use crate::archive::{self, Entries};
+use crate::{Context, Outcome, Project, disk, fail, package, sources};
+
+/// Returns the name and the version.
+pub fn publish(
+    project: &Project,
+    registry: Option<&Registry>,
+    grammar: &Grammar,
+) -> Outcome<(String, Version)> {
+    let (registry, manifest) = (Registry::needed(registry)?, &project.manifest);
+    let Some(folder) = &registry.folder else {
+        return fail(
+            "only a folder can be published into: name the one that the server serves with `--registry`",
+        );
+    };
+    let Some(name) = manifest.name.clone() else { return fail("the manifest has no `name`") };
+    let written = manifest.version.as_deref().unwrap_or("0.1.0");
+    let version: Version = written.parse().context(|| format!("`{written}` is not a version"))?;
+    for (dependency, range) in &manifest.dependencies {
+        super::check_name(dependency).and_then(|()| ranges::parse(range))?;
+    }
+    super::check_name(&name)?;
+    let bytes = archive::pack(entries(project, grammar)?)?;
+
+    let own = folder.join(&name);
+    let turn = fs::create_dir_all(&own).and_then(|()| File::create(own.join(".lock")));
+    let _turn = turn
+        .and_then(|file| file.lock().map(|()| file))
+        .context(|| format!("cannot write to {}", own.display()))?;
+    let mut index = registry.index(&name)?;
+    if index.versions.keys().any(|other| other.cmp_precedence(&version).is_eq()) {
+        return fail(format!(
+            "{name} {version} has been published, and can never change: raise the `version`"
+        ));
+    }
+    // A release exists once the index lists it.
+    disk::save(&own.join(format!("{version}.zip")), &bytes)?;
+    let release =
+        Release { sha256: archive::sha256(&bytes), dependencies: manifest.dependencies.clone() };
+    index.versions.insert(version.clone(), release);
+    disk::save(&own.join("index.json"), &disk::pretty_json(&index))?;
+    Ok((name, version))
+}
+
+/// The entry as `mod`, the modules that it leads to, the manifest, the README and the license.
+fn entries(project: &Project, grammar: &Grammar) -> Outcome<Entries> {
+    let entry = disk::shown(&project.entry());
+    let (top, ending) = (entry.parent().unwrap_or(&entry), sources::ending(grammar, &entry));
+    let beside = |path: &str, importer: &Path| {
+        disk::shown(
+            &importer
+                .with_file_name([path.strip_suffix(&ending).unwrap_or(path), &ending].concat()),
+        )
+    };
+    let is_dependency = |path: &str, importer: &Path| {
+        project.manifest.dependencies.contains_key(path) && !beside(path, importer).is_file()
+    };
+    let (parts, entry_name) =
+        (package::parts(project, grammar, &entry, is_dependency)?, format!("mod{ending}"));
+    let mut entries = Entries::new();
+    for (index, part) in parts.iter().enumerate() {
+        for (path, &target) in &part.imports {
+            let found = &parts[target].path;
+            if target == 0
+                || *found != beside(path, &part.path)
+                || !found.starts_with(top)
+                || found.is_absolute() != top.is_absolute()
+            {
+                return fail(format!(
+                    "{} imports `{path}`, which would be missing: a package can import only its `dependencies`, \
+                     and other files in or below the folder of its entry",
+                    part.path.display()
+                ));
+            }
+        }
+        let own = disk::with_slashes(part.path.strip_prefix(top).unwrap_or(&part.path));
+        let name = if index == 0 { entry_name.clone() } else { own };
+        if entries.insert(name, part.ast.source().text.clone().into_bytes()).is_some() {
+            return fail(format!("only the entry can be called {entry_name}"));
+        }
+    }
+    let papers =
+        project.folder().read_dir().context(|| "cannot read the project".to_owned())?.flatten();
+    for paper in papers.filter(|it| it.file_type().is_ok_and(|it| it.is_file())) {
+        let name = paper.file_name().to_string_lossy().into_owned();
+        if name.starts_with("README") || name.starts_with("LICENSE") {
+            entries.insert(name, archive::read_file(&paper.path())?);
+        }
+    }
+    // Under its usual name, it would make the installed folder a project, with a sandbox of its own.
+    entries.insert(
+        "package.json".to_owned(),
+        disk::pretty_json(&package::packed_manifest(project, &entry_name)?),
+    );
+    Ok(entries)
+}

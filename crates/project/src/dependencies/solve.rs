@@ -1,0 +1,137 @@
+//! Picks one version of each package, so that every range is met.
+
+use std::cell::{Cell, RefCell};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::rc::Rc;
+
+use langyard::Error;
+use pubgrub::{
+    DefaultStringReporter, Dependencies, DependencyProvider, PackageResolutionStatistics,
+    PubGrubError, Ranges, Reporter,
+};
+use semver::Version;
+
+use super::ranges;
+use super::registry::{Index, Registry, Release};
+use crate::{Context, Outcome, fail};
+
+/// No package can have this name.
+const ROOT: &str = "the project";
+const MOST_STEPS: usize = 100_000;
+
+struct Solver<'a> {
+    registry: &'a Registry,
+    wanted: &'a BTreeMap<String, String>,
+    locked: &'a BTreeMap<&'a str, &'a Version>,
+    indexes: RefCell<BTreeMap<String, Rc<Index>>>,
+    steps: Cell<usize>,
+}
+
+/// A version that is `locked` is kept if it can be, and else the latest is taken.
+pub fn solve(
+    registry: &Registry,
+    wanted: &BTreeMap<String, String>,
+    locked: &BTreeMap<&str, &Version>,
+) -> Outcome<BTreeMap<String, (Version, Release)>> {
+    let solver =
+        Solver { registry, wanted, locked, indexes: RefCell::default(), steps: Cell::new(0) };
+    let root_version = Version::new(0, 0, 0);
+    match pubgrub::resolve(&solver, ROOT.to_owned(), root_version.clone()) {
+        Ok(chosen) => {
+            let release = |(name, version): (String, Version)| {
+                let release = solver.index(&name)?.versions[&version].clone();
+                Ok((name, (version, release)))
+            };
+            chosen.into_iter().filter(|(name, _)| name != ROOT).map(release).collect()
+        }
+        Err(PubGrubError::NoSolution(reasons)) => {
+            let report = DefaultStringReporter::report(&reasons)
+                .replace(&format!("{ROOT} {root_version}"), ROOT);
+            let indexes = solver.indexes.take();
+            let offers = reasons.packages().into_iter().collect::<std::collections::BTreeSet<_>>();
+            let offer = |name: &String| {
+                let versions: Vec<String> =
+                    indexes.get(name)?.versions.keys().map(Version::to_string).collect();
+                Some(format!(
+                    "\n  {name}: {}",
+                    if versions.is_empty() { "none".to_owned() } else { versions.join(", ") }
+                ))
+            };
+            let offers: String = offers.into_iter().filter_map(offer).collect();
+            fail(format!(
+                "no versions meet all the ranges.\n{report}\nThe registry has these versions:{offers}"
+            ))
+        }
+        Err(
+            PubGrubError::ErrorRetrievingDependencies { source, .. }
+            | PubGrubError::ErrorChoosingVersion { source, .. }
+            | PubGrubError::ErrorInShouldCancel(source),
+        ) => Err(source),
+    }
+}
+
+impl Solver<'_> {
+    fn index(&self, name: &str) -> Outcome<Rc<Index>> {
+        let mut indexes = self.indexes.borrow_mut();
+        if !indexes.contains_key(name) {
+            indexes.insert(name.to_owned(), Rc::new(self.registry.index(name)?));
+        }
+        Ok(indexes[name].clone())
+    }
+}
+
+impl DependencyProvider for Solver<'_> {
+    type P = String;
+    type V = Version;
+    type VS = Ranges<Version>;
+    type M = Infallible;
+    type Priority = (bool, u32, Reverse<String>);
+    type Err = Error;
+
+    /// The name is there so that the result never depends on a hash.
+    fn prioritize(
+        &self,
+        name: &String,
+        _: &Self::VS,
+        statistics: &PackageResolutionStatistics,
+    ) -> Self::Priority {
+        (self.locked.contains_key(&**name), statistics.conflict_count(), Reverse(name.clone()))
+    }
+
+    fn choose_version(&self, name: &String, range: &Self::VS) -> Outcome<Option<Version>> {
+        if name == ROOT {
+            return Ok(Some(Version::new(0, 0, 0)));
+        }
+        let (index, locked) = (self.index(name)?, self.locked.get(&**name).copied());
+        let admitted = index.versions.keys().filter(|version| ranges::admits(range, version));
+        Ok(admitted.max_by_key(|&version| (Some(version) == locked, version)).cloned())
+    }
+
+    fn get_dependencies(
+        &self,
+        name: &String,
+        version: &Version,
+    ) -> Outcome<Dependencies<String, Self::VS, Infallible>> {
+        let index = (name != ROOT).then(|| self.index(name)).transpose()?;
+        let wanted =
+            index.as_ref().map_or(self.wanted, |index| &index.versions[version].dependencies);
+        let read = |(other, range): (&String, &String)| {
+            Ok((
+                other.clone(),
+                ranges::parse(range).context(|| format!("{name} depends on `{other}`"))?,
+            ))
+        };
+        wanted.iter().map(read).collect::<Outcome<_>>().map(Dependencies::Available)
+    }
+
+    fn should_cancel(&self) -> Outcome {
+        match self.steps.replace(self.steps.get() + 1) {
+            MOST_STEPS.. => {
+                fail(format!("no versions were found in {MOST_STEPS} steps: narrow the ranges"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

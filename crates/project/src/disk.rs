@@ -1,0 +1,100 @@
+//! Reading and replacing whole files.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::{Context, Outcome};
+
+/// No string of a program is larger.
+const LARGEST_TEXT: u64 = 1 << 30;
+
+/// All that `source` gives, unless that is more than `limit` bytes.
+pub fn read_at_most(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    match source.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        true => Err(too_large(limit)),
+        false => Ok(bytes),
+    }
+}
+
+pub fn too_large(limit: u64) -> io::Error {
+    io::Error::other(format!("it is too large: the limit is {} MiB", limit >> 20))
+}
+
+pub fn read_file(file: File, limit: u64) -> io::Result<Vec<u8>> {
+    if file.metadata()?.len() > limit { Err(too_large(limit)) } else { read_at_most(file, limit) }
+}
+
+pub fn text_of(file: File) -> io::Result<String> {
+    decode(&read_file(file, LARGEST_TEXT)?)
+}
+
+pub fn decode(bytes: &[u8]) -> io::Result<String> {
+    match langyard::decode(bytes) {
+        (text, None) => Ok(text.into_owned()),
+        (text, Some(error)) => {
+            let place = langyard::Report::new("", &text).position(error.span.start);
+            Err(io::Error::other(format!("{error}, at {place}")))
+        }
+    }
+}
+
+pub fn read_text(path: &Path) -> Outcome<String> {
+    File::open(path).and_then(text_of).context(|| format!("cannot read {}", path.display()))
+}
+
+/// A name beside `path` for what is to take its place.
+pub fn temporary_beside(path: &Path) -> PathBuf {
+    path.with_file_name(format!(".langyard-{}.tmp", std::process::id()))
+}
+
+/// A failure on the way leaves the old file whole. A link is followed, and a device is written to.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = path.metadata().ok();
+    match &old {
+        Some(old) if !old.is_file() => return fs::write(path, bytes),
+        Some(old) if old.permissions().readonly() => {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        _ => {}
+    }
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let temporary = temporary_beside(&path);
+    _ = fs::remove_file(&temporary);
+    File::create_new(&temporary)
+        .and_then(|mut file| io::Write::write_all(&mut file, bytes))
+        .and_then(|()| old.map_or(Ok(()), |old| fs::set_permissions(&temporary, old.permissions())))
+        .and_then(|()| fs::rename(&temporary, &path))
+        .inspect_err(|_| _ = fs::remove_file(&temporary))
+}
+
+/// The same, and makes the folders above the file.
+pub fn save(path: &Path, bytes: &[u8]) -> Outcome {
+    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+    made.and_then(|()| replace_file(path, bytes))
+        .context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn pretty_json(value: &impl serde::Serialize) -> Vec<u8> {
+    let mut json = serde_json::to_vec_pretty(value).expect("its keys are strings");
+    json.push(b'\n');
+    json
+}
+
+/// The real path, from the working directory if it lies below that.
+pub fn shown(path: &Path) -> PathBuf {
+    let real = Path::new(".").join(path).canonicalize().unwrap_or_else(|_| path.to_owned());
+    let here = std::env::current_dir().and_then(fs::canonicalize).unwrap_or_default();
+    real.strip_prefix(here).map(Path::to_owned).unwrap_or(real)
+}
+
+/// A relative path as archives have it.
+pub fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// The folder of a user's own modules and libraries.
+pub fn store() -> Option<PathBuf> {
+    Some(std::env::home_dir()?.join(".cls"))
+}

@@ -1,0 +1,209 @@
+//! What stands behind the module `fs`: the system's files, and the protocols such as `app://`.
+//!
+//! A protocol's root is opened as a handle, through which not even a symbolic link leads outside.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_std::fs::{Dir, OpenOptions};
+use langyard::Files;
+
+use crate::{Origin, Package, Project, disk, manifest};
+
+pub struct Disk {
+    root: PathBuf,
+    entry_folder: PathBuf,
+    package: Option<Arc<Package>>,
+    is_allowed: bool,
+}
+
+enum Place<'a> {
+    Plain(&'a Path),
+    Confined(Dir, PathBuf),
+    /// With a path that has no dots left.
+    Packed(&'a Package, String),
+}
+
+/// A path below a protocol's root, without `.` and `..`.
+pub fn inside(path: &str) -> io::Result<String> {
+    if Path::new(path).has_root() {
+        return Err(io::Error::other("a path under a protocol cannot be absolute"));
+    }
+    let mut parts = Vec::new();
+    for part in path.split(std::path::is_separator).filter(|part| !matches!(*part, "" | ".")) {
+        match part {
+            ".." => {
+                _ = parts
+                    .pop()
+                    .ok_or_else(|| io::Error::other("the path leaves its protocol's root"))?
+            }
+            _ => parts.push(part),
+        }
+    }
+    Ok(parts.join("/"))
+}
+
+impl Disk {
+    pub fn new(project: &Project, origin: &Origin, is_allowed: bool) -> Self {
+        let package =
+            if let Origin::Package(package) = origin { Some(package.clone()) } else { None };
+        let entry = project.manifest_path.as_ref().map(|_| project.entry()).unwrap_or_default();
+        let entry_folder = Path::new(".").join(entry.parent().unwrap_or(&entry));
+        Self { root: project.folder(), entry_folder, package, is_allowed }
+    }
+
+    fn allow(&self) -> io::Result<()> {
+        if self.is_allowed { Ok(()) } else { Err(io::Error::other(manifest::forbidden("allowFs"))) }
+    }
+
+    fn place<'a>(&'a self, path: &'a str, is_changed: bool) -> io::Result<Place<'a>> {
+        self.allow()?;
+        let Some((protocol, rest)) = path.split_once("://") else {
+            return Ok(Place::Plain(path.as_ref()));
+        };
+        let rest = inside(rest)?;
+        let root = match (protocol, &self.package) {
+            ("res", _) if is_changed => return Err(io::Error::other("res:// can only be read")),
+            ("res", Some(package)) => return Ok(Place::Packed(package, rest)),
+            ("res", None) => self.root.clone(),
+            ("app", _) => ".".into(),
+            ("project", _) => self.entry_folder.clone(),
+            ("tmp", _) => std::env::temp_dir(),
+            ("user", _) => std::env::home_dir()
+                .ok_or_else(|| io::Error::other("there is no home directory"))?,
+            _ => return Err(io::Error::other(format!("there is no protocol `{protocol}`"))),
+        };
+        Ok(Place::Confined(
+            Dir::open_ambient_dir(root, cap_std::ambient_authority())?,
+            Path::new(".").join(rest),
+        ))
+    }
+
+    /// Whether it is a folder, if it exists.
+    fn kind(&self, path: &str) -> io::Result<Option<bool>> {
+        let found = match self.place(path, false)? {
+            Place::Plain(path) => path.metadata().map(|it| it.is_dir()),
+            Place::Confined(root, path) => root.metadata(path).map(|it| it.is_dir()),
+            Place::Packed(package, path) if package.entries.contains_key(&path) => Ok(false),
+            Place::Packed(package, path) => list_packed(package, &path).map(|_| true),
+        };
+        match found {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+}
+
+impl Files for Disk {
+    fn read(&self, path: &str) -> io::Result<String> {
+        match self.place(path, false)? {
+            Place::Plain(path) => disk::text_of(File::open(path)?),
+            Place::Confined(root, path) => disk::text_of(root.open(path)?.into_std()),
+            Place::Packed(package, path) => {
+                disk::decode(package.entries.get(&path).ok_or_else(not_packed)?)
+            }
+        }
+    }
+
+    fn write(&self, path: &str, text: &str) -> io::Result<()> {
+        match self.place(path, true)? {
+            Place::Plain(path) => disk::replace_file(path, text.as_bytes()),
+            Place::Confined(root, path) => replace_confined(&root, &path, text),
+            Place::Packed(..) => unreachable!("it is not changed"),
+        }
+    }
+
+    fn exists(&self, path: &str) -> io::Result<bool> {
+        Ok(self.kind(path)?.is_some())
+    }
+
+    fn is_folder(&self, path: &str) -> io::Result<bool> {
+        Ok(self.kind(path)? == Some(true))
+    }
+
+    fn list(&self, path: &str) -> io::Result<Vec<String>> {
+        let text = |name: std::ffi::OsString| name.to_string_lossy().into_owned();
+        match self.place(path, false)? {
+            Place::Plain(path) => {
+                path.read_dir()?.map(|entry| Ok(text(entry?.file_name()))).collect()
+            }
+            Place::Confined(root, path) => {
+                root.read_dir(path)?.map(|entry| Ok(text(entry?.file_name()))).collect()
+            }
+            Place::Packed(package, path) => list_packed(package, &path),
+        }
+    }
+
+    fn make_folder(&self, path: &str) -> io::Result<()> {
+        match self.place(path, true)? {
+            Place::Plain(path) => fs::create_dir_all(path),
+            Place::Confined(root, path) => root.create_dir_all(path),
+            Place::Packed(..) => unreachable!("it is not changed"),
+        }
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        match self.place(path, true)? {
+            Place::Plain(path) if path.symlink_metadata()?.is_dir() => fs::remove_dir_all(path),
+            Place::Plain(path) => fs::remove_file(path),
+            Place::Confined(_, path) if path == Path::new(".") => {
+                Err(io::Error::other("a protocol's root cannot be removed"))
+            }
+            Place::Confined(root, path) if root.symlink_metadata(&path)?.is_dir() => {
+                root.remove_dir_all(path)
+            }
+            Place::Confined(root, path) => root.remove_file(path),
+            Place::Packed(..) => unreachable!("it is not changed"),
+        }
+    }
+
+    fn current_folder(&self) -> io::Result<String> {
+        self.allow()?;
+        Ok(std::env::current_dir()?.to_string_lossy().into_owned())
+    }
+}
+
+fn not_packed() -> io::Error {
+    io::Error::new(ErrorKind::NotFound, "the package has no such file")
+}
+
+fn list_packed(package: &Package, folder: &str) -> io::Result<Vec<String>> {
+    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let below =
+        package.entries.range(prefix.clone()..).map_while(|(path, _)| path.strip_prefix(&prefix));
+    let mut names: Vec<String> =
+        below.filter_map(|path| path.split('/').next()).map(str::to_owned).collect();
+    if names.is_empty() {
+        return Err(not_packed());
+    }
+    names.retain(|name| !name.is_empty());
+    names.dedup();
+    Ok(names)
+}
+
+/// The same as [`disk::replace_file`], and makes the folders above the file.
+fn replace_confined(root: &Dir, path: &Path, text: &str) -> io::Result<()> {
+    let (path, old) = match root.metadata(path) {
+        Ok(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+        Ok(old) if old.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
+        Ok(old) => (root.canonicalize(path)?, Some(old)),
+        Err(error) if error.kind() == ErrorKind::NotFound => (path.to_owned(), None),
+        Err(error) => return Err(error),
+    };
+    path.parent().filter(|_| old.is_none()).map_or(Ok(()), |folder| root.create_dir_all(folder))?;
+    let temporary = disk::temporary_beside(&path);
+    _ = root.remove_file(&temporary);
+    root.open_with(&temporary, OpenOptions::new().write(true).create_new(true))
+        .and_then(|mut file| {
+            file.write_all(text.as_bytes())?;
+            old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))
+        })
+        .and_then(|()| root.rename(&temporary, root, &path))
+        .inspect_err(|_| _ = root.remove_file(&temporary))
+}

@@ -1,0 +1,197 @@
+//! `langyard.json` and `cls.json`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use langyard::{Checks, Severity};
+use serde::Deserialize;
+
+use crate::{Context, Outcome, disk, fail};
+
+pub const MANIFEST_NAMES: [&str; 2] = ["langyard.json", "cls.json"];
+
+/// A folder with a manifest, or else the working directory with none.
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    /// It is empty for the working directory.
+    pub root: PathBuf,
+    pub manifest_path: Option<PathBuf>,
+    pub manifest: Manifest,
+}
+
+/// Unknown fields are ignored.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct Manifest {
+    pub name: Option<String>,
+    pub version: Option<String>,
+    entry: Option<PathBuf>,
+    pub registry: Option<String>,
+    pub grammars: Vec<PathBuf>,
+    pub dependencies: BTreeMap<String, String>,
+    pub dev_dependencies: BTreeMap<String, String>,
+    project: Layout,
+    compiler: Compiler,
+    pub interpreter: Interpreter,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+struct Layout {
+    source_dir: Option<PathBuf>,
+    out_dir: Option<PathBuf>,
+    target: Target,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Target {
+    #[default]
+    Executable,
+    Library,
+    DynamicLib,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, expecting = "an object")]
+struct Compiler {
+    types: Types,
+    warnings: Warnings,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+struct Types {
+    check: Option<bool>,
+    strict: bool,
+    no_implicit_any: bool,
+    null_safety: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+struct Warnings {
+    unused_variables: Level,
+    dead_code: Level,
+    treat_warnings_as_errors: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    #[default]
+    Warn,
+    Error,
+    Off,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct Interpreter {
+    pub sandbox: Option<Sandbox>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an object")]
+pub struct Sandbox {
+    pub allow_fs: bool,
+    pub allow_net: bool,
+    max_execution_time: Option<u64>,
+}
+
+pub fn forbidden(permission: &str) -> String {
+    format!("the sandbox forbids this: the manifest does not set `{permission}`")
+}
+
+impl Project {
+    /// The nearest project at or above `folder`.
+    pub fn find(folder: &Path) -> Outcome<Option<Self>> {
+        let folder = Path::new(".").join(folder);
+        let real =
+            folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder);
+        let mut candidates =
+            real.ancestors().flat_map(|folder| MANIFEST_NAMES.map(|name| (folder, name)));
+        let found = candidates.find(|(folder, name)| folder.join(name).is_file());
+        found.map(|(folder, name)| Self::open(disk::shown(folder), name)).transpose()
+    }
+
+    /// The project of a file, or else that of the working directory, or else none.
+    pub fn of_file(file: &Path) -> Outcome<Self> {
+        match Self::find(file.parent().unwrap_or(file))? {
+            Some(project) => Ok(project),
+            None => Ok(Self::find(Path::new(""))?.unwrap_or_default()),
+        }
+    }
+
+    /// The project of the working directory, which must have one.
+    pub fn current() -> Outcome<Self> {
+        let missing =
+            || fail("there is no project here: no folder above has a langyard.json or a cls.json");
+        Self::find(Path::new(""))?.map_or_else(missing, Ok)
+    }
+
+    fn open(root: PathBuf, name: &str) -> Outcome<Self> {
+        let path = root.join(name);
+        let invalid = || format!("{} is not a valid manifest", path.display());
+        let manifest: Manifest = serde_json::from_str(&disk::read_text(&path)?).context(invalid)?;
+        if manifest.name.is_none() && manifest.grammars.is_empty() {
+            return Err("it has no `name`").context(invalid);
+        }
+        Ok(Self { root, manifest_path: Some(path), manifest })
+    }
+
+    /// The root, in a form that the file system takes.
+    pub fn folder(&self) -> PathBuf {
+        Path::new(".").join(&self.root)
+    }
+
+    pub fn entry(&self) -> PathBuf {
+        let Manifest { entry, project, .. } = &self.manifest;
+        let usual = || project.source_dir.as_deref().unwrap_or(Path::new("src")).join("main.clsx");
+        self.root.join(entry.clone().unwrap_or_else(usual))
+    }
+
+    pub fn output_folder(&self) -> PathBuf {
+        self.root.join(self.manifest.project.out_dir.as_deref().unwrap_or(Path::new("dist")))
+    }
+
+    /// Where `build` writes, unless it is told.
+    pub fn usual_package(&self) -> PathBuf {
+        let name = self.manifest.name.as_deref().unwrap_or("lib").replace(['/', '\\'], "-");
+        self.output_folder().join(if self.manifest.is_library() {
+            name + ".clslib"
+        } else {
+            "app.clsapp".to_owned()
+        })
+    }
+}
+
+impl Manifest {
+    pub fn is_library(&self) -> bool {
+        self.project.target != Target::Executable
+    }
+
+    pub fn checks(&self) -> Checks {
+        let Compiler { types, warnings } = &self.compiler;
+        let severity = |level| match level {
+            Level::Warn => Some(Severity::Warning),
+            Level::Error => Some(Severity::Error),
+            Level::Off => None,
+        };
+        Checks::new()
+            .types(types.check.unwrap_or(true))
+            .strict(types.strict)
+            .implicit_any(!types.no_implicit_any)
+            .null_safety(types.null_safety.unwrap_or(true))
+            .unused(severity(warnings.unused_variables))
+            .dead_code(severity(warnings.dead_code))
+            .warnings_as_errors(warnings.treat_warnings_as_errors)
+    }
+
+    pub fn time_limit(&self) -> Option<Duration> {
+        Some(Duration::from_millis(
+            self.interpreter.sandbox.as_ref()?.max_execution_time.unwrap_or(5_000),
+        ))
+    }
+}

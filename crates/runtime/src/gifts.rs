@@ -1,0 +1,110 @@
+//! The ways out of a program that a host can give it.
+
+use std::io;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub type Output = dyn Fn(&str) -> io::Result<()> + Send + Sync;
+pub type Input = dyn Fn(&str) -> io::Result<String> + Send + Sync;
+pub type Response = Pin<Box<dyn Future<Output = Result<String, String>>>>;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Gift {
+    Output,
+    Input,
+    Clock,
+    Arguments,
+    Files,
+    Network,
+    Imports,
+}
+
+#[derive(Clone, Default)]
+pub struct Gifts {
+    pub output: Option<Arc<Output>>,
+    pub input: Option<Arc<Input>>,
+    pub clock: Option<Clock>,
+    pub arguments: Option<Arc<[String]>>,
+    pub files: Option<Arc<dyn Files>>,
+    pub network: Option<Arc<dyn Fn(Request) -> Response + Send + Sync>>,
+    pub has_imports: bool,
+}
+
+#[derive(Clone)]
+pub struct Clock {
+    pub now: Arc<dyn Fn() -> Duration + Send + Sync>,
+    pub sleep: Arc<dyn Fn(Duration) + Send + Sync>,
+}
+
+/// What a program asks of the network.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The address, as the program has written it.
+    pub url: String,
+    /// For a POST, what is to be sent. Without it, the request is a GET.
+    pub body: Option<String>,
+    /// How long it may take, if the program has said so.
+    pub timeout: Option<Duration>,
+}
+
+/// What stands behind the module `fs`. Paths come as the program has written them. All but reading
+/// a file is refused unless it is implemented.
+pub trait Files: Send + Sync + 'static {
+    /// The text of a file.
+    fn read(&self, path: &str) -> io::Result<String>;
+
+    /// Replaces or makes a file.
+    fn write(&self, _path: &str, _text: &str) -> io::Result<()> {
+        refuse()
+    }
+
+    /// Whether there is such a file or folder.
+    fn exists(&self, path: &str) -> io::Result<bool> {
+        Ok(self.is_folder(path)? || self.read(path).is_ok())
+    }
+
+    /// Whether there is such a folder.
+    fn is_folder(&self, path: &str) -> io::Result<bool> {
+        Ok(self.list(path).is_ok())
+    }
+
+    /// The names in a folder, in any order.
+    fn list(&self, _path: &str) -> io::Result<Vec<String>> {
+        refuse()
+    }
+
+    /// Makes a folder, and those above it.
+    fn make_folder(&self, _path: &str) -> io::Result<()> {
+        refuse()
+    }
+
+    /// Removes a file, or a folder with all in it.
+    fn remove(&self, _path: &str) -> io::Result<()> {
+        refuse()
+    }
+
+    /// The folder from which relative paths start.
+    fn current_folder(&self) -> io::Result<String> {
+        refuse()
+    }
+}
+
+fn refuse<T>() -> io::Result<T> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+impl Gifts {
+    pub fn has(&self, gift: Option<Gift>) -> bool {
+        gift.is_none_or(|gift| match gift {
+            Gift::Output => self.output.is_some(),
+            Gift::Input => self.input.is_some(),
+            Gift::Clock => self.clock.is_some(),
+            Gift::Arguments => self.arguments.is_some(),
+            Gift::Files => self.files.is_some(),
+            Gift::Network => self.network.is_some(),
+            Gift::Imports => self.has_imports,
+        })
+    }
+}

@@ -1,0 +1,185 @@
+//! The module `json`.
+
+use std::cell::Cell;
+use std::fmt;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+
+use super::{Call, natives};
+use crate::failure::{Outcome, Unwind};
+use crate::machine::Unit;
+use crate::record::Record;
+use crate::text::{Form, Writer};
+use crate::value::{Data, Object, Value};
+
+natives! {
+    "json" () {
+        /// The value of a JSON text. A number is an `Int` if it has no fraction or exponent, and fits.
+        "parse": "(text: String) -> Any" => parse,
+        /// A value as JSON, without spaces. What JSON lacks is `null`, an object is its public fields
+        /// or what its method `__toJson` gives, and a cycle is an error.
+        "stringify": "(value: Any) -> String" => |call| {
+            let mut printer = Printer { call, out: call.unit.writer(), open: FxHashSet::default() };
+            printer.value(&call.get(0))?;
+            call.unit.string(printer.out.text)
+        },
+    }
+}
+
+/// An error takes time for each level that it passes, since the reader finds its line anew.
+const MAX_DEPTH: usize = 1_000;
+
+fn parse(call: &Call<'_>) -> Outcome {
+    let (text, has_failed) = (call.text(0)?, Cell::new(false));
+    let mut json =
+        serde_json::Deserializer::from_str(text.strip_prefix('\u{feff}').unwrap_or(text));
+    json.disable_recursion_limit();
+    let read = Reader { unit: call.unit, depth: 0, has_failed: &has_failed }.deserialize(&mut json);
+    match read.and_then(|value| json.end().map(|()| value)) {
+        Ok(value) => Ok(value),
+        Err(_) if has_failed.get() => Err(Unwind),
+        Err(error) => call.fail(&error.to_string()),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    unit: &'a Unit,
+    depth: usize,
+    /// Whether the error is the machine's, and not one of the text.
+    has_failed: &'a Cell<bool>,
+}
+
+impl Reader<'_> {
+    fn pass<T, E: Error>(self, outcome: Outcome<T>) -> Result<T, E> {
+        outcome.map_err(|Unwind| {
+            self.has_failed.set(true);
+            E::custom("")
+        })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Reader<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Value, D::Error> {
+        if self.depth > MAX_DEPTH {
+            return Err(Error::custom(format!("it is nested deeper than {MAX_DEPTH} levels")));
+        }
+        self.pass(
+            self.unit.deeper(|| Ok(json.deserialize_any(Self { depth: self.depth + 1, ..self }))),
+        )?
+    }
+}
+
+impl<'de> Visitor<'de> for Reader<'_> {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(Value::bool(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
+        Ok(self.unit.number(value))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
+        Ok(i64::try_from(value).map_or(Value::float(value as f64), |it| self.unit.number(it)))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        Ok(Value::float(value))
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {
+        self.pass(self.unit.string(text))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut json: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = json.next_element_seed(self)? {
+            items.push(item);
+        }
+        self.pass(self.unit.array(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut json: A) -> Result<Value, A::Error> {
+        let mut record = Record::default();
+        while let Some((key, value)) = json.next_entry_seed(self, self)? {
+            record.insert(&key, value);
+        }
+        self.pass(self.unit.record(record))
+    }
+}
+
+struct Printer<'a> {
+    call: &'a Call<'a>,
+    out: Writer<'a>,
+    /// The containers that are being written.
+    open: FxHashSet<*const Object>,
+}
+
+impl Printer<'_> {
+    fn string(&mut self, text: &str) -> Outcome<()> {
+        self.out.push(&serde_json::to_string(text).expect("any string is JSON"))
+    }
+
+    fn value(&mut self, value: &Value) -> Outcome<()> {
+        match (value, value.data()) {
+            (Value::True | Value::False | Value::Int(_), _) => self.out.value(value, Form::Plain),
+            (&Value::Float(bits), _) if f64::from_bits(bits).is_finite() => {
+                self.out.value(value, Form::Plain)?;
+                self.out.push(if f64::from_bits(bits).fract() == 0.0 { ".0" } else { "" })
+            }
+            (_, Some(Data::String(string))) => self.string(&string.text),
+            (_, Some(Data::Variant(name))) => self.string(name),
+            (
+                Value::Heap(object),
+                Some(Data::Array(_) | Data::Tuple(_) | Data::Record(_) | Data::Instance(..)),
+            ) => {
+                if !self.open.insert(Rc::as_ptr(object)) {
+                    return self.call.fail("the value holds itself");
+                }
+                self.call.unit.deeper(|| self.container(value))?;
+                self.open.remove(&Rc::as_ptr(object));
+                Ok(())
+            }
+            _ => self.out.push("null"),
+        }
+    }
+
+    fn container(&mut self, value: &Value) -> Outcome<()> {
+        if let Some(own) = self.call.unit.magic(value, "__toJson", &[]) {
+            return self.out.value(&own?, Form::Plain);
+        }
+        let Some(mut entries) = value.public_entries() else {
+            self.out.push("[")?;
+            for (index, item) in value.items().enumerate() {
+                self.call.unit.spend(1)?;
+                self.out.push(if index > 0 { "," } else { "" })?;
+                self.value(&item)?;
+            }
+            return self.out.push("]");
+        };
+        entries.sort_by(|(one, _), (other, _)| one.cmp(other));
+        self.out.push("{")?;
+        for (index, (key, value)) in entries.iter().enumerate() {
+            self.call.unit.spend(1)?;
+            self.out.push(if index > 0 { "," } else { "" })?;
+            self.string(key)?;
+            self.out.push(":")?;
+            self.value(value)?;
+        }
+        self.out.push("}")
+    }
+}
