@@ -1,4 +1,4 @@
-//! The command from start to exit, beside Python doing nothing.
+//! The command from start to exit, beside Python.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -8,30 +8,58 @@ use crate::{Outcome, inputs};
 
 /// The system's own, since a version manager's shim would flatter the ratio.
 const PYTHON: &str = "/usr/bin/python3";
+const BYTE_COMPILE: &str = "import sys
+for path in sys.argv[1:]: compile(open(path).read(), path, 'exec')";
+const LINES: usize = 100_000;
 
 pub fn run() -> Outcome {
     if !Path::new(PYTHON).exists() {
         println!("\nThere is no {PYTHON} to compare start-up with.");
         return Ok(());
     }
-    let mut build = Command::new(env!("CARGO"));
-    build
-        .args(["build", "--quiet", "--release"])
-        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
-    succeed(&mut build)?;
+    let benchmarks = Path::new(env!("CARGO_MANIFEST_DIR"));
+    succeed(
+        Command::new(env!("CARGO"))
+            .args(["build", "--quiet", "--release"])
+            .current_dir(benchmarks.join("..")),
+    )?;
     let folder = tempfile::tempdir()?;
-    let file = folder.path().join("hundred_lines.py");
-    std::fs::write(&file, inputs::python_module(10))?;
-    let mut own = Command::new(std::env::current_exe()?.with_file_name("langyard"));
-    own.arg("parse").arg(&file).stdout(Stdio::null());
+    let write = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        std::fs::write(&path, text).map(|()| path.to_string_lossy().into_owned())
+    };
+    heading("From start to exit, ms", &["Work", "langyard", "Python's work", "Python", "ratio"]);
+    let nothing = ("`-c pass`", &["-c", "pass"][..]);
+    compare(
+        ("parse 100 lines of Python", &["parse", &write("short.py", &inputs::python_module(10))?]),
+        nothing,
+    )?;
+    compare(
+        ("run hello world in CLS", &["run", &write("hello.clsx", "print(\"Hello, world\");")?]),
+        nothing,
+    )?;
+    let [own, twin] = ["clsx", "py"].map(|extension| {
+        let part =
+            std::fs::read_to_string(benchmarks.join("programs/ledger").with_extension(extension))?;
+        let copies = (0..LINES.div_ceil(part.lines().count()))
+            .map(|copy| part.replace("_0", &format!("_{copy}")));
+        write(&format!("long.{extension}"), &copies.collect::<String>())
+    });
+    compare(
+        ("check 100,000 lines of CLS, in one file", &["check", &own?]),
+        ("compile as many", &["-c", BYTE_COMPILE, &twin?]),
+    )
+}
+
+/// Each side is what it does, and its arguments.
+fn compare(own: (&str, &[&str]), peer: (&str, &[&str])) -> Outcome {
+    let mut langyard = Command::new(std::env::current_exe()?.with_file_name("langyard"));
     let mut python = Command::new(PYTHON);
-    python.args(["-c", "pass"]);
-    succeed(&mut own)?;
-    succeed(&mut python)?;
-    let [own, python] = best_times([&mut || _ = own.status(), &mut || _ = python.status()]);
-    heading("From start to exit, ms", &["Work", "langyard", "python3 -c pass", "ratio"]);
-    let [own_ms, python_ms] = [own, python].map(|seconds| format!("{:.1}", seconds * 1e3));
-    row(&["100 lines of Python".to_owned(), own_ms, python_ms, ratio(own, python, 1.0)]);
+    succeed(langyard.args(own.1).stdout(Stdio::null()))?;
+    succeed(python.args(peer.1))?;
+    let times = best_times([&mut || _ = langyard.status(), &mut || _ = python.status()]);
+    let [own_ms, peer_ms] = times.map(|seconds| format!("{:.1}", seconds * 1e3));
+    row(&[own.0.to_owned(), own_ms, peer.0.to_owned(), peer_ms, ratio(times[0], times[1], 1.0)]);
     Ok(())
 }
 

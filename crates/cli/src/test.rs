@@ -1,6 +1,6 @@
 //! `langyard test`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -28,7 +28,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<St
             args.grammar.grammar.clone().map_or_else(|| grammar_beside(console, &file), Ok)?;
         corpora.entry(grammar).or_default().push(file);
     }
-    let mut tally = Tally::default();
+    let (mut tally, mut tested) = (Tally::default(), Vec::new());
     for (path, files) in &corpora {
         let name = input::name(path);
         let grammar = grammars.configure(&grammars::load(console, path)?, &name)?;
@@ -36,10 +36,10 @@ pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<St
         for file in files {
             inputs.extend(run_file(console, out, &grammar, file, args.update, &mut tally)?);
         }
-        out.flush()?;
-        let untaken = grammar.untaken_alternatives(inputs.iter().map(String::as_str));
-        console.brief().diagnostics(&name, grammar.source(), &untaken, Status::Unable).print();
+        tested.push((name, grammar, inputs));
     }
+    out.flush()?;
+    warn_of_untaken(console, &tested);
     let Tally { passed, differing } = tally;
     writeln!(
         out,
@@ -47,6 +47,18 @@ pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<St
         if args.update { "updated" } else { "failed" }
     )?;
     Ok(if differing > 0 && !args.update { Status::Rejected } else { Status::Success })
+}
+
+/// A grammar that uses another of those tested answers only for what it adds.
+fn warn_of_untaken(console: Console, tested: &[(String, Grammar, Vec<String>)]) {
+    for (name, grammar, inputs) in tested {
+        let is_inside = |other: &&Grammar| grammar.sources().skip(1).any(|it| it.text == other.source());
+        let used = tested.iter().map(|(_, other, _)| other).filter(is_inside);
+        let theirs: HashSet<&str> = used.flat_map(Grammar::sources).map(|it| it.name.as_str()).collect();
+        let mut untaken = grammar.untaken_alternatives(inputs.iter().map(String::as_str));
+        untaken.retain(|it| it.source.as_ref().is_none_or(|source| !theirs.contains(source.name.as_str())));
+        console.brief().diagnostics(name, grammar.source(), &untaken, Status::Unable).print();
+    }
 }
 
 /// Returns the inputs of the file's cases.
@@ -122,7 +134,7 @@ fn corpus_files(console: Console, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Mes
     Ok(files)
 }
 
-/// The grammar of the corpus's own name, or else the only one, in its folder or the one above.
+/// The grammar of the corpus's name up to its first dot, or else the only one, in its folder or the one above.
 fn grammar_beside(console: Console, corpus: &Path) -> Result<PathBuf, Messages> {
     let folder = corpus.parent().unwrap_or(Path::new(""));
     let above =
@@ -135,7 +147,7 @@ fn grammar_beside(console: Console, corpus: &Path) -> Result<PathBuf, Messages> 
             .collect();
         found
             .iter()
-            .find(|grammar| found.len() == 1 || grammar.file_stem() == corpus.file_stem())
+            .find(|grammar| found.len() == 1 || grammar.file_prefix() == corpus.file_prefix())
             .cloned()
     };
     let unknown = || {

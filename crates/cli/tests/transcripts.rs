@@ -1,6 +1,7 @@
-//! Runs the transcripts in the README, in `docs/` and beside this file.
+//! Runs the transcripts in the README, in `docs/`, in `examples/` and beside this file.
 //!
-//! Each page gets an empty folder. A fenced block whose first line has a second word is saved
+//! Each page gets an empty folder, and `$PAGE_FOLDER` is where it lies itself.
+//! A fenced block whose first line has a second word is saved
 //! there under that name. In a `console` block, each `$` line is run by `sh`, and must print what
 //! follows it, with `[N]` last for an exit status that is not 0. The text between a line
 //! `<!-- $ COMMAND -->` and `<!-- end -->` is that command's output. `LANGYARD_UPDATE=1` rewrites the pages.
@@ -13,8 +14,8 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let folders =
-        ["", "docs", "crates/cli/tests"].map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let folders = ["", "docs", "examples", "crates/cli/tests"]
+        .map(|folder| fs::read_dir(root.join(folder)).unwrap());
     let mut pages: Vec<PathBuf> =
         folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
     pages.retain(|page| {
@@ -42,13 +43,13 @@ fn check(page: &Path) -> Result<(), Failed> {
             let end = lines
                 .find(|&line| line == "<!-- end -->\n")
                 .ok_or("a `<!-- end -->` is missing")?;
-            actual += &format!("\n{}\n{end}", run(command, folder.path())?);
+            actual += &format!("\n{}\n{end}", run(command, folder.path(), page)?);
         }
         let Some(info) = line.strip_prefix("```") else { continue };
         let block: Vec<&str> = lines.by_ref().take_while(|line| line.trim_end() != "```").collect();
         if info.trim() == "console" {
             for command in block.iter().filter_map(|line| line.strip_prefix("$ ")) {
-                actual += &format!("$ {command}{}", run(command, folder.path())?);
+                actual += &format!("$ {command}{}", run(command, folder.path(), page)?);
             }
         } else {
             actual += &block.concat();
@@ -76,7 +77,7 @@ fn check(page: &Path) -> Result<(), Failed> {
     }
 }
 
-fn run(command: &str, folder: &Path) -> Result<String, Failed> {
+fn run(command: &str, folder: &Path, page: &Path) -> Result<String, Failed> {
     let binaries = Path::new(env!("CARGO_BIN_EXE_langyard")).parent().unwrap().to_owned();
     let path = env::join_paths(
         [binaries].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())),
@@ -86,6 +87,8 @@ fn run(command: &str, folder: &Path) -> Result<String, Failed> {
         .args(["-c", &format!("exec 2>&1; {command}")])
         .current_dir(folder)
         .env("PATH", path)
+        .env("PAGE_FOLDER", page.parent().unwrap())
+        .env("HOME", folder)
         .env("NO_COLOR", "1");
     let output = shell.output()?;
     let printed = String::from_utf8(output.stdout)?;

@@ -40,11 +40,16 @@ pub fn from_unicode(class: &ClassUnicode) -> Class {
 
 /// A character that is in both.
 pub fn common(first: &Class, second: &Class) -> Option<char> {
-    let starts = |class: &Class| match &class.wide {
-        Wide::Ranges(ranges) => ranges.iter().map(|&(low, _)| low).collect(),
-        Wide::All | Wide::None => Vec::new(),
-    };
-    let mut candidates =
-        ('!'..='\u{80}').chain('\0'..'!').chain(starts(first)).chain(starts(second));
-    candidates.find(|&character| first.contains(character) && second.contains(character))
+    fn starts(class: &Class) -> impl Iterator<Item = char> {
+        let ranges = if let Wide::Ranges(ranges) = &class.wide { &ranges[..] } else { &[] };
+        ranges.iter().map(|&(low, _)| low)
+    }
+    let is_common = |&character: &char| first.contains(character) && second.contains(character);
+    if first.ascii.overlaps(second.ascii) {
+        return ('!'..='\x7F').chain('\0'..'!').find(is_common);
+    }
+    let are_wide = first.wide != Wide::None && second.wide != Wide::None;
+    are_wide.then(|| {
+        ['\u{80}'].into_iter().chain(starts(first)).chain(starts(second)).find(is_common)
+    })?
 }

@@ -33,6 +33,7 @@ use rustc_hash::FxHashMap;
 
 pub use actions::Actions;
 use ir::{ExprKind, Grammar, Literal, Rule, RuleKind};
+pub use lower::Lowered;
 pub use modules::{Load, MAX_GRAMMAR_BYTES};
 pub use optimize::Optimizations;
 use resolve::{Instances, Mode};
@@ -190,9 +191,12 @@ impl Checked {
         entry: Entry,
         passes: Optimizations,
     ) -> Result<Compiled, Vec<Diagnostic>> {
-        let lowered =
-            lower::lower(self, entry).map_err(|error| vec![self.grammar.modules.locate(*error)])?;
-        Ok(lowered.compile(passes))
+        Ok(self.lower(entry)?.compile(passes))
+    }
+
+    /// The first half of [`Self::compile`].
+    pub fn lower(&self, entry: Entry) -> Result<Lowered, Vec<Diagnostic>> {
+        lower::lower(self, entry).map_err(|error| vec![self.grammar.modules.locate(*error)])
     }
 
     /// Runs the `word` rule on literals to find the keywords, and the `skip` rules on line breaks.

@@ -4,13 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use langyard_grammar::{Checked, Compiled, Entry, Optimizations, Output};
 use langyard_languages::Language;
-use langyard_parser::Parser;
 use langyard_syntax::flat::FlatTree;
 use langyard_vm::{Limits, Parsed, Vm};
 use wildmatch::WildMatch;
 
 use crate::loader::{self, BUNDLED};
 use crate::reader::{Hooks, Reader};
+use crate::tiers::Tiers;
 use crate::{Ast, Diagnostic, Engine, Error, Loader, Module, Source, Tree};
 
 /// A grammar, checked and compiled.
@@ -34,12 +34,12 @@ struct Loaded {
 struct Start {
     loaded: Arc<Loaded>,
     entry: Entry,
-    parser: Parser,
+    parser: Tiers,
     /// The other plans are made on demand.
     token_lister: OnceLock<Option<Vm>>,
     reader: OnceLock<Result<Reader, Error>>,
     /// For a dialect, finds what lies outside it.
-    warden: Option<Vm>,
+    warden: Option<Tiers>,
 }
 
 /// How to parse, for [`Grammar::with_options`].
@@ -152,7 +152,9 @@ impl Grammar {
         };
         let unavailable =
             |reason| Error::new(format!("the native engine is not available: {reason}"));
-        start.parser.prepare(options.engine).map_err(unavailable)?;
+        if options.engine != Engine::Auto {
+            start.parser.parser().prepare(options.engine).map_err(unavailable)?;
+        }
         Ok(Self { start, engine: options.engine, depth_limit: options.depth_limit })
     }
 
@@ -179,14 +181,14 @@ impl Grammar {
     }
 
     #[inline]
-    pub(crate) fn run(&self, parser: &Parser, text: &str) -> Parsed {
+    pub(crate) fn run(&self, parser: &Tiers, text: &str) -> Parsed {
         parser.parse(text, self.engine, self.depth_limit)
     }
 
     /// The parts of a well-formed text that lie outside the dialect.
     pub(crate) fn trespasses(&self, text: &str) -> Vec<Diagnostic> {
         let Some(warden) = &self.start.warden else { return Vec::new() };
-        let Parsed { nodes, errors, .. } = warden.parse(text, self.limits(text));
+        let Parsed { nodes, errors, .. } = warden.parse(text, Engine::Auto, self.depth_limit);
         if errors.is_empty() { self.checked().grammar.modules.trespasses(&nodes) } else { errors }
     }
 
@@ -209,7 +211,7 @@ impl Grammar {
     }
 
     pub(crate) fn vm(&self) -> &Vm {
-        self.start.parser.vm()
+        self.start.parser.parser().vm()
     }
 
     pub(crate) fn limits(&self, text: &str) -> Limits {
@@ -255,14 +257,12 @@ impl fmt::Debug for Grammar {
 impl Start {
     fn new(loaded: Arc<Loaded>, entry: Entry) -> Result<Arc<Self>, Error> {
         let modules = &loaded.checked.grammar.modules;
-        let compile = |output| {
-            let compiled = loaded.checked.compile(Entry { output, ..entry }, Optimizations::ALL);
-            compiled.map_err(|faults| Error::in_source(modules.root(), faults))
+        let lower = |output| {
+            let lowered = loaded.checked.lower(Entry { output, ..entry });
+            lowered.map(Tiers::new).map_err(|faults| Error::in_source(modules.root(), faults))
         };
-        let Compiled { careful, fast, vocabulary } = compile(Output::Tree)?;
-        let parser = Parser::new(careful, fast, vocabulary);
-        let warden = modules.is_dialect().then(|| compile(Output::Foreign)).transpose()?;
-        let warden = warden.map(|it| Vm::new(it.careful, &it.fast, it.vocabulary));
+        let parser = lower(Output::Tree)?;
+        let warden = modules.is_dialect().then(|| lower(Output::Foreign)).transpose()?;
         let (token_lister, reader) = Default::default();
         Ok(Arc::new(Self { loaded, entry, parser, token_lister, reader, warden }))
     }

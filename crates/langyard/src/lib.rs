@@ -60,6 +60,7 @@ mod reader;
 mod report;
 mod session;
 mod text;
+mod tiers;
 mod tokens;
 mod tree;
 

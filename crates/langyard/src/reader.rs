@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use langyard_ast::actions::{self, Parse, Tokens};
-use langyard_grammar::{Actions, Checked, Compiled, Entry};
-use langyard_parser::Parser;
+use langyard_grammar::{Actions, Checked, Entry};
 use langyard_syntax::flat::RawNode;
-use langyard_vm::{Limits, Parsed, Vm};
+use langyard_vm::Parsed;
 
 use crate::loader::TokenRewrite;
-use crate::{Ast, Diagnostic, Error, Grammar, Module, Source};
+use crate::tiers::Tiers;
+use crate::{Ast, Diagnostic, Engine, Error, Grammar, Module, Source};
 
 /// The Rust code that the modules of a grammar bring.
 pub struct Hooks {
@@ -22,9 +22,9 @@ pub struct Hooks {
 
 pub struct Reader {
     actions: Arc<Actions>,
-    parser: Parser,
+    parser: Tiers,
     /// By site. Each is compiled when its first token comes.
-    insides: Box<[OnceLock<Option<Box<Vm>>>]>,
+    insides: Box<[OnceLock<Option<Box<Tiers>>>]>,
 }
 
 struct TokenReader<'a> {
@@ -66,11 +66,11 @@ impl Reader {
         let actions = checked.actions.clone().ok_or_else(|| {
             Error::new("the grammar has no actions (`=> …`), so it gives no AST and no program")
         })?;
-        let Compiled { careful, fast, vocabulary } = actions
-            .compile(entry)
+        let lowered = actions
+            .lower(entry)
             .map_err(|faults| Error::in_source(checked.grammar.modules.root(), faults))?;
         let insides = actions.sites.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { actions, parser: Parser::new(careful, fast, vocabulary), insides })
+        Ok(Self { actions, parser: Tiers::new(lowered), insides })
     }
 
     pub fn read(&self, grammar: &Grammar, source: Arc<Source>) -> Result<Ast, Error> {
@@ -97,18 +97,9 @@ impl Tokens for TokenReader<'_> {
     }
 
     fn parse_inside(&self, site: usize, text: &str) -> Option<Vec<RawNode>> {
-        let compile = || {
-            let Compiled { careful, fast, vocabulary } =
-                self.reader.actions.compile_inside(site).ok()?;
-            Some(Box::new(Vm::new(careful, &fast, vocabulary)))
-        };
-        let vm = self.reader.insides[site].get_or_init(compile).as_ref()?;
-        let limits = Limits::new(text, self.depth_limit);
-        let parsed = match vm.parse_fast(text, limits) {
-            Ok(nodes) => vm.success(nodes),
-            Err(None) => vm.parse_carefully(text, limits, None),
-            Err(Some(_)) => return None,
-        };
+        let lower = || Some(Box::new(Tiers::new(self.reader.actions.lower_inside(site).ok()?)));
+        let inside = self.reader.insides[site].get_or_init(lower).as_ref()?;
+        let parsed = inside.parse(text, Engine::Auto, self.depth_limit);
         parsed.errors.is_empty().then_some(parsed.nodes)
     }
 }

@@ -15,13 +15,24 @@ fn rounds(usual: u64) -> u64 {
 /// The inputs of the language's corpus cases that are run.
 fn programs(language: &str) -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../languages").join(language);
-    let files = [folder.join("tests"), folder].into_iter().flat_map(std::fs::read_dir).flatten();
+    let files = folder.read_dir().unwrap();
     let mut paths: Vec<_> = files.map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|it| it == "corpus"));
     paths.sort();
     let corpora: String = paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
     let cases = corpora.split(" [run]\n").skip(1);
     cases.map(|case| case.split("\n---\n").next().unwrap().to_owned()).collect()
+}
+
+/// The modules of the example programs.
+fn examples() -> Vec<String> {
+    let projects = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples").read_dir().unwrap();
+    let files =
+        projects.flat_map(|project| project.unwrap().path().join("src").read_dir()).flatten();
+    let mut texts: Vec<String> =
+        files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    texts.sort();
+    texts
 }
 
 /// The text with one token deleted, doubled or replaced by another of the text.
@@ -84,8 +95,9 @@ fn samples_behave_alike_with_and_without_the_optimizer() {
 #[test]
 fn mutants_behave_alike_with_and_without_the_optimizer() {
     let mut random = fastrand::Rng::with_seed(1);
-    for (grammar, programs) in
-        LANGUAGES.map(|name| (Grammar::bundled(name).unwrap(), programs(name)))
+    let sources =
+        LANGUAGES.map(|name| (name, programs(name))).into_iter().chain([("cls", examples())]);
+    for (grammar, programs) in sources.map(|(name, texts)| (Grammar::bundled(name).unwrap(), texts))
     {
         let texts = programs.iter().cycle().take(rounds(1000) as usize);
         assert!(

@@ -63,6 +63,17 @@ impl Writer<'_> {
     }
 
     pub fn value(&mut self, value: &Value, form: Form) -> Outcome<()> {
+        match value.object().map(|object| (object, &object.data)) {
+            Some((object, Data::Array(_) | Data::Tuple(_) | Data::Record(_) | Data::Instance(..))) => {
+                self.container(value, object, form)
+            }
+            _ => self.leaf(value, form),
+        }
+    }
+
+    /// It is out of line, as are the other large parts, so that a level of nesting takes little stack.
+    #[inline(never)]
+    fn leaf(&mut self, value: &Value, form: Form) -> Outcome<()> {
         let mut number = compact_str::CompactString::default();
         let text = match value {
             Value::Unset | Value::Void => "void",
@@ -92,7 +103,7 @@ impl Writer<'_> {
                 Data::Enum(name, _) => &format!("<enum {name}>"),
                 Data::Variant(name) => name,
                 Data::Promise(_) => "<promise>",
-                _ => return self.container(value, object, form),
+                _ => "void",
             },
         };
         self.push(text)
@@ -120,45 +131,50 @@ impl Writer<'_> {
         }
         let unit = self.unit;
         let written = unit.deeper(|| {
-            let shown = (form != Form::Plain).then(|| unit.magic(value, "__repr", &[])).flatten();
-            if let Some(shown) = shown.or_else(|| unit.magic(value, "__toString", &[])) {
-                return self.value(&shown?, Form::Plain);
-            }
-            let (opener, entries, closer): (String, Vec<(String, Value)>, _) = match &object.data {
-                Data::Record(_) => {
-                    ("{".to_owned(), value.public_entries().unwrap_or_default(), "}")
-                }
-                Data::Instance(class, fields) => {
-                    let (class, names, fields) =
-                        (class.class(), class.class().fields.borrow(), fields.borrow());
-                    let set = names.keys().zip(fields.iter()).filter(|(_, value)| value.is_set());
-                    let entries: Vec<_> =
-                        set.map(|(name, value)| (name.to_string(), value.clone())).collect();
-                    match class.is_structure {
-                        true if entries.is_empty() => (format!("{} {{", class.name), entries, "}"),
-                        true => (format!("{} {{ ", class.name), entries, " }"),
-                        false => (format!("<{} {{", class.name), entries, "}>"),
-                    }
-                }
-                data => {
-                    let [opener, closer] =
-                        if matches!(data, Data::Tuple(_)) { ["(", ")"] } else { ["[", "]"] };
-                    self.push(opener)?;
-                    self.values(value.items(), ", ", Form::Inside)?;
-                    return self.push(closer);
-                }
+            let [opener, closer] = match object.data {
+                Data::Array(_) => ["[", "]"],
+                Data::Tuple(_) => ["(", ")"],
+                _ => return self.keyed(value, object, form),
             };
-            self.push(&opener)?;
-            for (index, (key, value)) in entries.iter().enumerate() {
-                unit.spend(1)?;
-                [if index > 0 { ", " } else { "" }, key, ": "]
-                    .into_iter()
-                    .try_for_each(|part| self.push(part))?;
-                self.value(value, Form::Inside)?;
-            }
+            self.push(opener)?;
+            self.values(value.items(), ", ", Form::Inside)?;
             self.push(closer)
         });
         self.open.remove(&Rc::as_ptr(object));
         written
+    }
+
+    /// A record or an instance.
+    #[inline(never)]
+    fn keyed(&mut self, value: &Value, object: &Object, form: Form) -> Outcome<()> {
+        let unit = self.unit;
+        let shown = (form != Form::Plain).then(|| unit.magic(value, "__repr", &[])).flatten();
+        if let Some(shown) = shown.or_else(|| unit.magic(value, "__toString", &[])) {
+            return self.value(&shown?, Form::Plain);
+        }
+        let (opener, entries, closer) = match &object.data {
+            Data::Instance(class, fields) => {
+                let (class, names, fields) =
+                    (class.class(), class.class().fields.borrow(), fields.borrow());
+                let set = names.keys().zip(fields.iter()).filter(|(_, value)| value.is_set());
+                let entries: Vec<_> =
+                    set.map(|(name, value)| (name.to_string(), value.clone())).collect();
+                match class.is_structure {
+                    true if entries.is_empty() => (format!("{} {{", class.name), entries, "}"),
+                    true => (format!("{} {{ ", class.name), entries, " }"),
+                    false => (format!("<{} {{", class.name), entries, "}>"),
+                }
+            }
+            _ => ("{".to_owned(), value.public_entries().unwrap_or_default(), "}"),
+        };
+        self.push(&opener)?;
+        for (index, (key, value)) in entries.iter().enumerate() {
+            unit.spend(1)?;
+            [if index > 0 { ", " } else { "" }, key, ": "]
+                .into_iter()
+                .try_for_each(|part| self.push(part))?;
+            self.value(value, Form::Inside)?;
+        }
+        self.push(closer)
     }
 }

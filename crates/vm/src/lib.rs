@@ -106,11 +106,8 @@ impl Vm {
 
     /// The result for the nodes of a run that matched, on any engine.
     #[inline]
-    pub fn success(&self, mut nodes: Vec<RawNode>) -> Parsed {
-        if self.plan.has_empty_nodes || nodes.last().is_some_and(|root| root.start > root.end) {
-            place_empty_nodes(&mut nodes);
-        }
-        Parsed { nodes, errors: Vec::new(), repairs: Vec::new() }
+    pub fn success(&self, nodes: Vec<RawNode>) -> Parsed {
+        success(&self.plan, nodes)
     }
 
     /// The nodes, or else how far the run came if it failed rather than gave up.
@@ -188,6 +185,25 @@ impl Vm {
     fn lexicon(&self) -> Lexicon<'_> {
         Lexicon::new(&self.plan, &self.vocabulary, &self.lexicon)
     }
+}
+
+/// Runs a plan as it is, with nothing to compile first. A text with errors gives nothing.
+pub fn parse_unoptimized(
+    (plan, vocabulary): (&Plan, &Vocabulary),
+    text: &str,
+    limits: Limits,
+) -> Option<Parsed> {
+    let mut machine =
+        Machine::new((plan, vocabulary), None, limits, plan.proc(plan.entry).body, first_pos(text));
+    (machine.run(text) == Verdict::Matched).then(|| success(plan, machine.nodes()))
+}
+
+#[inline]
+fn success(plan: &Plan, mut nodes: Vec<RawNode>) -> Parsed {
+    if plan.has_empty_nodes || nodes.last().is_some_and(|root| root.start > root.end) {
+        place_empty_nodes(&mut nodes);
+    }
+    Parsed { nodes, errors: Vec::new(), repairs: Vec::new() }
 }
 
 /// One error node over the whole text.

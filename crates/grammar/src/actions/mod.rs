@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::{Action, ActionKind, Expr, ExprKind, RuleKind};
 use crate::resolve::{Instance, Instances, Mode};
 use crate::traits::TraitTable;
-use crate::{Checked, Compiled, Entry, Fallible, Optimizations, lower};
+use crate::{Checked, Entry, Fallible, Lowered, lower};
 
 #[derive(Debug)]
 pub struct Actions {
@@ -84,22 +84,20 @@ impl Actions {
         Ok(Some(Self { sites, checked, insides }))
     }
 
-    /// The plans whose nodes the actions run on.
-    pub fn compile(&self, entry: Entry) -> Result<Compiled, Vec<Diagnostic>> {
-        let mut compiled = self.checked.compile(entry, Optimizations::ALL)?;
-        compiled.vocabulary.leaf_kinds.extend(
+    /// The plan whose nodes the actions run on.
+    pub fn lower(&self, entry: Entry) -> Result<Lowered, Vec<Diagnostic>> {
+        let mut lowered = self.checked.lower(entry)?;
+        lowered.vocabulary.leaf_kinds.extend(
             self.sites[self.checked.node_names.kinds.len()..]
                 .iter()
                 .map(|site| matches!(site, Site::Token { .. })),
         );
-        Ok(compiled)
+        Ok(lowered)
     }
 
-    /// The plans for the inside of the token of a site. They leave the rest of the text over.
-    pub fn compile_inside(&self, site: usize) -> Fallible<Compiled> {
-        let mut checked = self.checked.clone();
-        (checked.grammar.layout, checked.keywords) = (None, BTreeMap::new());
-        Ok(lower::lower_inside(&checked, self.insides[&site])?.compile(Optimizations::ALL))
+    /// The plan for the inside of the token of a site. It leaves the rest of the text over.
+    pub fn lower_inside(&self, site: usize) -> Fallible<Lowered> {
+        lower::lower_inside(&self.checked, self.insides[&site])
     }
 }
 

@@ -21,7 +21,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn start_of_input(&mut self) -> OpId {
-        if self.checked.grammar.layout.is_none() {
+        if self.layout.is_none() {
             return self.after_token(Mode::Plain);
         }
         let ops = [self.start_of_line(), self.blank_lines(), self.plan.layout(Layout::Align)];
@@ -31,7 +31,7 @@ impl Lowering<'_> {
     /// Line breaks at the end are skipped like blanks, even if the rule has no `NEWLINE` for them.
     pub(super) fn end_of_input(&mut self) -> OpId {
         let end = self.end(Mode::Plain);
-        if self.checked.grammar.layout.is_none() {
+        if self.layout.is_none() {
             return end;
         }
         let newline = self.newline();
@@ -47,7 +47,7 @@ impl Lowering<'_> {
 
     /// What matching the literal `text` does to the number of open brackets.
     pub(super) fn bracket(&mut self, text: &str, mode: Mode) -> OpId {
-        let pairs = self.checked.grammar.layout.as_deref().unwrap_or_default();
+        let pairs = self.layout.unwrap_or_default();
         match mode {
             Mode::Lexical => Plan::EMPTY,
             _ if pairs.iter().any(|[opener, _]| opener.text == text) => {
@@ -61,7 +61,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn break_in_brackets(&mut self) -> OpId {
-        if self.checked.grammar.layout.as_ref().is_none_or(Vec::is_empty) {
+        if self.layout.is_none_or(<[_]>::is_empty) {
             return Plan::FAIL;
         }
         let ops = [self.plan.layout(Layout::Bracketed), self.line_break()];

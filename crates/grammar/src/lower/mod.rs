@@ -6,6 +6,8 @@ mod markers;
 mod repetition;
 mod tokens;
 
+use std::collections::BTreeMap;
+
 use langyard_syntax::flat::{ERROR_KIND, FieldId, LITERAL_KIND, NO_FIELD};
 use langyard_syntax::{Diagnostic, Span};
 use langyard_vm::plan::{
@@ -14,7 +16,7 @@ use langyard_vm::plan::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Expr, ExprKind, Role, Use};
+use crate::ir::{Expr, ExprKind, Literal, Name, Role, Use};
 use crate::names::reached;
 use crate::resolve::Mode;
 use crate::{Checked, Compiled, Entry, Fallible, Optimizations, Output, kind_of_rule, optimize};
@@ -23,6 +25,7 @@ use crate::{Checked, Compiled, Entry, Fallible, Optimizations, Output, kind_of_r
 const MAX_HEIGHT: u32 = 500;
 const MAX_SIZE: u64 = 4_000_000;
 
+#[derive(Clone)]
 pub struct Lowered {
     pub plan: Plan,
     pub vocabulary: Vocabulary,
@@ -54,7 +57,11 @@ pub fn lower(checked: &Checked, entry: Entry) -> Fallible<Lowered> {
 
 /// A plan that matches a tight instance at the start of a text, and skips nothing.
 pub fn lower_inside(checked: &Checked, instance: usize) -> Fallible<Lowered> {
-    let mut lowering = Lowering::new(checked, Output::Tree);
+    let mut lowering = Lowering {
+        layout: None,
+        keywords: const { &BTreeMap::new() },
+        ..Lowering::new(checked, Output::Tree)
+    };
     let scope =
         Scope { rule: checked.instances.all[instance].rule, mode: Mode::Tight, field: NO_FIELD };
     let body = lowering.use_rule(Use { instance, role: Role::Whole }, scope);
@@ -72,6 +79,9 @@ pub fn lower_tokens(checked: &Checked, instances: &[usize]) -> Fallible<(Lowered
 struct Lowering<'a> {
     checked: &'a Checked,
     output: Output,
+    /// Inside a token, there is no layout and no keyword.
+    layout: Option<&'a [[Name; 2]]>,
+    keywords: &'a BTreeMap<Literal, bool>,
     plan: Plan,
     vocabulary: Vocabulary,
     token_ids: FxHashMap<TokenInfo, TokenId>,
@@ -114,6 +124,8 @@ impl<'a> Lowering<'a> {
         Self {
             checked,
             output,
+            layout: checked.grammar.layout.as_deref(),
+            keywords: &checked.keywords,
             plan: Plan::default(),
             vocabulary: Vocabulary { rules: checked.rule_infos(), ..Vocabulary::default() },
             token_ids: FxHashMap::default(),

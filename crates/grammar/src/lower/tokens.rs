@@ -29,7 +29,7 @@ impl<'a> Lowering<'a> {
         if literal.text.is_empty() {
             return Plan::EMPTY;
         }
-        let reserved = self.checked.keywords.get(literal).filter(|_| mode == Mode::Plain);
+        let reserved = self.keywords.get(literal).filter(|_| mode == Mode::Plain);
         let (mut op, role, kind) = match reserved {
             Some(&reserved) => {
                 let role = TokenRole::Keyword { reserved, caseless: literal.caseless };
@@ -192,7 +192,7 @@ impl<'a> Lowering<'a> {
 
     /// Keeps a token from taking the line break on which an `INDENT` or a `DEDENT` waits.
     fn settled(&mut self, op: OpId, mode: Mode) -> OpId {
-        if self.checked.grammar.layout.is_none() || mode == Mode::Lexical {
+        if self.layout.is_none() || mode == Mode::Lexical {
             return op;
         }
         let settled = self.plan.layout(Layout::Settled);
@@ -221,7 +221,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn reserved_keywords(&self) -> impl Iterator<Item = &'a Literal> + use<'a> {
-        self.checked.keywords.iter().filter(|&(_, &reserved)| reserved).map(|(keyword, _)| keyword)
+        self.keywords.iter().filter(|&(_, &reserved)| reserved).map(|(keyword, _)| keyword)
     }
 
     fn find_word_end(&mut self) -> WordEnd {

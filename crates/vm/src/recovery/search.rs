@@ -99,7 +99,7 @@ impl Recovery<'_> {
     /// Returns whether there is no point in trying more.
     fn try_all(&mut self, scene: &Scene, search: &mut Search, repairs: Vec<Repair>) -> bool {
         for repair in repairs {
-            if !search.tried.insert(repair.clone()) {
+            if self.unpairs_quotes(&repair) || !search.tried.insert(repair.clone()) {
                 continue;
             }
             let mut reach = self.trial(scene, &repair, NEAR_BYTES);
@@ -118,6 +118,20 @@ impl Recovery<'_> {
             }
         }
         false
+    }
+
+    /// Whether it leaves a quote alone on a line that had them in pairs. All that follows would be
+    /// a string, in which the parse gets far and finds nothing.
+    fn unpairs_quotes(&self, repair: &Repair) -> bool {
+        let (text, start, end) = (&self.text, repair.span.start, repair.span.end);
+        ['"', '\'', '`'].into_iter().any(|quote| {
+            let is_odd = |text: &str| text.matches(quote).count() % 2 == 1;
+            is_odd(&repair.text) && !is_odd(&text[start..end]) && {
+                let before = &text[text.ceil_char_boundary(start.saturating_sub(FAR_BYTES))..start];
+                let after = &text[end..text.floor_char_boundary(end + FAR_BYTES)];
+                before.rsplit(LINE_BREAKS).next().map(is_odd) == after.split(LINE_BREAKS).next().map(is_odd)
+            }
+        })
     }
 
     /// How far the parse gets with `repair`, if the text is cut off some `bytes` after the error.
