@@ -9,7 +9,7 @@ end
 local total = 0
 for row = 0, 249 do
   for column = 0, 249 do
-    total = total + rounds(column / 100.0 - 2.0, row / 100.0 - 1.25)
+    total = total + rounds(column / 101.0 - 2.0, row / 101.0 - 1.25)
   end
 end
 print(total)

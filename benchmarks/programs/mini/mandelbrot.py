@@ -11,7 +11,7 @@ def main() -> None:
     total = 0
     for row in range(250):
         for column in range(250):
-            total += rounds(column / 100.0 - 2.0, row / 100.0 - 1.25)
+            total += rounds(column / 101.0 - 2.0, row / 101.0 - 1.25)
     print(total)
 
 

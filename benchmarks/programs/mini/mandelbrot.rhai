@@ -12,7 +12,7 @@ fn rounds(a, b) {
 let total = 0;
 for row in 0..250 {
     for column in 0..250 {
-        total += rounds(column / 100.0 - 2.0, row / 100.0 - 1.25);
+        total += rounds(column / 101.0 - 2.0, row / 101.0 - 1.25);
     }
 }
 print(total);

@@ -2,6 +2,7 @@
 
 use langyard_ast::{Ast, Kind, NodeId, Setting, View, with_stack};
 use langyard_syntax::Diagnostic;
+use rustc_hash::FxHashSet;
 
 /// For each node, whether it is a statement that never runs to its end.
 pub fn leavers(ast: &Ast) -> Vec<bool> {
@@ -81,8 +82,9 @@ pub fn final_expression(ast: &Ast, body: NodeId, result: Option<NodeId>) -> Opti
 }
 
 /// Whether running the node may come to its end. A call of `throw` or `exit` is taken not to.
-pub(crate) fn may_finish(ast: &Ast, node: NodeId) -> bool {
-    let finishes = |node| with_stack(|| may_finish(ast, node));
+/// The switches in `exhaustive` need no default.
+pub(crate) fn may_finish(ast: &Ast, exhaustive: &FxHashSet<NodeId>, node: NodeId) -> bool {
+    let finishes = |node| with_stack(|| may_finish(ast, exhaustive, node));
     match ast.view(node) {
         View::Return { .. } | View::Throw { .. } | View::Invalid => false,
         View::Call { callee, .. } => !matches!(ast.name(callee), "throw" | "exit"),
@@ -95,7 +97,8 @@ pub(crate) fn may_finish(ast: &Ast, node: NodeId) -> bool {
         View::Switch { cases, .. } => {
             let is_default =
                 |&case: &NodeId| matches!(ast.view(case), View::Case { value: None, .. });
-            !cases.iter().any(is_default) || cases.iter().any(|&case| finishes(case))
+            !cases.iter().any(is_default) && !exhaustive.contains(&node)
+                || cases.iter().any(|&case| finishes(case))
         }
         View::Try { body, catches, finally } => {
             (finishes(body) || catches.first().is_some_and(|&it| finishes(it)))

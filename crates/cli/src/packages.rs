@@ -19,8 +19,9 @@ pub fn build(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result
             .unable(format!("the name of {} must end in .clsapp or .clslib", package.display()))
             .into());
     }
-    langyard_project::build(&project, &grammar, &entry, &package)
+    let warnings = langyard_project::build(&project, &grammar, &entry, &package)
         .map_err(|it| console.refusal(&it))?;
+    console.diagnostics("", "", &warnings, Status::Rejected).print();
     writeln!(out, "Built {}", package.display())?;
     Ok(Status::Success)
 }

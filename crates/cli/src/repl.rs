@@ -2,11 +2,15 @@
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use langyard::{Cause, Diagnostic, Grammar, Session};
 use langyard_project::{Origin, Project, equip};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
 
 use crate::args::{Parameters, ReplArgs};
 use crate::console::{Console, Failure, Status};
@@ -39,12 +43,21 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
         &project,
         Origin::Files(grammar.clone()),
     );
-    let session = host.limits(args.limits.limits(project.manifest.time_limit())).session();
+    let interrupt = Arc::new(AtomicBool::new(false));
+    let session = host
+        .interrupt(interrupt.clone())
+        .limits(args.limits.limits(project.manifest.time_limit()))
+        .session();
     let mut repl = Repl { console, grammar, session, screen, inputs: 0 };
 
     let unusable = |error| console.unable(format!("cannot read the input: {error}"));
     let mut editor = DefaultEditor::new().map_err(unusable)?;
     let is_typed = io::stdin().is_terminal();
+    if is_typed {
+        // A second Ctrl-C ends the session, since a program that waits does not see the first.
+        _ = flag::register_conditional_default(SIGINT, interrupt.clone())
+            .and_then(|_| flag::register(SIGINT, interrupt.clone()));
+    }
     let history =
         std::env::home_dir().filter(|_| is_typed).map(|home| home.join(".langyard_history"));
     // A session works as well without a history.
@@ -81,6 +94,7 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
         if !text.trim().is_empty() {
             _ = editor.add_history_entry(text.trim_end());
             history.iter().for_each(|path| _ = editor.append_history(path));
+            interrupt.store(false, Ordering::Relaxed);
             if let Some(status) = repl.evaluate(text.trim_end())? {
                 return Ok(status);
             }

@@ -36,7 +36,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<St
         for file in files {
             inputs.extend(run_file(console, out, &grammar, file, args.update, &mut tally)?);
         }
-        tested.push((name, grammar, inputs));
+        tested.push((name.into_owned(), grammar, inputs));
     }
     out.flush()?;
     warn_of_untaken(console, &tested);
@@ -52,11 +52,15 @@ pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<St
 /// A grammar that uses another of those tested answers only for what it adds.
 fn warn_of_untaken(console: Console, tested: &[(String, Grammar, Vec<String>)]) {
     for (name, grammar, inputs) in tested {
-        let is_inside = |other: &&Grammar| grammar.sources().skip(1).any(|it| it.text == other.source());
+        let is_inside =
+            |other: &&Grammar| grammar.sources().skip(1).any(|it| it.text == other.source());
         let used = tested.iter().map(|(_, other, _)| other).filter(is_inside);
-        let theirs: HashSet<&str> = used.flat_map(Grammar::sources).map(|it| it.name.as_str()).collect();
+        let theirs: HashSet<&str> =
+            used.flat_map(Grammar::sources).map(|it| it.name.as_str()).collect();
         let mut untaken = grammar.untaken_alternatives(inputs.iter().map(String::as_str));
-        untaken.retain(|it| it.source.as_ref().is_none_or(|source| !theirs.contains(source.name.as_str())));
+        untaken.retain(|it| {
+            it.source.as_ref().is_none_or(|source| !theirs.contains(source.name.as_str()))
+        });
         console.brief().diagnostics(name, grammar.source(), &untaken, Status::Unable).print();
     }
 }

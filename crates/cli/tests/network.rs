@@ -79,16 +79,17 @@ fn requests_give_bodies_and_failures_are_errors() {
         "/text" => Some(("200 OK", "Grüße".into())),
         "/moved" => Some(("302 Found\r\nlocation: /text", Vec::new())),
         "/echo" => Some(("201 Created", body.into())),
+        "/latin" => Some(("200 OK\r\ncontent-type: text/plain; charset=ISO-8859-1", vec![0xE9])),
         "/silent" => None,
         _ => Some(("404 Not Found", Vec::new())),
     });
-    let code = "print(http.get('$server/moved'), http.post('$server/echo', [1, 'a']));
+    let code = "print(http.get('$server/moved'), http.get('$server/latin'), http.post('$server/echo', [1, 'a']));
         attempt(() -> http.get('$server/lost'));
         attempt(() -> http.get('$server/silent', 50));";
     assert_eq!(
         run(tempfile::tempdir().unwrap().path(), &address, code),
-        "Grüße [1, \"a\"]\n\
-         http.get: SERVER/lost: the status is 404 Not Found\n\
+        "Grüße é [1, \"a\"]\n\
+         http.get: SERVER/lost: the status is 404\n\
          http.get: SERVER/silent: the request has timed out\n"
     );
 }
@@ -114,7 +115,11 @@ fn https_needs_a_trusted_certificate() {
     let [own, other] =
         [(); 2].map(|()| rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap());
     let key = PrivateKeyDer::Pkcs8(own.signing_key.serialize_der().into());
-    let tls = ServerConfig::builder()
+    #[expect(deprecated, reason = "the command uses this provider too")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let tls = ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .unwrap()
         .with_no_client_auth()
         .with_single_cert(vec![own.cert.der().clone()], key);
     let address =
@@ -167,7 +172,7 @@ fn the_link_checker_finds_what_is_broken() {
     assert_eq!(
         clx(&project, &address, &["run", "--", &address]),
         "SERVER/docs/a.html
-    ../lost.png: the status is 404 Not Found
+    ../lost.png: the status is 404
     ./b.html#gone: the page has no such anchor
 Addresses: 4. Broken links: 2.
 "

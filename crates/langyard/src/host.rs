@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 use langyard_runtime::{Clock, Linker, Module, Purpose, Surroundings, type_of};
@@ -11,7 +12,7 @@ use serde::Serialize;
 use crate::imports::Linkage;
 use crate::{
     Ast, Callback, Checker, Checks, Diagnostic, Error, Files, Imports, Limits, Program, Request,
-    Session,
+    Response, Session,
 };
 
 /// All that a program can reach outside itself, and the limits that it runs under. A new host gives
@@ -164,12 +165,12 @@ impl Host {
         self
     }
 
-    /// Gives programs the module `http`. `send` gives the body of the response, and is polled like
-    /// an [`async_function`](Self::async_function).
+    /// Gives programs the module `http`. `send` gives the response or why there is none, and is
+    /// polled like an [`async_function`](Self::async_function).
     #[must_use]
     pub fn network<F>(mut self, send: impl Fn(Request) -> F + Send + Sync + 'static) -> Self
     where
-        F: Future<Output = Result<String, String>> + 'static,
+        F: Future<Output = Result<Response, String>> + 'static,
     {
         self.inner.gifts.network = Some(Arc::new(move |request| Box::pin(send(request))));
         self
@@ -180,6 +181,13 @@ impl Host {
     pub fn imports(mut self, imports: impl Imports) -> Self {
         self.inner.gifts.has_imports = true;
         Self { imports: Some(Arc::new(imports)), ..self }
+    }
+
+    /// Stops every program while `flag` is set, as a limit on time would. Nothing clears it.
+    #[must_use]
+    pub fn interrupt(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.inner.gifts.interrupt = Some(flag);
+        self
     }
 
     /// Sets the limits that instances start with.

@@ -14,7 +14,11 @@ use crate::{Ast, Error, Host};
 pub trait Imports: Send + Sync + 'static {
     /// The name of the module that `path` means in the module `importer`, if there is one. The
     /// name of the first module is that of its [source](Ast::source).
-    fn locate(&self, path: &str, importer: &str) -> Option<String>;
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be looked for, or may not be imported.
+    fn locate(&self, path: &str, importer: &str) -> Result<Option<String>, Error>;
 
     /// The module of a name that has been located. Messages call it by that name.
     ///
@@ -66,15 +70,14 @@ impl Linkage {
     }
 
     /// The identity of what an import means.
-    fn locate(&self, path: &str, importer: &str) -> Option<String> {
+    fn locate(&self, path: &str, importer: &str) -> Result<Option<String>, Error> {
         let located = || self.located.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (importer.to_owned(), path.to_owned());
         if let Some(identity) = located().get(&key) {
-            return Some(identity.clone());
+            return Ok(Some(identity.clone()));
         }
-        let identity = self.register(self.imports.locate(path, importer)?);
-        located().insert(key, identity.clone());
-        Some(identity)
+        let identity = self.imports.locate(path, importer)?.map(|name| self.register(name));
+        Ok(identity.inspect(|identity| _ = located().insert(key, identity.clone())))
     }
 
     fn register(&self, name: String) -> String {
@@ -97,7 +100,11 @@ impl Linkage {
 
 impl Linker for Linkage {
     fn read(&self, path: &str, importer: &str) -> Imported<'_> {
-        match self.locate(path, importer).map(|identity| self.module(&identity).1) {
+        let identity = match self.locate(path, importer) {
+            Ok(identity) => identity,
+            Err(error) => return Imported::Unreadable(error.to_string()),
+        };
+        match identity.map(|identity| self.module(&identity).1) {
             Some(Ok(module)) => Imported::Module(module),
             Some(Err(error)) => Imported::Unreadable(error.to_string()),
             None => Imported::Missing,
@@ -113,7 +120,7 @@ impl Linker for Linkage {
             Failure::of_module(message, error.diagnostics().to_vec())
         };
         let identity = match importer {
-            Some(importer) => self.locate(path, importer),
+            Some(importer) => self.locate(path, importer).map_err(|it| refuse(&it))?,
             None => self
                 .imports
                 .locate_library(path)

@@ -72,7 +72,7 @@ pub use grammar::{Grammar, Options};
 pub use host::Host;
 pub use imports::Imports;
 pub use langyard_parser::Engine;
-pub use langyard_runtime::{Arguments, Callback, Cause, Files, Limits, Request};
+pub use langyard_runtime::{Arguments, Callback, Cause, Files, Limits, Request, Response};
 pub use langyard_syntax::{
     Children, Cursor, Diagnostic, Label, MAX_INPUT_BYTES, Node, Position, Severity, Source, Span,
     Visit, Walk,

@@ -86,8 +86,8 @@ impl Instance {
         written.map(|()| status).map_err(|error| Error::of_run(Failure::of_output(&error)))
     }
 
-    /// Calls a function that the program declares at its top. A program without parameters is run
-    /// first, if it has not been. A promise that the function gives is awaited.
+    /// Calls a function that the program declares at its top. If a program without parameters has
+    /// not been run, it is first, without its `main`. A promise that the function gives is awaited.
     ///
     /// # Errors
     ///

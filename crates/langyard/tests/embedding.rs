@@ -154,3 +154,34 @@ fn cycles_are_freed_while_running_and_at_the_end() {
     let used = allocation_counter::measure(|| program.instance().run::<()>(()).unwrap());
     assert!(used.bytes_max < 8 << 20 && used.bytes_current == 0, "{used:?}");
 }
+
+#[test]
+fn a_call_runs_the_top_but_not_main_and_takes_maps_with_whole_keys() {
+    let text = "var runs = 0; function main() { runs++; } function same(it) { return it; }";
+    let ast = Grammar::bundled("cls").unwrap().ast("", text).unwrap();
+    let mut instance = Host::new().compile(&ast).unwrap().instance();
+    let map = std::collections::BTreeMap::from([(1, 2), (-3, 4)]);
+    assert_eq!(instance.call("same", (&map,)).ok(), Some(map.clone()));
+    assert_eq!(instance.get::<i64>("runs").unwrap(), 0);
+}
+
+#[test]
+fn timers_keep_their_order_by_a_clock_that_does_not_sleep() {
+    let text = "import 'async' as a;
+        async function twice() { await a.delay(60000); await a.delay(60000); return 2; }
+        async function once() { await a.delay(100000); return 1; }
+        await a.race([twice(), once()])";
+    let ast = Grammar::bundled("cls").unwrap().ast("", text).unwrap();
+    let program = Host::new().clock_with(Default::default, |_| ()).compile(&ast).unwrap();
+    assert_eq!(program.instance().run::<i64>(()).unwrap(), 1);
+}
+
+#[test]
+fn a_flag_interrupts_a_program() {
+    let ast = Grammar::bundled("cls").unwrap().ast("", "try { loop {} } catch (e) {}").unwrap();
+    let program = Host::new().interrupt(std::sync::Arc::new(true.into())).compile(&ast).unwrap();
+    assert_eq!(
+        program.instance().run::<()>(()).unwrap_err().stopped_by(),
+        Some(Cause::Interrupted)
+    );
+}

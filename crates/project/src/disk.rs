@@ -51,6 +51,11 @@ pub fn temporary_beside(path: &Path) -> PathBuf {
 
 /// A failure on the way leaves the old file whole. A link is followed, and a device is written to.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(path, bytes, true)
+}
+
+/// Only with `is_durable` does that hold for a power cut too, which takes milliseconds a file.
+pub fn replace(path: &Path, bytes: &[u8], is_durable: bool) -> io::Result<()> {
     let old = path.metadata().ok();
     match &old {
         Some(old) if !old.is_file() => return fs::write(path, bytes),
@@ -63,7 +68,10 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let temporary = temporary_beside(&path);
     _ = fs::remove_file(&temporary);
     File::create_new(&temporary)
-        .and_then(|mut file| io::Write::write_all(&mut file, bytes))
+        .and_then(|mut file| {
+            io::Write::write_all(&mut file, bytes)?;
+            if is_durable { file.sync_all() } else { Ok(()) }
+        })
         .and_then(|()| old.map_or(Ok(()), |old| fs::set_permissions(&temporary, old.permissions())))
         .and_then(|()| fs::rename(&temporary, &path))
         .inspect_err(|_| _ = fs::remove_file(&temporary))

@@ -10,12 +10,14 @@ use std::sync::Arc;
 use cap_std::fs::{Dir, OpenOptions};
 use langyard::Files;
 
+use crate::sources::Libraries;
 use crate::{Origin, Package, Project, disk, manifest};
 
 pub struct Disk {
     root: PathBuf,
     entry_folder: PathBuf,
     package: Option<Arc<Package>>,
+    libraries: Arc<Libraries>,
     is_allowed: bool,
 }
 
@@ -23,7 +25,7 @@ enum Place<'a> {
     Plain(&'a Path),
     Confined(Dir, PathBuf),
     /// With a path that has no dots left.
-    Packed(&'a Package, String),
+    Packed(Arc<Package>, String),
 }
 
 /// A path below a protocol's root, without `.` and `..`.
@@ -46,12 +48,13 @@ pub fn inside(path: &str) -> io::Result<String> {
 }
 
 impl Disk {
-    pub fn new(project: &Project, origin: &Origin, is_allowed: bool) -> Self {
+    pub fn new(project: &Project, origin: &Origin, libraries: Arc<Libraries>) -> Self {
+        let is_allowed = project.manifest.allows_files();
         let package =
             if let Origin::Package(package) = origin { Some(package.clone()) } else { None };
         let entry = project.manifest_path.as_ref().map(|_| project.entry()).unwrap_or_default();
         let entry_folder = Path::new(".").join(entry.parent().unwrap_or(&entry));
-        Self { root: project.folder(), entry_folder, package, is_allowed }
+        Self { root: project.folder(), entry_folder, package, libraries, is_allowed }
     }
 
     fn allow(&self) -> io::Result<()> {
@@ -66,7 +69,10 @@ impl Disk {
         let rest = inside(rest)?;
         let root = match (protocol, &self.package) {
             ("res", _) if is_changed => return Err(io::Error::other("res:// can only be read")),
-            ("res", Some(package)) => return Ok(Place::Packed(package, rest)),
+            ("res", _) if let Some(library) = self.lender(&rest) => {
+                return Ok(Place::Packed(library, rest));
+            }
+            ("res", Some(package)) => return Ok(Place::Packed(package.clone(), rest)),
             ("res", None) => self.root.clone(),
             ("app", _) => ".".into(),
             ("project", _) => self.entry_folder.clone(),
@@ -81,13 +87,22 @@ impl Disk {
         ))
     }
 
+    /// A loaded library that has an asset which the program itself lacks.
+    fn lender(&self, path: &str) -> Option<Arc<Package>> {
+        let has = |package: &Package| {
+            package.entries.contains_key(path) || list_packed(package, path).is_ok()
+        };
+        let is_own = || self.package.as_deref().map_or_else(|| self.root.join(path).exists(), has);
+        self.libraries.open().values().find(|library| has(library) && !is_own()).cloned()
+    }
+
     /// Whether it is a folder, if it exists.
     fn kind(&self, path: &str) -> io::Result<Option<bool>> {
         let found = match self.place(path, false)? {
             Place::Plain(path) => path.metadata().map(|it| it.is_dir()),
             Place::Confined(root, path) => root.metadata(path).map(|it| it.is_dir()),
             Place::Packed(package, path) if package.entries.contains_key(&path) => Ok(false),
-            Place::Packed(package, path) => list_packed(package, &path).map(|_| true),
+            Place::Packed(package, path) => list_packed(&package, &path).map(|_| true),
         };
         match found {
             Err(error)
@@ -113,7 +128,7 @@ impl Files for Disk {
 
     fn write(&self, path: &str, text: &str) -> io::Result<()> {
         match self.place(path, true)? {
-            Place::Plain(path) => disk::replace_file(path, text.as_bytes()),
+            Place::Plain(path) => disk::replace(path, text.as_bytes(), false),
             Place::Confined(root, path) => replace_confined(&root, &path, text),
             Place::Packed(..) => unreachable!("it is not changed"),
         }
@@ -136,7 +151,7 @@ impl Files for Disk {
             Place::Confined(root, path) => {
                 root.read_dir(path)?.map(|entry| Ok(text(entry?.file_name()))).collect()
             }
-            Place::Packed(package, path) => list_packed(package, &path),
+            Place::Packed(package, path) => list_packed(&package, &path),
         }
     }
 
@@ -150,8 +165,15 @@ impl Files for Disk {
 
     fn remove(&self, path: &str) -> io::Result<()> {
         match self.place(path, true)? {
-            Place::Plain(path) if path.symlink_metadata()?.is_dir() => fs::remove_dir_all(path),
-            Place::Plain(path) => fs::remove_file(path),
+            // The system would empty such a folder, and only then refuse to remove it.
+            Place::Plain(path) if path.file_name().is_none() => {
+                Err(io::Error::other("the path must end in a name"))
+            }
+            // A slash at the end would lead through a link.
+            Place::Plain(path) => match path.components().as_path() {
+                path if path.symlink_metadata()?.is_dir() => fs::remove_dir_all(path),
+                path => fs::remove_file(path),
+            },
             Place::Confined(_, path) if path == Path::new(".") => {
                 Err(io::Error::other("a protocol's root cannot be removed"))
             }

@@ -4,7 +4,9 @@ use std::error::Error;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use langyard::Request;
+use encoding_rs::{Encoding, UTF_8};
+use langyard::{Request, Response};
+use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, RequestBuilder, StatusCode};
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::{AbortHandle, JoinHandle};
@@ -37,26 +39,44 @@ impl Drop for Abort {
 }
 
 /// For the module `http`.
-pub async fn send(request: Request) -> Result<String, String> {
+pub async fn send(request: Request) -> Result<Response, String> {
     let (runtime, client) = CONNECTION.as_ref()?;
     let builder = match request.body {
-        Some(body) => client.post(&request.url).body(body),
+        Some(body) => {
+            client.post(&request.url).header(CONTENT_TYPE, content_type(&body)).body(body)
+        }
         None => client.get(&request.url),
     };
     let timeout = request.timeout.unwrap_or(USUAL_TIMEOUT);
     let task: JoinHandle<_> =
         runtime.spawn(async move { receive(builder.timeout(timeout), timeout).await });
     let _abort = Abort(task.abort_handle());
-    let (status, body) = task.await.map_err(|error| explain(&error))??;
-    check(status).map(|()| langyard::decode(&body).0.into_owned())
+    let (status, encoding, body) = task.await.map_err(|error| explain(&error))??;
+    Ok(Response::new(status.as_u16(), encoding.decode(&body).0))
+}
+
+fn content_type(body: &str) -> &'static str {
+    match body.starts_with(['[', '{'])
+        && serde_json::from_str::<serde::de::IgnoredAny>(body).is_ok()
+    {
+        true => "application/json",
+        false => "text/plain; charset=utf-8",
+    }
+}
+
+fn declared_encoding(response: &reqwest::Response) -> Option<&'static Encoding> {
+    let header = response.headers().get(CONTENT_TYPE)?.to_str().ok()?.to_ascii_lowercase();
+    let label = header.split(';').find_map(|part| part.trim().strip_prefix("charset="))?;
+    Encoding::for_label(label.trim_matches('"').as_bytes())
 }
 
 /// The file at an address, if there is one.
 pub fn download(url: &str) -> Result<Option<Vec<u8>>, String> {
     let (runtime, client) = CONNECTION.as_ref()?;
     match runtime.block_on(receive(client.get(url).timeout(DOWNLOAD_TIMEOUT), USUAL_TIMEOUT))? {
-        (StatusCode::NOT_FOUND, _) => Ok(None),
-        (status, body) => check(status).map(|()| Some(body)),
+        (StatusCode::NOT_FOUND, ..) => Ok(None),
+        (status, _, body) if status.as_u16() < 400 => Ok(Some(body)),
+        (status, ..) => Err(format!("the status is {status}")),
     }
 }
 
@@ -64,7 +84,7 @@ pub fn download(url: &str) -> Result<Option<Vec<u8>>, String> {
 async fn receive(
     request: RequestBuilder,
     patience: Duration,
-) -> Result<(StatusCode, Vec<u8>), String> {
+) -> Result<(StatusCode, &'static Encoding, Vec<u8>), String> {
     async fn within<T>(
         time: Duration,
         step: impl Future<Output = reqwest::Result<T>>,
@@ -82,11 +102,7 @@ async fn receive(
         }
         body.extend_from_slice(&chunk);
     }
-    Ok((response.status(), body))
-}
-
-fn check(status: StatusCode) -> Result<(), String> {
-    if status.as_u16() < 400 { Ok(()) } else { Err(format!("the status is {status}")) }
+    Ok((response.status(), declared_encoding(&response).unwrap_or(UTF_8), body))
 }
 
 /// The innermost cause is the one that says what happened.

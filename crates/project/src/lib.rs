@@ -35,8 +35,9 @@ pub enum Origin {
 /// Gives `host` the imports, the files and the network of a program, as far as the sandbox allows.
 pub fn equip(host: Host, project: &Project, origin: Origin) -> Host {
     let sandbox = project.manifest.interpreter.sandbox.as_ref();
-    let files = files::Disk::new(project, &origin, sandbox.is_none_or(|it| it.allow_fs));
-    let host = host.files(files).imports(Sources::new(project, origin));
+    let sources = Sources::new(project, origin.clone());
+    let host =
+        host.files(files::Disk::new(project, &origin, sources.libraries.clone())).imports(sources);
     match sandbox.is_none_or(|it| it.allow_net) {
         true => host.network(http::send),
         false => host.network(|_| async { Err(manifest::forbidden("allowNet")) }),

@@ -133,6 +133,12 @@ impl Project {
 
     fn open(root: PathBuf, name: &str) -> Outcome<Self> {
         let path = root.join(name);
+        if MANIFEST_NAMES.iter().all(|name| root.join(name).is_file()) {
+            return fail(format!(
+                "{} has a cls.json beside it, and a project has one manifest: join the two",
+                path.display()
+            ));
+        }
         let invalid = || format!("{} is not a valid manifest", path.display());
         let manifest: Manifest = serde_json::from_str(&disk::read_text(&path)?).context(invalid)?;
         if manifest.name.is_none() && manifest.grammars.is_empty() {
@@ -187,6 +193,10 @@ impl Manifest {
             .unused(severity(warnings.unused_variables))
             .dead_code(severity(warnings.dead_code))
             .warnings_as_errors(warnings.treat_warnings_as_errors)
+    }
+
+    pub fn allows_files(&self) -> bool {
+        self.interpreter.sandbox.as_ref().is_none_or(|it| it.allow_fs)
     }
 
     pub fn time_limit(&self) -> Option<Duration> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::Dir;
 use indexmap::IndexSet;
 use langyard::ast::{Kind, Node, Slot};
-use langyard::{Ast, Grammar, Host, Imports};
+use langyard::{Ast, Diagnostic, Grammar, Host, Imports};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -94,7 +94,7 @@ pub(crate) fn parts(
             if langyard_runtime::MODULES.contains(&path) || is_left_out(path, name.as_ref()) {
                 continue;
             }
-            let Some(found) = sources.locate(path, &name) else {
+            let Some(found) = sources.locate(path, &name).context(|| place(&ast, node))? else {
                 return fail(format!("{}: there is no module `{path}`", place(&ast, node)));
             };
             imports.insert(path.to_owned(), names.insert_full(found).0);
@@ -104,7 +104,7 @@ pub(crate) fn parts(
     Ok(parts)
 }
 
-fn place(ast: &Ast, node: Node<'_>) -> String {
+pub(crate) fn place(ast: &Ast, node: Node<'_>) -> String {
     let source = ast.source();
     format!(
         "{}:{}",
@@ -129,8 +129,14 @@ pub(crate) fn packed_manifest(project: &Project, entry: &str) -> Outcome<Value> 
     Ok(manifest.into())
 }
 
-/// Packages a program. The same files give the same bytes, wherever they lie.
-pub fn build(project: &Project, grammar: &Grammar, entry: &Path, out: &Path) -> Outcome {
+/// Packages a program, and returns warnings. The same files give the same bytes, wherever they lie.
+pub fn build(
+    project: &Project,
+    grammar: &Grammar,
+    entry: &Path,
+    out: &Path,
+) -> Outcome<Vec<Diagnostic>> {
+    let mut warnings = Vec::new();
     let parts = parts(project, grammar, entry, |_, _| false)?;
     let real =
         |path: &Path| path.canonicalize().context(|| format!("cannot read {}", path.display()));
@@ -156,6 +162,17 @@ pub fn build(project: &Project, grammar: &Grammar, entry: &Path, out: &Path) -> 
         (Assets { folder, left_out, entries: Entries::new(), size: 0 }, Links::new());
     for (part, name) in parts.iter().zip(&names) {
         for (node, asset) in assets_of(&part.ast) {
+            if files::inside(asset).is_ok_and(|path| path.is_empty()) {
+                let warning = Diagnostic::warning(
+                    node.span(),
+                    "this names the whole project, which is not packed",
+                );
+                let mut warning = warning
+                    .with_help("put the assets in a folder, and name that: `res://assets/…`");
+                warning.source = Some(part.ast.source().clone().into());
+                warnings.push(warning);
+                continue;
+            }
             let added = files::inside(asset).and_then(|path| assets.add(&path));
             added.context(|| format!("{}: cannot pack `res://{asset}`", place(&part.ast, node)))?;
         }
@@ -175,11 +192,11 @@ pub fn build(project: &Project, grammar: &Grammar, entry: &Path, out: &Path) -> 
     let mut manifest = packed_manifest(project, &names[0])?;
     manifest["imports"] = json!(links);
     entries.insert(MANIFEST.to_owned(), disk::pretty_json(&manifest));
-    disk::save(out, &archive::pack(entries)?)
+    disk::save(out, &archive::pack(entries)?).map(|()| warnings)
 }
 
 /// The paths that follow `res://`. A template that begins so names the folder that it has come to.
-fn assets_of(ast: &Ast) -> Vec<(Node<'_>, &str)> {
+pub(crate) fn assets_of(ast: &Ast) -> Vec<(Node<'_>, &str)> {
     fn path(node: Node<'_>) -> Option<&str> {
         let Some(Slot::Text(text)) = node.slot("value").filter(|_| node.kind() == Kind::String)
         else {
@@ -226,14 +243,13 @@ impl Assets {
                 }
                 let before = due.len();
                 for entry in self.folder.read_dir(&on_disk)? {
-                    let inner = disk::with_slashes(&Path::new(&path).join(entry?.file_name()));
-                    // The hidden files of a project's root are its history and its secrets.
-                    let is_hidden = path.is_empty() && inner.starts_with('.');
+                    let name = entry?.file_name();
+                    let inner = disk::with_slashes(&Path::new(&path).join(&name));
+                    // Hidden files are a project's history and its secrets.
+                    let is_hidden = name.to_string_lossy().starts_with('.');
                     due.extend(Some(inner).filter(|it| !is_hidden && !self.left_out.contains(it)));
                 }
-                self.entries.extend(
-                    (due.len() == before && !path.is_empty()).then(|| (path + "/", Vec::new())),
-                );
+                self.entries.extend((due.len() == before).then(|| (path + "/", Vec::new())));
             }
         }
         Ok(())

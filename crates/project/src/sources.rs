@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use langyard::{Ast, Error, Grammar, Imports};
 use serde::Deserialize;
@@ -12,8 +12,19 @@ use crate::{Context, Origin, Outcome, Package, Project, archive, disk, fail};
 pub struct Sources {
     root: PathBuf,
     origin: Origin,
-    /// By path. The name of a module inside one begins with that.
-    libraries: Mutex<BTreeMap<String, Arc<Package>>>,
+    pub libraries: Arc<Libraries>,
+    /// Whether only the project's own files and the user's store can be imported.
+    is_confined: bool,
+}
+
+/// Those that have been loaded, by path. The name of a module inside one begins with that.
+#[derive(Default)]
+pub struct Libraries(Mutex<BTreeMap<String, Arc<Package>>>);
+
+impl Libraries {
+    pub fn open(&self) -> MutexGuard<'_, BTreeMap<String, Arc<Package>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// `index.json` of the user's store of libraries.
@@ -30,12 +41,17 @@ struct Stored {
 
 impl Sources {
     pub fn new(project: &Project, origin: Origin) -> Self {
-        Self { root: project.root.clone(), origin, libraries: Mutex::default() }
+        Self {
+            root: project.root.clone(),
+            origin,
+            libraries: Arc::default(),
+            is_confined: !project.manifest.allows_files(),
+        }
     }
 
     /// The package that holds a module, what its names begin with, and the name inside it.
     fn package_of<'a>(&self, name: &'a str) -> Option<(Arc<Package>, &'a str, &'a str)> {
-        let libraries = self.libraries.lock().unwrap_or_else(PoisonError::into_inner);
+        let libraries = self.libraries.open();
         let in_library = libraries.iter().find_map(|(path, package)| {
             let inside = name.strip_prefix(path)?.strip_prefix('/')?;
             Some((package.clone(), &name[..=path.len()], inside))
@@ -61,22 +77,34 @@ pub fn ending(grammar: &Grammar, importer: &Path) -> String {
 }
 
 impl Imports for Sources {
-    fn locate(&self, path: &str, importer: &str) -> Option<String> {
+    fn locate(&self, path: &str, importer: &str) -> Outcome<Option<String>> {
         if let Some((package, prefix, inside)) = self.package_of(importer) {
-            return Some([prefix, package.locate(path, inside)?].concat());
+            return Ok(package.locate(path, inside).map(|name| [prefix, name].concat()));
         }
         let (Origin::Files(grammar), importer) = (&self.origin, Path::new(importer)) else {
-            return None;
+            return Ok(None);
         };
         let ending = ending(grammar, importer);
         let file = PathBuf::from([path.strip_suffix(&ending).unwrap_or(path), &ending].concat());
         let installed = Path::new("modules").join(path).join(format!("mod{ending}"));
         let beside = disk::shown(importer).with_file_name(&file);
         let places = [beside, self.root.join(&installed), file].into_iter();
-        let found = places
-            .chain(disk::store().map(|store| store.join(installed)))
-            .find(|it| it.is_file())?;
-        Some(disk::shown(&found).to_string_lossy().into_owned())
+        let found =
+            places.chain(disk::store().map(|store| store.join(installed))).find(|it| it.is_file());
+        let real = |path: &Path| Path::new(".").join(path).canonicalize().ok();
+        let is_inside = |file: &PathBuf| {
+            let mut folders = [self.root.clone()].into_iter().chain(disk::store());
+            folders.any(|folder| {
+                real(file).zip(real(&folder)).is_some_and(|(file, folder)| file.starts_with(folder))
+            })
+        };
+        if self.is_confined && !found.iter().all(is_inside) {
+            return fail(format!(
+                "it lies outside the project, and {}",
+                crate::manifest::forbidden("allowFs")
+            ));
+        }
+        Ok(found.map(|found| disk::shown(&found).to_string_lossy().into_owned()))
     }
 
     fn load(&self, name: &str) -> Result<Ast, Error> {
@@ -112,7 +140,7 @@ impl Imports for Sources {
             None => in_store(name)?,
         };
         let Some(path) = found.as_deref().map(disk::shown) else { return Ok(None) };
-        let mut libraries = self.libraries.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut libraries = self.libraries.open();
         let shown = path.to_string_lossy().into_owned();
         if !libraries.contains_key(&shown) {
             libraries.insert(shown.clone(), Arc::new(Package::open(&path)?));

@@ -1,9 +1,13 @@
 //! Reading, writing and going through the elements of a value.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
 use crate::failure::Outcome;
 use crate::heap::BYTES_PER_STEP;
 use crate::machine::Unit;
-use crate::value::{Data, Text, Value};
+use crate::value::{Data, Object, Text, Value};
 
 /// Where a `ForEach` has got to.
 pub enum Iteration {
@@ -15,19 +19,26 @@ pub enum Iteration {
     Object(Value),
 }
 
-impl Text {
-    /// The offset of a character, or the end.
-    pub fn offset(&self, index: usize) -> usize {
-        match self.length == self.text.len() {
-            true => index.min(self.length),
-            false => {
-                self.text.char_indices().nth(index).map_or(self.text.len(), |(offset, _)| offset)
-            }
-        }
-    }
-}
-
 impl Unit {
+    /// The offset of a character, or the end. It is counted from the nearest place that is known,
+    /// so that going through a string by index takes linear time.
+    pub fn offset(&self, string: &Text, index: usize) -> Outcome<usize> {
+        let (text, index, cursor) = (&string.text, index.min(string.length), string.cursor.get());
+        if string.length == text.len() {
+            return Ok(index);
+        }
+        let known = [(0, 0), (cursor.0 as usize, cursor.1 as usize), (string.length, text.len())];
+        let (near, start) =
+            known.into_iter().min_by_key(|it| it.0.abs_diff(index)).unwrap_or_default();
+        let found = match index.checked_sub(near) {
+            Some(ahead) => text[start..].char_indices().nth(ahead).map(|(at, _)| start + at),
+            None => text[..start].char_indices().nth_back(near - index - 1).map(|(at, _)| at),
+        };
+        let offset = found.unwrap_or(text.len());
+        string.cursor.set((index as u32, offset as u32));
+        self.spend(offset.abs_diff(start) / BYTES_PER_STEP).map(|()| offset)
+    }
+
     pub fn element(&self, object: &Value, index: &Value) -> Outcome {
         match object.data() {
             Some(Data::Record(record)) => match record.borrow().get(self.key(index)?) {
@@ -40,12 +51,7 @@ impl Unit {
                 Ok(object.item(self.position(object, index)?).unwrap_or_default())
             }
             Some(Data::String(string)) => {
-                let offset = string.offset(self.position(object, index)?);
-                self.spend(if string.length == string.text.len() {
-                    0
-                } else {
-                    offset / BYTES_PER_STEP
-                })?;
+                let offset = self.offset(string, self.position(object, index)?)?;
                 self.string(&string.text[offset..string.text.ceil_char_boundary(offset + 1)])
             }
             _ => self
@@ -75,6 +81,23 @@ impl Unit {
                 .unwrap_or_else(|| self.not_indexed(target))
                 .map(drop),
         }
+    }
+
+    #[inline]
+    pub fn push(
+        &self,
+        array: &Rc<Object>,
+        items: &RefCell<VecDeque<Value>>,
+        element: Value,
+    ) -> Outcome<()> {
+        self.note_store(array, &element);
+        let (length, capacity) = (items.borrow().len(), items.borrow().capacity());
+        if length < capacity {
+            items.borrow_mut().push_back(element);
+            return Ok(());
+        }
+        self.reserve(capacity * size_of::<Value>())?;
+        self.resize(array, || items.borrow_mut().push_back(element))
     }
 
     fn not_indexed<T>(&self, object: &Value) -> Outcome<T> {
@@ -109,12 +132,12 @@ impl Unit {
         };
         Ok(match value.data() {
             // Nothing can change an array that only the loop has.
-            Some(Data::Array(_))
-                if value.object().is_some_and(|it| std::rc::Rc::strong_count(it) == 1) =>
-            {
+            Some(Data::Array(_)) if value.object().is_some_and(|it| Rc::strong_count(it) == 1) => {
                 Iteration::Items(value, 0)
             }
-            Some(Data::Array(items)) => Iteration::Items(copy(items.borrow()[..].into())?, 0),
+            Some(Data::Array(items)) => {
+                Iteration::Items(copy(items.borrow().iter().cloned().collect())?, 0)
+            }
             Some(Data::Enum(_, variants)) => Iteration::Items(copy(variants.clone())?, 0),
             Some(Data::Tuple(_)) => Iteration::Items(value, 0),
             Some(Data::Record(record)) => {

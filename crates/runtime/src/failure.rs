@@ -42,6 +42,8 @@ pub enum Cause {
     Depth,
     /// It took more time than its limit.
     Time,
+    /// The host has interrupted it.
+    Interrupted,
     /// Its output could not be written.
     Output(std::io::ErrorKind),
     /// The host asked for what it does not have, or for a value of another type.
@@ -88,6 +90,10 @@ impl Failure {
             left: None,
             errors: Vec::new(),
         })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.message.len() + size_of_val(&self.frames[..])
     }
 
     pub fn of_output(error: &std::io::Error) -> Box<Self> {

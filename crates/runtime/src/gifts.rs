@@ -3,11 +3,12 @@
 use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 pub type Output = dyn Fn(&str) -> io::Result<()> + Send + Sync;
 pub type Input = dyn Fn(&str) -> io::Result<String> + Send + Sync;
-pub type Response = Pin<Box<dyn Future<Output = Result<String, String>>>>;
+pub type Exchange = Pin<Box<dyn Future<Output = Result<Response, String>>>>;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Gift {
@@ -27,8 +28,9 @@ pub struct Gifts {
     pub clock: Option<Clock>,
     pub arguments: Option<Arc<[String]>>,
     pub files: Option<Arc<dyn Files>>,
-    pub network: Option<Arc<dyn Fn(Request) -> Response + Send + Sync>>,
+    pub network: Option<Arc<dyn Fn(Request) -> Exchange + Send + Sync>>,
     pub has_imports: bool,
+    pub interrupt: Option<Arc<AtomicBool>>,
 }
 
 #[derive(Clone)]
@@ -41,12 +43,31 @@ pub struct Clock {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Request {
+    /// `GET` or `POST`.
+    pub method: String,
     /// The address, as the program has written it.
     pub url: String,
-    /// For a POST, what is to be sent. Without it, the request is a GET.
+    /// What is to be sent.
     pub body: Option<String>,
     /// How long it may take, if the program has said so.
     pub timeout: Option<Duration>,
+}
+
+/// The answer to a [`Request`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Response {
+    /// From 400 on, it is an error in the program.
+    pub status: u16,
+    /// What the program gets.
+    pub body: String,
+}
+
+impl Response {
+    /// A response with these parts.
+    pub fn new(status: u16, body: impl Into<String>) -> Self {
+        Self { status, body: body.into() }
+    }
 }
 
 /// What stands behind the module `fs`. Paths come as the program has written them. All but reading

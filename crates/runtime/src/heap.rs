@@ -34,12 +34,23 @@ thread_local! {
     static UNDROPPED: RefCell<Vec<Data>> = const { RefCell::new(Vec::new()) };
 }
 
+/// Counts bytes without looking at the limit, which the next new object will.
 #[inline(always)]
-fn count(bytes: isize) -> isize {
+pub fn count(bytes: isize) -> isize {
     LIVE_BYTES.with(|live| {
         live.set(live.get() + bytes);
         live.get()
     })
+}
+
+/// The bytes of a buffer that lives while code of the program runs, and so could pile up.
+#[derive(Default)]
+pub struct Held(usize);
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        count(-(self.0 as isize));
+    }
 }
 
 #[derive(Default)]
@@ -121,12 +132,16 @@ impl Unit {
     pub fn string(&self, text: impl Into<CompactString>) -> Outcome {
         let text: CompactString = text.into();
         self.spend(text.len() / BYTES_PER_STEP)?;
-        self.new_value(Data::String(Text { length: text.chars().count(), text }))
+        self.new_value(Data::String(Text {
+            length: text.chars().count(),
+            text,
+            cursor: Cell::default(),
+        }))
     }
 
     #[inline(always)]
     pub fn array(&self, items: Vec<Value>) -> Outcome {
-        self.new_value(Data::Array(RefCell::new(items)))
+        self.new_value(Data::Array(RefCell::new(items.into())))
     }
 
     pub fn record(&self, record: Record) -> Outcome {
@@ -142,6 +157,15 @@ impl Unit {
         let charged = self.charge(bytes as isize);
         count(-(bytes as isize));
         charged
+    }
+
+    /// Makes `held` stand for `bytes`, if there is room.
+    pub fn hold(&self, held: &mut Held, bytes: usize) -> Outcome<()> {
+        *held = Held::default();
+        self.reserve(bytes)?;
+        count(bytes as isize);
+        held.0 = bytes;
+        Ok(())
     }
 
     /// Runs `change` on an object that may grow or shrink by it.
@@ -218,12 +242,13 @@ impl Data {
             Self::String(Text { text, .. }) => {
                 usize::from(text.is_heap_allocated()) * text.capacity()
             }
-            Self::Array(items) | Self::Instance(_, items) => values(items.borrow().capacity()),
+            Self::Array(items) => values(items.borrow().capacity()),
+            Self::Instance(_, fields) => values(fields.borrow().capacity()),
             Self::Tuple(items) | Self::Enum(_, items) => values(items.len()),
             Self::Closure(closure) => values(closure.captures.len()),
             Self::Record(record) => record.borrow().bytes(),
             Self::Class(class) => class.bytes,
-            Self::Promise(promise) => promise.bytes,
+            Self::Promise(promise) => promise.bytes.get(),
             Self::Bound(_) | Self::Cell(_) | Self::Variant(_) => 0,
         }
     }
@@ -241,9 +266,11 @@ impl Data {
                 .for_each(&mut visit)
         };
         match self {
-            Self::Array(items) | Self::Instance(_, items) => {
-                items.try_borrow().iter().for_each(|items| all(items))
-            }
+            Self::Array(items) => items
+                .try_borrow()
+                .iter()
+                .for_each(|items| <[_; 2]>::from(items.as_slices()).into_iter().for_each(&mut all)),
+            Self::Instance(_, fields) => fields.try_borrow().iter().for_each(|fields| all(fields)),
             Self::Tuple(items) => all(items),
             Self::Record(record) => {
                 record.try_borrow().iter().for_each(|it| all(it.entries().as_flattened()))
@@ -263,7 +290,8 @@ impl Data {
     fn clear(&self) {
         let before = self.bytes();
         match self {
-            Self::Array(items) | Self::Instance(_, items) => drop(items.take()),
+            Self::Array(items) => drop(items.take()),
+            Self::Instance(_, fields) => drop(fields.take()),
             Self::Record(record) => drop(record.take()),
             Self::Cell(cell) => drop(cell.take()),
             Self::Promise(promise) => promise.clear(),

@@ -120,7 +120,11 @@ impl Instance {
 
     fn variable(&mut self, name: &str) -> Result<Value, Box<Failure>> {
         if !self.has_run && self.unit.module.host.parameters.is_empty() {
-            self.run((), |_| Ok(()))?;
+            self.unit.machine.skips_main.set(true);
+            let outcome = self.run((), |_| Ok(()));
+            self.unit.machine.skips_main.set(false);
+            self.has_run = outcome.is_ok();
+            outcome?;
         }
         let names = &self.unit.module.top_variables;
         let value =

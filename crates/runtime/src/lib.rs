@@ -33,7 +33,7 @@ mod value;
 pub use compile::{Module, Purpose, compile};
 pub use convert::{Arguments, Callback, type_of};
 pub use failure::{Cause, Failure};
-pub use gifts::{Clock, Files, Output, Request};
+pub use gifts::{Clock, Files, Output, Request, Response};
 pub use host::{Host, Surroundings};
 pub use instance::{Instance, Returned};
 pub use library::{MODULES, reference};

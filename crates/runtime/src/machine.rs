@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
@@ -11,6 +12,7 @@ use crate::class::Identity;
 use crate::compile::{Constant, Function, Module};
 use crate::failure::{Cause, Failure, Outcome, Signal};
 use crate::heap::Heap;
+use crate::members::Cache;
 use crate::modules::{Key, Linker};
 use crate::tasks::Tasks;
 use crate::value::Value;
@@ -82,6 +84,8 @@ pub struct Machine {
     pub last_shape: Cell<u32>,
     pub stack_pieces: Cell<u32>,
     pub tasks: Tasks,
+    /// Whether the run is only to give the variables their values.
+    pub skips_main: Cell<bool>,
     pub linker: Option<Arc<dyn Linker>>,
     /// The record of each built-in module, and the promise of any other.
     pub loaded: RefCell<FxHashMap<Key, Value>>,
@@ -96,8 +100,8 @@ pub struct Machine {
 pub struct Unit {
     pub functions: Arc<[Function]>,
     pub globals: Box<[RefCell<Value>]>,
-    /// For each member access, the shape of the last object and where the member was in it.
-    pub caches: Box<[Cell<(u32, u32)>]>,
+    /// For each member access.
+    pub caches: Box<[Cache]>,
     pub module: Arc<Module>,
     pub id: u32,
     constants: Box<[OnceCell<Value>]>,
@@ -140,7 +144,7 @@ impl Unit {
             machine: machine.clone(),
             functions: module.functions.clone(),
             globals: (0..module.global_count).map(|_| RefCell::default()).collect(),
-            caches: (0..module.cache_count).map(|_| Cell::new((u32::MAX, 0))).collect(),
+            caches: (0..module.cache_count).map(|_| Cache::new()).collect(),
             module: module.clone(),
             id,
             constants: module.constants.iter().map(|_| OnceCell::new()).collect(),
@@ -195,6 +199,9 @@ impl Unit {
 
     #[inline]
     pub fn check_time(&self) -> Outcome<()> {
+        if self.module.host.gifts.interrupt.as_ref().is_some_and(|it| it.load(Ordering::Relaxed)) {
+            return self.stop(Cause::Interrupted, "the program has been interrupted");
+        }
         if self.machine.time_left() != Some(Duration::ZERO) {
             return Ok(());
         }

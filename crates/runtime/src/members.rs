@@ -1,5 +1,6 @@
 //! Reading, writing and calling `object.name`.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -30,17 +31,38 @@ pub enum Found {
 
 /// In a cache, this bit tells a method from a field.
 const IS_METHOD: u32 = 1 << 31;
+const CACHED_SHAPES: usize = 4;
+
+/// Where one access has found its member.
+pub struct Cache {
+    /// Shapes, each at its remainder, with the place of the member.
+    shapes: [Cell<(u32, u32)>; CACHED_SHAPES],
+    /// Records that come from one literal have a key in the same place.
+    in_record: Cell<usize>,
+}
+
+impl Cache {
+    pub fn new() -> Self {
+        Self { shapes: [const { Cell::new((u32::MAX, 0)) }; _], in_record: Cell::new(0) }
+    }
+
+    #[inline(always)]
+    fn of(&self, object: &Object) -> &Cell<(u32, u32)> {
+        &self.shapes[object.shape.get() as usize % CACHED_SHAPES]
+    }
+}
 
 impl Unit {
     #[inline(always)]
     fn cached<'a>(&self, object: &'a Value, access: &Access) -> Option<(&'a Rc<Object>, u32)> {
-        let (object, (shape, place)) = (object.object()?, self.caches[access.cache].get());
+        let object = object.object()?;
+        let (shape, place) = self.caches[access.cache].of(object).get();
         (object.shape.get() == shape).then_some((object, place))
     }
 
     fn remember(&self, object: &Object, access: &Access, place: u32) {
         if object.shape.get() != 0 {
-            self.caches[access.cache].set((object.shape.get(), place));
+            self.caches[access.cache].of(object).set((object.shape.get(), place));
         }
     }
 
@@ -57,6 +79,13 @@ impl Unit {
 
     #[inline(never)]
     fn member_slowly(&self, object: &Value, access: &Access) -> Outcome {
+        if let Some(Data::Record(record)) = object.data()
+            && let Some(value) = record
+                .borrow_mut()
+                .get_near(self.constant(access.key)?, &self.caches[access.cache].in_record)
+        {
+            return Ok(value.clone());
+        }
         self.bound(self.find(object, access)?, object)
     }
 
@@ -67,7 +96,7 @@ impl Unit {
         }
     }
 
-    /// The method that this place found last time, if the object is like the last one.
+    /// The method that this place has found in an object like this one.
     #[inline(always)]
     pub fn cached_method<'a>(&self, object: &'a Value, access: &Access) -> Option<&'a Value> {
         let (object, place) = self.cached(object, access)?;
@@ -152,6 +181,20 @@ impl Unit {
                 field => Ok(field),
             },
         }
+    }
+
+    /// The same as [`Self::set_member`], for a value that the collector need not hear of.
+    #[inline(always)]
+    pub fn set_number(&self, object: &Value, access: &Access, new: Value) -> Outcome<()> {
+        if let Some(Data::Record(record)) = object.data()
+            && let Some(value) = record
+                .borrow_mut()
+                .get_near(self.constant(access.key)?, &self.caches[access.cache].in_record)
+        {
+            value.set(new);
+            return Ok(());
+        }
+        self.set_member(object, access, new)
     }
 
     #[inline(always)]

@@ -110,7 +110,11 @@ impl Unit {
         self.reserve(bytes).and_then(|()| self.spend(bytes / BYTES_PER_STEP))?;
         let mut text = CompactString::with_capacity(bytes);
         text.extend([&*head.text, &*tail.text]);
-        self.new_value(Data::String(Text { text, length: head.length + tail.length }))
+        self.new_value(Data::String(Text {
+            text,
+            length: head.length + tail.length,
+            cursor: head.cursor.clone(),
+        }))
     }
 
     /// A comparison, or `In`.

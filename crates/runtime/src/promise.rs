@@ -12,7 +12,7 @@ use crate::value::{Data, Object, Value};
 
 pub struct Promise {
     state: RefCell<State>,
-    pub bytes: usize,
+    pub bytes: Cell<usize>,
 }
 
 type Settled = Result<Value, Box<Failure>>;
@@ -67,14 +67,14 @@ impl Unit {
     }
 
     fn new_promise(&self, state: State) -> Outcome<Rc<Object>> {
-        let held = if let State::Unstarted(Work::Call(.., slots)) = &state {
-            size_of_val(&**slots)
-        } else {
-            0
+        let held = match &state {
+            State::Unstarted(Work::Call(.., slots)) => size_of_val(&**slots),
+            State::Settled(Err(failure)) => failure.bytes(),
+            _ => 0,
         };
         self.object(Data::Promise(Box::new(Promise {
             state: RefCell::new(state),
-            bytes: size_of::<Promise>() + held,
+            bytes: Cell::new(size_of::<Promise>() + held),
         })))
     }
 
@@ -150,20 +150,32 @@ impl Unit {
         if let State::Running(_, waiting) = &*state {
             waiting.iter().for_each(|&task| self.wake(task));
             outcome.iter().for_each(|value| self.note_store(object, value));
+            if let Err(failure) = &outcome {
+                promise.bytes.update(|bytes| bytes + failure.bytes());
+                crate::heap::count(failure.bytes() as isize);
+            }
             *state = State::Settled(outcome);
         }
     }
 
-    /// Starts a task that awaits `value`, and hands on the outcome.
+    /// Makes a task that awaits `value`, and hands on the outcome. If it would only wait, it gets no
+    /// stack until then, so that the losers of races cost little.
     fn follow(&self, value: Value, then: impl FnOnce(&Self, Settled) + 'static) -> Outcome<()> {
-        self.spawn(Box::new(move |unit| {
-            let outcome = match unit.wait_for_value(value) {
+        let awaited = value.clone();
+        let task = self.spawn(Box::new(move |unit, started| {
+            let outcome = match started.and_then(|()| unit.wait_for_value(awaited)) {
                 Ok(value) => Ok(value),
                 Err(Unwind) => Err(unit.catch()?),
             };
             then(unit, outcome);
             Ok(())
-        }))
+        }))?;
+        match value.as_promise().map(|promise| promise.state.borrow_mut()).as_deref_mut() {
+            Some(State::Unstarted(Work::Delay(timer))) => self.wake_at(*timer, task),
+            Some(State::Running(_, waiting)) => waiting.push(task),
+            _ => self.wake(task),
+        }
+        Ok(())
     }
 
     pub fn all(&self, items: Vec<Value>) -> Outcome {

@@ -3,6 +3,7 @@
 //! Most records are small, and are searched by the address of the key, which a literal and a member
 //! access of one program share. A large one gets a hash table. Keys are sorted only when asked for.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
@@ -59,6 +60,15 @@ impl Record {
         self.place(key).map(|place| &self.entries[place][1])
     }
 
+    /// Looks at the place `guess` first, and leaves the right one there.
+    #[inline(always)]
+    pub fn get_near(&mut self, key: &Value, guess: &Cell<usize>) -> Option<&mut Value> {
+        if !self.entries.get(guess.get()).is_some_and(|[own, _]| own.is_same_object(key)) {
+            guess.set(self.place(key)?);
+        }
+        self.entries.get_mut(guess.get()).map(|[_, value]| value)
+    }
+
     /// Returns the value that it replaces.
     pub fn insert(&mut self, key: &Value, value: Value) -> Option<Value> {
         if let Some(place) = self.place(key) {
@@ -102,7 +112,10 @@ impl Record {
         };
         let text = key.as_str()?;
         table
-            .find(state.hash_one(text), |&place| key_text(&self.entries[place as usize]) == text)
+            .find(state.hash_one(text), |&place| {
+                let entry = &self.entries[place as usize];
+                entry[0].is_same_object(key) || key_text(entry) == text
+            })
             .map(|&place| place as usize)
     }
 

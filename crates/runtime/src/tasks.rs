@@ -5,7 +5,7 @@
 //! whoever waits does so in a loop.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, mpsc};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::{Duration, Instant};
@@ -23,13 +23,15 @@ const TASK_STACK: usize = 2 * STACK_RESERVE;
 const MOST_SPARE_STACKS: usize = 16;
 /// About what a task costs before it has started.
 const TASK_BYTES: isize = 256;
+/// Timers and futures wait until no task is ready, but not for more turns than this.
+const MOST_TURNS: u32 = 1_000;
 const MAIN: TaskId = 0;
 
 pub type TaskId = u64;
 /// A deadline, and a number that orders equal ones.
 pub type Timer = (Instant, u64);
-/// It fails only for a cause that ends the whole run.
-type Job = Box<dyn FnOnce(&Unit) -> Outcome<()>>;
+/// It is told whether it could be started, and fails only for a cause that ends the whole run.
+type Job = Box<dyn FnOnce(&Unit, Outcome<()>) -> Outcome<()>>;
 
 #[derive(Default)]
 pub struct Tasks {
@@ -38,7 +40,10 @@ pub struct Tasks {
     current: Cell<Option<(TaskId, *const Yielder<Turn, ()>)>>,
     all: RefCell<BTreeMap<TaskId, Task>>,
     ready: RefCell<VecDeque<TaskId>>,
-    timers: RefCell<BTreeMap<Timer, TaskId>>,
+    timers: RefCell<BTreeSet<(Timer, TaskId)>>,
+    /// How far a clock of the host, whose sleep is shorter, has got ahead of the system's.
+    lead: Cell<Duration>,
+    turns: Cell<u32>,
     /// The tasks that futures have woken, from any thread.
     alarms: OnceCell<(mpsc::Sender<TaskId>, mpsc::Receiver<TaskId>)>,
     waiting_for_futures: Cell<usize>,
@@ -48,7 +53,8 @@ pub struct Tasks {
 }
 
 enum Task {
-    Fresh(Job),
+    /// With the calls that were left to its maker.
+    Fresh(Job, u32),
     Started(Coroutine<Turn, (), Outcome<()>>),
 }
 
@@ -71,6 +77,10 @@ impl Tasks {
         self.current.get().is_some()
     }
 
+    fn now(&self) -> Instant {
+        Instant::now().checked_add(self.lead.get()).unwrap_or_else(Instant::now)
+    }
+
     fn number(&self) -> u64 {
         self.last_number.set(self.last_number.get() + 1);
         self.last_number.get()
@@ -82,11 +92,16 @@ impl Unit {
         self.machine.tasks.current.get().map_or(MAIN, |(task, _)| task)
     }
 
-    pub fn spawn(&self, job: Job) -> Outcome<()> {
+    /// A task that starts when it is first woken.
+    pub fn spawn(&self, job: Job) -> Outcome<TaskId> {
         let (tasks, task) = (&self.machine.tasks, self.machine.tasks.number());
-        tasks.all.borrow_mut().insert(task, Task::Fresh(job));
-        self.wake(task);
-        self.charge(TASK_BYTES)
+        tasks.is_used.set(true);
+        tasks.all.borrow_mut().insert(task, Task::Fresh(job, self.machine.calls_left.get()));
+        self.charge(TASK_BYTES).map(|()| task)
+    }
+
+    pub fn wake_at(&self, timer: Timer, task: TaskId) {
+        self.machine.tasks.timers.borrow_mut().insert((timer, task));
     }
 
     pub fn wake(&self, task: TaskId) {
@@ -94,8 +109,9 @@ impl Unit {
         self.machine.tasks.ready.borrow_mut().push_back(task);
     }
 
-    pub fn timer(&self, deadline: Instant) -> Timer {
-        (deadline, self.machine.tasks.number())
+    pub fn timer(&self, delay: Duration) -> Timer {
+        let now = self.machine.tasks.now();
+        (now.checked_add(delay).unwrap_or(now), self.machine.tasks.number())
     }
 
     /// Lets the other tasks run, until this one is woken.
@@ -124,9 +140,8 @@ impl Unit {
     }
 
     pub fn wait_until(&self, timer: Timer) -> Outcome<()> {
-        let timers = &self.machine.tasks.timers;
-        timers.borrow_mut().insert(timer, self.task());
-        while timers.borrow().contains_key(&timer) {
+        self.wake_at(timer, self.task());
+        while self.machine.tasks.timers.borrow().contains(&(timer, self.task())) {
             self.wait()?;
         }
         Ok(())
@@ -158,27 +173,46 @@ impl Unit {
     }
 
     fn run_others(&self) -> Outcome<()> {
-        let calls_left = self.machine.calls_left.get();
+        let turns = &self.machine.tasks.turns;
         loop {
+            if turns.replace(turns.get() + 1) == MOST_TURNS {
+                turns.set(0);
+                self.wake_due();
+            }
             let next = self.machine.tasks.ready.borrow_mut().pop_front();
             let floor = self.machine.stack_floor.get();
             match next {
                 Some(MAIN) => return Ok(()),
-                Some(task) => {
-                    self.machine.calls_left.set(calls_left);
-                    self.spend(1).and_then(|()| self.resume(task, Turn::GoOn))?;
-                }
+                Some(task) => self.spend(1).and_then(|()| self.resume(task, Turn::GoOn))?,
                 None => self.idle()?,
             }
             self.machine.stack_floor.set(floor);
         }
     }
 
+    fn wake_due(&self) {
+        let (tasks, now) = (&self.machine.tasks, self.machine.tasks.now());
+        let mut timers = tasks.timers.borrow_mut();
+        while let Some(&((deadline, _), task)) = timers.first()
+            && deadline <= now
+        {
+            timers.pop_first();
+            self.wake(task);
+        }
+        tasks
+            .alarms
+            .get()
+            .into_iter()
+            .flat_map(|(_, alarms)| alarms.try_iter())
+            .for_each(|task| self.wake(task));
+    }
+
     /// Waits for the next timer or future.
     fn idle(&self) -> Outcome<()> {
         let tasks = &self.machine.tasks;
-        let first = tasks.timers.borrow().first_key_value().map(|(&(deadline, _), _)| deadline);
-        let until_timer = first.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let first = tasks.timers.borrow().first().map(|&((deadline, _), _)| deadline);
+        tasks.turns.set(0);
+        let until_timer = first.map(|deadline| deadline.saturating_duration_since(tasks.now()));
         match (tasks.alarms.get().filter(|_| tasks.waiting_for_futures.get() > 0), until_timer) {
             (None, None) => return self.fail("the tasks are all waiting for one another"),
             (None, Some(time)) => self.sleep(time)?,
@@ -193,7 +227,12 @@ impl Unit {
             }
         }
         let due = tasks.timers.borrow_mut().pop_first();
-        due.into_iter().for_each(|(_, task)| self.wake(task));
+        if let Some(((deadline, _), task)) = due {
+            tasks.lead.update(|lead| {
+                lead.saturating_add(deadline.saturating_duration_since(tasks.now()))
+            });
+            self.wake(task);
+        }
         Ok(())
     }
 
@@ -209,11 +248,20 @@ impl Unit {
         let found = tasks.all.borrow_mut().remove(&task);
         let mut coroutine = match found {
             Some(Task::Started(coroutine)) => coroutine,
-            Some(Task::Fresh(job)) => {
+            Some(Task::Fresh(job, calls_left)) => {
                 self.charge(-TASK_BYTES)?;
                 if turn == Turn::GiveUp {
                     return Ok(());
                 }
+                if tasks.started.get() == MOST_STARTED_TASKS {
+                    return job(
+                        self,
+                        self.fail(format!(
+                            "too many tasks are waiting: the limit is {MOST_STARTED_TASKS}"
+                        )),
+                    );
+                }
+                self.machine.calls_left.set(calls_left);
                 self.start(task, job)?
             }
             None => return Ok(()),
@@ -233,12 +281,7 @@ impl Unit {
 
     fn start(&self, task: TaskId, job: Job) -> Outcome<Coroutine<Turn, (), Outcome<()>>> {
         let tasks = &self.machine.tasks;
-        if tasks.started.get() == MOST_STARTED_TASKS {
-            return self.stop(
-                Cause::Memory,
-                format!("too many tasks are waiting: the limit is {MOST_STARTED_TASKS}"),
-            );
-        }
+
         self.reserve(TASK_STACK)?;
         let spare = tasks.spare_stacks.borrow_mut().pop();
         let stack = spare.map_or_else(|| self.new_stack(TASK_STACK), Ok)?;
@@ -251,7 +294,7 @@ impl Unit {
         Ok(Coroutine::with_stack(stack, move |yielder, _| {
             unit.machine.tasks.current.set(Some((task, yielder)));
             unit.machine.stack_floor.set(floor);
-            job(&unit)
+            job(&unit, Ok(()))
         }))
     }
 

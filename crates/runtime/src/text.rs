@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::failure::Outcome;
-use crate::heap::BYTES_PER_STEP;
+use crate::heap::{BYTES_PER_STEP, Held};
 use crate::machine::Unit;
 use crate::value::{Data, Object, Value};
 
@@ -26,11 +26,17 @@ pub struct Writer<'a> {
     pub text: String,
     /// The containers that are being written.
     open: FxHashSet<*const Object>,
+    held: Held,
 }
 
 impl Unit {
     pub fn writer(&self) -> Writer<'_> {
-        Writer { unit: self, text: String::new(), open: FxHashSet::default() }
+        Writer {
+            unit: self,
+            text: String::new(),
+            open: FxHashSet::default(),
+            held: Held::default(),
+        }
     }
 
     pub fn text(&self, value: &Value, form: Form) -> Outcome<String> {
@@ -42,7 +48,7 @@ impl Unit {
 impl Writer<'_> {
     pub fn push(&mut self, text: &str) -> Outcome<()> {
         if self.text.len() + text.len() > self.text.capacity() {
-            self.unit.reserve(self.text.len() + text.len())?;
+            self.unit.hold(&mut self.held, self.text.len() + text.len())?;
         }
         self.text.push_str(text);
         self.unit.spend(text.len() / BYTES_PER_STEP)
@@ -64,9 +70,10 @@ impl Writer<'_> {
 
     pub fn value(&mut self, value: &Value, form: Form) -> Outcome<()> {
         match value.object().map(|object| (object, &object.data)) {
-            Some((object, Data::Array(_) | Data::Tuple(_) | Data::Record(_) | Data::Instance(..))) => {
-                self.container(value, object, form)
-            }
+            Some((
+                object,
+                Data::Array(_) | Data::Tuple(_) | Data::Record(_) | Data::Instance(..),
+            )) => self.container(value, object, form),
             _ => self.leaf(value, form),
         }
     }

@@ -4,6 +4,7 @@
 //! a word of the integer kind, so a float is kept as its bits.
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -42,7 +43,7 @@ pub struct Object {
 #[repr(u8)]
 pub enum Data {
     String(Text),
-    Array(RefCell<Vec<Value>>),
+    Array(RefCell<VecDeque<Value>>),
     Tuple(Box<[Value]>),
     Record(RefCell<Record>),
     Closure(Closure),
@@ -62,6 +63,8 @@ pub struct Text {
     pub text: CompactString,
     /// In code points.
     pub length: usize,
+    /// The index and the offset of the character that was last looked for.
+    pub cursor: Cell<(u32, u32)>,
 }
 
 pub struct Closure {

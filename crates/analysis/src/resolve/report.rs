@@ -56,7 +56,8 @@ impl Reporter<'_> {
                 _ => continue,
             };
             let imported = self.environment.import(path, ast);
-            is_complete &= ast.kind(node) != Kind::Include || imported.is_fully_known();
+            is_complete &= (ast.kind(node) != Kind::Include || imported.is_fully_known())
+                && !self.doubt.touches(ast.span(node));
             let fault = match &imported {
                 Imported::Missing => Some(format!("there is no module `{path}`")),
                 Imported::Unreadable(why) => {
@@ -95,6 +96,12 @@ impl Reporter<'_> {
                     self.found.push(Diagnostic::error(
                         span,
                         format!("`{text}` is built in, and cannot be assigned to"),
+                    ));
+                }
+                None if matches!(self.environment.import(text, ast), Imported::Library(_)) => {
+                    self.found.push(Diagnostic::error(
+                        span,
+                        format!("`{text}` is a module, and must be imported"),
                     ));
                 }
                 Some(place) => {
@@ -248,10 +255,13 @@ impl Reporter<'_> {
                 && unknown.iter().all(|slip| closest(slip, [name]).is_none())
             {
                 let verb = if variable.is_assigned { "read" } else { "used" };
-                found.push(Diagnostic::warning(
+                let mut warning = Diagnostic::warning(
                     ast.span(variable.place),
                     format!("`{name}` is never {verb}"),
-                ));
+                );
+                warning.help = (variable.role == Role::Import && name.contains(['-', '.', ' ']))
+                    .then(|| "give the import a name that can be written".to_owned());
+                found.push(warning);
             }
         }
         found

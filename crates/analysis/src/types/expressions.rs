@@ -75,6 +75,22 @@ impl Checker<'_> {
             View::Call { callee, arguments } => self.call(node, callee, arguments),
             View::Is { value, class } => {
                 self.check_all(&[value, class]);
+                let declaration = self
+                    .resolution
+                    .variable_of(class)
+                    .map(|it| self.resolution.variables[it].declaration);
+                if declaration
+                    .and_then(|it| self.origin(it, class))
+                    .is_some_and(|it| matches!(it.kind, Kind::Interface | Kind::Alias))
+                {
+                    self.error(
+                        class,
+                        format!(
+                            "`{}` exists only for the checker, so no value can be tested for it",
+                            ast.name(class)
+                        ),
+                    );
+                }
                 BOOL
             }
             View::Assign { target, value } => {

@@ -140,12 +140,18 @@ impl<'a> Checker<'a> {
             Some((variable, ast.name(ast.children(child).next().unwrap_or(child))))
         });
         for (variable, export) in implied.chain(named) {
-            let imported = match ast.kind(node) {
-                Kind::Import if !source.is_fully_known() => ANY,
-                Kind::Import => {
+            let imported = match ast.view(node) {
+                View::Import { .. } if !source.is_fully_known() => ANY,
+                View::Import { path, .. }
+                    if let Some(&known) = self.module_records.get(&(self.file, path)) =>
+                {
+                    known
+                }
+                View::Import { path, .. } => {
                     let entry = |name: &str| (name.into(), self.export_type(&source, name));
                     let entries: Vec<_> = source.names().into_iter().map(entry).collect();
-                    self.types.shape(entries)
+                    let record = self.types.shape(entries);
+                    *self.module_records.entry((self.file, path)).or_insert(record)
                 }
                 _ => self.export_type(&source, export),
             };

@@ -1,7 +1,8 @@
 //! The members and the elements of values.
 
-use langyard_ast::{Kind, Modifier, Modifiers, NodeId, View};
-use langyard_syntax::closest;
+use langyard_ast::{Ast, Kind, Modifier, Modifiers, NodeId, View};
+use langyard_syntax::{Diagnostic, closest};
+use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::table::{ANY, Declared, INT, STRING, Type, TypeId};
@@ -14,6 +15,21 @@ pub struct Member {
     pub value: TypeId,
     /// The class that declares it, the modifiers, and whether it can be written only through `This`.
     pub origin: Option<(Declared, Modifiers, bool)>,
+}
+
+pub fn given_keys(ast: &Ast) -> FxHashSet<&str> {
+    let key = |node| match ast.view(node) {
+        View::Entry { key, .. } => Some(ast.name(key)),
+        View::Assign { target, .. } => match ast.view(target) {
+            View::Member { name, .. } => Some(ast.name(name)),
+            View::Index { index, .. } if let View::String { value } = ast.view(index) => {
+                Some(ast.text(value))
+            }
+            _ => None,
+        },
+        _ => None,
+    };
+    ast.subtree(ast.root()).filter_map(key).collect()
 }
 
 impl Checker<'_> {
@@ -79,6 +95,14 @@ impl Checker<'_> {
             self.read(self.environment.member_type(owner, name)?),
             self.types.add(Type::Parameter(None)),
         );
+        // A key hides a built-in member.
+        let is_property = !matches!(self.types.get(stated), Type::Function(_));
+        if owner == "Record"
+            && (self.given_keys.contains(name)
+                || is_property && element != ANY && element != stated)
+        {
+            return plain(ANY);
+        }
         plain(self.types.substitute(stated, &[(generic, element)]))
     }
 
@@ -140,24 +164,42 @@ impl Checker<'_> {
                 return self.error(name, format!("`{text}` is {why}"));
             }
         }
-        if members.is_empty() && !text.is_empty() && kinds.iter().all(|&kind| self.is_closed(kind))
-        {
-            let declared = match self.types.get(object) {
-                Type::Instance(owner, _) | Type::Definition(owner) => {
-                    self.members.get(&owner).zip(Some(self.ast_of(owner)))
-                }
+        if members.is_empty() && !text.is_empty() && write.is_none_or(|_| self.is_closed(object)) {
+            let owner = match self.types.get(object) {
+                Type::Instance(owner, _) | Type::Definition(owner) => Some(owner),
                 _ => None,
             };
+            // An object may be given the member somewhere, unless nothing there has that name.
+            let is_given = |ast: &Ast| {
+                if std::ptr::eq(ast, self.ast) {
+                    self.given_keys.contains(text)
+                } else {
+                    ast.symbol(text).is_some()
+                }
+            };
+            let is_closed = kinds.iter().all(|&kind| self.is_closed(kind));
+            let owner =
+                owner.filter(|&it| is_closed || !is_given(self.ast) && !is_given(self.ast_of(it)));
+            let declared =
+                owner.and_then(|owner| self.members.get(&owner).zip(Some(self.ast_of(owner))));
             let meant = closest(
                 text,
                 declared.into_iter().flat_map(|(table, ast)| table.keys().map(|&it| ast.text(it))),
             );
-            let suggestion =
-                meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-            return self.error(
-                name,
-                format!("{} has no member `{text}`{suggestion}", self.show_base(object)),
-            );
+            let suggestion = meant
+                .filter(|&meant| meant != text)
+                .map(|meant| format!("; did you mean `{meant}`?"));
+            if is_closed || suggestion.is_some() {
+                let message = format!(
+                    "{} has no member `{text}`{}",
+                    self.show_base(object),
+                    suggestion.unwrap_or_default()
+                );
+                if is_closed {
+                    return self.error(name, message);
+                }
+                self.report(name, Diagnostic::warning(self.ast.span(name), message));
+            }
         }
         if members.len() < kinds.len() && kinds.iter().any(|&kind| !self.is_closed(kind)) {
             ANY

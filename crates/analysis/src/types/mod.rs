@@ -12,7 +12,7 @@ mod table;
 
 use langyard_ast::{Ast, Kind, NodeId, Setting, Symbol, View};
 use langyard_syntax::Diagnostic;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::module::Resolved;
 use crate::resolve::{Resolution, VariableId};
@@ -46,6 +46,12 @@ struct Checker<'a> {
     fitting: FxHashMap<(TypeId, TypeId), bool>,
     /// How deep comparisons of types are, and how many more the present one may lead to.
     comparing: (usize, usize),
+    /// The names that the file gives to a record or an object anywhere.
+    given_keys: FxHashSet<&'a str>,
+    /// The switches that have a case for each variant of an enum.
+    exhaustive: FxHashSet<NodeId>,
+    /// The type of the record of each module that has been imported whole.
+    module_records: FxHashMap<(u32, Symbol), TypeId>,
     context: Context,
     /// The bodies of functions wait until the variables around them have their types.
     deferred: Vec<(NodeId, Context)>,
@@ -89,6 +95,9 @@ pub(crate) fn check(
         members: FxHashMap::default(),
         fitting: FxHashMap::default(),
         comparing: (0, 0),
+        given_keys: members::given_keys(ast),
+        exhaustive: FxHashSet::default(),
+        module_records: FxHashMap::default(),
         context: Context::TOP,
         deferred: Vec::new(),
         found: Vec::new(),

@@ -1,6 +1,7 @@
 //! Checks statements, declarations and the insides of functions.
 
 use langyard_ast::{BinaryOp, Kind, NodeId, UnaryOp, View};
+use rustc_hash::FxHashSet;
 
 use super::table::{ANY, INT, NULL, STRING, Type, TypeId, VOID};
 use super::{Checker, Context};
@@ -15,6 +16,12 @@ impl Checker<'_> {
         let mut last = VOID;
         for &statement in body {
             last = self.check(statement);
+            let is_idle = self.ast.kind(statement) == Kind::Name && Some(&statement) != body.last();
+            if is_idle && matches!(self.types.get(last), Type::Function(_)) {
+                let message =
+                    format!("`{}` is a function, and is not called here", self.ast.name(statement));
+                self.report(statement, self.misfit(statement, message));
+            }
             // After `if (x == null) { return; }`, the test is known to have failed.
             if let View::If { test, then, otherwise: None } = self.ast.view(statement)
                 && self.ast.children(then).last().into_iter().chain([then]).any(|it| {
@@ -61,6 +68,10 @@ impl Checker<'_> {
                 let (found, wanted) = (self.check(count), self.read("Int"));
                 self.expect(count, found, (wanted, None), || "the count".to_owned());
                 self.check(body);
+            }
+            View::Switch { subject, cases } => {
+                self.switch(node, subject, cases);
+                return ANY;
             }
             View::Catch { name, body, .. } => {
                 self.bind_name(name, STRING);
@@ -143,6 +154,26 @@ impl Checker<'_> {
         VOID
     }
 
+    fn switch(&mut self, node: NodeId, subject: NodeId, cases: &[NodeId]) {
+        let (ast, found, mut named) = (self.ast, self.check(subject), FxHashSet::default());
+        for &case in cases {
+            let View::Case { value, body } = ast.view(case) else { continue };
+            if let Some(value) = value.filter(|&value| self.check(value) == found)
+                && let View::Member { name, .. } = ast.view(value)
+            {
+                named.insert(ast.name(name));
+            }
+            self.check(body);
+        }
+        if let Type::Instance(owner, _) = self.types.get(found)
+            && let View::Enum { variants, .. } = self.ast_of(owner).view(owner.node)
+            && variants.iter().all(|&variant| named.contains(self.ast_of(owner).name(variant)))
+            && self.file == 0
+        {
+            self.exhaustive.insert(node);
+        }
+    }
+
     /// Checks the body of a function, or the value of a field.
     pub(super) fn inside(&mut self, node: NodeId) {
         let (View::Function { parameters, body, result, .. }
@@ -181,7 +212,7 @@ impl Checker<'_> {
             && !self.fits(VOID, returned)
             && self.ast.kind(self.ast.plain_body(body).0) != Kind::Nil
             && !self.doubt.touches(self.ast.span(node))
-            && flow::may_finish(self.ast, body)
+            && flow::may_finish(self.ast, &self.exhaustive, body)
         {
             let stated = self.stated(result);
             let message = format!("the function can end without giving {}", self.show(stated));

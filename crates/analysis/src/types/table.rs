@@ -68,6 +68,7 @@ pub struct Signature {
 pub struct Types {
     all: IndexSet<Type>,
     depths: Vec<u8>,
+    widened: rustc_hash::FxHashMap<TypeId, TypeId>,
 }
 
 impl Type {
@@ -90,7 +91,7 @@ impl Types {
             .into_iter()
             .map(Type::Basic)
             .collect();
-        Self { depths: vec![0; all.len()], all }
+        Self { depths: vec![0; all.len()], all, widened: Default::default() }
     }
 
     pub fn get(&self, id: TypeId) -> Type {
@@ -211,12 +212,16 @@ impl Types {
 
     /// The type of a variable that starts with such a value, and may get others.
     pub fn widen(&mut self, id: TypeId) -> TypeId {
-        self.rewrite(id, &|types, part| match types.get(part) {
+        let mut done = std::mem::take(&mut self.widened);
+        let replace = |types: &Self, part| match types.get(part) {
             _ if part == NULL => Some(ANY),
             Type::Literal(base, _) => Some(base),
             Type::Function(_) | Type::Instance(..) => Some(part),
             _ => None,
-        })
+        };
+        let widened = self.rewrite_once(id, &replace, &mut done);
+        self.widened = done;
+        widened
     }
 
     pub fn substitute(&mut self, id: TypeId, bindings: &[(TypeId, TypeId)]) -> TypeId {

@@ -149,6 +149,12 @@ impl Reader {
         let mut arguments = vec![Argument::Absent; spec.slots.len()];
         for (key, value) in values {
             let Some(slot) = spec.slots.iter().position(|slot| slot.name == key) else {
+                // A later release may have more slots, which do no harm while they are empty.
+                if matches!(value, Value::Null)
+                    || matches!(value, Value::List(nodes) if nodes.is_empty())
+                {
+                    continue;
+                }
                 return Err(format!("`{spec}` has no slot `{key}`"));
             };
             arguments[slot] = match value {

@@ -37,8 +37,12 @@ pub fn is_installed(project: &Project, file: &Path) -> bool {
     package.is_some_and(|package| is_package(&modules.join(package)))
 }
 
+/// A copy of a package under another name is the user's own.
 fn is_package(folder: &Path) -> bool {
+    let manifest = fs::read(folder.join("package.json")).unwrap_or_default();
+    let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
     folder.join(archive::CONTENTS).is_file()
+        && folder.file_name().is_some_and(|name| manifest["name"] == *name.to_string_lossy())
 }
 
 /// Returns each package with its version. With `updates`, the lock file's versions are not kept.
@@ -122,6 +126,7 @@ fn replace_modules(
 
 fn stage(old: &Path, new: &Path, archives: &BTreeMap<String, Entries>) -> io::Result<()> {
     fs::create_dir(new)?;
+    let mut permissions = Vec::new();
     let mut due = vec![(old.to_owned(), new.to_owned())];
     while let Some((from, to)) = due.pop() {
         for entry in from.read_dir()? {
@@ -136,6 +141,7 @@ fn stage(old: &Path, new: &Path, archives: &BTreeMap<String, Entries>) -> io::Re
                 fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop))?;
             }
         }
+        permissions.push((to, from.metadata()?.permissions()));
     }
     for (name, entries) in archives {
         for (path, bytes) in entries.iter().filter(|(path, _)| !path.ends_with('/')) {
@@ -144,7 +150,7 @@ fn stage(old: &Path, new: &Path, archives: &BTreeMap<String, Entries>) -> io::Re
             fs::write(file, bytes)?;
         }
     }
-    Ok(())
+    permissions.into_iter().try_for_each(|(folder, kept)| fs::set_permissions(folder, kept))
 }
 
 fn exchange(one: &Path, other: &Path) -> io::Result<()> {

@@ -45,8 +45,11 @@ pub fn publish(
     }
     // A release exists once the index lists it.
     disk::save(&own.join(format!("{version}.zip")), &bytes)?;
-    let release =
-        Release { sha256: archive::sha256(&bytes), dependencies: manifest.dependencies.clone() };
+    let release = Release {
+        sha256: archive::sha256(&bytes),
+        dependencies: manifest.dependencies.clone(),
+        unknown: Default::default(),
+    };
     index.versions.insert(version.clone(), release);
     disk::save(&own.join("index.json"), &disk::pretty_json(&index))?;
     Ok((name, version))
@@ -69,6 +72,12 @@ fn entries(project: &Project, grammar: &Grammar) -> Outcome<Entries> {
         (package::parts(project, grammar, &entry, is_dependency)?, format!("mod{ending}"));
     let mut entries = Entries::new();
     for (index, part) in parts.iter().enumerate() {
+        if let Some(&(node, _)) = package::assets_of(&part.ast).first() {
+            return fail(format!(
+                "{}: a published package has no assets: put the data in a module",
+                package::place(&part.ast, node)
+            ));
+        }
         for (path, &target) in &part.imports {
             let found = &parts[target].path;
             if target == 0

@@ -19,13 +19,20 @@ pub struct Registry {
 pub struct Index {
     pub version: u64,
     pub versions: BTreeMap<Version, Release>,
+    /// What others have added is kept.
+    #[serde(flatten)]
+    unknown: Unknown,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Release {
     pub sha256: String,
     pub dependencies: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
+
+type Unknown = serde_json::Map<String, serde_json::Value>;
 
 impl Registry {
     /// The one that a flag names, or else the manifest.
@@ -62,7 +69,11 @@ impl Registry {
     pub(super) fn index(&self, name: &str) -> Outcome<Index> {
         super::check_name(name)?;
         let Some(json) = self.read(&format!("{name}/index.json"))? else {
-            return Ok(Index { version: archive::FORMAT_VERSION, versions: BTreeMap::new() });
+            return Ok(Index {
+                version: archive::FORMAT_VERSION,
+                versions: BTreeMap::new(),
+                unknown: Unknown::new(),
+            });
         };
         archive::read_versioned(&json, "version")
             .context(|| format!("the registry's index of `{name}` cannot be used"))

@@ -48,7 +48,8 @@ pub fn solve(
         }
         Err(PubGrubError::NoSolution(reasons)) => {
             let report = DefaultStringReporter::report(&reasons)
-                .replace(&format!("{ROOT} {root_version}"), ROOT).replace(&format!("{ROOT} is forbidden"), "there is no solution");
+                .replace(&format!("{ROOT} {root_version}"), ROOT)
+                .replace(&format!("{ROOT} is forbidden"), "there is no solution");
             let indexes = solver.indexes.take();
             let offers = reasons.packages().into_iter().collect::<std::collections::BTreeSet<_>>();
             let offer = |name: &String| {

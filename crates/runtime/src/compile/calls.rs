@@ -10,7 +10,7 @@ use crate::failure::Outcome;
 use crate::library;
 use crate::machine::Unit;
 use crate::members::Found;
-use crate::value::Value;
+use crate::value::{Data, Value};
 
 impl Compiler<'_> {
     /// The code that puts the arguments in the slots from `first` on.
@@ -35,7 +35,7 @@ impl Compiler<'_> {
         let is_fixed = variable.role == Role::Function
             && !variable.is_assigned
             && !variable.is_redeclared
-            && !(self.session.is_some() && variable.scope <= TOP_SCOPE)
+            && (self.session.is_none() || variable.scope > TOP_SCOPE)
             && parameters.len() == count;
         self.resolution
             .function_of(variable.declaration)
@@ -88,10 +88,19 @@ impl Compiler<'_> {
                 })
             }
             (View::Member { object, name }, ..) => {
+                let pushes = self.ast.name(name) == "push" && count == 1;
                 let (access, object) = (self.access(object, name), self.value(object));
                 let arguments = self.method_arguments(arguments);
                 to.wrap(code(move |unit, frame| {
                     let object = object(unit, frame)?;
+                    if pushes
+                        && let Value::Heap(array) = &object
+                        && let Data::Array(items) = &array.data
+                    {
+                        arguments[0](unit, frame)?;
+                        let element = std::mem::take(&mut frame[base + 1]);
+                        return unit.at(site, unit.push(array, items, element)).map(|()| object);
+                    }
                     let found = match unit.cached_method(&object, &access) {
                         Some(method) => Found::Method(method.clone()),
                         None => unit.at(site, unit.find(&object, &access))?,

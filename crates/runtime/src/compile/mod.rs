@@ -3,6 +3,9 @@
 //! A node is compiled for what is wanted of it: its value, its truth, or just its effect. Each
 //! closure is picked for the kinds of its operands, so that a variable or a constant costs no call.
 
+// An operand that needs no preparation is prepared as `()`, by the same macros as the others.
+#![allow(clippy::let_unit_value, clippy::unit_arg)]
+
 mod calls;
 mod control;
 mod definitions;
@@ -283,6 +286,9 @@ impl Compiler<'_> {
                 steps.extend(ast.body().iter().flat_map(|&statement| self.effects(statement)));
                 let main = self.place(main);
                 code(move |unit, frame| {
+                    if unit.machine.skips_main.get() {
+                        return Ok(Value::Void);
+                    }
                     unit.wait_for_value(unit.call(&main.read(unit, frame), &[unit.arguments()?])?)
                 })
             }

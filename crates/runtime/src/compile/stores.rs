@@ -34,13 +34,16 @@ impl Change {
         frame: &mut [Value],
         site: Site,
         old: impl FnOnce(&mut [Value]) -> Outcome,
+        vacate: impl FnOnce(&mut [Value]) -> Outcome<()>,
     ) -> Outcome<(Value, Value)> {
         let new = match self {
             Self::Replace(value) => value(unit, frame)?,
             Self::Combine(op, operand) => {
                 let (old, operand) = (old(frame)?, operand(unit, frame)?);
-                on_numbers(*op, &old, &operand)
-                    .map_or_else(|| unit.at(site, unit.arithmetic(*op, old, operand)), Ok)?
+                on_numbers(*op, &old, &operand).map_or_else(
+                    || unit.at(site, combined(unit, *op, [old, operand], || vacate(frame))),
+                    Ok,
+                )?
             }
             Self::Count(op) => {
                 let old = old(frame)?;
@@ -53,6 +56,20 @@ impl Change {
         };
         Ok((new.clone(), new))
     }
+}
+
+/// `vacate` empties the place that holds the old value, so that a string can grow where it is.
+#[inline(never)]
+fn combined(
+    unit: &Unit,
+    op: BinaryOp,
+    [old, operand]: [Value; 2],
+    vacate: impl FnOnce() -> Outcome<()>,
+) -> Outcome {
+    if op == BinaryOp::Add && unit.can_join(&old, &operand) {
+        vacate()?;
+    }
+    unit.arithmetic(op, old, operand)
 }
 
 #[inline(always)]
@@ -124,9 +141,27 @@ impl Compiler<'_> {
             },
             View::Compound { operation } => {
                 let View::Binary { op, left, right } = ast.view(operation) else { return None };
+                if let View::Member { object, name } = ast.view(left) {
+                    return Some(self.combine_member(op, [object, name, right], site));
+                }
                 match variable(self, left)? {
                     Place::Slot(slot) => self.arithmetic(op, left, right, site, Slot(slot)),
-                    place => write(place, self.value(operation)),
+                    place => {
+                        let operand = self.operand(right, &[]);
+                        with_operand!(operand => code(move |unit, frame| {
+                            let old = place.read(unit, frame);
+                            let held = operand.evaluate(unit, frame)?;
+                            let new = match on_numbers(op, &old, operand.peek(&held, frame)) {
+                                Some(new) => new,
+                                None => unit.at(site, combined(unit, op, [old, operand.take(held, frame)], || {
+                                    place.write(unit, frame, Value::Null);
+                                    Ok(())
+                                }))?,
+                            };
+                            place.write(unit, frame, new);
+                            Ok(())
+                        }))
+                    }
                 }
             }
             View::Step { op, target } => {
@@ -137,6 +172,27 @@ impl Compiler<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn combine_member(
+        &mut self,
+        op: BinaryOp,
+        [object, name, right]: [NodeId; 3],
+        site: Site,
+    ) -> Code<()> {
+        let (reading, writing) = (self.access(object, name), self.access(object, name));
+        let (object, operand) = (self.operand(object, &[right]), self.operand(right, &[]));
+        with_object!(object => with_operand!(operand => code(move |unit, frame| {
+            let target = object.evaluate(unit, frame)?;
+            let old = unit.at(site, unit.member(object.peek(&target, frame), &reading))?;
+            let held = operand.evaluate(unit, frame)?;
+            let target = object.peek(&target, frame);
+            if let Some(new) = on_numbers(op, &old, operand.peek(&held, frame)) {
+                return unit.at(site, unit.set_number(target, &writing, new));
+            }
+            let set = |value| unit.set_member(target, &writing, value);
+            unit.at(site, combined(unit, op, [old, operand.take(held, frame)], || set(Value::Null)).and_then(set))
+        })))
     }
 
     pub(super) fn assignment(&mut self, node: NodeId) -> Code {
@@ -157,9 +213,13 @@ impl Compiler<'_> {
                     (self.access(object, name), self.access(object, name), self.value(object));
                 code(move |unit, frame| {
                     let object = object(unit, frame)?;
-                    let (stored, result) = change.apply(unit, frame, site, |_| {
-                        unit.at(site, unit.member(&object, &reading))
-                    })?;
+                    let (stored, result) = change.apply(
+                        unit,
+                        frame,
+                        site,
+                        |_| unit.at(site, unit.member(&object, &reading)),
+                        |_| unit.set_member(&object, &writing, Value::Null),
+                    )?;
                     unit.at(site, unit.set_member(&object, &writing, stored)).map(|()| result)
                 })
             }
@@ -167,17 +227,29 @@ impl Compiler<'_> {
                 let (object, index) = (self.value(object), self.value(index));
                 code(move |unit, frame| {
                     let (object, index) = (object(unit, frame)?, index(unit, frame)?);
-                    let (stored, result) = change.apply(unit, frame, site, |_| {
-                        unit.at(site, unit.element(&object, &index))
-                    })?;
+                    let (stored, result) = change.apply(
+                        unit,
+                        frame,
+                        site,
+                        |_| unit.at(site, unit.element(&object, &index)),
+                        |_| match object.data() {
+                            Some(Data::Instance(..)) => Ok(()),
+                            _ => unit.set_element(&object, &index, Value::Null),
+                        },
+                    )?;
                     unit.at(site, unit.set_element(&object, &index, stored)).map(|()| result)
                 })
             }
             _ => {
                 let (read, target) = (self.read(target), self.target(target));
                 code(move |unit, frame| {
-                    let (stored, result) =
-                        change.apply(unit, frame, site, |frame| read(unit, frame))?;
+                    let (stored, result) = change.apply(
+                        unit,
+                        frame,
+                        site,
+                        |frame| read(unit, frame),
+                        |frame| target.write(unit, frame, Value::Null),
+                    )?;
                     target.write(unit, frame, stored).map(|()| result)
                 })
             }

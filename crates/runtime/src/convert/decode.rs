@@ -38,14 +38,12 @@ impl<'a> Decoder<'a> {
     }
 
     /// The entries of a record, or the public fields of an object.
-    fn entries<'de>(
-        &self,
-    ) -> Option<MapDeserializer<'de, std::vec::IntoIter<(String, Self)>, Error>> {
+    fn entries<'de>(&self) -> Option<MapDeserializer<'de, std::vec::IntoIter<(Key, Self)>, Error>> {
         let entries = self.value.public_entries()?.into_iter();
-        let entries: Vec<_> = entries.map(|(key, value)| (key, self.inner(value))).collect();
+        let entries: Vec<_> = entries.map(|(key, value)| (Key(key), self.inner(value))).collect();
         self.parts.set(
             self.parts.get()
-                + entries.iter().map(|(key, _)| key.len() / BYTES_PER_PART).sum::<usize>(),
+                + entries.iter().map(|(key, _)| key.0.len() / BYTES_PER_PART).sum::<usize>(),
         );
         Some(MapDeserializer::new(entries.into_iter()))
     }
@@ -163,5 +161,54 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
 
     serde::forward_to_deserialize_any! {
         bool f32 f64 char str string bytes byte_buf unit_struct seq tuple tuple_struct map struct identifier
+    }
+}
+
+/// The key of a record, which for a map with integers as keys is read as one.
+struct Key(String);
+
+impl IntoDeserializer<'_> for Key {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+macro_rules! whole_keys {
+    ($($method:ident)+) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            match self.0.parse() {
+                Ok(whole) => visitor.visit_i64(whole),
+                Err(_) => visitor.visit_string(self.0),
+            }
+        }
+    )+};
+}
+
+impl<'de> Deserializer<'de> for Key {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_string(self.0)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_enum(self.0.into_deserializer())
+    }
+
+    whole_keys! {
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i128 u128 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct identifier ignored_any
     }
 }

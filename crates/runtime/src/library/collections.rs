@@ -1,11 +1,13 @@
 //! The members of arrays, tuples and records.
 
 use std::cmp::Ordering;
+use std::collections::VecDeque;
 
 use langyard_ast::BinaryOp;
 
 use super::{Call, intrinsics, natives};
 use crate::failure::Outcome;
+use crate::heap::Held;
 use crate::text::Form;
 use crate::value::{Data, Value};
 
@@ -19,15 +21,18 @@ natives! {
         /// Its text form.
         "toString": "() -> String" => intrinsics::to_string,
         /// Adds an element at the end, and gives the array.
-        "push": "(element: T) -> T[]" => |call| change(call, false, |it| it.push(call.get(1))).map(|()| call.get(0)),
+        "push": "(element: T) -> T[]" => |call| change(call, |it| it.push_back(call.get(1))).map(|()| call.get(0)),
         /// Adds an element in front, and gives the array.
-        "unshift": "(element: T) -> T[]" => |call| change(call, true, |it| it.insert(0, call.get(1))).map(|()| call.get(0)),
+        "unshift": "(element: T) -> T[]" => |call| change(call, |it| it.push_front(call.get(1))).map(|()| call.get(0)),
         /// Removes the last element and gives it, or `null`.
-        "pop": "() -> T" => |call| change(call, false, |items| items.pop().unwrap_or(Value::Null)),
+        "pop": "() -> T" => |call| change(call, |items| items.pop_back().unwrap_or(Value::Null)),
         /// Removes the first element and gives it, or `null`.
-        "shift": "() -> T" => |call| change(call, true, |it| if it.is_empty() { Value::Null } else { it.remove(0) }),
+        "shift": "() -> T" => |call| change(call, |items| items.pop_front().unwrap_or(Value::Null)),
         /// Reverses it in place, and gives it.
-        "reverse": "() -> T[]" => |call| change(call, true, |items| items.reverse()).map(|()| call.get(0)),
+        "reverse": "() -> T[]" => |call| {
+            call.unit.spend(call.get(0).length().unwrap_or(0) / MOVES_PER_STEP)?;
+            change(call, |items| items.make_contiguous().reverse()).map(|()| call.get(0))
+        },
         /// Sorts it in place, and gives it: by `<`, or by the sign that `compare` gives. Equal
         /// elements keep their order.
         "sort": "(compare: ((T, T) -> Any)?) -> T[]" => sort,
@@ -119,19 +124,13 @@ fn first(call: &Call<'_>, verdict: bool) -> Outcome<Option<Value>> {
 
 /// Changes the array, which may take the argument in.
 #[inline]
-fn change<T>(
-    call: &Call<'_>,
-    moves_all: bool,
-    change: impl FnOnce(&mut Vec<Value>) -> T,
-) -> Outcome<T> {
+fn change<T>(call: &Call<'_>, change: impl FnOnce(&mut VecDeque<Value>) -> T) -> Outcome<T> {
     let Some((object, Data::Array(items))) = call.arguments[0].object().map(|it| (it, &it.data))
     else {
         return call.wrong(0, "an Array");
     };
     let (length, capacity) = (items.borrow().len(), items.borrow().capacity());
-    if moves_all {
-        call.unit.spend(length / MOVES_PER_STEP)?;
-    }
+
     if let Some(argument) = call.arguments.get(1) {
         call.unit.note_store(object, argument);
         if length == capacity {
@@ -192,6 +191,8 @@ fn sort(call: &Call<'_>) -> Outcome {
         };
         Ok(order == Some(Ordering::Greater))
     };
+    let mut held = Held::default();
+    unit.hold(&mut held, 2 * call.get(0).length().unwrap_or(0) * size_of::<Value>())?;
     let mut items: Vec<Value> = call.get(0).items().collect();
     let (mut merged, mut width) = (Vec::with_capacity(items.len()), 1);
     while width < items.len() {
@@ -208,5 +209,5 @@ fn sort(call: &Call<'_>) -> Outcome {
         std::mem::swap(&mut items, &mut merged);
         width *= 2;
     }
-    change(call, false, |old| std::mem::replace(old, items)).map(|_| call.get(0))
+    change(call, |old| std::mem::replace(old, items.into())).map(|_| call.get(0))
 }

@@ -146,14 +146,19 @@ impl Call<'_> {
         Ok(start..start.max(bound(2, length)?))
     }
 
-    /// An array of `count` values at most.
+    /// An array with room for `count` values from the start.
     fn array(&self, count: usize, values: impl Iterator<Item = Outcome>) -> Outcome {
-        self.unit.reserve(count.saturating_mul(size_of::<Value>()))?;
+        let mut held = crate::heap::Held::default();
+        self.unit.hold(&mut held, count.saturating_mul(size_of::<Value>()))?;
         let mut items = Vec::with_capacity(count);
         for value in values {
             self.unit.spend(1)?;
             items.push(value?);
+            if items.len() > count && items.len().is_power_of_two() {
+                self.unit.hold(&mut held, 2 * size_of_val(&items[..]))?;
+            }
         }
+        drop(held);
         items.shrink_to_fit();
         self.unit.array(items)
     }

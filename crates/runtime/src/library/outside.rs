@@ -1,7 +1,7 @@
 //! The built-ins that wait, or reach outside the program.
 
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Call, natives};
 use crate::failure::{Failure, Outcome};
@@ -41,7 +41,7 @@ natives! {
     "async" (Clock) {
         /// A promise that is kept when so much time has passed since the call.
         "delay": "(milliseconds: Float) -> Promise<Void>" => |call| {
-            call.unit.promise(Work::Delay(call.unit.timer(Instant::now() + duration(call, 0)?)))
+            call.unit.promise(Work::Delay(call.unit.timer(duration(call, 0)?)))
         },
     }
     "fs" (Files) {
@@ -69,7 +69,8 @@ natives! {
         /// The body of the response. Other tasks run meanwhile. A status of 400 or more is an error,
         /// and so is taking longer than `timeout` milliseconds, by default 30,000.
         "get": "(url: String, timeout: Float?) -> String" => |call| fetch(call, None),
-        /// The same for a POST of the body's text form.
+        /// The same for a POST of the body's text form, which is sent as JSON if it is an array or an
+        /// object of that, and else as plain text.
         "post": "(url: String, body: Any, timeout: Float?) -> String" => |call| fetch(call, Some(call.unit.text(&call.get(1), Form::Plain)?)),
     }
     "Lib" (Imports) {
@@ -146,7 +147,11 @@ fn fetch(call: &Call<'_>, body: Option<String>) -> Outcome {
     let last = 1 + usize::from(body.is_some());
     let timeout = call.has(last).then(|| duration(call, last)).transpose()?;
     let send = gifts(call).network.as_ref().expect(IS_GIVEN);
-    let response =
-        unit.wait_for(unit.outside(|| send(Request { url: url.to_owned(), body, timeout }))?)?;
-    response.map_or_else(|why| call.fail(&format!("{url}: {why}")), |body| unit.string(body))
+    let request =
+        Request { method: call.native.name.to_uppercase(), url: url.to_owned(), body, timeout };
+    match unit.wait_for(unit.outside(|| send(request))?)? {
+        Ok(response) if response.status < 400 => unit.string(response.body),
+        Ok(response) => call.fail(&format!("{url}: the status is {}", response.status)),
+        Err(why) => call.fail(&format!("{url}: {why}")),
+    }
 }

@@ -83,9 +83,10 @@ fn replace(call: &Call<'_>) -> Outcome {
 fn slice(call: &Call<'_>) -> Outcome {
     let (object, range) = (call.get(0), call.range()?);
     let Some(Data::String(string)) = object.data() else { return call.wrong(0, "a String") };
-    // Only in ASCII are the places known without counting.
-    let text = if string.length == string.text.len() { &string.text } else { call.text(0)? };
-    call.unit.string(&text[string.offset(range.start)..string.offset(range.end)])
+    call.unit.string(
+        &string.text
+            [call.unit.offset(string, range.start)?..call.unit.offset(string, range.end)?],
+    )
 }
 
 fn repeat(call: &Call<'_>) -> Outcome {

@@ -129,7 +129,8 @@ impl Recovery<'_> {
             is_odd(&repair.text) && !is_odd(&text[start..end]) && {
                 let before = &text[text.ceil_char_boundary(start.saturating_sub(FAR_BYTES))..start];
                 let after = &text[end..text.floor_char_boundary(end + FAR_BYTES)];
-                before.rsplit(LINE_BREAKS).next().map(is_odd) == after.split(LINE_BREAKS).next().map(is_odd)
+                before.rsplit(LINE_BREAKS).next().map(is_odd)
+                    == after.split(LINE_BREAKS).next().map(is_odd)
             }
         })
     }
