@@ -10,7 +10,7 @@ use langyard_vm::Parsed;
 
 use crate::loader::TokenRewrite;
 use crate::tiers::Tiers;
-use crate::{Ast, Diagnostic, Engine, Error, Grammar, Module, Source};
+use crate::{Ast, Diagnostic, Error, Grammar, Module, Source};
 
 /// The Rust code that the modules of a grammar bring.
 pub struct Hooks {
@@ -96,10 +96,10 @@ impl Tokens for TokenReader<'_> {
         Some(rewrites.iter().fold(text.to_owned(), |text, rewrite| rewrite(&text)))
     }
 
-    fn parse_inside(&self, site: usize, text: &str) -> Option<Vec<RawNode>> {
+    fn parse_inside(&self, site: usize, text: &str, length: usize) -> Option<Vec<RawNode>> {
         let lower = || Some(Box::new(Tiers::new(self.reader.actions.lower_inside(site).ok()?)));
         let inside = self.reader.insides[site].get_or_init(lower).as_ref()?;
-        let parsed = inside.parse(text, Engine::Auto, self.depth_limit);
+        let parsed = inside.parse_beginning(text, length, self.depth_limit);
         parsed.errors.is_empty().then_some(parsed.nodes)
     }
 }

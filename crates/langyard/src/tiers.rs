@@ -39,20 +39,25 @@ impl Tiers {
         }
     }
 
+    /// Parses about `length` bytes at the beginning of `text`. That is left to the VM, since the
+    /// native engine would copy all the rest.
+    pub fn parse_beginning(&self, text: &str, length: usize, depth_limit: u32) -> Parsed {
+        let early =
+            self.parser.get().is_none().then(|| self.unoptimized(text, length, depth_limit));
+        early.flatten().unwrap_or_else(|| self.parser().parse(text, Engine::Vm, depth_limit))
+    }
+
     #[cold]
     fn parse_early(&self, text: &str, engine: Engine, depth_limit: u32) -> Parsed {
-        let (Lowered { plan, vocabulary, .. }, cost) =
-            (&self.lowered, text.len() + BYTES_PER_PARSE);
-        if engine == Engine::Auto
-            && self.bytes_seen.fetch_add(cost, Ordering::Relaxed) + cost <= BREAK_EVEN
-            && let Some(parsed) = langyard_vm::parse_unoptimized(
-                (plan, vocabulary),
-                text,
-                Limits::new(text, depth_limit),
-            )
-        {
-            return parsed;
-        }
-        self.parser().parse(text, engine, depth_limit)
+        let early =
+            (engine == Engine::Auto).then(|| self.unoptimized(text, text.len(), depth_limit));
+        early.flatten().unwrap_or_else(|| self.parser().parse(text, engine, depth_limit))
+    }
+
+    fn unoptimized(&self, text: &str, length: usize, depth_limit: u32) -> Option<Parsed> {
+        let (Lowered { plan, vocabulary, .. }, cost) = (&self.lowered, length + BYTES_PER_PARSE);
+        let is_early = self.bytes_seen.fetch_add(cost, Ordering::Relaxed) + cost <= BREAK_EVEN;
+        let limits = Limits::new(text, depth_limit);
+        is_early.then(|| langyard_vm::parse_unoptimized((plan, vocabulary), text, limits))?
     }
 }

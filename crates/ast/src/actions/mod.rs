@@ -50,8 +50,8 @@ pub enum Site {
 pub trait Tokens {
     /// The text that is to stand for a token of this rule, if not its own.
     fn rewrite(&self, rule: usize, text: &str) -> Option<String>;
-    /// The nodes inside the token of this site, with which `text` begins.
-    fn parse_inside(&self, site: usize, text: &str) -> Option<Vec<RawNode>>;
+    /// The nodes inside the token of this site, which is the first `length` bytes of `text`.
+    fn parse_inside(&self, site: usize, text: &str, length: usize) -> Option<Vec<RawNode>>;
 }
 
 /// A parse of a whole text.
@@ -202,7 +202,7 @@ impl Run<'_> {
         found: Match<'_>,
     ) -> Fatal<Item> {
         let rest = rewritten.unwrap_or(rest);
-        let inside = self.tokens.parse_inside(usize::from(node.kind), rest);
+        let inside = self.tokens.parse_inside(usize::from(node.kind), rest, found.text.len());
         match inside
             .filter(|nodes| nodes.last().is_some_and(|root| root.end as usize == found.text.len()))
         {
