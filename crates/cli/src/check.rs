@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use langyard::{Checker, Grammar};
+use langyard::{Checker, Grammar, Notation};
 use langyard_project::{Origin, Project, dependencies, equip};
 
 use crate::args::CheckArgs;
@@ -23,7 +23,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
         grammar_files.extend(found.into_iter().flatten().filter(|it| is_grammar_file(it)));
         texts.push((path, grammar_files.len() > count));
     }
-    let mut status = check_grammars(console, &grammar_files);
+    let mut status = check_grammars(console, &grammar_files, args.grammar.tokens.as_deref());
     let mut jobs = Vec::new();
     for (path, has_grammars) in texts {
         match has_grammars {
@@ -133,9 +133,17 @@ impl Checkers<'_> {
 }
 
 /// A module is checked as a part of the grammars that use it, since alone it may not be whole.
-fn check_grammars(console: Console, paths: &[PathBuf]) -> Status {
-    let loaded: Vec<Result<Grammar, Messages>> =
-        paths.iter().map(|path| grammars::load(console, path)).collect();
+fn check_grammars(console: Console, paths: &[PathBuf], tokens: Option<&Path>) -> Status {
+    let loaded: Vec<Result<Grammar, Messages>> = paths
+        .iter()
+        .map(|path| {
+            grammars::load(
+                console,
+                path,
+                tokens.filter(|_| Notation::of_file(path) == Some(Notation::Nearley)),
+            )
+        })
+        .collect();
     let real = |path: &Path| path.canonicalize().ok();
     let modules = loaded.iter().flatten().flat_map(|grammar| grammar.sources().skip(1));
     let modules: HashSet<_> = modules.filter_map(|module| real(module.name.as_ref())).collect();
@@ -145,7 +153,8 @@ fn check_grammars(console: Console, paths: &[PathBuf]) -> Status {
             console.diagnostics(&input::name(path), it.source(), &it.warnings(), Status::Unable)
         };
         let messages = grammar.map_or_else(|faults| faults, warn);
-        if real(path).is_none_or(|path| !modules.contains(&path))
+        if real(path)
+            .is_none_or(|path| !modules.contains(&path) && tokens.and_then(real) != Some(path))
             && printed.insert(messages.text.clone())
         {
             status = status.max(messages.print());

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use langyard::{Grammar, Loader, Options};
+use langyard::{Grammar, Loader, Notation, Options};
 use langyard_project::{MANIFEST_NAMES, Project};
 
 use crate::args::GrammarArgs;
@@ -24,22 +24,31 @@ pub struct Grammars {
 
 impl Grammars {
     pub fn new(console: Console, args: &GrammarArgs) -> Result<Self, Messages> {
-        Self::with_options(console, args.grammar.as_deref(), args.options())
+        Self::with_options(console, args.grammar.as_deref(), args.tokens.as_deref(), args.options())
     }
 
     pub fn plain(console: Console, named: Option<&Path>) -> Result<Self, Messages> {
-        Self::with_options(console, named, Options::new())
+        Self::with_options(console, named, None, Options::new())
     }
 
     fn with_options(
         console: Console,
         named: Option<&Path>,
+        tokens: Option<&Path>,
         options: Options,
     ) -> Result<Self, Messages> {
         let mut grammars =
             Self { console, options, named: None, bundled: HashMap::new(), listed: HashMap::new() };
         if let Some(name) = named {
-            let grammar = load(console, name)?;
+            let grammar = load(console, name, tokens)?;
+            console
+                .diagnostics(
+                    &input::name(name),
+                    grammar.source(),
+                    &grammar.caveats(),
+                    Status::Unable,
+                )
+                .print();
             grammars.named = Some(grammars.configure(&grammar, &input::name(name))?);
         }
         Ok(grammars)
@@ -65,7 +74,7 @@ impl Grammars {
                 self.console.unable(format!("cannot read {}: {error}", path.display()))
             }
             _ => self.console.unable(format!(
-                "no grammar is known for {}: list one in the manifest's `grammars`, or name one with `-g`: a `.yard` file, or one of {}",
+                "no grammar is known for {}: list one in the manifest's `grammars`, or name one with `-g`: a file, or one of {}",
                 input::name(path),
                 bundled_names()
             )),
@@ -94,7 +103,7 @@ impl Grammars {
         }
         let Some(name) = Grammar::bundled_name_for(path) else { return Ok(None) };
         if !self.bundled.contains_key(name) {
-            let grammar = self.configure(&load(self.console, name.as_ref())?, name)?;
+            let grammar = self.configure(&load(self.console, name.as_ref(), None)?, name)?;
             self.bundled.insert(name, grammar);
         }
         Ok(self.bundled.get(name).cloned())
@@ -120,8 +129,8 @@ impl Grammars {
     /// The grammars that a manifest lists. One that uses another is tried before that.
     pub fn of_project(&self, project: &Project) -> Result<Rc<[Grammar]>, Messages> {
         let paths = project.manifest.grammars.iter().map(|grammar| project.root.join(grammar));
-        let loaded =
-            paths.map(|path| self.configure(&load(self.console, &path)?, &input::name(&path)));
+        let loaded = paths
+            .map(|path| self.configure(&load(self.console, &path, None)?, &input::name(&path)));
         let mut grammars = loaded.collect::<Result<Vec<Grammar>, _>>()?;
         let used: HashSet<String> =
             grammars.iter().flat_map(|it| it.sources().skip(1)).map(|it| it.text.clone()).collect();
@@ -137,11 +146,11 @@ impl Grammars {
 }
 
 pub fn is_grammar_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("yard"))
+    Notation::of_file(path).is_some()
 }
 
 /// The grammar of a bundled language or of a file.
-pub fn load(console: Console, name: &Path) -> Result<Grammar, Messages> {
+pub fn load(console: Console, name: &Path, tokens: Option<&Path>) -> Result<Grammar, Messages> {
     if let Some(grammar) = name.to_str().and_then(Grammar::bundled) {
         return Ok(grammar.clone());
     }
@@ -153,7 +162,12 @@ pub fn load(console: Console, name: &Path) -> Result<Grammar, Messages> {
     }
     let source = input::read(console, name, Status::Unable)?;
     let (loader, name) = (Loader::new().folder(name.parent().unwrap_or(name)), input::name(name));
-    loader.load(&name, &source).map_err(|error| console.error(&error, &name, Status::Unable))
+    let tokens = tokens.map(|tokens| load(console, tokens, None)).transpose()?;
+    tokens
+        .iter()
+        .fold(loader, Loader::tokens)
+        .load(&name, &source)
+        .map_err(|error| console.error(&error, &name, Status::Unable))
 }
 
 fn bundled_names() -> String {

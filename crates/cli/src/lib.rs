@@ -7,6 +7,7 @@ mod ast;
 mod batch;
 mod check;
 mod console;
+mod convert;
 mod corpus;
 mod grammars;
 mod input;
@@ -32,7 +33,7 @@ use args::{Cli, Command, RunnerCli};
 use console::{Console, Failure, Status};
 
 /// What serves the author of a grammar, and not the users of one language.
-const FOR_AUTHORS: [&str; 5] = ["parse", "tokens", "test", "sample", "trace"];
+const FOR_AUTHORS: [&str; 6] = ["parse", "tokens", "test", "sample", "trace", "convert"];
 
 pub fn langyard() -> ExitCode {
     let cli = Cli::parse();
@@ -50,7 +51,7 @@ pub fn toolchain(name: &'static str, language: &'static str) -> ExitCode {
             let command = command.after_help(None::<&str>).mut_args(|argument| {
                 match argument.get_id().as_str() {
                     "grammar" => argument.required(false).default_value(language).hide(true),
-                    "language" | "rule" | "partial" => argument.hide(true),
+                    "language" | "rule" | "partial" | "tokens" => argument.hide(true),
                     _ => argument,
                 }
             });
@@ -107,6 +108,7 @@ fn dispatch(console: Console, out: &mut impl Write, command: &Command) -> Result
         Command::Test(args) => test::run(console, out, args),
         Command::Sample(args) => sample::run(console, out, args),
         Command::Trace(args) => trace::run(console, out, args),
+        Command::Convert(args) => convert::run(console, out, args),
         Command::Reserved(_) => {
             Err(console.unable("this command is reserved, and does nothing yet").into())
         }

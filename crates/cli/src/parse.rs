@@ -15,17 +15,25 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
             Ok(read) => read,
             Err(messages) => return Ok(messages),
         };
-        let (name, tree) = (input::name(&job.path), job.grammar.parse(&text));
+        let name = input::name(&job.path);
+        if args.count {
+            let count =
+                bad_bytes.map_or_else(|| job.grammar.count(&text), |error| Err(vec![error]));
+            let file = if job.is_in_folder { format!("{name}: ") } else { String::new() };
+            writeln!(out, "{file}{}", count.as_ref().map_or("0".to_owned(), ToString::to_string))?;
+            return Ok(console.diagnostics(
+                &name,
+                &text,
+                &count.err().unwrap_or_default(),
+                Status::Rejected,
+            ));
+        }
+        let tree = job.grammar.parse(&text);
         // The syntax errors of what is not text would only be noise.
         let errors = if bad_bytes.is_some() { bad_bytes.as_slice() } else { tree.errors() };
         // The tree is written in small pieces, which are cheap only on a writer of a known type.
         let mut out = BufWriter::new(out);
         match args.format {
-            // Ordered choice leaves no ambiguity.
-            _ if args.count && job.is_in_folder => {
-                writeln!(out, "{name}: {}", u8::from(errors.is_empty()))?
-            }
-            _ if args.count => writeln!(out, "{}", u8::from(errors.is_empty()))?,
             TreeFormat::Tree => {
                 if names_files {
                     writeln!(out, "==> {name} <==")?;

@@ -35,7 +35,7 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
     let grammar = match grammars.named() {
         Some(grammar) => grammar.clone(),
         None if let Some(first) = grammars.of_project(&project)?.first() => first.clone(),
-        None => grammars::load(console, USUAL_LANGUAGE.as_ref())?,
+        None => grammars::load(console, USUAL_LANGUAGE.as_ref(), None)?,
     };
     let screen = Screen::new();
     let host = equip(

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use langyard::Grammar;
+use langyard::{Grammar, Notation};
 use langyard_project::replace_file;
 use similar::TextDiff;
 
@@ -24,14 +24,18 @@ pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<St
     let grammars = Grammars::new(console, &args.grammar)?;
     let mut corpora: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     for file in corpus_files(console, &args.paths)? {
-        let grammar =
-            args.grammar.grammar.clone().map_or_else(|| grammar_beside(console, &file), Ok)?;
+        let grammar = args
+            .grammar
+            .grammar
+            .clone()
+            .map_or_else(|| grammar_beside(console, &file, args.grammar.tokens.as_deref()), Ok)?;
         corpora.entry(grammar).or_default().push(file);
     }
     let (mut tally, mut tested) = (Tally::default(), Vec::new());
     for (path, files) in &corpora {
         let name = input::name(path);
-        let grammar = grammars.configure(&grammars::load(console, path)?, &name)?;
+        let grammar = grammars
+            .configure(&grammars::load(console, path, args.grammar.tokens.as_deref())?, &name)?;
         let mut inputs = Vec::new();
         for file in files {
             inputs.extend(run_file(console, out, &grammar, file, args.update, &mut tally)?);
@@ -139,7 +143,11 @@ fn corpus_files(console: Console, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Mes
 }
 
 /// The grammar of the corpus's name up to its first dot, or else the only one, in its folder or the one above.
-fn grammar_beside(console: Console, corpus: &Path) -> Result<PathBuf, Messages> {
+fn grammar_beside(
+    console: Console,
+    corpus: &Path,
+    tokens: Option<&Path>,
+) -> Result<PathBuf, Messages> {
     let folder = corpus.parent().unwrap_or(Path::new(""));
     let above =
         if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") };
@@ -147,12 +155,15 @@ fn grammar_beside(console: Console, corpus: &Path) -> Result<PathBuf, Messages> 
         let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
         let found: Vec<PathBuf> = entries
             .map(|entry| folder.join(entry.file_name()))
-            .filter(|it| is_grammar_file(it))
+            .filter(|it| {
+                is_grammar_file(it)
+                    && tokens.is_none_or(|tokens| tokens.file_name() != it.file_name())
+            })
             .collect();
-        found
-            .iter()
-            .find(|grammar| found.len() == 1 || grammar.file_prefix() == corpus.file_prefix())
-            .cloned()
+        let alike =
+            found.iter().filter(|it| found.len() == 1 || it.file_prefix() == corpus.file_prefix());
+        // A grammar that has been converted lies beside the old one.
+        alike.min_by_key(|&it| (Notation::of_file(it) != Some(Notation::Yard), it)).cloned()
     };
     let unknown = || {
         console.unable(format!("no grammar is known for {}: name one with `-g`", corpus.display()))

@@ -4,7 +4,7 @@ use langyard_syntax::Diagnostic;
 use langyard_vm::plan::components;
 
 use crate::Checked;
-use crate::ir::{Expr, ExprKind, RuleKind};
+use crate::ir::{Expr, ExprKind, Notation, RuleKind};
 
 const MOST_IDLE_STEPS: u64 = 100_000;
 
@@ -21,10 +21,12 @@ pub fn endless_loops(checked: &Checked) -> Vec<Diagnostic> {
         instance.visit(|expr| {
             let ExprKind::Repeat { body, max, separator, .. } = &expr.kind else { return };
             let is_nullable = |part: &Expr| checked.traits.expr(part).nullable;
-            if max.is_none_or(|max| max > 1)
-                && is_nullable(body)
-                && separator.as_deref().is_none_or(is_nullable)
-            {
+            // Other notations allow a count of what may be empty, and a loop may be emptying the stack.
+            let is_endless = match checked.grammar.notation {
+                Notation::Yard => max.is_none_or(|max| max > 1),
+                _ => max.is_none() && !checked.uses_stack,
+            };
+            if is_endless && is_nullable(body) && separator.as_deref().is_none_or(is_nullable) {
                 let cause = match nullable_rule(checked, body) {
                     Some(cause) => format!("`{cause}`"),
                     None => "what it repeats".to_owned(),
@@ -61,7 +63,7 @@ pub fn unfinishable_rules(checked: &Checked) -> Vec<Diagnostic> {
         cycle.sort_unstable();
         let stays_inside =
             |&member: &usize| graph[member].iter().all(|it| cycle.binary_search(it).is_ok());
-        if is_stuck(cycle[0]) && cycle.iter().all(stays_inside) {
+        if is_stuck(cycle[0]) && !graph[cycle[0]].is_empty() && cycle.iter().all(stays_inside) {
             let name = checked.name_of(cycle[0]);
             let message = match cycle.len() {
                 1 => format!("`{name}` can never finish, since it always needs itself again"),
@@ -86,6 +88,12 @@ pub fn idle_rules(checked: &Checked) -> Vec<Diagnostic> {
         match &expr.kind {
             _ if !checked.traits.expr(expr).nullable => 1,
             ExprKind::Use(used) => known[used.instance],
+            ExprKind::Repeat { body, min, max, .. } if checked.traits.expr(body).nullable => {
+                steps(checked, known, body)
+                    .saturating_mul(max.unwrap_or(*min).max(1).into())
+                    .min(MOST_IDLE_STEPS)
+                    + 1
+            }
             _ => expr.children().map(|child| steps(checked, known, child)).sum::<u64>() + 1,
         }
     }
@@ -96,7 +104,13 @@ pub fn idle_rules(checked: &Checked) -> Vec<Diagnostic> {
         let alternatives = &checked.instances.all[instance].alternatives;
         known[instance] =
             alternatives.iter().map(|it| steps(checked, &known, it)).max().unwrap_or(1);
-        if known[instance] > MOST_IDLE_STEPS {
+        let mut most = known[instance];
+        checked.instances.all[instance].visit(|expr| {
+            if matches!(expr.kind, ExprKind::Repeat { .. }) {
+                most = most.max(steps(checked, &known, expr))
+            }
+        });
+        if most > MOST_IDLE_STEPS {
             return vec![crate::too_large(checked.rule_of(instance))];
         }
     }

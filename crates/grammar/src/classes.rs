@@ -9,10 +9,7 @@ pub fn union(first: &Class, second: &Class) -> Class {
         (Wide::None, wide) | (wide, Wide::None) => wide.clone(),
         (Wide::Ranges(first), Wide::Ranges(second)) => {
             let ranges = first.iter().chain(second.iter());
-            from_unicode(&ClassUnicode::new(
-                ranges.map(|&(low, high)| ClassUnicodeRange::new(low, high)),
-            ))
-            .wide
+            from_unicode(&of_ranges(ranges.copied())).wide
         }
     };
     Class { ascii: first.ascii | second.ascii, wide }
@@ -36,6 +33,11 @@ pub fn fold_case(text: &str) -> String {
 
 pub fn from_unicode(class: &ClassUnicode) -> Class {
     Class::new(class.iter().map(|range| (range.start(), range.end())))
+}
+
+/// The ranges may come in any order.
+pub fn of_ranges(ranges: impl IntoIterator<Item = (char, char)>) -> ClassUnicode {
+    ClassUnicode::new(ranges.into_iter().map(|(low, high)| ClassUnicodeRange::new(low, high)))
 }
 
 /// A character that is in both.

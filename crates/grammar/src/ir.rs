@@ -2,9 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
-use langyard_syntax::Span;
 use langyard_syntax::flat::KindId;
-use langyard_vm::plan::Class;
+use langyard_syntax::{Diagnostic, Span};
+use langyard_vm::plan::{Class, Stack};
 
 use crate::modules::Modules;
 
@@ -23,6 +23,22 @@ pub struct Grammar {
     pub precedence: Vec<Vec<Level>>,
     /// The files in which all spans lie.
     pub modules: Modules,
+    pub notation: Notation,
+    /// The rule to start from, in a notation that has its own way to say.
+    pub start: Option<usize>,
+    /// Where the grammar does not do here what it does in the tool that it was written for.
+    pub caveats: Vec<Diagnostic>,
+    /// Without their marks. They are kept only for converting.
+    pub comments: Vec<Name>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Notation {
+    #[default]
+    Yard,
+    Bnf,
+    Pest,
+    Nearley,
 }
 
 /// A word or a string of the grammar, with its place.
@@ -52,6 +68,18 @@ pub enum RuleKind {
     Token,
     Word,
     Skip,
+    /// A rule of another notation. It skips and makes nodes only where its instances say so.
+    Foreign(Modifier),
+}
+
+/// As pest has them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Modifier {
+    None,
+    Silent,
+    Atomic,
+    CompoundAtomic,
+    NonAtomic,
 }
 
 #[derive(Clone, Debug)]
@@ -74,7 +102,7 @@ pub struct Expr {
     pub kind: ExprKind,
     /// What follows `=>`. It has no bearing on the syntax tree.
     pub action: Option<Box<Action>>,
-    /// In the grammar for actions, the kind of the node that a match of this leaves.
+    /// In the grammar for actions and in other notations, the kind of the node that a match leaves.
     pub site: Option<KindId>,
 }
 
@@ -111,6 +139,20 @@ pub enum ExprKind {
     },
     Recall(String),
 
+    // Only other notations have the next six.
+    /// The start of the input.
+    Start,
+    /// Blanks and comments.
+    Skip,
+    Push(Box<Expr>),
+    Stack(Stack),
+    /// A token of this kind, from a lexer.
+    Token(String),
+    /// Says what the body leaves in the tree. Instances have sites instead.
+    Shaped {
+        shape: Shape,
+        body: Box<Expr>,
+    },
     // Only resolving makes the rest, which take the place of `Name`.
     Use(Use),
     Layout(LayoutToken),
@@ -121,6 +163,17 @@ pub enum ExprKind {
     },
     /// Fails if the body, an operator that may not follow, matches.
     Unchained(Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// A node of this kind.
+    Node(String),
+    /// A token of this kind, whose value lacks what is omitted inside.
+    Leaf(String),
+    Omit,
+    /// Nothing of its own. If the body makes no nodes, it is matched as one token, of this name.
+    Lexeme(Option<String>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -187,11 +240,12 @@ impl LayoutToken {
 
 impl Rule {
     pub fn is_lexical(&self) -> bool {
-        !matches!(self.kind, RuleKind::Plain | RuleKind::Tight)
+        matches!(self.kind, RuleKind::Token | RuleKind::Word | RuleKind::Skip)
     }
 
     pub fn makes_node(&self) -> bool {
-        self.kind != RuleKind::Skip && !self.name.text.starts_with('_')
+        !matches!(self.kind, RuleKind::Skip | RuleKind::Foreign(_))
+            && !self.name.text.starts_with('_')
     }
 }
 
@@ -222,10 +276,16 @@ macro_rules! children {
             ExprKind::Look { body, .. }
             | ExprKind::Commit(body)
             | ExprKind::Label { body, .. }
+            | ExprKind::Push(body)
+            | ExprKind::Shaped { body, .. }
             | ExprKind::Unchained(body) => (None, Some(body), None),
             ExprKind::Literal(_)
             | ExprKind::Class { .. }
             | ExprKind::Recall(_)
+            | ExprKind::Start
+            | ExprKind::Skip
+            | ExprKind::Stack(_)
+            | ExprKind::Token(_)
             | ExprKind::Use(_)
             | ExprKind::Layout(_)
             | ExprKind::Binds { .. } => (None, None, None),
@@ -237,6 +297,48 @@ macro_rules! children {
 impl Expr {
     pub fn new(span: Span, kind: ExprKind) -> Self {
         Self { span, kind, action: None, site: None }
+    }
+
+    pub fn literal(span: Span, text: impl Into<String>) -> Self {
+        Self::new(span, ExprKind::Literal(Literal { text: text.into(), caseless: false }))
+    }
+
+    pub fn name(span: Span, name: impl Into<String>) -> Self {
+        Self::new(span, ExprKind::Name { name: name.into(), arguments: Vec::new() })
+    }
+
+    pub fn any(span: Span) -> Self {
+        Self::new(span, ExprKind::Class { class: Class::any(), source: ".".to_owned() })
+    }
+
+    /// It matches nothing at all, not even the empty text.
+    pub fn never(span: Span) -> Self {
+        Self::new(span, ExprKind::Choice(Vec::new()))
+    }
+
+    /// A sequence or a choice, unless the list has just one part.
+    pub fn list(span: Span, list: Vec<Self>, kind: fn(Vec<Self>) -> ExprKind) -> Self {
+        <[Self; 1]>::try_from(list).map_or_else(|list| Self::new(span, kind(list)), |[only]| only)
+    }
+
+    pub fn negated(self) -> Self {
+        Self::new(self.span, ExprKind::Look { body: Box::new(self), negated: true })
+    }
+
+    pub fn repeated(self, span: Span, (min, max): (u32, Option<u32>)) -> Self {
+        Self::new(span, ExprKind::Repeat { body: Box::new(self), min, max, separator: None })
+    }
+
+    pub fn shaped(self, shape: Shape) -> Self {
+        Self::new(self.span, ExprKind::Shaped { shape, body: Box::new(self) })
+    }
+
+    /// The branches of a choice, or else the expression itself.
+    pub fn into_branches(self) -> Vec<Self> {
+        match self.kind {
+            ExprKind::Choice(branches) if self.site.is_none() && !branches.is_empty() => branches,
+            _ => vec![self],
+        }
     }
 
     /// This expression, with `action` to run after any that it has.

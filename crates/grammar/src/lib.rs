@@ -9,6 +9,8 @@
 mod actions;
 mod checks;
 mod classes;
+mod convert;
+mod foreign;
 mod hidden;
 pub mod ir;
 mod lower;
@@ -32,7 +34,7 @@ use langyard_vm::plan::{Plan, RuleInfo, Vocabulary};
 use rustc_hash::FxHashMap;
 
 pub use actions::Actions;
-use ir::{ExprKind, Grammar, Literal, Rule, RuleKind};
+use ir::{ExprKind, Grammar, Literal, Notation, Rule, RuleKind};
 pub use lower::Lowered;
 pub use modules::{Load, MAX_GRAMMAR_BYTES};
 pub use optimize::Optimizations;
@@ -59,6 +61,11 @@ pub struct Checked {
     pub actions: Option<Arc<Actions>>,
     /// Each keyword, and whether it is reserved.
     keywords: BTreeMap<Literal, bool>,
+    /// The kind of a root that stands above the node of every rule.
+    root_kind: Option<KindId>,
+    uses_stack: bool,
+    /// The grammar that makes the tokens, for one that does not read characters.
+    lexer: Option<Arc<Checked>>,
 }
 
 /// What a plan is to parse, and to give.
@@ -99,9 +106,17 @@ impl Checked {
     }
 
     pub fn from_modules(root: Source, load: &mut Load<'_>) -> Result<Self, Vec<Diagnostic>> {
-        let grammar = modules::read(root, load)?;
+        Self::from_grammar(modules::read(root, load)?, None)
+    }
+
+    fn from_grammar(grammar: Grammar, lexer: Option<Self>) -> Result<Self, Vec<Diagnostic>> {
         let modules = grammar.modules.clone();
-        Self::new(grammar).map_err(|mut errors| {
+        let checked = if grammar.notation == Notation::Yard {
+            Self::new(grammar)
+        } else {
+            foreign::check(grammar, lexer)
+        };
+        checked.map_err(|mut errors| {
             // The instances of one rule share its faults.
             errors.sort_by(|first, second| {
                 (first.span, &first.message).cmp(&(second.span, &second.message))
@@ -132,6 +147,9 @@ impl Checked {
             is_ordered,
             actions: None,
             keywords,
+            root_kind: None,
+            uses_stack: false,
+            lexer: None,
         };
         none([checks::endless_loops(&checked), checks::unfinishable_rules(&checked)].concat())?;
         none(checks::idle_rules(&checked))?;
@@ -142,9 +160,13 @@ impl Checked {
         Ok(checked)
     }
 
-    /// The whole input, from the start rule, as a tree.
+    /// The whole input, from the start rule, as a tree. In pest, a rule need not reach the end.
     pub fn start(&self) -> Entry {
-        Entry { rule: self.names.start, is_partial: false, output: Output::Tree }
+        Entry {
+            rule: self.names.start,
+            is_partial: self.grammar.notation == Notation::Pest,
+            output: Output::Tree,
+        }
     }
 
     /// What is probably not meant, in a grammar that works.
@@ -180,9 +202,16 @@ impl Checked {
         instance.is_some_and(|instance| self.traits.instance(instance).gives_node())
     }
 
-    /// The rule whose nodes have this kind.
-    pub fn rule_of_kind(&self, kind: KindId) -> Option<usize> {
-        kind.checked_sub(kind_of_rule(0)).map(usize::from)
+    /// Whether the tokens of this kind are blanks or comments.
+    pub fn is_skipped(&self, kind: KindId) -> bool {
+        match &self.lexer {
+            Some(lexer) => kind
+                .checked_sub(self.grammar.rules.len() as KindId)
+                .is_some_and(|it| lexer.is_skipped(it)),
+            None => {
+                self.skip_instances().any(|it| kind_of_rule(self.instances.all[it].rule) == kind)
+            }
+        }
     }
 
     /// The entry's rule must have no parameters.
@@ -248,8 +277,7 @@ impl Checked {
     }
 
     fn skip_instances(&self) -> impl Iterator<Item = usize> {
-        let rules = self.grammar.rules.iter().zip(&self.instances.of_rule);
-        rules.filter(|(rule, _)| rule.kind == RuleKind::Skip).filter_map(|(_, instance)| *instance)
+        self.instances.skips.iter().copied()
     }
 
     fn rule_infos(&self) -> Vec<RuleInfo> {

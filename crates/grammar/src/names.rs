@@ -39,7 +39,8 @@ pub fn check(grammar: &Grammar) -> Result<Names, Vec<Diagnostic>> {
     checker.brackets();
     let is_lexical = lexical_rules(grammar, &mentions);
     let Checker { rules, errors, .. } = checker;
-    let start = start::start_rule(grammar, &mentions, &is_lexical);
+    let start =
+        grammar.start.map_or_else(|| start::start_rule(grammar, &mentions, &is_lexical), Ok);
     match start {
         Ok(start) if errors.is_empty() => Ok(Names { rules, mentions, is_lexical, start, word }),
         Ok(_) => Err(errors),
@@ -166,6 +167,9 @@ impl Checker<'_> {
             .flatten();
         let undefined = format!("there is no rule `{}`", name.text);
         self.errors.push(match suggestion {
+            _ if suggestion.is_none() && self.grammar.start.is_some() => {
+                Diagnostic::error(name.span, undefined)
+            }
             _ if LayoutToken::named(&name.text).is_some() => {
                 Diagnostic::error(name.span, undefined).with_help("`layout;` provides it")
             }

@@ -341,7 +341,14 @@ impl Pass<'_> {
         let alternatives = level.iter().map(without_operand).collect();
         let Instance { rule, mode, .. } = self.instances[level[0].place.0];
         let followers = Use { instance: self.instances.len(), role: Role::Listed };
-        self.instances.push(Instance { rule, mode, alternatives, makes_node: false, site: None });
+        self.instances.push(Instance {
+            rule,
+            mode,
+            alternatives,
+            makes_node: false,
+            site: None,
+            description: None,
+        });
         for operator in level.iter().filter(|operator| operator.ends_with_operand) {
             let followers = Box::new(Expr::new(operator.span, ExprKind::Use(followers)));
             let alternative = &mut self.instances[operator.place.0].alternatives[operator.place.1];

@@ -10,7 +10,7 @@ use crate::ir::{Expr, ExprKind, Grammar, LayoutToken, MAX_EXPR_DEPTH, Role, Rule
 use crate::names::Names;
 
 /// Parameters can multiply a grammar without end, so the sum of all instances has a limit.
-const MAX_TOTAL_SIZE: usize = 500_000;
+pub const MAX_TOTAL_SIZE: usize = 500_000;
 
 #[derive(Clone, Debug)]
 pub struct Instance {
@@ -19,8 +19,10 @@ pub struct Instance {
     pub alternatives: Vec<Expr>,
     /// Whether it has a node of its own, which no part of a token has.
     pub makes_node: bool,
-    /// In the grammar for actions, the kind of the leaf that it leaves as a token.
+    /// In the grammar for actions and in other notations, the kind of its leaf as a token.
     pub site: Option<KindId>,
+    /// What messages call it, if it is a token that is only a part of its rule.
+    pub description: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,8 @@ pub struct Instances {
     pub all: Vec<Instance>,
     /// The instance of each rule that has no parameters.
     pub of_rule: Vec<Option<usize>>,
+    /// What is skipped.
+    pub skips: Vec<usize>,
 }
 
 impl Instances {
@@ -64,7 +68,7 @@ impl Instance {
 pub fn resolve(grammar: &Grammar, names: &Names) -> Fallible<Instances> {
     let mut resolver =
         Resolver { grammar, names, keys: Vec::new(), ids: FxHashMap::default(), total_size: 0 };
-    let of_rule = (grammar.rules.iter().enumerate())
+    let of_rule: Vec<_> = (grammar.rules.iter().enumerate())
         .map(|(rule, declared)| {
             let key = Key { rule, arguments: Vec::new(), is_lexical: names.is_lexical[rule] };
             declared.parameters.is_empty().then(|| resolver.instance(key))
@@ -74,7 +78,10 @@ pub fn resolve(grammar: &Grammar, names: &Names) -> Fallible<Instances> {
     while let Some(key) = resolver.keys.get(all.len()).cloned() {
         all.push(resolver.instantiate(&key)?);
     }
-    Ok(Instances { all, of_rule })
+    let rules = grammar.rules.iter().zip(&of_rule);
+    let skips =
+        rules.filter(|(rule, _)| rule.kind == RuleKind::Skip).filter_map(|(_, it)| *it).collect();
+    Ok(Instances { all, of_rule, skips })
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -117,7 +124,14 @@ impl Resolver<'_> {
             check_recalls(alternative, rule)?;
         }
         let makes_node = rule.makes_node() && mode != Mode::Lexical;
-        Ok(Instance { rule: key.rule, mode, alternatives, makes_node, site: None })
+        Ok(Instance {
+            rule: key.rule,
+            mode,
+            alternatives,
+            makes_node,
+            site: None,
+            description: None,
+        })
     }
 
     fn substitute(&mut self, expr: &mut Expr, rule: &Rule, values: &[Expr]) -> Fallible<()> {

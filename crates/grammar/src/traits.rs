@@ -118,7 +118,7 @@ impl TraitTable {
     pub fn inside(&self, expr: &Expr) -> Traits {
         match &expr.kind {
             ExprKind::Literal(literal) if literal.text.is_empty() => Traits::NOTHING,
-            ExprKind::Literal(_) | ExprKind::Class { .. } => Traits::TOKEN,
+            ExprKind::Literal(_) | ExprKind::Class { .. } | ExprKind::Token(_) => Traits::TOKEN,
             ExprKind::Layout(_) => {
                 Traits { tokenless: true, leads_with_layout: true, ..Traits::TOKEN }
             }
@@ -144,8 +144,11 @@ impl TraitTable {
             ExprKind::Look { .. }
             | ExprKind::Binds { .. }
             | ExprKind::Unchained(_)
+            | ExprKind::Start
+            | ExprKind::Skip
+            | ExprKind::Stack(_)
             | ExprKind::Recall(_) => Traits::NOTHING,
-            ExprKind::Commit(body) => self.expr(body),
+            ExprKind::Commit(body) | ExprKind::Push(body) => self.expr(body),
             ExprKind::Label { body, .. } => {
                 let body = self.expr(body);
                 Traits {
@@ -155,7 +158,9 @@ impl TraitTable {
                     ..body
                 }
             }
-            ExprKind::Name { .. } => unreachable!("resolving removes these"),
+            ExprKind::Name { .. } | ExprKind::Shaped { .. } => {
+                unreachable!("resolving removes these")
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use langyard_syntax::{Diagnostic, Span};
 
 use crate::Checked;
-use crate::ir::{Expr, ExprKind, RuleKind};
+use crate::ir::{Expr, ExprKind, Notation, RuleKind};
 use crate::names::reached;
 use crate::resolve::Mode;
 
@@ -13,10 +13,20 @@ const MAX_DEPTH: usize = 4;
 const MOST_COMPARED: usize = 200;
 
 pub fn all(checked: &Checked) -> Vec<Diagnostic> {
-    let is_used = used_rules(checked);
+    // In other notations, any rule may be where a program starts to parse.
+    let is_used = match checked.grammar.notation {
+        Notation::Yard => used_rules(checked),
+        _ => vec![true; checked.grammar.rules.len()],
+    };
     let mut warnings =
         [unused_rules(checked, &is_used), odd_declarations(checked, &is_used)].concat();
-    for instance in checked.instances.all.iter().filter(|instance| is_used[instance.rule]) {
+    if checked.grammar.notation != Notation::Yard {
+        warnings.splice(..0, crate::foreign::tolerated_faults(checked));
+    }
+    let has_order = checked.grammar.notation != Notation::Nearley;
+    for instance in
+        checked.instances.all.iter().filter(|instance| has_order && is_used[instance.rule])
+    {
         let name = &checked.grammar.rules[instance.rule].name.text;
         warnings.extend(shadowed(checked, name, &instance.alternatives, instance.mode));
         instance.visit(|expr| match &expr.kind {

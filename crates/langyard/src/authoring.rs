@@ -3,6 +3,7 @@
 use langyard_grammar::{Checked, Output};
 use langyard_vm::Traced;
 
+use crate::grammar::Way;
 use crate::loader::BUNDLED;
 use crate::{Diagnostic, Grammar, Span};
 
@@ -35,37 +36,47 @@ pub enum Outcome {
 
 impl Grammar {
     /// What is probably not meant in the grammar, such as rules that are never used. The places are
-    /// in [`Self::source`], or in the module that a diagnostic names.
+    /// in [`Self::source`], or in the module that a diagnostic names. A nearley grammar is also tried
+    /// on sample texts, for one that is ambiguous.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.checked().warnings().into_iter().filter(is_the_authors).collect()
+        let ambiguity = self.earley().and_then(|earley| earley.ambiguity());
+        let ambiguity = ambiguity.map(|it| self.checked().grammar.modules.locate(it));
+        self.checked().warnings().into_iter().filter(is_the_authors).chain(ambiguity).collect()
     }
 
     /// A random text of at most `size` bytes that the grammar accepts, unless none is found. In one
     /// version of this crate, the same arguments give the same text.
     pub fn sample(&self, seed: u64, size: usize) -> Option<String> {
-        self.vm().sample(seed, size, self.limits("").depth)
+        match self.way().ok()? {
+            Way::Ordered(tiers) => tiers.parser().vm().sample(seed, size, self.limits("").depth),
+            Way::Unordered(earley) => earley.sample(seed, size),
+        }
     }
 
     /// Calls `observe` for each rule and token that a parse of `text` tries, as the grammar is
-    /// written and with no optimization, up to the first error.
+    /// written and with no optimization, up to the first error. A nearley grammar tries all at
+    /// once, so it tells of the rules that have matched in the end, or else of what was expected.
     pub fn trace(&self, text: &str, mut observe: impl FnMut(Step<'_>)) {
-        self.vm().trace(
-            text,
-            self.limits(text),
-            &mut |Traced { name, is_literal, start, end, matched }| {
-                let (outcome, end) = match matched {
-                    None => (Outcome::Tried, start),
-                    Some(true) => (Outcome::Matched, end),
-                    Some(false) => (Outcome::Failed, start),
-                };
-                observe(Step {
-                    name,
-                    is_literal,
-                    span: Span::new(start as usize, end as usize),
-                    outcome,
-                });
-            },
-        );
+        let mut observer = |Traced { name, is_literal, start, end, matched }: Traced<'_>| {
+            let (outcome, end) = match matched {
+                None => (Outcome::Tried, start),
+                Some(true) => (Outcome::Matched, end),
+                Some(false) => (Outcome::Failed, start),
+            };
+            observe(Step {
+                name,
+                is_literal,
+                span: Span::new(start as usize, end as usize),
+                outcome,
+            });
+        };
+        match self.way() {
+            Err(_) => {}
+            Ok(Way::Ordered(tiers)) => {
+                tiers.parser().vm().trace(text, self.limits(text), &mut observer)
+            }
+            Ok(Way::Unordered(earley)) => earley.trace(text, &mut observer),
+        }
     }
 
     /// A warning for each alternative of the grammar that none of the valid `texts` takes. The
@@ -74,28 +85,40 @@ impl Grammar {
         &self,
         texts: impl IntoIterator<Item = &'text str>,
     ) -> Vec<Diagnostic> {
-        let Some(vm) = self.vm_for(Output::Coverage) else { return Vec::new() };
-        let (alternatives, modules) =
-            (self.checked().alternatives(), &self.checked().grammar.modules);
-        let mut is_taken = vec![false; alternatives.len()];
-        for parsed in texts.into_iter().map(|text| vm.parse(text, self.limits(text))) {
-            let leaves = parsed.nodes.iter().filter(|_| parsed.errors.is_empty());
-            leaves.filter_map(Checked::alternative_of).for_each(|index| is_taken[index] = true);
-        }
-        let warn = |((span, rule), _): ((Span, usize), bool)| {
-            let name = &self.checked().grammar.rules[rule].name.text;
-            modules.locate(Diagnostic::warning(
-                span,
-                format!("no test reaches this alternative of `{name}`"),
-            ))
+        let modules = &self.checked().grammar.modules;
+        let mut coverage = match self.earley() {
+            None => self.coverage(texts.into_iter()),
+            Some(earley) => earley.coverage(texts.into_iter()),
         };
-        alternatives
+        // The calls of a macro share its places.
+        coverage.sort_by_key(|&(span, name, is_taken)| (span, !is_taken, name));
+        coverage.dedup_by_key(|&mut (span, name, _)| {
+            (span, if self.earley().is_some() { "" } else { name })
+        });
+        let untaken = coverage
             .into_iter()
-            .zip(is_taken)
-            .filter(|&((span, _), is_taken)| !is_taken && !modules.is_foreign(span))
-            .map(warn)
-            .filter(is_the_authors)
-            .collect()
+            .filter(|&(span, _, is_taken)| !is_taken && !modules.is_foreign(span));
+        let warn = |(span, name, _)| {
+            Diagnostic::warning(span, format!("no test reaches this alternative of `{name}`"))
+        };
+        untaken.map(|it| modules.locate(warn(it))).filter(is_the_authors).collect()
+    }
+
+    /// The place of each alternative, with its rule and whether one of the valid `texts` takes it.
+    fn coverage<'text>(&self, texts: impl Iterator<Item = &'text str>) -> Vec<(Span, &str, bool)> {
+        let Some(vm) = self.vm_for(Output::Coverage) else { return Vec::new() };
+        let name = |rule: usize| self.checked().grammar.rules[rule].name.text.as_str();
+        let mut all: Vec<_> = self
+            .checked()
+            .alternatives()
+            .into_iter()
+            .map(|(span, rule)| (span, name(rule), false))
+            .collect();
+        for parsed in texts.map(|text| vm.parse(text, self.limits(text))) {
+            let leaves = parsed.nodes.iter().filter(|_| parsed.errors.is_empty());
+            leaves.filter_map(Checked::alternative_of).for_each(|index| all[index].2 = true);
+        }
+        all
     }
 }
 

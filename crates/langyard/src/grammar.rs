@@ -2,16 +2,18 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use langyard_grammar::ir;
 use langyard_grammar::{Checked, Compiled, Entry, Optimizations, Output};
 use langyard_languages::Language;
-use langyard_syntax::flat::FlatTree;
-use langyard_vm::{Limits, Parsed, Vm};
+use langyard_parser::earley::{Earley, Lexer};
+use langyard_syntax::flat::{FlatTree, RawNode};
+use langyard_vm::{Limits, Parsed, Vm, unparsed};
 use wildmatch::WildMatch;
 
 use crate::loader::{self, BUNDLED};
 use crate::reader::{Hooks, Reader};
 use crate::tiers::Tiers;
-use crate::{Ast, Diagnostic, Engine, Error, Loader, Module, Source, Tree};
+use crate::{Ast, Diagnostic, Engine, Error, Loader, Module, Notation, Source, Span, Tree};
 
 /// A grammar, checked and compiled.
 ///
@@ -34,12 +36,18 @@ struct Loaded {
 struct Start {
     loaded: Arc<Loaded>,
     entry: Entry,
-    parser: Tiers,
-    /// The other plans are made on demand.
+    /// One plan is made at once, to find the grammar's faults, and the others on demand.
+    parser: OnceLock<Result<Way, Error>>,
     token_lister: OnceLock<Option<Vm>>,
     reader: OnceLock<Result<Reader, Error>>,
     /// For a dialect, finds what lies outside it.
     warden: Option<Tiers>,
+}
+
+/// What runs a grammar whose choices have an order, and one whose choices have none.
+pub(crate) enum Way {
+    Ordered(Box<Tiers>),
+    Unordered(Box<Earley>),
 }
 
 /// How to parse, for [`Grammar::with_options`].
@@ -62,7 +70,8 @@ impl Grammar {
         Loader::new().load("grammar", source)
     }
 
-    /// Loads the grammar in a file, with the modules that it names.
+    /// Loads the grammar in a file, with the modules that it names. The ending of its name says
+    /// what [notation](crate::Notation) it is in.
     ///
     /// # Errors
     ///
@@ -142,7 +151,8 @@ impl Grammar {
     ///
     /// If there is no such rule, or the engine is not available.
     pub fn with_options(&self, options: &Options) -> Result<Self, Error> {
-        let mut entry = Entry { is_partial: options.partial, ..self.checked().start() };
+        let mut entry = self.checked().start();
+        entry.is_partial |= options.partial;
         if let Some(name) = &options.rule {
             entry.rule = self.entry_rule(name)?;
         }
@@ -152,8 +162,10 @@ impl Grammar {
         };
         let unavailable =
             |reason| Error::new(format!("the native engine is not available: {reason}"));
-        if options.engine != Engine::Auto {
-            start.parser.parser().prepare(options.engine).map_err(unavailable)?;
+        if options.engine != Engine::Auto
+            && let Way::Ordered(tiers) = start.way().map_err(Error::clone)?
+        {
+            tiers.parser().prepare(options.engine).map_err(unavailable)?;
         }
         Ok(Self { start, engine: options.engine, depth_limit: options.depth_limit })
     }
@@ -161,7 +173,13 @@ impl Grammar {
     /// Parses `text`. There is always a tree; [`Tree::errors`] says whether the text was right.
     #[inline]
     pub fn parse<'a>(&'a self, text: &'a str) -> Tree<'a> {
-        let Parsed { nodes, mut errors, .. } = self.run(&self.start.parser, text);
+        let Parsed { nodes, mut errors, .. } = match self.way() {
+            Ok(Way::Ordered(tiers)) => self.run(tiers, text),
+            Ok(Way::Unordered(earley)) => earley.parse(text),
+            Err(fault) => {
+                unparsed(text, vec![Diagnostic::error(Span::default(), fault.to_string())])
+            }
+        };
         if self.start.warden.is_some() && errors.is_empty() {
             errors = self.trespasses(text);
         }
@@ -175,9 +193,7 @@ impl Grammar {
     ///
     /// If the grammar has no actions, or the [rewrite](Module::rewrite) of a module fails.
     pub fn ast(&self, name: &str, text: &str) -> Result<Ast, Error> {
-        let reader =
-            self.start.reader.get_or_init(|| Reader::new(self.checked(), self.start.entry));
-        reader.as_ref().map_err(Error::clone)?.read(self, Arc::new(Source::new(name, text)))
+        self.start.reader().map_err(Error::clone)?.read(self, Arc::new(Source::new(name, text)))
     }
 
     #[inline]
@@ -197,9 +213,12 @@ impl Grammar {
     }
 
     /// Parses `text` again, for a leaf for each token.
-    pub(crate) fn parse_tokens(&self, text: &str) -> Option<Parsed> {
+    pub(crate) fn parse_tokens(&self, text: &str) -> Option<Vec<RawNode>> {
+        if let Some(earley) = self.earley() {
+            return Some(earley.tokens(text));
+        }
         let lister = self.start.token_lister.get_or_init(|| self.vm_for(Output::Tokens));
-        Some(lister.as_ref()?.parse(text, self.limits(text)))
+        Some(lister.as_ref()?.parse(text, self.limits(text)).nodes)
     }
 
     pub(crate) fn vm_for(&self, output: Output) -> Option<Vm> {
@@ -210,8 +229,19 @@ impl Grammar {
             .map(|Compiled { careful, fast, vocabulary }| Vm::new(careful, &fast, vocabulary))
     }
 
-    pub(crate) fn vm(&self) -> &Vm {
-        self.start.parser.parser().vm()
+    #[inline]
+    pub(crate) fn way(&self) -> Result<&Way, &Error> {
+        self.start.way()
+    }
+
+    pub(crate) fn earley(&self) -> Option<&Earley> {
+        if self.notation() == Notation::Nearley
+            && let Ok(Way::Unordered(earley)) = self.way()
+        {
+            Some(earley)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn limits(&self, text: &str) -> Limits {
@@ -256,15 +286,45 @@ impl fmt::Debug for Grammar {
 
 impl Start {
     fn new(loaded: Arc<Loaded>, entry: Entry) -> Result<Arc<Self>, Error> {
-        let modules = &loaded.checked.grammar.modules;
-        let lower = |output| {
-            let lowered = loaded.checked.lower(Entry { output, ..entry });
-            lowered.map(Tiers::new).map_err(|faults| Error::in_source(modules.root(), faults))
-        };
-        let parser = lower(Output::Tree)?;
-        let warden = modules.is_dialect().then(|| lower(Output::Foreign)).transpose()?;
-        let (token_lister, reader) = Default::default();
-        Ok(Arc::new(Self { loaded, entry, parser, token_lister, reader, warden }))
+        let is_dialect = loaded.checked.grammar.modules.is_dialect();
+        let foreign = Entry { output: Output::Foreign, ..entry };
+        let warden = is_dialect.then(|| loaded.tiers(foreign)).transpose()?;
+        let (parser, token_lister, reader) = Default::default();
+        let start = Self { loaded, entry, parser, token_lister, reader, warden };
+        let has_actions = start.loaded.checked.actions.is_some();
+        let fault = if has_actions { start.reader().err() } else { start.way().err() };
+        fault.cloned().map_or_else(|| Ok(Arc::new(start)), Err)
+    }
+
+    #[inline]
+    fn way(&self) -> Result<&Way, &Error> {
+        self.parser.get_or_init(|| self.loaded.way(self.entry)).as_ref()
+    }
+
+    fn reader(&self) -> Result<&Reader, &Error> {
+        self.reader.get_or_init(|| Reader::new(&self.loaded.checked, self.entry)).as_ref()
+    }
+}
+
+impl Loaded {
+    fn way(&self, entry: Entry) -> Result<Way, Error> {
+        if self.checked.grammar.notation != ir::Notation::Nearley {
+            return Ok(Way::Ordered(Box::new(self.tiers(entry)?)));
+        }
+        let productions = self.checked.productions(entry);
+        let tokenizer =
+            self.checked.tokenizer(&productions).map_err(|faults| self.error(faults))?;
+        let lexer = tokenizer
+            .map(|(it, rules)| Lexer::new(Vm::new(it.careful, &it.fast, it.vocabulary), rules));
+        Ok(Way::Unordered(Box::new(Earley::new(productions, lexer))))
+    }
+
+    fn tiers(&self, entry: Entry) -> Result<Tiers, Error> {
+        self.checked.lower(entry).map(Tiers::new).map_err(|faults| self.error(faults))
+    }
+
+    fn error(&self, faults: Vec<Diagnostic>) -> Error {
+        Error::in_source(self.checked.grammar.modules.root(), faults)
     }
 }
 
@@ -288,7 +348,8 @@ impl Options {
         Self { rule: Some(name.into()), ..self }
     }
 
-    /// Accepts a text that only begins with a match. The root's span says where that ends.
+    /// Accepts a text that only begins with a match, as a pest grammar always does. The root's span
+    /// says where that ends.
     #[must_use]
     pub fn partial(self, partial: bool) -> Self {
         Self { partial, ..self }

@@ -43,17 +43,20 @@
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/extending.md")]
+#[doc = include_str!("../../../docs/migrating.md")]
 mod manual {}
 
 pub mod ast;
 mod authoring;
 mod checks;
+mod count;
 mod error;
 mod grammar;
 mod host;
 mod imports;
 pub mod inspect;
 mod loader;
+mod notations;
 mod output;
 mod program;
 mod reader;
@@ -67,6 +70,7 @@ mod tree;
 pub use ast::Ast;
 pub use authoring::{Outcome, Step};
 pub use checks::{Checker, Checks};
+pub use count::Count;
 pub use error::Error;
 pub use grammar::{Grammar, Options};
 pub use host::Host;
@@ -78,6 +82,7 @@ pub use langyard_syntax::{
     Visit, Walk,
 };
 pub use loader::{Loader, Module};
+pub use notations::{Converted, Notation};
 pub use program::{Instance, Program};
 pub use report::{Report, Style};
 pub use session::Session;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use langyard_grammar::{Checked, MAX_GRAMMAR_BYTES};
 
-use crate::{Ast, Diagnostic, Error, Grammar, Source};
+use crate::{Ast, Diagnostic, Error, Grammar, Notation, Source};
 
 /// The names of the bundled modules begin with this.
 pub(crate) const BUNDLED: &str = "std/";
@@ -19,6 +19,8 @@ pub(crate) const BUNDLED: &str = "std/";
 pub struct Loader {
     modules: Vec<Module>,
     folder: Option<PathBuf>,
+    notation: Option<Notation>,
+    tokens: Option<Grammar>,
 }
 
 /// The text of a module, with Rust code that runs whenever a grammar that uses it builds an AST.
@@ -113,6 +115,20 @@ impl Loader {
         Self { folder: Some(folder.into()), ..self }
     }
 
+    /// Says what notation the grammar is in. Otherwise the ending of its name does, where `.json`
+    /// is a grammar that bnf-parser saved, and an unknown one is `.yard`.
+    #[must_use]
+    pub fn notation(self, notation: Notation) -> Self {
+        Self { notation: Some(notation), ..self }
+    }
+
+    /// Makes a nearley grammar read the tokens of these `token`, `word` and `skip` rules, in place
+    /// of those of its `@lexer`.
+    #[must_use]
+    pub fn tokens(self, tokens: &Grammar) -> Self {
+        Self { tokens: Some(tokens.clone()), ..self }
+    }
+
     /// Loads the grammar `text`, which messages call `name`.
     ///
     /// # Errors
@@ -125,10 +141,22 @@ impl Loader {
             let real = folder.join(Path::new(name).file_name().unwrap_or_default()).canonicalize();
             files.sources.extend(real.map(|real| (real, root.clone())));
         }
-        let checked = Checked::from_modules(root.clone(), &mut |path, user| {
-            self.find(path, user, &mut files)
-        })
-        .map_err(|faults| Error::in_source(&Arc::new(root), faults))?;
+        let saved = name.to_ascii_lowercase().ends_with(".json").then_some(Notation::Bnf);
+        let notation =
+            self.notation.or(Notation::of_file(name)).or(saved).unwrap_or(Notation::Yard);
+        if self.tokens.as_ref().is_some_and(|tokens| {
+            notation != Notation::Nearley || tokens.notation() != Notation::Yard
+        }) {
+            return Err(Error::new(
+                "tokens can be supplied only to a `.ne` grammar, and only by a `.yard` one",
+            ));
+        }
+        let lexer = self.tokens.as_ref().map(|tokens| tokens.checked().clone());
+        let checked =
+            Checked::from_notation(notation.inner(), root.clone(), lexer, &mut |path, user| {
+                self.find(path, user, &mut files)
+            })
+            .map_err(|faults| Error::in_source(&Arc::new(root), faults))?;
         let supplied = |source: &Arc<Source>| {
             self.modules.iter().find(|it| it.source.name == source.name).cloned()
         };

@@ -32,6 +32,12 @@ pub fn outline(out: &mut impl Write, tree: &Tree<'_>) -> io::Result<()> {
             out.write_all(b" (missing)")?;
         } else if node.is_token() {
             out.write_all(b" ")?;
+            on_one_line(out, &node.flat())?;
+        } else if tree.has_bare_leaves()
+            && !node.span().is_empty()
+            && node.children().next().is_none()
+        {
+            out.write_all(b" ")?;
             on_one_line(out, node.text())?;
         }
         out.write_all(b"\n")?;
@@ -53,7 +59,7 @@ fn on_one_line(out: &mut impl Write, text: &str) -> io::Result<()> {
     Ok(())
 }
 
-/// Names of rules and fields are words, which JSON need not escape.
+/// Names of kinds and fields have nothing that JSON would escape.
 pub fn json(out: &mut impl Write, root: Node<'_>) -> io::Result<()> {
     let mut follows_sibling = false;
     for visit in root.walk() {
@@ -74,7 +80,7 @@ pub fn json(out: &mut impl Write, root: Node<'_>) -> io::Result<()> {
                 }
                 if node.is_token() {
                     out.write_all(b",\"text\":")?;
-                    serde_json::to_writer(&mut *out, node.text())?;
+                    serde_json::to_writer(&mut *out, &node.flat())?;
                 } else {
                     out.write_all(b",\"children\":[")?;
                 }

@@ -1,6 +1,5 @@
 //! The stream of tokens, made on demand.
 
-use langyard_grammar::ir::RuleKind;
 use langyard_syntax::flat::{ERROR_KIND, KindId, RawNode};
 
 use crate::{Grammar, Span, Tree};
@@ -52,11 +51,7 @@ pub fn list<'tree>(grammar: &'tree Grammar, tree: &'tree Tree<'_>) -> Vec<Token<
     let text = tree.text();
     let checked = grammar.checked();
     let kind_name = |kind: KindId| checked.node_names.kinds[usize::from(kind)].name.as_str();
-    let is_skipped = |kind| {
-        checked
-            .rule_of_kind(kind)
-            .is_some_and(|rule| checked.grammar.rules[rule].kind == RuleKind::Skip)
-    };
+
     let mut tokens = Vec::new();
     let mut covered = 0;
     for leaf in around_errors(leaves(grammar, text), tree) {
@@ -66,7 +61,7 @@ pub fn list<'tree>(grammar: &'tree Grammar, tree: &'tree Tree<'_>) -> Vec<Token<
             kind: kind_name(leaf.kind),
             text: &text[start..end],
             start,
-            is_skipped: is_skipped(leaf.kind),
+            is_skipped: checked.is_skipped(leaf.kind),
         });
         covered = end;
     }
@@ -86,7 +81,7 @@ pub fn list<'tree>(grammar: &'tree Grammar, tree: &'tree Tree<'_>) -> Vec<Token<
 
 /// The leaves that are not empty, without the skipped text that was then taken back.
 fn leaves(grammar: &Grammar, text: &str) -> Vec<RawNode> {
-    let mut leaves = grammar.parse_tokens(text).map(|parsed| parsed.nodes).unwrap_or_default();
+    let mut leaves = grammar.parse_tokens(text).unwrap_or_default();
     leaves.pop();
     leaves.reverse();
     let mut next_start = u32::MAX;

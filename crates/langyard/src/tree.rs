@@ -25,6 +25,10 @@ impl<'a> Tree<'a> {
         Self { grammar: Cow::Borrowed(grammar), flat, errors }
     }
 
+    pub(crate) fn has_bare_leaves(&self) -> bool {
+        self.flat.has_bare_leaves()
+    }
+
     /// The syntax errors, in source order. A text that the grammar accepts has none. Where there are
     /// any, the tree is that of the repaired text, with [missing](Node::is_missing) and
     /// [error](Node::is_error) nodes.

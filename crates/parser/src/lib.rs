@@ -1,7 +1,8 @@
-//! The native engine, and the choice between it and the VM.
+//! The native engine, the choice between it and the VM, and the Earley engine.
 //!
 //! This crate is internal to `langyard` and may change in any release. It knows no notation.
 
+pub mod earley;
 #[cfg(feature = "native")]
 mod jit;
 #[cfg(feature = "native")]

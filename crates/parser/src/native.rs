@@ -83,8 +83,11 @@ impl Native {
 impl Instance {
     fn run(&mut self, input: usize, text: &str, limits: Limits) -> Option<Vec<RawNode>> {
         let levels = (input + text.len() + PADDING).next_multiple_of(NODE_BYTES);
-        // Room for a block in every 16 bytes; a text with more goes to the VM.
-        let nodes = levels + (text.len() / 16 + 64).next_multiple_of(NODE_BYTES) * LEVEL_BYTES;
+        // Room for a level in every 4 bytes, less in a huge text. One with more goes to the VM.
+        let nodes = levels
+            + ((text.len() / 16).max(text.len().min(1 << 26) / 4) + 64)
+                .next_multiple_of(NODE_BYTES)
+                * LEVEL_BYTES;
         let mut node_bytes = 4 * text.len() + PAGE_BYTES;
         self.reserve(nodes + node_bytes)?;
         let memory = &mut self.memory.data_mut(&mut self.store)[input..];

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use crate::{LineIndex, Node, Position};
+use crate::{LineIndex, Node, Position, Span};
 
 /// An index into [`Names::kinds`].
 pub type KindId = u16;
@@ -42,6 +42,10 @@ const _: () = assert!(size_of::<RawNode>() == 16);
 pub struct Names {
     pub kinds: Vec<Kind>,
     pub fields: Vec<String>,
+    /// The kind that engines write inside a token, over text that is no part of its value.
+    pub gap: Option<KindId>,
+    /// Whether any rule may be a leaf, so that people want to see the text of those that are.
+    pub has_bare_leaves: bool,
 }
 
 #[derive(Debug)]
@@ -54,7 +58,12 @@ pub struct Kind {
 impl Default for Names {
     fn default() -> Self {
         let token = |name: &str| Kind { name: name.to_owned(), is_token: true };
-        Self { kinds: vec![token("error"), token("literal")], fields: vec![String::new()] }
+        Self {
+            kinds: vec![token("error"), token("literal")],
+            fields: vec![String::new()],
+            gap: None,
+            has_bare_leaves: false,
+        }
     }
 }
 
@@ -64,6 +73,8 @@ pub struct FlatTree<'text> {
     pub(crate) text: Cow<'text, str>,
     pub(crate) nodes: Vec<RawNode>,
     pub(crate) names: Cow<'text, Arc<Names>>,
+    /// What tokens leave out, in order.
+    pub(crate) gaps: Vec<Span>,
     links: OnceLock<Box<[Links]>>,
     lines: OnceLock<Box<LineIndex>>,
 }
@@ -79,20 +90,32 @@ struct Links {
 impl<'text> FlatTree<'text> {
     /// `nodes` must be one whole tree.
     #[inline]
-    pub fn new(text: &'text str, nodes: Vec<RawNode>, names: &'text Arc<Names>) -> Self {
+    pub fn new(text: &'text str, mut nodes: Vec<RawNode>, names: &'text Arc<Names>) -> Self {
         debug_assert_eq!(nodes.last().map(|root| root.descendants as usize + 1), Some(nodes.len()));
+        let gaps = if names.gap.is_some() { take_gaps(&mut nodes, names) } else { Vec::new() };
         let names = Cow::Borrowed(names);
-        Self { text: text.into(), nodes, names, links: OnceLock::new(), lines: OnceLock::new() }
+        Self {
+            text: text.into(),
+            nodes,
+            names,
+            gaps,
+            links: OnceLock::new(),
+            lines: OnceLock::new(),
+        }
     }
 
     pub fn into_owned(self) -> FlatTree<'static> {
-        let Self { text, nodes, names, links, lines } = self;
+        let Self { text, nodes, names, gaps, links, lines } = self;
         let names = Cow::Owned(names.into_owned());
-        FlatTree { text: text.into_owned().into(), nodes, names, links, lines }
+        FlatTree { text: text.into_owned().into(), nodes, names, gaps, links, lines }
     }
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn has_bare_leaves(&self) -> bool {
+        self.names.has_bare_leaves
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -150,6 +173,29 @@ impl<'text> FlatTree<'text> {
             links.into()
         })
     }
+}
+
+/// Removes all that lies inside tokens, and returns where that was.
+fn take_gaps(nodes: &mut Vec<RawNode>, names: &Names) -> Vec<Span> {
+    let (mut gaps, mut kept) = (Vec::new(), 0);
+    // For each node, how many were kept before it.
+    let mut kept_before: Vec<u32> = Vec::with_capacity(nodes.len());
+    for index in 0..nodes.len() {
+        let node = nodes[index];
+        kept_before.push(kept as u32);
+        let first = kept_before[index - node.descendants as usize] as usize;
+        if first < kept && names.kinds[usize::from(node.kind)].is_token {
+            gaps.extend(
+                nodes[first..kept].iter().map(|it| Span::new(it.start as usize, it.end as usize)),
+            );
+            kept = first;
+        }
+        nodes[kept] = RawNode { descendants: (kept - first) as u32, ..node };
+        kept += 1;
+    }
+    nodes.truncate(kept);
+    gaps.retain(|gap| !gap.is_empty());
+    gaps
 }
 
 /// Gives each node without tokens an empty span, and keeps every node inside its parent.

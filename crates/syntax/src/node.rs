@@ -1,5 +1,6 @@
 //! Views into a [`FlatTree`]. None of them recurses, so the depth of a tree is never a danger.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::iter::FusedIterator;
 
@@ -41,6 +42,32 @@ impl<'tree> Node<'tree> {
     #[inline]
     pub fn text(&self) -> &'tree str {
         &self.tree.text[self.span().range()]
+    }
+
+    /// The texts of the node's tokens, joined. Unlike [`Self::text`], it lacks what a `.bnf` grammar
+    /// omits, and in other notations all that makes no token.
+    pub fn flat(&self) -> Cow<'tree, str> {
+        if !self.is_token() {
+            let inside =
+                (self.first_descendant()..self.index).map(|index| Self::new(self.tree, index));
+            return inside
+                .filter(Self::is_token)
+                .map(|token| token.flat())
+                .collect::<String>()
+                .into();
+        }
+        let (text, Span { mut start, end }) = (&*self.tree.text, self.span());
+        let gaps = &self.tree.gaps[self.tree.gaps.partition_point(|gap| gap.start < start)..];
+        let mut joined = String::new();
+        for gap in gaps.iter().take_while(|gap| gap.end <= end) {
+            joined += &text[start..gap.start];
+            start = gap.end;
+        }
+        if joined.is_empty() {
+            text[start..end].into()
+        } else {
+            (joined + &text[start..end]).into()
+        }
     }
 
     /// The line and column at which the node starts.
@@ -163,7 +190,7 @@ impl fmt::Display for Node<'_> {
             if node.is_missing() {
                 formatter.write_str(" MISSING")?;
             } else if node.is_token() {
-                write!(formatter, " {:?}", node.text())?;
+                write!(formatter, " {:?}", node.flat())?;
             }
         }
         Ok(())

@@ -31,17 +31,19 @@ pub struct Indents {
     /// Present if equal stacks must have equal indexes, as the keys of a memo need.
     interned: Option<FxHashMap<Level, u32>>,
     measured: Level,
+    /// The texts on the stack that are not in the input.
+    pub(crate) literals: Vec<Box<[u8]>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct Level {
-    parent: u32,
-    start: u32,
-    end: u32,
+pub(crate) struct Level {
+    pub parent: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 impl Level {
-    fn text(self, text: &[u8]) -> &[u8] {
+    pub fn text(self, text: &[u8]) -> &[u8] {
         text.get(self.start as usize..self.end as usize).unwrap_or_default()
     }
 }
@@ -53,6 +55,7 @@ impl Indents {
 
     pub fn clear(&mut self) {
         self.levels.clear();
+        self.literals.clear();
     }
 
     /// Takes one step, and returns the new `pos` unless the step fails.
@@ -89,7 +92,7 @@ impl Indents {
             .map(|level| self.level(level).text(text))
     }
 
-    fn level(&self, level: u32) -> Level {
+    pub(crate) fn level(&self, level: u32) -> Level {
         level.checked_sub(1).map_or(Level::default(), |index| self.levels[index as usize])
     }
 
@@ -118,14 +121,18 @@ impl Indents {
         if deeper.is_empty() {
             return None;
         }
-        let level = Level { parent: state.level, ..self.measured };
+        self.open(self.measured.start, self.measured.end, state);
+        Some(pos)
+    }
+
+    pub(crate) fn open(&mut self, start: u32, end: u32, state: &mut LayoutState) {
+        let level = Level { parent: state.level, start, end };
         let fresh = self.levels.len() as u32 + 1;
         state.level =
             self.interned.as_mut().map_or(fresh, |ids| *ids.entry(level).or_insert(fresh));
         if state.level == fresh {
             self.levels.push(level);
         }
-        Some(pos)
     }
 
     fn dedent(&mut self, text: &[u8], line_start: usize, state: &mut LayoutState) -> Option<usize> {

@@ -10,9 +10,11 @@ mod careful;
 mod fast;
 mod layout;
 mod lexicon;
+mod matcher;
 pub mod plan;
 mod recovery;
 mod sentences;
+mod stack;
 mod wording;
 
 use std::cell::Cell;
@@ -25,6 +27,7 @@ use careful::{Machine, Verdict};
 pub use careful::{Traced, match_at};
 use fast::{Outcome, Program};
 use lexicon::Lexicon;
+pub use matcher::Matcher;
 use plan::{Plan, Vocabulary};
 pub use wording::{list, quote};
 
@@ -207,7 +210,7 @@ fn success(plan: &Plan, mut nodes: Vec<RawNode>) -> Parsed {
 }
 
 /// One error node over the whole text.
-fn unparsed(text: &str, errors: Vec<Diagnostic>) -> Parsed {
+pub fn unparsed(text: &str, errors: Vec<Diagnostic>) -> Parsed {
     let end = text.len() as u32;
     let root = RawNode { kind: ERROR_KIND, field: NO_FIELD, start: 0, end, descendants: 0 };
     Parsed { nodes: vec![root], errors, repairs: vec![Span::new(0, text.len())] }

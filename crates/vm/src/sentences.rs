@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use crate::careful::Remainder;
 use crate::lexicon::{Lexicon, NEVER, TOKEN_COST};
-use crate::plan::{Class, Limit, Op, OpId, TokenId, TokenRole, Wide};
+use crate::plan::{Class, Limit, Op, OpId, Stack, TokenId, TokenRole, Wide};
 
 /// Making a text recurses, so it stops here.
 const MAX_DEPTH: u32 = 600;
@@ -32,6 +32,7 @@ struct Maker<'a> {
     /// The characters of the token that is being made.
     token: String,
     captures: Vec<(u16, String)>,
+    stack: Vec<String>,
     /// How many bytes have been made, and the most steps that may yet be taken.
     length: usize,
     steps_left: usize,
@@ -60,6 +61,13 @@ pub fn example(lexicon: Lexicon<'_>, token: TokenId) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// A short text for `op`, which is a part of a token.
+pub fn token_text(lexicon: Lexicon<'_>, op: OpId, seed: u64) -> Option<String> {
+    let mut maker = Maker::new(lexicon, seed, 10 * LONGEST_TOKEN);
+    let goal = maker.rng.usize(..4);
+    maker.op(op, Place { is_in_token: true, goal, ..Place::default() }).map(|()| maker.token)
 }
 
 /// The fewest tokens that match `remainders`, or the first `most` of them.
@@ -139,13 +147,14 @@ pub fn write(
 
 impl<'a> Maker<'a> {
     fn new(lexicon: Lexicon<'a>, seed: u64, steps_left: usize) -> Self {
-        let (pieces, token, captures) = Default::default();
+        let (pieces, token, captures, stack) = Default::default();
         Self {
             lexicon,
             rng: Rng::with_seed(seed),
             pieces,
             token,
             captures,
+            stack,
             length: 0,
             steps_left,
             is_random: false,
@@ -200,13 +209,17 @@ impl<'a> Maker<'a> {
             Op::IfMoved(body, then) => {
                 [body, then].into_iter().try_for_each(|op| self.op(op, inner))?
             }
-            Op::Capture { slot, body, .. } => {
+            Op::Capture { body, .. } | Op::Push(body) => {
                 let (pieces, characters) = (self.pieces.len(), self.token.len());
                 self.op(body, inner)?;
                 let text = write(self.lexicon, &self.pieces[pieces..], Vec::new(), false)
                     + &self.token[characters..];
-                self.captures.push((slot, text));
+                match plan[op] {
+                    Op::Capture { slot, .. } => self.captures.push((slot, text)),
+                    _ => self.stack.push(text),
+                }
             }
+            Op::Stack(ref step) => self.stack_step(step),
             Op::Recall(slot) => {
                 let captured = self.captures.iter().rfind(|(known, _)| *known == slot);
                 self.push(&captured.map(|(_, text)| text.clone()).unwrap_or_default());
@@ -228,6 +241,19 @@ impl<'a> Maker<'a> {
             ref other => other.matched_child().map_or(Some(()), |child| self.op(child, inner))?,
         }
         Some(())
+    }
+
+    fn stack_step(&mut self, step: &Stack) {
+        match step {
+            Stack::PushText(text) => self.stack.push(String::from_utf8_lossy(text).into_owned()),
+            Stack::Drop => drop(self.stack.pop()),
+            Stack::Clear => self.stack.clear(),
+            Stack::Peek => self.push(&self.stack.last().cloned().unwrap_or_default()),
+            Stack::PeekAll => {
+                self.push(&self.stack.iter().rev().map(String::as_str).collect::<String>())
+            }
+            Stack::Slice { .. } => self.push(&self.stack.concat()),
+        }
     }
 
     /// Leaves nothing behind if `op` fails.

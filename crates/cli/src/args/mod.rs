@@ -85,6 +85,9 @@ pub enum Command {
     /// Show which rules a parse tries, and where
     #[command(after_help = "Example:\n  langyard trace -g my.yard --profile input.txt")]
     Trace(TraceArgs),
+    /// Print a `.bnf` or `.pest` grammar in the `.yard` notation
+    #[command(after_help = "Example:\n  langyard convert query.pest -o query.yard")]
+    Convert(ConvertArgs),
     #[command(name = "init", aliases = ["fmt", "tree"], hide = true)]
     Reserved(Ignored),
 }
@@ -128,7 +131,7 @@ pub struct TestArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("grammar", |grammar| grammar.required(true).help("A `.yard` file, or a bundled language")))]
+#[command(mut_arg("grammar", |grammar| grammar.required(true).help("A `.yard`, `.bnf`, `.pest` or `.ne` file, or a bundled language")))]
 pub struct SampleArgs {
     #[command(flatten)]
     pub grammar: GrammarArgs,
@@ -161,10 +164,26 @@ pub struct TraceArgs {
 }
 
 #[derive(Args)]
-pub struct GrammarArgs {
-    /// A `.yard` file, or a bundled language such as json or wist/pricing [default: by the file's name]
+pub struct ConvertArgs {
+    /// The grammar
+    #[arg(required_unless_present = "grammar")]
+    pub file: Option<PathBuf>,
+    /// The same, as the other commands have it
     #[arg(short, long)]
     pub grammar: Option<PathBuf>,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct GrammarArgs {
+    /// A `.yard`, `.bnf`, `.pest` or `.ne` file, or a bundled language such as json [default: by the file's name]
+    #[arg(short, long)]
+    pub grammar: Option<PathBuf>,
+    /// A `.yard` file with the tokens for a `.ne` grammar that has a `@lexer`
+    #[arg(long, value_name = "FILE")]
+    pub tokens: Option<PathBuf>,
     /// Start from this rule instead of the grammar's first
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,

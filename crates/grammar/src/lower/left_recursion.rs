@@ -10,6 +10,7 @@ use langyard_syntax::flat::NO_FIELD;
 use langyard_vm::plan::{Limit, Op, OpId, Plan, ProcId, RuleId, components};
 use rustc_hash::FxHashMap;
 
+use crate::ir::Notation;
 use crate::{Checked, Fallible};
 
 const MOST_RULES_IN_CYCLE: usize = 2_000;
@@ -71,6 +72,7 @@ fn left_calls(plan: &Plan, op: OpId) -> Vec<usize> {
     let mut calls = Vec::new();
     match &plan[op] {
         Op::Call(call) => calls.push(call.proc.index()),
+        Op::Skip => calls.extend(plan.skip.map(ProcId::index)),
         Op::Seq(items) => {
             let moving = items.iter().position(|&item| !plan.facts(item).is_nullable());
             let leading = &items[..moving.map_or(items.len(), |moving| moving + 1)];
@@ -273,7 +275,11 @@ impl Solver<'_> {
         }
         let mut after = Plan::EMPTY;
         if let Some((_, steps)) = groups.extract_if(.., |(left, _)| *left == Some(member)).next() {
-            let step = self.plan.choice(steps);
+            let mut step = self.plan.choice(steps);
+            if self.plan.facts(step).is_nullable() && self.checked.grammar.notation == Notation::Bnf
+            {
+                step = self.plan.add(Op::Progress(step));
+            }
             if self.plan.facts(step).is_nullable() {
                 let names = self.names(&system.cycle);
                 let message = format!(

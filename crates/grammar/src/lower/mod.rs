@@ -16,7 +16,7 @@ use langyard_vm::plan::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Expr, ExprKind, Literal, Name, Role, Use};
+use crate::ir::{Expr, ExprKind, Literal, Name, Notation, Role, Use};
 use crate::names::reached;
 use crate::resolve::Mode;
 use crate::{Checked, Compiled, Entry, Fallible, Optimizations, Output, kind_of_rule, optimize};
@@ -46,7 +46,7 @@ pub fn lower(checked: &Checked, entry: Entry) -> Fallible<Lowered> {
         Some(instance).filter(|root| !checked.instances.graph().concat().contains(root));
     lowering.vocabulary.leaf_kinds =
         checked.node_names.kinds.iter().map(|kind| kind.is_token).collect();
-    lowering.vocabulary.root_kind = kind_of_rule(entry.rule);
+    lowering.vocabulary.root_kind = checked.root_kind.unwrap_or(kind_of_rule(entry.rule));
     if entry.output != Output::Tree {
         lowering.vocabulary.leaf_kinds[usize::from(ERROR_KIND)] = false;
     }
@@ -73,6 +73,7 @@ pub fn lower_tokens(checked: &Checked, instances: &[usize]) -> Fallible<(Lowered
     let mut lowering = Lowering::new(checked, Output::Tree);
     let procs: Vec<_> =
         instances.iter().map(|&it| lowering.proc(Wanted::Rule(it, NO_FIELD))).collect();
+    lowering.plan.list_elements.clone_from(&procs);
     Ok((lowering.finish(Plan::EMPTY, &procs)?, procs))
 }
 
@@ -84,7 +85,7 @@ struct Lowering<'a> {
     keywords: &'a BTreeMap<Literal, bool>,
     plan: Plan,
     vocabulary: Vocabulary,
-    token_ids: FxHashMap<TokenInfo, TokenId>,
+    token_ids: FxHashMap<(TokenInfo, OpId), TokenId>,
     proc_ids: FxHashMap<Wanted, ProcId>,
     due: Vec<(Wanted, ProcId)>,
     capture_slots: FxHashMap<(usize, &'a str), u16>,
@@ -157,8 +158,14 @@ impl<'a> Lowering<'a> {
         self.plan.analyze();
         self.check_labelled_recursion()?;
         left_recursion::eliminate(self.checked, &mut self.plan, roots)?;
+        // Where nothing is skipped unasked, an empty node is written in its right place.
+        self.plan.has_empty_nodes &= self.is_yard();
         let keyword_filter = self.keyword_filter();
         Ok(Lowered { plan: self.plan, vocabulary: self.vocabulary, keyword_filter })
+    }
+
+    fn is_yard(&self) -> bool {
+        self.checked.grammar.notation == Notation::Yard
     }
 
     /// A hidden rule under a label is a procedure of its own, so it is no part of a cycle that
@@ -210,8 +217,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn entry(&mut self, instance: usize, entry: Entry) -> OpId {
-        let scope = Scope { rule: entry.rule, mode: Mode::Plain, field: NO_FIELD };
-        let start = self.start_of_input();
+        let (mode, start) = if self.is_yard() {
+            (Mode::Plain, self.start_of_input())
+        } else {
+            (Mode::Tight, Plan::EMPTY)
+        };
+        let scope = Scope { rule: entry.rule, mode, field: NO_FIELD };
         let mut body = self.use_rule(Use { instance, role: Role::Whole }, scope);
         let end = if entry.is_partial { Plan::EMPTY } else { self.end_of_input() };
         let traits = self.checked.traits.instance(instance);
@@ -219,8 +230,8 @@ impl<'a> Lowering<'a> {
             let everything = self.plan.seq([start, body, end]);
             return self.node(everything, ERROR_KIND, false);
         }
-        if !traits.gives_node() {
-            body = self.node(body, kind_of_rule(entry.rule), traits.leads_with_layout);
+        if !traits.gives_node() || self.checked.root_kind.is_some() {
+            body = self.node(body, self.vocabulary.root_kind, traits.leads_with_layout);
         }
         self.plan.seq([start, body, end])
     }
@@ -247,8 +258,11 @@ impl<'a> Lowering<'a> {
             }
             alternatives.push(op);
         }
-        let start =
-            if instance.mode == Mode::Tight { self.plan.add(Op::EndToken) } else { Plan::EMPTY };
+        let start = if instance.mode == Mode::Tight && self.is_yard() {
+            self.plan.add(Op::EndToken)
+        } else {
+            Plan::EMPTY
+        };
         let choice = self.plan.choice(alternatives);
         self.plan.seq([start, choice])
     }
@@ -274,7 +288,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn expr(&mut self, expr: &'a Expr, scope: Scope) -> OpId {
-        let Some(kind) = expr.site else { return self.inside(expr, scope) };
+        let Some(kind) = expr.site.filter(|_| self.output == Output::Tree) else {
+            return self.inside(expr, scope);
+        };
         let (body, traits) =
             (self.inside(expr, scope.with(NO_FIELD)), self.checked.traits.expr(expr));
         self.plan.has_empty_nodes |= traits.tokenless;
@@ -308,9 +324,10 @@ impl<'a> Lowering<'a> {
                 self.plan.choice(ops)
             }
             ExprKind::Repeat { body, min, max, separator } => {
+                let may_stall = expr.children().all(|it| self.checked.traits.expr(it).nullable);
                 let body = self.expr(body, scope);
                 let separator = separator.as_deref().map(|it| self.expr(it, scope.with(NO_FIELD)));
-                self.repeat(body, *min, *max, separator)
+                self.repeat(body, (*min, *max), separator, may_stall)
             }
             ExprKind::Look { body, negated: true } if matches!(&body.kind, ExprKind::Class { source, .. } if source == ".") => {
                 self.end(scope.mode)
@@ -343,7 +360,16 @@ impl<'a> Lowering<'a> {
                 let none_follows = self.plan.not(followers);
                 self.note_token(none_follows, "", TokenRole::Unchained, scope.mode)
             }
-            ExprKind::Name { .. } => unreachable!("resolving removes these"),
+            ExprKind::Start => self.plan.add(Op::Start),
+            ExprKind::Skip => self.plan.add(Op::Skip),
+            ExprKind::Push(body) => {
+                let body = self.expr(body, scope);
+                self.plan.add(Op::Push(body))
+            }
+            ExprKind::Stack(step) => self.stack_step(step, scope.mode),
+            ExprKind::Name { .. } | ExprKind::Shaped { .. } | ExprKind::Token(_) => {
+                unreachable!("no instance of an ordered grammar has these")
+            }
         }
     }
 
@@ -356,7 +382,7 @@ impl<'a> Lowering<'a> {
         {
             let element = self.labelled(element, scope);
             let separator = separator.as_deref().map(|it| self.expr(it, scope.with(NO_FIELD)));
-            return self.repeat(element, *min, *max, separator);
+            return self.repeat(element, (*min, *max), separator, false);
         }
         let (op, traits) = (self.expr(body, scope), traits.expr(body));
         if !traits.no_node {
@@ -411,8 +437,14 @@ impl<'a> Lowering<'a> {
     }
 
     fn marked(&mut self, body: OpId, wrap: Op, leads_with_layout: bool) -> OpId {
+        // A pair of pest ends after the blanks that it has skipped.
+        let end = if self.checked.grammar.notation == Notation::Pest {
+            self.plan.add(Op::EndToken)
+        } else {
+            Plan::EMPTY
+        };
         let wrap = self.plan.add(wrap);
-        let body = self.plan.seq([body, wrap]);
+        let body = self.plan.seq([body, end, wrap]);
         let lead = leads_with_layout.then(|| self.up_to_next_token());
         self.plan.add(Op::Mark { body, lead })
     }

@@ -8,30 +8,37 @@ use super::Lowering;
 const LARGEST_COPIED: u32 = 32;
 
 impl Lowering<'_> {
+    /// With `may_stall`, a round can match nothing, and then ends the loop.
     pub(super) fn repeat(
         &mut self,
         body: OpId,
-        min: u32,
-        max: Option<u32>,
+        (min, max): (u32, Option<u32>),
         separator: Option<OpId>,
+        may_stall: bool,
     ) -> OpId {
+        let rounds = |plan: &mut Plan, round| {
+            let round = if may_stall { plan.add(Op::Progress(round)) } else { round };
+            plan.repeat(round)
+        };
         match (min, max) {
             (_, Some(0)) => Plan::EMPTY,
             (0, Some(1)) => self.plan.optional(body),
             (1, Some(1)) => body,
-            (0, None) if separator.is_none() => self.plan.repeat(body),
+            (0, None) if separator.is_none() => rounds(&mut self.plan, body),
             (0 | 1, None) => {
                 let body = self.shared(body);
                 let next = self.plan.seq([separator.unwrap_or(Plan::EMPTY), body]);
-                let more = self.plan.repeat(next);
+                let more = rounds(&mut self.plan, next);
                 let all = self.plan.seq([body, more]);
                 if min == 0 { self.plan.optional(all) } else { all }
             }
             (_, Some(max)) => self.plan.add(Op::Count { body, min, max }),
             (_, None) => {
                 let body = self.shared(body);
-                let ops =
-                    [self.plan.add(Op::Count { body, min, max: min }), self.plan.repeat(body)];
+                let ops = [
+                    self.plan.add(Op::Count { body, min, max: min }),
+                    rounds(&mut self.plan, body),
+                ];
                 self.plan.seq(ops)
             }
         }

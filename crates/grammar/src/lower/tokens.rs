@@ -2,12 +2,12 @@
 
 use langyard_syntax::flat::{KindId, LITERAL_KIND, NO_FIELD};
 use langyard_vm::plan::{
-    Class, KeywordFilter, Layout, Limit, Op, OpId, Plan, Proc, ProcId, Tag, TokenId, TokenInfo,
-    TokenRole,
+    Class, KeywordFilter, Layout, Limit, Op, OpId, Plan, Proc, ProcId, Stack, Tag, TokenId,
+    TokenInfo, TokenRole,
 };
 
 use super::{Lowering, Scope, Wanted};
-use crate::ir::{Expr, ExprKind, Literal, RuleKind};
+use crate::ir::{Expr, ExprKind, Literal, Notation, RuleKind};
 use crate::names::reached;
 use crate::resolve::Mode;
 use crate::{KEYWORD_KIND, Output, classes, kind_of_rule};
@@ -60,6 +60,14 @@ impl<'a> Lowering<'a> {
         self.pattern(op, &format!("the same {label} again"), TokenRole::Recall, scope.mode)
     }
 
+    pub(super) fn stack_step(&mut self, step: &Stack, mode: Mode) -> OpId {
+        let op = self.plan.add(Op::Stack(step.clone()));
+        match step {
+            Stack::PushText(_) | Stack::Drop | Stack::Clear => op,
+            _ => self.pattern(op, "the same text again", TokenRole::Recall, mode),
+        }
+    }
+
     pub(super) fn end(&mut self, mode: Mode) -> OpId {
         let end = self.plan.add(Op::End);
         self.note_token(end, "the end of the input", TokenRole::End, mode)
@@ -79,7 +87,9 @@ impl<'a> Lowering<'a> {
         }
         let name = rule.name.text.trim_start_matches('_').replace('_', " ");
         op = self.settled(op, Mode::Plain);
-        op = self.note_token(op, rule.description.as_deref().unwrap_or(&name), role, Mode::Plain);
+        let description =
+            self.checked.instances.all[instance].description.as_ref().or(rule.description.as_ref());
+        op = self.note_token(op, description.unwrap_or(&name), role, Mode::Plain);
         let site = self.checked.instances.all[instance].site;
         match (rule.makes_node() || site.is_some()) && self.output == Output::Tree
             || self.output == Output::Tokens
@@ -127,7 +137,8 @@ impl<'a> Lowering<'a> {
         }
         ways.push(self.break_in_brackets());
         let any = self.plan.choice(ways);
-        let body = self.plan.repeat(any);
+        let may_stall = checked.skip_instances().any(|it| checked.traits.instance(it).nullable);
+        let body = self.repeat(any, (0, None), None, may_stall);
         (any != Plan::FAIL).then(|| self.plan.add_proc(Proc { body, ..Proc::default() }))
     }
 
@@ -159,11 +170,14 @@ impl<'a> Lowering<'a> {
         if mode == Mode::Lexical {
             return body;
         }
+        // In other notations, different tokens may be called the same.
+        let identity =
+            if self.is_yard() || role != TokenRole::Pattern { Plan::EMPTY } else { body };
         let tokens = &mut self.vocabulary.tokens;
         let token = *self
             .token_ids
-            .entry(TokenInfo { text: text.to_owned(), role })
-            .or_insert_with_key(|info| {
+            .entry((TokenInfo { text: text.to_owned(), role }, identity))
+            .or_insert_with_key(|(info, _)| {
                 tokens.push(info.clone());
                 TokenId(tokens.len() as u32 - 1)
             });
@@ -203,8 +217,11 @@ impl<'a> Lowering<'a> {
         if !literal.caseless {
             return self.plan.text(&literal.text);
         }
-        let variants = |character| {
-            Class::new(classes::case_variants(character).into_iter().map(|it| (it, it)))
+        let is_ascii_only = self.checked.grammar.notation == Notation::Pest;
+        let variants = |character: char| {
+            let mut all = classes::case_variants(character);
+            all.retain(|it| !is_ascii_only || it.eq_ignore_ascii_case(&character));
+            Class::new(all.into_iter().map(|it| (it, it)))
         };
         let ops: Vec<OpId> =
             literal.text.chars().map(|it| self.plan.one_of(&variants(it))).collect();

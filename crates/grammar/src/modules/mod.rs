@@ -59,6 +59,31 @@ pub fn read(root: Source, load: &mut Load<'_>) -> Result<Grammar, Vec<Diagnostic
 }
 
 impl Modules {
+    /// For a notation whose reader finds the files itself. They all see one another.
+    pub(crate) fn of(root: Source) -> Fallible<Self> {
+        let mut modules = Self::default();
+        modules.include(root, Span::default()).map(|_| modules)
+    }
+
+    /// Adds a file, and returns it with its offset unless it has been added before.
+    pub(crate) fn include(
+        &mut self,
+        source: Source,
+        mention: Span,
+    ) -> Fallible<Option<(Arc<Source>, usize)>> {
+        let count = self.all.len();
+        let is_new = self.add(source, mention)? == count;
+        let count = self.all.len();
+        self.all.iter_mut().for_each(|module| module.sees.resize(count, true));
+        Ok(self.all.last().filter(|_| is_new).map(|module| (module.source.clone(), module.offset)))
+    }
+
+    /// The text of a span.
+    pub fn text(&self, span: Span) -> &str {
+        let Module { source, offset, .. } = &self.all[self.at(span)];
+        source.text.get(span.start - offset..span.end - offset).unwrap_or_default()
+    }
+
     /// The file that was asked for.
     pub fn root(&self) -> &Arc<Source> {
         &self.all[0].source

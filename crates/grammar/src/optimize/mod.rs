@@ -48,7 +48,7 @@ pub fn optimize(mut plan: Plan, keyword_filter: KeywordFilter, passes: Optimizat
         Op::Token { body, .. } | Op::Within { body, .. } => body,
         _ => op,
     });
-    plan.list_elements = list_elements(&plan);
+    plan.list_elements.extend(list_elements(&plan));
     if passes.factor {
         factor::run(&mut plan);
     }

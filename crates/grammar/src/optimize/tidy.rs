@@ -16,6 +16,19 @@ pub fn rewrite(plan: &mut Plan, op: OpId) -> OpId {
             }
             plan.seq(kept)
         }
+        Op::Seq(items) => {
+            let is_overwritten = |index: usize| {
+                plan[items[index]] == Op::EndToken
+                    && items
+                        .get(index + 1)
+                        .is_some_and(|&next| matches!(plan[next], Op::EndToken | Op::Skip))
+            };
+            let kept: Vec<OpId> = (0..items.len())
+                .filter(|&index| !is_overwritten(index))
+                .map(|index| items[index])
+                .collect();
+            if kept.len() == items.len() { op } else { plan.seq(kept) }
+        }
         Op::Look { body, negated } => {
             let body = without_sure_ending(plan, body);
             plan.add(Op::Look { body, negated })

@@ -197,14 +197,11 @@ impl Reader<'_> {
     }
 
     fn list_from(&self, start: usize, list: Vec<Expr>, kind: fn(Vec<Expr>) -> ExprKind) -> Expr {
-        match <[Expr; 1]>::try_from(list) {
-            Ok([only]) => only,
-            Err(list) => self.expr_from(start, kind(list)),
-        }
+        Expr::list(Span::new(start, self.previous_end()), list, kind)
     }
 }
 
-fn too_deep(span: Span) -> Diagnostic {
+pub fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::error(span, "this expression is nested too deep")
         .with_help("move a part of it into a rule of its own")
 }

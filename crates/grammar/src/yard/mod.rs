@@ -7,6 +7,7 @@ use langyard_syntax::{Diagnostic, Span};
 
 use crate::Fallible;
 use crate::ir::{Grammar, Grouping, Level, Name, Rule, RuleKind};
+pub use expr::too_deep;
 use lexer::{Token, TokenKind};
 
 /// What one file says.

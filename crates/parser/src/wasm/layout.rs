@@ -5,10 +5,10 @@ use langyard_vm::plan::{ByteSet, END_BYTE, Layout};
 use super::code::{Label, Local, at};
 use super::{Emitter, LEVEL_BYTES, function, global};
 
-/// The parts of a level. Only the margin has the width 0.
-const PARENT: u32 = 0;
-const START: u32 = 4;
-const WIDTH: u32 = 8;
+/// The parts of a level. Only the margin has the parent 0, and as an indentation, the width 0.
+pub const PARENT: u32 = 0;
+pub const START: u32 = 4;
+pub const WIDTH: u32 = 8;
 
 /// What the functions for `Indent` and `Dedent` return in place of a position.
 const FAILED: i32 = -1;
@@ -25,6 +25,7 @@ impl Emitter<'_, '_> {
             .i32_const(LEVEL_BYTES as i32)
             .i32_add()
             .global_set(global::FREE_LEVEL);
+        emit.local_get(levels).i32_const(0).i32_store(at(PARENT));
         emit.local_get(levels).i64_const(0).i64_store(at(START));
     }
 
@@ -111,26 +112,24 @@ impl Emitter<'_, '_> {
                 .i32_le_u();
             this.code.jump_if(fail);
             this.unless_texts_agree(level, fail);
-            this.code
-                .emit()
-                .global_get(global::FREE_LEVEL)
-                .global_get(global::LEVELS_END)
-                .i32_ge_u();
-            this.code.give_up_if();
-            let mut emit = this.code.emit();
-            emit.global_get(global::FREE_LEVEL).local_get(level).i32_store(at(PARENT));
-            emit.global_get(global::FREE_LEVEL)
-                .global_get(global::MEASURED_START)
-                .i32_store(at(START));
-            emit.global_get(global::FREE_LEVEL)
-                .global_get(global::MEASURED_WIDTH)
-                .i32_store(at(WIDTH));
-            emit.global_get(global::FREE_LEVEL).global_set(global::LEVEL);
-            emit.global_get(global::FREE_LEVEL)
-                .i32_const(LEVEL_BYTES as i32)
-                .i32_add()
-                .global_set(global::FREE_LEVEL);
+            this.code.emit().global_get(global::MEASURED_WIDTH).global_get(global::MEASURED_START);
+            let (start, width) = (this.code.keep(), this.code.keep());
+            this.open_level(start, width);
         });
+    }
+
+    pub(super) fn open_level(&mut self, start: Local, width: Local) {
+        self.code.emit().global_get(global::FREE_LEVEL).global_get(global::LEVELS_END).i32_ge_u();
+        self.code.give_up_if();
+        let mut emit = self.code.emit();
+        emit.global_get(global::FREE_LEVEL).global_get(global::LEVEL).i32_store(at(PARENT));
+        emit.global_get(global::FREE_LEVEL).local_get(start).i32_store(at(START));
+        emit.global_get(global::FREE_LEVEL).local_get(width).i32_store(at(WIDTH));
+        emit.global_get(global::FREE_LEVEL).global_set(global::LEVEL);
+        emit.global_get(global::FREE_LEVEL)
+            .i32_const(LEVEL_BYTES as i32)
+            .i32_add()
+            .global_set(global::FREE_LEVEL);
     }
 
     pub(super) fn dedent(&mut self) {
@@ -172,7 +171,7 @@ impl Emitter<'_, '_> {
         emit.local_get(self.pos).local_get(start).i32_sub().global_set(global::MEASURED_WIDTH);
     }
 
-    fn innermost_level(&mut self) -> Local {
+    pub(super) fn innermost_level(&mut self) -> Local {
         self.code.emit().global_get(global::LEVEL);
         self.code.keep()
     }

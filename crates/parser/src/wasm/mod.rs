@@ -11,6 +11,7 @@ mod bytes;
 mod code;
 mod layout;
 mod ops;
+mod stack;
 mod tables;
 
 use langyard_vm::plan::{Effects, Plan, ProcId, components};
@@ -51,7 +52,8 @@ mod global {
     pub const LEVELS_END: u32 = 8;
     pub const MEASURED_START: u32 = 9;
     pub const MEASURED_WIDTH: u32 = 10;
-    pub const COUNT: u32 = 11;
+    pub const START: u32 = 11;
+    pub const COUNT: u32 = 12;
 }
 
 /// The functions that come before those of the procedures.
@@ -164,6 +166,7 @@ impl<'plan> Shared<'plan> {
         let [pos, length, budget, calls, levels, nodes] = [0, 1, 2, 3, 4, 5];
         let mut typed = self.helper(6, |emitter| {
             let code = &mut emitter.code;
+            code.emit().local_get(pos).global_set(global::START);
             code.emit().local_get(length).global_set(global::LENGTH);
             code.emit().local_get(budget).global_set(global::BUDGET);
             code.emit().local_get(calls).global_set(global::CALLS_LEFT);

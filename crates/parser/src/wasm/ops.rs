@@ -139,6 +139,13 @@ impl Emitter<'_, '_> {
                 self.recall(self.captures[slot], self.captures[slot + 1], fail);
             }
             Op::Layout(step) => self.layout(step, fail),
+            Op::Start => {
+                self.code.emit().local_get(self.pos).global_get(global::START).i32_ne();
+                self.code.jump_if(fail);
+            }
+            Op::Push(body) => self.push(body, fail),
+            Op::Stack(ref step) => self.stack_step(step, fail),
+            Op::Progress(body) => self.progress(body, fail),
             Op::Token { body, .. } | Op::Within { body, .. } => self.op(body, fail),
         }
     }
@@ -338,7 +345,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Moves `pos` back, at the cost of the budget.
-    fn give_back(&mut self, to: Local) {
+    pub(super) fn give_back(&mut self, to: Local) {
         let mut emit = self.code.emit();
         emit.global_get(global::BUDGET).local_get(to).local_get(self.pos).i32_sub();
         emit.i64_extend_i32_s().i64_add().i64_const(1).i64_sub().global_set(global::BUDGET);

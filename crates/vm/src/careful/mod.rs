@@ -130,6 +130,8 @@ enum Frame {
     SameFirst { second: OpId, start: u32 },
     SameSecond { end: u32 },
     Capture { slot: u16, skips: bool, start: u32 },
+    Push { start: u32 },
+    Progress { start: u32, level: u32 },
     Token { token: TokenId, before: State },
     Within { rule: RuleId, start: u32, purpose: Option<(Purpose, u32)> },
 }

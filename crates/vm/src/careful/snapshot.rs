@@ -54,8 +54,14 @@ impl Machine<'_> {
             (snapshot.state.end, horizon, self.limits.budget);
     }
 
-    /// The text that was captured last in `state`.
-    pub fn last_capture<'text>(&self, text: &'text str, state: &State) -> Option<&'text str> {
+    /// The text that was captured or put on the stack last in `state`.
+    pub fn last_capture<'text>(&'text self, text: &'text str, state: &State) -> Option<&'text str> {
+        if state.captures == 0 && !self.vocabulary.has_layout() {
+            return str::from_utf8(
+                self.indents().texts(text.as_bytes(), state.layout.level).next()?,
+            )
+            .ok();
+        }
         let captured = self.captures.get(state.captures.checked_sub(1)? as usize)?;
         text.get(captured.start as usize..captured.end as usize)
     }

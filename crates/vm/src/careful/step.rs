@@ -18,6 +18,7 @@ impl Machine<'_> {
             Op::Fail => Next::Failed,
             Op::Bytes(ref bytes) => self.take(rest.starts_with(bytes).then_some(bytes.len())),
             Op::Class(class) => self.take(plan.class(class).match_at(text, pos)),
+            Op::Start => verdict(pos == crate::first_pos(text)),
             Op::End => self.take(rest.is_empty().then_some(0)),
             Op::Scan(_) | Op::Advance => unreachable!("the careful plan is not optimized"),
             Op::Seq(ref items) => self.within(Frame::Seq { op, next: 1 }, items[0]),
@@ -81,6 +82,17 @@ impl Machine<'_> {
                 let state = &mut self.thread.state;
                 let next = self.memory.indents.step(step, text.as_bytes(), pos, &mut state.layout);
                 verdict(next.map(|next| state.pos = next as u32).is_some())
+            }
+            Op::Push(body) => self.within(Frame::Push { start }, body),
+            Op::Stack(ref step) => {
+                let (layout, mut work) = (&mut self.thread.state.layout, 0);
+                let next =
+                    self.memory.indents.stack_step(step, text.as_bytes(), pos, layout, &mut work);
+                self.steps += work as u64 / 4;
+                self.take(next.map(|next| next - pos))
+            }
+            Op::Progress(body) => {
+                self.within(Frame::Progress { start, level: saved.layout.level }, body)
             }
             Op::Token { body, .. } if self.thread.quiet > 0 => Next::Enter(body),
             Op::Token { token, body } => {
@@ -195,6 +207,13 @@ impl Machine<'_> {
                 self.captures.push(Captured { slot, start, end, previous: now.captures });
                 self.thread.state.captures = self.captures.len() as u32;
                 Next::Matched
+            }
+            Frame::Push { start } if matched => {
+                self.memory.indents.open(start, now.pos, &mut self.thread.state.layout);
+                Next::Matched
+            }
+            Frame::Progress { start, level } => {
+                verdict(matched && (now.pos != start || now.layout.level < level))
             }
             Frame::Token { token, before } => {
                 self.thread.quiet -= 1;

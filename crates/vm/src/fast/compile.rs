@@ -18,6 +18,7 @@ impl Program {
             sets: Vec::new(),
             switches: Vec::new(),
             literals: Vec::new(),
+            stack_steps: Vec::new(),
             classes: plan.classes().cloned().collect(),
             keyword_filter: plan.keyword_filter.clone(),
             skipping: std::array::from_fn(|byte| match byte as u8 {
@@ -177,9 +178,31 @@ impl Compiler<'_> {
             }
             Op::Recall(slot) => self.emit(Instr::Recall { slot: capture_slot(slot), fail }),
             Op::Layout(step) => self.emit(Instr::Layout { step, fail }),
+            Op::Start | Op::Push(_) | Op::Stack(_) | Op::Progress(_) => self.rare_op(op, fail),
             Op::Token { body, .. } | Op::Within { body, .. } => self.op(body, fail),
         }
         self.free_slot = free_slot;
+    }
+
+    fn rare_op(&mut self, op: OpId, fail: Target) {
+        match self.plan[op] {
+            Op::Push(body) => {
+                let slot = self.save_pos();
+                self.op(body, fail);
+                self.emit(Instr::Push { slot });
+            }
+            Op::Stack(ref step) => {
+                self.program.stack_steps.push(step.clone());
+                self.emit(Instr::Stack { step: self.program.stack_steps.len() as Table - 1, fail });
+            }
+            Op::Progress(body) => {
+                let (slot, lines) = (self.save_pos(), self.reserve(2));
+                self.emit(Instr::SaveLines { slot: lines });
+                self.op(body, fail);
+                self.emit(Instr::Progress { slot, fail });
+            }
+            _ => self.emit(Instr::Start { fail }),
+        }
     }
 
     fn choice(&mut self, arms: &[Arm], fail: Target) {

@@ -175,6 +175,12 @@ pub enum Instr {
         fail: Target,
     },
 
+    Start { fail: Target },
+    /// Puts the text since the saved `pos` on the stack.
+    Push { slot: Slot },
+    Stack { step: Table, fail: Target },
+    /// Fails unless there is progress since `pos` and the lines were saved in three slots.
+    Progress { slot: Slot, fail: Target },
     // The commonest runs of instructions, fused to save a dispatch.
     AdvanceSkip {
         frame: Slot,
@@ -276,6 +282,9 @@ impl Instr {
             | Self::Recall { fail: target, .. }
             | Self::JumpIfKeyword { to: target, .. }
             | Self::Layout { fail: target, .. }
+            | Self::Start { fail: target }
+            | Self::Stack { fail: target, .. }
+            | Self::Progress { fail: target, .. }
             | Self::ByteSkip { fail: target, .. }
             | Self::SetScan { fail: target, .. }
             | Self::SavePosByte { fail: target, .. }

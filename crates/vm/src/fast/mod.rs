@@ -8,7 +8,7 @@ mod run;
 use langyard_syntax::flat::RawNode;
 
 use crate::layout::{Indents, LayoutState};
-use crate::plan::{Class, KeywordFilter, ProcId};
+use crate::plan::{Class, KeywordFilter, ProcId, Stack};
 use instr::{Instr, Target};
 
 /// A plan, compiled.
@@ -21,6 +21,7 @@ pub struct Program {
     switches: Vec<[Target; 256]>,
     literals: Vec<Box<[u8]>>,
     classes: Vec<Class>,
+    stack_steps: Vec<Stack>,
     keyword_filter: Option<KeywordFilter>,
     skipping: [Skipping; 256],
     skip_start: Target,

@@ -260,6 +260,30 @@ impl Program {
                     }
                 }
 
+                Instr::Start { fail } => jump_if!(pos != crate::first_pos(source), fail),
+                Instr::Push { slot } => {
+                    memory.indents.open(slot!(slot), pos as u32, &mut registers.layout)
+                }
+                Instr::Stack { step, fail } => {
+                    let (step, mut work) = (&self.stack_steps[step as usize], 0);
+                    let next = memory.indents.stack_step(
+                        step,
+                        text,
+                        pos,
+                        &mut registers.layout,
+                        &mut work,
+                    );
+                    registers.budget -= work as i64;
+                    match next {
+                        _ if registers.budget < 0 => break Outcome::GaveUp,
+                        Some(next) => pos = next,
+                        None => pc = fail as usize,
+                    }
+                }
+                Instr::Progress { slot, fail } => {
+                    let [start, level] = *slots!(slot, 2);
+                    jump_if!(pos == start as usize && registers.layout.level >= level, fail);
+                }
                 Instr::AdvanceSkip { frame } => {
                     pos += 1;
                     end_token!(frame);

@@ -2,7 +2,7 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use super::{ByteSet, END_BYTE, Layout, Limit, Op, OpId, Plan};
+use super::{ByteSet, END_BYTE, Layout, Limit, Op, OpId, Plan, Stack};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
@@ -29,7 +29,7 @@ impl Effects {
     pub const TREE: Self = Self(1);
     /// Changes the number of open brackets.
     pub const BRACKETS: Self = Self(2);
-    /// Changes the levels of indentation or `line`.
+    /// Changes the levels of indentation, `line` or the stack.
     pub const LINES: Self = Self(4);
     /// Fails a commit.
     pub const COMMITS: Self = Self(8);
@@ -154,6 +154,7 @@ fn outcomes(plan: &Plan, op: &Op) -> (ByteSet, ByteSet, bool) {
             (facts.moves, facts.stays, true)
         }
         Op::IfMoved(body, _)
+        | Op::Push(body)
         | Op::Leaf { body, .. }
         | Op::Mark { body, .. }
         | Op::Capture { body, .. }
@@ -161,7 +162,15 @@ fn outcomes(plan: &Plan, op: &Op) -> (ByteSet, ByteSet, bool) {
         | Op::Within { body, .. } => of(*body),
         Op::Skip => (plan.skip.map_or(NONE, |skip| plan.proc(skip).facts.moves), ALL, false),
         Op::Unskip => (ALL, ALL, false),
-        Op::Recall(_) => (ALL, ALL, true),
+        Op::Recall(_) | Op::Stack(Stack::Peek | Stack::PeekAll | Stack::Slice { .. }) => {
+            (ALL, ALL, true)
+        }
+        Op::Start | Op::Stack(Stack::Drop) => (NONE, ALL, true),
+        Op::Stack(Stack::PushText(_) | Stack::Clear) => (NONE, ALL, false),
+        Op::Progress(body) => {
+            let body = plan.facts(*body);
+            (body.moves, if body.effects.has(Effects::LINES) { body.stays } else { NONE }, true)
+        }
         Op::Layout(Layout::MayBreak | Layout::Settled | Layout::Bracketed) => (NONE, ALL, true),
         Op::Layout(Layout::Open | Layout::Close) => (NONE, ALL, false),
         Op::Layout(Layout::Measure) => (ByteSet::of(*b" \t"), ALL, false),
@@ -183,8 +192,12 @@ fn own_effects(plan: &Plan, op: &Op) -> Effects {
         | Op::WrapBare { .. }
         | Op::Field(_)
         | Op::EndToken
-        | Op::Skip
         | Op::Unskip => Effects::TREE,
+        Op::Skip if plan.skip.is_some_and(|it| plan.proc(it).facts.effects.has(Effects::LINES)) => {
+            Effects::TREE | Effects::LINES
+        }
+        Op::Skip => Effects::TREE,
+        Op::Push(_) | Op::Stack(Stack::PushText(_) | Stack::Drop | Stack::Clear) => Effects::LINES,
         Op::Capture { skips: true, .. } => Effects::CAPTURES | Effects::TREE,
         Op::Capture { .. } | Op::Recall(_) => Effects::CAPTURES,
         Op::Commit(_) => Effects::COMMITS,

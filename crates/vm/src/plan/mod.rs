@@ -8,6 +8,7 @@ mod facts;
 mod graph;
 mod op;
 mod print;
+mod productions;
 mod sets;
 mod vocabulary;
 
@@ -18,7 +19,8 @@ use rustc_hash::FxBuildHasher;
 
 pub use facts::{Effects, Facts};
 pub use graph::{components, settle};
-pub use op::{Arm, Call, Layout, Limit, Op, Tag};
+pub use op::{Arm, Call, Layout, Limit, Op, Stack, Tag};
+pub use productions::{Nonterminal, Production, Productions, Symbol, Terminal, Test, TokenRule};
 pub use sets::{ByteSet, Class, END_BYTE, KeywordFilter, Wide};
 pub use vocabulary::{RuleInfo, TokenInfo, TokenRole, Vocabulary};
 

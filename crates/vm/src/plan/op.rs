@@ -28,6 +28,8 @@ pub enum Op {
     Scan(ClassId),
     /// One byte that a guard has already tested.
     Advance,
+    /// The start of the input.
+    Start,
     /// The end of the input.
     End,
 
@@ -104,6 +106,11 @@ pub enum Op {
     Recall(u16),
     Layout(Layout),
 
+    /// Puts the text of the body on the stack.
+    Push(OpId),
+    Stack(Stack),
+    /// The body, if it moves or takes a text off the stack. So a loop over it ends.
+    Progress(OpId),
     /// Says which token the body matches. It matters only to the careful run.
     Token {
         token: TokenId,
@@ -215,6 +222,24 @@ pub enum Layout {
     Bracketed,
 }
 
+/// The steps on a stack of texts. It is kept where the levels of indentation are, since no grammar
+/// has both. Those that need a text fail on an empty stack.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Stack {
+    PushText(Box<[u8]>),
+    Drop,
+    Clear,
+    /// Matches the top text.
+    Peek,
+    /// Matches all texts, from the top down.
+    PeekAll,
+    /// Matches these texts, from the bottom up. A negative index counts from the top.
+    Slice {
+        start: i32,
+        end: Option<i32>,
+    },
+}
+
 impl Op {
     /// Calls `visit` on each operation directly inside this one.
     pub fn for_each_child(&self, mut visit: impl FnMut(OpId)) {
@@ -234,6 +259,8 @@ impl Op {
     pub fn matched_child(&self) -> Option<OpId> {
         match *self {
             Self::Commit(body)
+            | Self::Push(body)
+            | Self::Progress(body)
             | Self::Leaf { body, .. }
             | Self::Mark { body, .. }
             | Self::IfMoved(body, _)
@@ -256,6 +283,8 @@ impl Op {
             | Self::Count { body, .. }
             | Self::Look { body, .. }
             | Self::Commit(body)
+            | Self::Push(body)
+            | Self::Progress(body)
             | Self::Leaf { body, .. }
             | Self::Mark { body, lead: None }
             | Self::Capture { body, .. }
@@ -284,6 +313,8 @@ impl Op {
             | Self::Skip
             | Self::Unskip
             | Self::Recall(_)
+            | Self::Start
+            | Self::Stack(_)
             | Self::Layout(_) => {}
         }
         self

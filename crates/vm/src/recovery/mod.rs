@@ -166,7 +166,7 @@ fn refuse(refusal: Refusal, limits: Limits) -> Diagnostic {
             "parsing this input takes too much work",
         )
         .with_help(
-            "the grammar matches the same text again and again, through `$label` or a large count",
+            "the grammar matches the same text again and again, through `$label`, its stack or a large count",
         ),
     }
 }

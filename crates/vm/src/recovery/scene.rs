@@ -129,7 +129,8 @@ impl Recovery<'_> {
     }
 
     pub(super) fn levels(&self, state: &State) -> Vec<String> {
-        let levels = self.machine.indents().open_levels(self.text.as_bytes(), state.layout.level);
+        let level = if self.lexicon.vocabulary.has_layout() { state.layout.level } else { 0 };
+        let levels = self.machine.indents().open_levels(self.text.as_bytes(), level);
         let mut levels: Vec<String> =
             levels.map(|level| String::from_utf8_lossy(level).into_owned()).collect();
         levels.reverse();

@@ -1,0 +1,33 @@
+//! `langyard convert`.
+
+use std::io::Write;
+
+use crate::args::ConvertArgs;
+use crate::console::{Console, Failure, Status};
+use crate::{grammars, input};
+
+pub fn run(console: Console, out: &mut impl Write, args: &ConvertArgs) -> Result<Status, Failure> {
+    let path = args.file.as_ref().or(args.grammar.as_ref()).expect("one of the two is required");
+    let (name, grammar) = (input::name(path), grammars::load(console, path, None)?);
+    let status = if matches!(grammar.notation(), langyard::Notation::Bnf | langyard::Notation::Pest)
+    {
+        Status::Rejected
+    } else {
+        Status::Unable
+    };
+    let converted = grammar.to_yard().map_err(|error| console.error(&error, &name, status))?;
+    console
+        .diagnostics(
+            &name,
+            grammar.source(),
+            &[grammar.caveats(), converted.warnings].concat(),
+            Status::Rejected,
+        )
+        .print();
+    match &args.output {
+        Some(file) => langyard_project::replace_file(file, converted.text.as_bytes())
+            .map_err(|error| console.unable(format!("cannot write {}: {error}", file.display())))?,
+        None => out.write_all(converted.text.as_bytes())?,
+    }
+    Ok(Status::Success)
+}

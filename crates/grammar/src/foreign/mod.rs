@@ -1,0 +1,187 @@
+//! The notations of other tools: bnf-parser, pest and nearley.
+//!
+//! A reader gives the IR as the grammar is written. [`instances`] then says where text is skipped
+//! and where nodes are made, and [`lexemes`] finds the tokens, which these notations do not declare.
+
+mod bnf;
+mod bnf_saved;
+mod charset;
+mod instances;
+mod lexemes;
+mod macros;
+mod nearley;
+mod pest;
+mod pest_builtins;
+mod productions;
+mod scanner;
+
+use std::sync::Arc;
+
+use langyard_syntax::{Diagnostic, Severity, Source, closest};
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Expr, ExprKind, Grammar, Modifier, Name, Notation, Rule, RuleKind};
+use crate::modules::Modules;
+use crate::traits::TraitTable;
+use crate::{Checked, Load, alone, checks, hidden, names};
+pub use instances::{Context, SKIPPED};
+use scanner::Scanner;
+
+/// After this many undefined names, looking for suggestions is no longer worth its time.
+const MOST_SUGGESTIONS: usize = 100;
+
+impl Checked {
+    /// `lexer` makes the tokens for a nearley grammar. A `.bnf` grammar may be in its saved form.
+    pub fn from_notation(
+        notation: Notation,
+        mut root: Source,
+        lexer: Option<Self>,
+        load: &mut Load<'_>,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        if notation == Notation::Yard {
+            return Self::from_modules(root, load);
+        }
+        if notation == Notation::Bnf
+            && root.text.trim_start_matches('\u{feff}').trim_start().starts_with('{')
+        {
+            root.text = bnf_saved::to_text(&root.text).map_err(alone)?;
+        }
+        let mut grammar =
+            Grammar { notation, modules: Modules::of(root).map_err(alone)?, ..Grammar::default() };
+        let root = grammar.modules.root().clone();
+        let scanner = Scanner::new(&root.text, 0, notation);
+        let read = match notation {
+            Notation::Bnf => bnf::read(scanner, &mut grammar),
+            Notation::Pest => pest::read(scanner, &mut grammar),
+            _ => nearley::read(&root, &mut grammar, lexer.as_ref(), load),
+        };
+        let locate = |modules: &Modules, mut error: Diagnostic| {
+            error = modules.locate(error);
+            error.source.get_or_insert(root.clone());
+            error
+        };
+        read.map_err(|error| vec![locate(&grammar.modules, *error)])?;
+        let with_source = |mut errors: Vec<Diagnostic>| {
+            errors.iter_mut().for_each(|error| _ = error.source.get_or_insert(root.clone()));
+            errors
+        };
+        Self::from_grammar(grammar, lexer).map_err(with_source)
+    }
+}
+
+pub fn check(mut grammar: Grammar, lexer: Option<Checked>) -> Result<Checked, Vec<Diagnostic>> {
+    if grammar.start.is_none() {
+        return Err(vec![Diagnostic::error(
+            Default::default(),
+            "the grammar has no rule to start from",
+        )]);
+    }
+    let undefined = if grammar.notation == Notation::Pest {
+        Vec::new()
+    } else {
+        remove_undefined(&mut grammar)
+    };
+    let names = names::check(&grammar)?;
+    let (mut node_names, field_ids) = crate::node_names(&grammar, &names).map_err(alone)?;
+    node_names.has_bare_leaves = grammar.notation != Notation::Bnf;
+    node_names.kinds.extend(
+        lexer.iter().flat_map(|it| &it.grammar.rules).map(|rule| langyard_syntax::flat::Kind {
+            name: rule.name.text.clone(),
+            is_token: true,
+        }),
+    );
+    let (mut instances, root_kind) =
+        instances::instantiate(&grammar, &names, &mut node_names).map_err(alone)?;
+    lexemes::find(&grammar, &mut instances, &mut node_names);
+    let mut uses_stack = false;
+    instances
+        .all
+        .iter()
+        .for_each(|it| it.visit(|expr| uses_stack |= matches!(expr.kind, ExprKind::Stack(_))));
+    let mut checked = Checked {
+        traits: TraitTable::new(&grammar, &instances),
+        is_ordered: vec![false; grammar.rules.len()],
+        grammar,
+        node_names: Arc::new(node_names),
+        names,
+        instances,
+        field_ids,
+        actions: None,
+        keywords: Default::default(),
+        root_kind,
+        uses_stack,
+        lexer: lexer.map(Arc::new),
+    };
+    if checked.grammar.notation != Notation::Nearley {
+        crate::none(checks::idle_rules(&checked))?;
+        // bnf-parser would throw on every text.
+        if checked.instances.of_rule[checked.names.start]
+            .is_some_and(|it| !checked.traits.instance(it).can_finish())
+        {
+            crate::none(undefined.clone())?;
+        }
+    }
+    checked
+        .grammar
+        .caveats
+        .extend(undefined.into_iter().map(|it| tolerated(it).with_help("it matches nothing")));
+    Ok(checked)
+}
+
+/// What would keep a `.yard` grammar from loading.
+pub fn tolerated_faults(checked: &Checked) -> Vec<Diagnostic> {
+    let mut faults = checks::unfinishable_rules(checked);
+    if checked.grammar.notation != Notation::Nearley {
+        faults.extend(
+            checks::endless_loops(checked).into_iter().chain(hidden::hidden_alternatives(checked)),
+        );
+    }
+    checked.grammar.caveats.iter().cloned().chain(faults.into_iter().map(tolerated)).collect()
+}
+
+fn tolerated(mut fault: Diagnostic) -> Diagnostic {
+    fault.severity = Severity::Warning;
+    fault
+}
+
+/// Makes each name without a rule match nothing, and returns an error for its first use.
+fn remove_undefined(grammar: &mut Grammar) -> Vec<Diagnostic> {
+    let defined: Vec<String> = grammar.rules.iter().map(|rule| rule.name.text.clone()).collect();
+    let known: FxHashSet<&str> = defined.iter().map(String::as_str).collect();
+    let (mut errors, mut reported) = (Vec::new(), FxHashSet::default());
+    for alternative in grammar.rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
+        alternative.visit_mut(&mut |expr| {
+            let ExprKind::Name { name, .. } = &expr.kind else { return };
+            if known.contains(name.as_str()) {
+                return;
+            }
+            if reported.insert(name.clone()) {
+                let meant = (errors.len() < MOST_SUGGESTIONS)
+                    .then(|| closest(name, defined.iter().map(String::as_str)));
+                let suggestion = meant
+                    .flatten()
+                    .map(|meant| format!("; did you mean `{meant}`?"))
+                    .unwrap_or_default();
+                errors.push(Diagnostic::error(
+                    expr.span,
+                    format!("there is no rule `{name}`{suggestion}"),
+                ));
+            }
+            *expr = Expr::never(expr.span);
+        });
+    }
+    errors
+}
+
+fn rule(name: Name, modifier: Modifier, alternatives: Vec<Expr>) -> Rule {
+    let (parameters, description, doc) = Default::default();
+    Rule {
+        name,
+        kind: RuleKind::Foreign(modifier),
+        parameters,
+        description,
+        doc,
+        alternatives,
+        is_choice: false,
+    }
+}

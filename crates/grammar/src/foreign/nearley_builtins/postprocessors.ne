@@ -1,0 +1,1 @@
+delimited[item, separator] -> $item ($separator $item):*

@@ -1,0 +1,3 @@
+wschar -> [\t\n\v\f ]
+_      -> wschar:*
+__     -> wschar:+
