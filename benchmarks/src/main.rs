@@ -4,7 +4,11 @@ mod formulas;
 mod inputs;
 mod json;
 mod measure;
+mod notations;
+mod outside;
 mod programs;
+#[path = "../../crates/langyard/tests/foreign/published.rs"]
+mod published;
 mod python;
 mod recovery;
 mod scaling;
@@ -47,6 +51,9 @@ enum Part {
     Mini,
     Cls,
     Formulas,
+    Bnf,
+    Pest,
+    Nearley,
 }
 
 fn main() -> Outcome {
@@ -71,6 +78,9 @@ fn main() -> Outcome {
             Part::Mini => programs::run("mini")?,
             Part::Cls => programs::run("cls")?,
             Part::Formulas => formulas::run()?,
+            Part::Bnf => notations::bnf()?,
+            Part::Pest => notations::pest()?,
+            Part::Nearley => notations::nearley()?,
         }
     }
     Ok(())

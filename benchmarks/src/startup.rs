@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::measure::{best_times, heading, ratio, row};
+use crate::outside::succeed;
 use crate::{Outcome, inputs};
 
 /// The system's own, since a version manager's shim would flatter the ratio.
@@ -61,8 +62,4 @@ fn compare(own: (&str, &[&str]), peer: (&str, &[&str])) -> Outcome {
     let [own_ms, peer_ms] = times.map(|seconds| format!("{:.1}", seconds * 1e3));
     row(&[own.0.to_owned(), own_ms, peer.0.to_owned(), peer_ms, ratio(times[0], times[1], 1.0)]);
     Ok(())
-}
-
-fn succeed(command: &mut Command) -> Outcome {
-    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }

@@ -325,6 +325,8 @@ impl<'a> Maker<'a> {
     }
 
     fn push(&mut self, text: &str) {
+        // A text that is matched again can double with each step.
+        self.steps_left = self.steps_left.saturating_sub(text.len() / 4);
         self.token += text;
         self.length += text.len();
     }

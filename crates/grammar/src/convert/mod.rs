@@ -3,6 +3,7 @@
 //! The result is built as IR with the places of the original, and checked like any grammar. So what
 //! `.yard` cannot say is refused at the place where the author wrote it.
 
+mod gaps;
 mod print;
 mod translate;
 
@@ -55,6 +56,9 @@ fn remove_branch(grammar: &mut Grammar, error: &Diagnostic) {
             alternative.visit_mut(&mut |expr| {
                 if let ExprKind::Choice(branches) = &mut expr.kind {
                     remove(branches);
+                    if branches.len() == 1 {
+                        expr.kind = branches.remove(0).kind;
+                    }
                 }
             });
         }

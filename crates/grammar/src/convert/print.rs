@@ -2,6 +2,7 @@
 
 use langyard_vm::plan::{Class, Wide};
 
+use crate::classes;
 use crate::ir::{Expr, ExprKind, Grammar, Rule, RuleKind};
 
 /// A longer rule has a line for each alternative, and a longer alternative is folded.
@@ -25,9 +26,17 @@ pub fn grammar(grammar: &Grammar, original: &Grammar) -> String {
     };
     let ends: Vec<usize> = original.rules.iter().map(end).collect();
     let mut comments = vec![String::new(); ends.len() + 1];
-    let mut reached = 0;
+    let (mut trailing, mut reached) = (comments.clone(), 0);
     for comment in &original.comments {
-        let text = &mut comments[ends.partition_point(|&end| end <= comment.span.start)];
+        let rule = ends.partition_point(|&end| end <= comment.span.start);
+        if ends.get(rule) == Some(&comment.span.end)
+            && !source[comment.span.range()].starts_with("/*")
+            && !comment.text.starts_with('/')
+        {
+            trailing[rule] = format!(" //{}", comment.text.trim_end());
+            continue;
+        }
+        let text = &mut comments[rule];
         let gap = &source[std::mem::replace(&mut reached, comment.span.end)..comment.span.start];
         *text += if !text.is_empty() && gap.trim().is_empty() && gap.matches('\n').count() > 1 {
             "\n"
@@ -59,6 +68,9 @@ pub fn grammar(grammar: &Grammar, original: &Grammar) -> String {
         let (has_comment, own) = (!written.is_empty(), self::rule(rule));
         let is_long = own.contains('\n');
         written += &own;
+        if rule.doc.is_empty() {
+            written += &std::mem::take(&mut trailing[origin]);
+        }
         text += if !text.is_empty() && (has_comment || is_long || was_long) { "\n" } else { "" };
         (text, was_long) = (text + &written + "\n", is_long);
     }
@@ -76,8 +88,12 @@ fn rule(rule: &Rule) -> String {
         [Expr { kind: ExprKind::Choice(branches), .. }] => (&branches[..], ["(", ")"]),
         all => (all, ["", ""]),
     };
-    let items =
-        |it: &Expr| it.items().iter().map(|item| expr(item, Level::Prefixed)).collect::<Vec<_>>();
+    let items = |it: &Expr| {
+        all_but(it.items()).map_or_else(
+            || it.items().iter().map(|item| expr(item, Level::Prefixed)).collect(),
+            |class| vec![class],
+        )
+    };
     let alternatives: Vec<Vec<String>> = alternatives.iter().map(items).collect();
     let whole: Vec<String> = alternatives.iter().map(|items| items.join(" ")).collect();
     let line = format!("{kind}{} = {opener}{}{closer};", rule.name.text, whole.join(" | "));
@@ -113,6 +129,7 @@ fn expr(expr: &Expr, least: Level) -> String {
         }
         ExprKind::Class { class, source } => (Level::Primary, self::class(class, source)),
         ExprKind::Name { name, .. } => (Level::Primary, name.clone()),
+        ExprKind::Seq(items) if let Some(class) = all_but(items) => (Level::Primary, class),
         ExprKind::Seq(items) => (Level::Sequence, list(items, Level::Prefixed, " ")),
         ExprKind::Choice(branches) => (Level::Choice, list(branches, Level::Sequence, " | ")),
         ExprKind::Look { body, negated } => (
@@ -141,6 +158,25 @@ fn expr(expr: &Expr, least: Level) -> String {
         _ => unreachable!("the translation has no others"),
     };
     if level < least { format!("({text})") } else { text }
+}
+
+/// `!("a" | "b") .` as `[^ab]`.
+fn all_but(items: &[Expr]) -> Option<String> {
+    let [Expr { kind: ExprKind::Look { body, negated: true }, .. }, any] = items else {
+        return None;
+    };
+    let members = |branch: Expr| match branch.kind {
+        ExprKind::Literal(literal) if !literal.caseless => {
+            literal.text.parse().ok().map(classes::single)
+        }
+        ExprKind::Class { class, .. } if class.wide == Wide::None => Some(class),
+        _ => None,
+    };
+    let all: Vec<Class> =
+        body.clone().into_branches().into_iter().map(members).collect::<Option<_>>()?;
+    let union = all.into_iter().reduce(|one, other| classes::union(&one, &other))?;
+    let listed = class(&union, "").strip_prefix('[').map(|members| format!("[^{members}"));
+    listed.filter(|_| *any == Expr::any(any.span))
 }
 
 fn class(class: &Class, source: &str) -> String {

@@ -12,6 +12,8 @@ pub struct Macros {
     /// The parameters, each with its `$`, and the body.
     pub defined: FxHashMap<String, (Vec<String>, Expr)>,
     size: usize,
+    /// The macros that are being expanded.
+    open: Vec<String>,
 }
 
 impl Macros {
@@ -30,7 +32,7 @@ impl Macros {
         let fail = |message: String| Err(Diagnostic::error(span, message).into());
         self.size += 1;
         if depth > 2 * MAX_EXPR_DEPTH || self.size > MAX_TOTAL_SIZE {
-            return fail("the macros grow past all bounds: one may not call itself".to_owned());
+            return fail("this grows too large once its macros are expanded".to_owned());
         }
         expr.children_mut().try_for_each(|child| self.expand_in(child, bound, depth + 1))?;
         let ExprKind::Name { name, arguments } = &mut expr.kind else { return Ok(()) };
@@ -55,10 +57,15 @@ impl Macros {
                     arguments.len()
                 ));
             }
+            if self.open.contains(name) {
+                return fail(format!("the macro `{name}` cannot call itself"));
+            }
+            self.open.push(name.clone());
             let outer = bound.len();
             bound.extend(parameters.into_iter().zip(std::mem::take(arguments)));
             self.expand_in(&mut body, bound, depth + 1)?;
             bound.truncate(outer);
+            self.open.pop();
             expr.kind = body.kind;
         }
         Ok(())

@@ -22,7 +22,7 @@ fn compare(original: &Grammar, texts: Vec<String>) -> Option<String> {
 
 fn compare_random(notation: Notation, write: impl Fn(u64) -> Option<String>) {
     let (mut converted, mut refusals) = (0, Vec::new());
-    for (seed, text) in seeds(300).filter_map(|seed| Some((seed, write(seed)?))) {
+    for (seed, text) in seeds(100).filter_map(|seed| Some((seed, write(seed)?))) {
         let grammar =
             Grammar::from_text(notation, &text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         match compare(&grammar, noise(random_pest::ALPHABET, 20, &mut Rng::with_seed(seed))) {

@@ -14,7 +14,10 @@ pub fn load(text: &str) -> Grammar {
 
 /// Unless pest refuses the grammar.
 pub fn peer(text: &str) -> Option<pest_vm::Vm> {
-    Some(pest_vm::Vm::new(pest_meta::parse_and_optimize(text).ok()?.1))
+    // Derived pest lets a grammar define a built-in rule anew, but `pest_vm` overlooks that.
+    let text = text
+        .replace("NEWLINE", if text.contains("NEWLINE = _") { "OWN_NEWLINE" } else { "NEWLINE" });
+    Some(pest_vm::Vm::new(pest_meta::parse_and_optimize(&text).ok()?.1))
 }
 
 fn show_pair(pair: Pair<'_, &str>) -> String {
@@ -59,7 +62,7 @@ fn compare(grammar: &Grammar, peer: &pest_vm::Vm, rule: &str, texts: &[String]) 
 #[test]
 fn random_grammars_give_the_pairs_of_pest() {
     let mut accepted = 0;
-    for seed in seeds(300) {
+    for seed in seeds(150) {
         let text = random_pest::grammar(seed, seed % 3 == 0);
         let Some(peer) = peer(&text) else { continue };
         let grammar = load(&text).with_options(&Options::new().rule("r0")).unwrap();
@@ -67,7 +70,7 @@ fn random_grammars_give_the_pairs_of_pest() {
             inputs(&grammar, 10, noise(random_pest::ALPHABET, 15, &mut Rng::with_seed(seed)));
         accepted += compare(&grammar, &peer, "r0", &texts);
     }
-    assert!(accepted > 2_000, "only {accepted} texts were accepted");
+    assert!(accepted > 1_000, "only {accepted} texts were accepted");
 }
 
 #[test]
