@@ -14,7 +14,7 @@ const SMALL_CALLS: usize = 1_000;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "json.pest"]
-struct Pest;
+pub struct Pest;
 
 pub fn run(inputs: &[Input]) -> Outcome {
     let (native, vm) = (compiled("json", Engine::Native)?, compiled("json", Engine::Vm)?);

@@ -1,8 +1,14 @@
 //! Measures langyard beside its peers, in one run, and prints the ratios.
 
+mod building;
+mod compiled_in;
 mod formulas;
 mod inputs;
+mod javascript;
 mod json;
+#[path = "../../crates/generated-tests/tests/generated/json_types.rs"]
+mod json_types;
+mod json_winnow;
 mod measure;
 mod notations;
 mod outside;
@@ -54,6 +60,9 @@ enum Part {
     Bnf,
     Pest,
     Nearley,
+    Derived,
+    Javascript,
+    Building,
 }
 
 fn main() -> Outcome {
@@ -78,6 +87,12 @@ fn main() -> Outcome {
             Part::Mini => programs::run("mini")?,
             Part::Cls => programs::run("cls")?,
             Part::Formulas => formulas::run()?,
+            Part::Derived => compiled_in::run(
+                &inputs::json_files(args.data.as_deref())?,
+                &inputs::python_files(args.python.as_deref())?,
+            )?,
+            Part::Javascript => javascript::run(&inputs::json_files(args.data.as_deref())?)?,
+            Part::Building => building::run()?,
             Part::Bnf => notations::bnf()?,
             Part::Pest => notations::pest()?,
             Part::Nearley => notations::nearley()?,

@@ -52,10 +52,11 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
         let check = |Job { path, grammar, .. }: &Job| {
             let Some((.., checker)) = chosen.get(path).map(|&index| &checkers.all[index]) else {
                 let text = input::read(console, path, Status::Rejected)?;
+                let tree = grammar.parse(&text);
                 return Ok(console.diagnostics(
                     &input::name(path),
                     &text,
-                    grammar.parse(&text).errors(),
+                    &crate::parse::findings(grammar, &tree),
                     Status::Rejected,
                 ));
             };

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use crate::args::ConvertArgs;
 use crate::console::{Console, Failure, Status};
-use crate::{grammars, input};
+use crate::{generate, grammars, input};
 
 pub fn run(console: Console, out: &mut impl Write, args: &ConvertArgs) -> Result<Status, Failure> {
     let path = args.file.as_ref().or(args.grammar.as_ref()).expect("one of the two is required");
@@ -24,10 +24,5 @@ pub fn run(console: Console, out: &mut impl Write, args: &ConvertArgs) -> Result
             Status::Rejected,
         )
         .print();
-    match &args.output {
-        Some(file) => langyard_project::replace_file(file, converted.text.as_bytes())
-            .map_err(|error| console.unable(format!("cannot write {}: {error}", file.display())))?,
-        None => out.write_all(converted.text.as_bytes())?,
-    }
-    Ok(Status::Success)
+    generate::write(console, out, path, args.output.as_deref(), &converted.text)
 }

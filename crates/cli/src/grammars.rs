@@ -31,7 +31,7 @@ impl Grammars {
         Self::with_options(console, named, None, Options::new())
     }
 
-    fn with_options(
+    pub fn with_options(
         console: Console,
         named: Option<&Path>,
         tokens: Option<&Path>,
@@ -98,7 +98,9 @@ impl Grammars {
     fn by_name(&mut self, path: &Path) -> Result<Option<Grammar>, Messages> {
         let absolute = std::path::absolute(path).unwrap_or_default();
         let listed = self.listed_for(absolute.parent().unwrap_or(&absolute))?;
-        if let Some(grammar) = listed.iter().find(|grammar| grammar.is_for_file(path)) {
+        if let Some(grammar) =
+            listed.iter().find(|it| it.is_for_file(path) || is_named_after(it, path))
+        {
             return Ok(Some(grammar.clone()));
         }
         let Some(name) = Grammar::bundled_name_for(path) else { return Ok(None) };
@@ -143,6 +145,12 @@ impl Grammars {
             .with_options(&self.options)
             .map_err(|error| self.console.error(&error, name, Status::Unable))
     }
+}
+
+/// Other notations have no `files`, so `query.pest` is for `*.query`.
+fn is_named_after(grammar: &Grammar, path: &Path) -> bool {
+    let stem = grammar.sources().next().and_then(|root| Path::new(&root.name).file_stem());
+    grammar.notation() != Notation::Yard && stem == path.extension()
 }
 
 pub fn is_grammar_file(path: &Path) -> bool {

@@ -2,6 +2,8 @@
 
 use std::io::{BufWriter, Write};
 
+use langyard::{Diagnostic, Grammar, Notation, Span, Tree};
+
 use crate::args::{ParseArgs, TreeFormat};
 use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
@@ -17,20 +19,29 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
         };
         let name = input::name(&job.path);
         if args.count {
-            let count =
-                bad_bytes.map_or_else(|| job.grammar.count(&text), |error| Err(vec![error]));
+            let count = match job.grammar.count_derivations(&text) {
+                Ok(count) => count,
+                Err(refusal) => {
+                    let errors: Vec<_> = refusal
+                        .diagnostics()
+                        .iter()
+                        .map(|it| Diagnostic::error(it.span, &it.message))
+                        .collect();
+                    return Ok(console.diagnostics(&name, &text, &errors, Status::Rejected));
+                }
+            };
             let file = if job.is_in_folder { format!("{name}: ") } else { String::new() };
-            writeln!(out, "{file}{}", count.as_ref().map_or("0".to_owned(), ToString::to_string))?;
-            return Ok(console.diagnostics(
-                &name,
-                &text,
-                &count.err().unwrap_or_default(),
-                Status::Rejected,
-            ));
+            writeln!(
+                out,
+                "{file}{}",
+                if bad_bytes.is_some() { "0".to_owned() } else { count.to_string() }
+            )?;
+            let errors = if bad_bytes.is_some() { bad_bytes.as_slice() } else { count.errors() };
+            return Ok(console.diagnostics(&name, &text, errors, Status::Rejected));
         }
         let tree = job.grammar.parse(&text);
         // The syntax errors of what is not text would only be noise.
-        let errors = if bad_bytes.is_some() { bad_bytes.as_slice() } else { tree.errors() };
+        let found = bad_bytes.map_or_else(|| findings(&job.grammar, &tree), |error| vec![error]);
         // The tree is written in small pieces, which are cheap only on a writer of a known type.
         let mut out = BufWriter::new(out);
         match args.format {
@@ -54,6 +65,18 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
             TreeFormat::None => {}
         }
         out.flush()?;
-        Ok(console.diagnostics(&name, &text, errors, Status::Rejected))
+        Ok(console.diagnostics(&name, &text, &found, Status::Rejected))
     })
+}
+
+/// The syntax errors, or else a warning for the text that a pest grammar has quietly left over.
+pub fn findings(grammar: &Grammar, tree: &Tree<'_>) -> Vec<Diagnostic> {
+    let rest = tree.text()[tree.root().span().end..].trim_start();
+    let start = tree.text().len() - rest.len();
+    let warning =
+        Diagnostic::warning(Span::new(start, start), "the text from here on is left over");
+    match grammar.notation() == Notation::Pest && tree.errors().is_empty() && !rest.is_empty() {
+        true => vec![warning.with_help("end the rule with `EOI` to make that an error")],
+        false => tree.errors().to_vec(),
+    }
 }

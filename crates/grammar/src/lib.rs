@@ -10,6 +10,7 @@ mod actions;
 mod checks;
 mod classes;
 mod convert;
+pub mod files;
 mod foreign;
 mod hidden;
 pub mod ir;
@@ -20,6 +21,7 @@ mod operators;
 mod optimize;
 mod precedence;
 mod resolve;
+pub mod schema;
 mod spelling;
 mod traits;
 mod warnings;
@@ -190,6 +192,24 @@ impl Checked {
 
     pub fn rule_named(&self, name: &str) -> Option<usize> {
         self.names.rules.get(name).copied()
+    }
+
+    /// The rule of this name, or why parsing cannot start from it.
+    pub fn entry_rule(&self, name: &str) -> Result<usize, String> {
+        let rules = &self.grammar.rules;
+        match self.rule_named(name) {
+            Some(rule) if rules[rule].parameters.is_empty() => Ok(rule),
+            Some(_) => Err(format!("parsing cannot start from `{name}`, which has parameters")),
+            None => {
+                let meant = langyard_syntax::closest(
+                    name,
+                    rules.iter().map(|rule| rule.name.text.as_str()),
+                );
+                let suggestion =
+                    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+                Err(format!("the grammar has no rule `{name}`{suggestion}"))
+            }
+        }
     }
 
     pub fn is_token(&self, rule: usize) -> bool {

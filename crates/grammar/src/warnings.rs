@@ -13,9 +13,11 @@ const MAX_DEPTH: usize = 4;
 const MOST_COMPARED: usize = 200;
 
 pub fn all(checked: &Checked) -> Vec<Diagnostic> {
-    // In other notations, any rule may be where a program starts to parse.
+    // In other notations, any rule may be where a program starts to parse. A file of nothing but
+    // tokens serves a nearley grammar.
+    let has_only_tokens = checked.names.is_lexical.iter().all(|&it| it);
     let is_used = match checked.grammar.notation {
-        Notation::Yard => used_rules(checked),
+        Notation::Yard if !has_only_tokens => used_rules(checked),
         _ => vec![true; checked.grammar.rules.len()],
     };
     let mut warnings =

@@ -1,10 +1,11 @@
 //! Help for the author of a grammar.
 
+use langyard_grammar::files::BUNDLED;
 use langyard_grammar::{Checked, Output};
 use langyard_vm::Traced;
 
 use crate::grammar::Way;
-use crate::loader::BUNDLED;
+
 use crate::{Diagnostic, Grammar, Span};
 
 /// One step of a parse, from [`Grammar::trace`].

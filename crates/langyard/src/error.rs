@@ -1,26 +1,28 @@
 use std::fmt;
 use std::sync::Arc;
 
-use langyard_runtime::Failure;
+#[cfg(feature = "grammars")]
+use langyard_runtime::{Cause, Failure};
 
-use crate::{Cause, Diagnostic, Report, Source, Style};
+use crate::{Diagnostic, Report, Source, Style};
 
-/// Why a grammar could not be loaded, a program could not be compiled or run, or something else
+/// Why a grammar could not be loaded, a text parsed strictly, a program could not be compiled or run, or something else
 /// could not be done as asked.
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Details {
     message: String,
     diagnostics: Vec<Diagnostic>,
+    #[cfg(feature = "grammars")]
     cause: Option<Cause>,
 }
 
 impl Error {
     /// An error with just a message, for a [rewrite](crate::Ast::rewrite) to return.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), diagnostics: Vec::new(), cause: None }))
+        Self(Box::new(Details { message: message.into(), ..Details::default() }))
     }
 
     /// What is wrong in the grammar or the program, each with its place and its
@@ -31,6 +33,7 @@ impl Error {
     }
 
     /// What ended a run or a call, if this error comes from one.
+    #[cfg(feature = "grammars")]
     pub fn stopped_by(&self) -> Option<Cause> {
         self.0.cause
     }
@@ -53,9 +56,10 @@ impl Error {
     /// Those of `diagnostics` that name no source lie in `source`.
     pub(crate) fn in_source(source: &Arc<Source>, mut diagnostics: Vec<Diagnostic>) -> Self {
         diagnostics.iter_mut().for_each(|it| _ = it.source.get_or_insert_with(|| source.clone()));
-        Self(Box::new(Details { message: String::new(), diagnostics, cause: None }))
+        Self(Box::new(Details { diagnostics, ..Details::default() }))
     }
 
+    #[cfg(feature = "grammars")]
     #[cold]
     #[expect(clippy::boxed_local, reason = "it is what `map_err` is handed")]
     pub(crate) fn of_run(failure: Box<Failure>) -> Self {

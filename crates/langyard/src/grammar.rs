@@ -1,7 +1,9 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use langyard_grammar::files::{self, BUNDLED};
 use langyard_grammar::ir;
 use langyard_grammar::{Checked, Compiled, Entry, Optimizations, Output};
 use langyard_languages::Language;
@@ -10,9 +12,10 @@ use langyard_syntax::flat::{FlatTree, RawNode};
 use langyard_vm::{Limits, Parsed, Vm, unparsed};
 use wildmatch::WildMatch;
 
-use crate::loader::{self, BUNDLED};
 use crate::reader::{Hooks, Reader};
+use crate::saved::Links;
 use crate::tiers::Tiers;
+use crate::tree::Origin;
 use crate::{Ast, Diagnostic, Engine, Error, Loader, Module, Notation, Source, Span, Tree};
 
 /// A grammar, checked and compiled.
@@ -30,6 +33,8 @@ struct Loaded {
     checked: Checked,
     hooks: Hooks,
     files: Vec<WildMatch>,
+    /// What saving needs: the modules that each file names, and the grammar of the tokens.
+    parts: (Links, Option<Grammar>),
 }
 
 /// A grammar, compiled for one rule to start from.
@@ -80,9 +85,14 @@ impl Grammar {
         Loader::new().load_file(path)
     }
 
-    pub(crate) fn new(checked: Checked, modules: Vec<Module>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        checked: Checked,
+        modules: Vec<Module>,
+        parts: (Links, Option<Self>),
+    ) -> Result<Self, Error> {
         let (entry, files) = (checked.start(), patterns(&checked.grammar.files));
-        let loaded = Arc::new(Loaded { hooks: Hooks::new(&checked, modules)?, checked, files });
+        let loaded =
+            Arc::new(Loaded { hooks: Hooks::new(&checked, modules)?, checked, files, parts });
         let Options { engine, depth_limit, .. } = Options::new();
         Ok(Self { start: Start::new(loaded, entry)?, engine, depth_limit })
     }
@@ -93,7 +103,7 @@ impl Grammar {
         static LOADED: [OnceLock<Grammar>; COUNT] = [const { OnceLock::new() }; COUNT];
         let index = Self::bundled_names().position(|known| known == name)?;
         let load = || {
-            let root = loader::bundled(&[BUNDLED, langyard_languages::ALL[index].root].concat());
+            let root = files::bundled(&[BUNDLED, langyard_languages::ALL[index].root].concat());
             let Source { name, text, .. } = root.expect("each language has its module");
             Loader::new().load(&name, &text).expect("bundled grammars are sound")
         };
@@ -154,7 +164,7 @@ impl Grammar {
         let mut entry = self.checked().start();
         entry.is_partial |= options.partial;
         if let Some(name) = &options.rule {
-            entry.rule = self.entry_rule(name)?;
+            entry.rule = self.checked().entry_rule(name).map_err(Error::new)?;
         }
         let start = match entry == self.start.entry {
             true => self.start.clone(),
@@ -183,7 +193,11 @@ impl Grammar {
         if self.start.warden.is_some() && errors.is_empty() {
             errors = self.trespasses(text);
         }
-        Tree::new(self, FlatTree::new(text, nodes, &self.checked().node_names), errors)
+        Tree::new(
+            Origin::Loaded(Cow::Borrowed(self)),
+            FlatTree::new(text, nodes, &self.checked().node_names),
+            errors,
+        )
     }
 
     /// Parses `text`, which messages call `name`, and runs the actions. There is an AST also if the
@@ -206,6 +220,14 @@ impl Grammar {
         let Some(warden) = &self.start.warden else { return Vec::new() };
         let Parsed { nodes, errors, .. } = warden.parse(text, Engine::Auto, self.depth_limit);
         if errors.is_empty() { self.checked().grammar.modules.trespasses(&nodes) } else { errors }
+    }
+
+    pub(crate) fn parts(&self) -> &(Links, Option<Self>) {
+        &self.start.loaded.parts
+    }
+
+    pub(crate) fn entry(&self) -> Entry {
+        self.start.entry
     }
 
     pub(crate) fn hooks(&self) -> &Hooks {
@@ -251,25 +273,6 @@ impl Grammar {
     #[inline]
     pub(crate) fn checked(&self) -> &Checked {
         &self.start.loaded.checked
-    }
-
-    fn entry_rule(&self, name: &str) -> Result<usize, Error> {
-        let rules = &self.checked().grammar.rules;
-        match self.checked().rule_named(name) {
-            Some(rule) if rules[rule].parameters.is_empty() => Ok(rule),
-            Some(_) => {
-                Err(Error::new(format!("parsing cannot start from `{name}`, which has parameters")))
-            }
-            None => {
-                let meant = langyard_syntax::closest(
-                    name,
-                    rules.iter().map(|rule| rule.name.text.as_str()),
-                );
-                let suggestion =
-                    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-                Err(Error::new(format!("the grammar has no rule `{name}`{suggestion}")))
-            }
-        }
     }
 }
 

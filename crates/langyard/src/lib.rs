@@ -33,9 +33,16 @@
 //! # Ok::<(), langyard::Error>(())
 //! ```
 //!
+//! A parser can also be [compiled into your program](typed), or [written as types](combinators).
+//!
 //! # Features
 //!
-//! `native` adds [`Engine::Native`], which compiles grammars to machine code through wasmtime.
+//! | Feature | Adds |
+//! |---|---|
+//! | `grammars`, the default | [`Grammar`], [`Host`] and all that goes with them. Without it, a build is much shorter |
+//! | `derive` | `#[derive(Parser)]` |
+//! | `native` | [`Engine::Native`], which compiles grammars to machine code through wasmtime |
+//! | `generate` | `Grammar::to_rust` and `Grammar::to_npm_package` |
 
 #![warn(missing_docs)]
 
@@ -44,48 +51,89 @@
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/extending.md")]
 #[doc = include_str!("../../../docs/migrating.md")]
+#[doc = include_str!("../../../docs/combinators.md")]
 mod manual {}
 
+#[cfg(feature = "grammars")]
 pub mod ast;
+#[cfg(feature = "grammars")]
 mod authoring;
+#[cfg(feature = "grammars")]
 mod checks;
+pub mod combinators;
+#[cfg(feature = "grammars")]
 mod count;
 mod error;
+#[cfg(feature = "generate")]
+mod generate;
+#[doc(hidden)]
+pub mod generated;
+#[cfg(feature = "grammars")]
 mod grammar;
+#[cfg(feature = "grammars")]
 mod host;
+#[cfg(feature = "grammars")]
 mod imports;
+#[cfg(feature = "grammars")]
 pub mod inspect;
+#[cfg(feature = "grammars")]
 mod loader;
+#[cfg(feature = "grammars")]
 mod notations;
 mod output;
+#[cfg(feature = "grammars")]
 mod program;
+#[cfg(feature = "grammars")]
 mod reader;
 mod report;
+#[cfg(feature = "grammars")]
+mod saved;
+#[cfg(feature = "grammars")]
 mod session;
+#[cfg(feature = "grammars")]
 mod text;
+#[cfg(feature = "grammars")]
 mod tiers;
 mod tokens;
 mod tree;
+pub mod typed;
 
+#[cfg(feature = "grammars")]
 pub use ast::Ast;
+#[cfg(feature = "grammars")]
 pub use authoring::{Outcome, Step};
+#[cfg(feature = "grammars")]
 pub use checks::{Checker, Checks};
+#[cfg(feature = "grammars")]
 pub use count::Count;
 pub use error::Error;
+#[cfg(feature = "grammars")]
 pub use grammar::{Grammar, Options};
+#[cfg(feature = "grammars")]
 pub use host::Host;
+#[cfg(feature = "grammars")]
 pub use imports::Imports;
+#[cfg(feature = "derive")]
+pub use langyard_derive::Parser;
+#[cfg(feature = "grammars")]
 pub use langyard_parser::Engine;
+#[cfg(feature = "grammars")]
 pub use langyard_runtime::{Arguments, Callback, Cause, Files, Limits, Request, Response};
 pub use langyard_syntax::{
     Children, Cursor, Diagnostic, Label, MAX_INPUT_BYTES, Node, Position, Severity, Source, Span,
     Visit, Walk,
 };
+#[cfg(feature = "grammars")]
 pub use loader::{Loader, Module};
+#[cfg(feature = "grammars")]
 pub use notations::{Converted, Notation};
+#[cfg(feature = "grammars")]
 pub use program::{Instance, Program};
 pub use report::{Report, Style};
+#[cfg(feature = "grammars")]
 pub use session::Session;
+#[cfg(feature = "grammars")]
 pub use text::decode;
 pub use tokens::Token;
 pub use tree::Tree;
+pub use typed::Parser;

@@ -1,18 +1,14 @@
-//! Finds the modules of a grammar: those that the host supplies, the bundled ones, and files.
+//! Loads grammars with their modules.
 
-use std::collections::HashMap;
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use langyard_grammar::{Checked, MAX_GRAMMAR_BYTES};
+use langyard_grammar::Checked;
+use langyard_grammar::files::{Files, read};
 
+use crate::saved::{self, Links};
 use crate::{Ast, Diagnostic, Error, Grammar, Notation, Source};
-
-/// The names of the bundled modules begin with this.
-pub(crate) const BUNDLED: &str = "std/";
 
 /// Loads a grammar with modules that come from Rust or from files.
 #[derive(Clone, Debug, Default)]
@@ -39,15 +35,6 @@ pub struct Module {
 pub(crate) type TokenRewrite = dyn Fn(&str) -> String + Send + Sync;
 type Rewrite = dyn Fn(&Ast) -> Result<Ast, Error> + Send + Sync;
 type Validator = dyn Fn(&Ast) -> Vec<Diagnostic> + Send + Sync;
-
-/// The files that one load has read.
-#[derive(Default)]
-struct Files {
-    /// By name, the folder from which a file's `use` lines start.
-    folders: HashMap<String, PathBuf>,
-    /// By real path, so that two ways to a file give one module.
-    sources: HashMap<PathBuf, Source>,
-}
 
 impl Module {
     /// The module that `use "name";` brings in.
@@ -86,6 +73,10 @@ impl Module {
     ) -> Self {
         self.validators.push(Arc::new(validate));
         self
+    }
+
+    pub(crate) fn has_code(&self) -> bool {
+        !(self.token_rewrites.is_empty() && self.rewrites.is_empty() && self.validators.is_empty())
     }
 }
 
@@ -129,18 +120,27 @@ impl Loader {
         Self { tokens: Some(tokens.clone()), ..self }
     }
 
-    /// Loads the grammar `text`, which messages call `name`.
+    /// Loads the grammar `text`, which messages call `name`. It may be a [saved](Grammar::to_json) one.
     ///
     /// # Errors
     ///
     /// If the grammar has faults. [`Error::diagnostics`] lists them.
     pub fn load(&self, name: &str, text: &str) -> Result<Grammar, Error> {
-        let (root, mut files) = (Source::new(name, text), Files::default());
-        if let Some(folder) = &self.folder {
-            files.folders.insert(name.to_owned(), folder.clone());
-            let real = folder.join(Path::new(name).file_name().unwrap_or_default()).canonicalize();
-            files.sources.extend(real.map(|real| (real, root.clone())));
+        if self.notation.is_none() && saved::is_saved(text) {
+            return saved::load(name, text);
         }
+        let root = Source::new(name, text);
+        let supplied = self.modules.iter().map(|module| module.source.clone()).collect();
+        let mut files = Files::new(&root, self.folder.as_deref(), supplied);
+        self.load_with(root, |path, user| files.find(path, user))
+    }
+
+    pub(crate) fn load_with(
+        &self,
+        root: Source,
+        mut find: impl FnMut(&str, &Source) -> Result<Source, String>,
+    ) -> Result<Grammar, Error> {
+        let (name, mut links) = (&root.name, Links::new());
         let saved = name.to_ascii_lowercase().ends_with(".json").then_some(Notation::Bnf);
         let notation =
             self.notation.or(Notation::of_file(name)).or(saved).unwrap_or(Notation::Yard);
@@ -154,7 +154,12 @@ impl Loader {
         let lexer = self.tokens.as_ref().map(|tokens| tokens.checked().clone());
         let checked =
             Checked::from_notation(notation.inner(), root.clone(), lexer, &mut |path, user| {
-                self.find(path, user, &mut files)
+                find(path, user).inspect(|found| {
+                    _ = links
+                        .entry(user.name.clone())
+                        .or_default()
+                        .insert(path.to_owned(), found.name.clone())
+                })
             })
             .map_err(|faults| Error::in_source(&Arc::new(root), faults))?;
         let supplied = |source: &Arc<Source>| {
@@ -162,7 +167,7 @@ impl Loader {
         };
         let modules =
             checked.grammar.modules.in_order_of_use().into_iter().filter_map(supplied).collect();
-        Grammar::new(checked, modules)
+        Grammar::new(checked, modules, (links, self.tokens.clone()))
     }
 
     /// Loads the grammar in a file, with the modules that it names.
@@ -174,84 +179,5 @@ impl Loader {
         let (path, name) = (path.as_ref(), path.as_ref().to_string_lossy());
         let text = read(path).map_err(|why| Error::new(format!("cannot read {name}: {why}")))?;
         self.clone().folder(path.parent().unwrap_or(path)).load(&name, &text)
-    }
-
-    fn find(&self, path: &str, user: &Source, files: &mut Files) -> Result<Source, String> {
-        let name =
-            if path.starts_with(BUNDLED) { beside("", path) } else { beside(&user.name, path) };
-        let folder = files.folders.get(&user.name).filter(|_| !path.starts_with(BUNDLED)).cloned();
-        let file = folder.map(|folder| folder.join(path));
-        let is_bundled = file.is_none() && user.name.starts_with(BUNDLED);
-        let is_meant = |module: &&Module| {
-            module.source.name == name || !is_bundled && module.source.name == path
-        };
-        let source = match (self.modules.iter().find(is_meant), &file) {
-            (Some(module), _) => module.source.clone(),
-            (None, Some(file)) => {
-                let unreadable = |why: String| format!("cannot read the module {name}: {why}");
-                let real = file.canonicalize().map_err(|error| unreadable(error.to_string()))?;
-                if let Some(known) = files.sources.get(&real) {
-                    return Ok(known.clone());
-                }
-                // A name stands for one module, and these are those of the bundled ones.
-                let name =
-                    if name.starts_with(BUNDLED) { format!("./{name}") } else { name.clone() };
-                let source = Source::new(name, read(&real).map_err(unreadable)?);
-                files.sources.insert(real, source.clone());
-                source
-            }
-            (None, None) => return bundled(&name),
-        };
-        files
-            .folders
-            .extend(file.and_then(|file| Some((source.name.clone(), file.parent()?.to_owned()))));
-        Ok(source)
-    }
-}
-
-pub(crate) fn bundled(name: &str) -> Result<Source, String> {
-    let all = langyard_languages::MODULES;
-    let found = all.iter().find(|(path, _)| Some(*path) == name.strip_prefix(BUNDLED));
-    found.map(|(_, text)| Source::new(name, *text)).ok_or_else(|| match name.starts_with(BUNDLED) {
-        true => {
-            let general: Vec<&str> =
-                all.iter().map(|(path, _)| *path).filter(|it| !it.contains('/')).collect();
-            format!("there is no module `{name}`: `{BUNDLED}` holds {}", general.join(", "))
-        }
-        false => {
-            format!("there is no module `{name}`, and this grammar was not loaded from a file")
-        }
-    })
-}
-
-/// The name of the file at `path`, as seen from the file `user`.
-fn beside(user: &str, path: &str) -> String {
-    let mut parts: Vec<&str> = if path.starts_with('/') {
-        vec![""]
-    } else {
-        user.split(std::path::is_separator).collect()
-    };
-    parts.pop_if(|_| !path.starts_with('/'));
-    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        if parts.pop_if(|last| part == ".." && !matches!(*last, "" | "." | "..")).is_none() {
-            parts.push(part);
-        }
-    }
-    parts.join("/")
-}
-
-fn read(path: &Path) -> Result<String, String> {
-    // Opening a pipe could wait for ever.
-    if !path.metadata().map_err(|error| error.to_string())?.is_file() {
-        return Err("it is not a file".to_owned());
-    }
-    // In UTF-16, a text may take twice as many bytes.
-    let (limit, mut bytes) = (2 * MAX_GRAMMAR_BYTES + 2, Vec::new());
-    let read =
-        File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
-    match (read.map_err(|error| error.to_string())?, crate::decode(&bytes)) {
-        (size, _) if size > limit => Err("it is too large: the limit is 4 MiB".to_owned()),
-        (_, (_, Some(error))) => Err(error.message),
-        (_, (text, None)) => Ok(text.into_owned()),
     }
 }

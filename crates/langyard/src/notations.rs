@@ -1,10 +1,11 @@
 //! Grammars in the notations of other tools.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use langyard_grammar::ir;
 
-use crate::{Count, Diagnostic, Error, Grammar, Loader};
+use crate::{Count, Diagnostic, Error, Grammar, Loader, Source};
 
 /// The way in which a grammar is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,18 +31,21 @@ pub struct Converted {
     pub warnings: Vec<Diagnostic>,
 }
 
-const ALL: [(Notation, ir::Notation, &str); 4] = [
-    (Notation::Yard, ir::Notation::Yard, "yard"),
-    (Notation::Bnf, ir::Notation::Bnf, "bnf"),
-    (Notation::Pest, ir::Notation::Pest, "pest"),
-    (Notation::Nearley, ir::Notation::Nearley, "ne"),
+const ALL: [(Notation, ir::Notation); 4] = [
+    (Notation::Yard, ir::Notation::Yard),
+    (Notation::Bnf, ir::Notation::Bnf),
+    (Notation::Pest, ir::Notation::Pest),
+    (Notation::Nearley, ir::Notation::Nearley),
 ];
 
 impl Notation {
     /// The notation of a file whose name ends in `.yard`, `.bnf`, `.pest` or `.ne`.
     pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
-        let extension = path.as_ref().extension()?;
-        ALL.into_iter().find(|it| extension.eq_ignore_ascii_case(it.2)).map(|it| it.0)
+        langyard_grammar::files::notation_of(path.as_ref()).map(Self::of)
+    }
+
+    fn of(inner: ir::Notation) -> Self {
+        ALL.into_iter().find(|it| it.1 == inner).map_or(Self::Yard, |it| it.0)
     }
 
     pub(crate) fn inner(self) -> ir::Notation {
@@ -61,35 +65,35 @@ impl Grammar {
 
     /// The notation that it is written in.
     pub fn notation(&self) -> Notation {
-        ALL.into_iter()
-            .find(|it| it.1 == self.checked().grammar.notation)
-            .map_or(Notation::Yard, |it| it.0)
+        Notation::of(self.checked().grammar.notation)
     }
 
     /// Those of the [warnings](Self::warnings) that say where the grammar does something else here
     /// than it seems to, or than it does in the tool that it was written for.
+    #[doc(hidden)]
     pub fn caveats(&self) -> Vec<Diagnostic> {
         let grammar = &self.checked().grammar;
         grammar.modules.locate_all(grammar.caveats.clone())
     }
 
-    /// The number of derivations of `text`. Only in nearley's notation can it be more than 1.
+    /// The number of ways to read `text`. Only in nearley's notation can it be more than 1.
     ///
     /// # Errors
     ///
-    /// The syntax errors, if there is none, or if counting would take too much work.
-    pub fn count(&self, text: &str) -> Result<Count, Vec<Diagnostic>> {
-        match self.earley() {
-            Some(earley) => earley.count(text).map(Count).map_err(|error| vec![*error]),
-            None => match self.parse(text).errors() {
-                [] => Ok(Count(Some(1u8.into()))),
-                errors => Err(errors.to_vec()),
-            },
-        }
+    /// If counting would take too much work.
+    pub fn count_derivations(&self, text: &str) -> Result<Count, Error> {
+        let Some(earley) = self.earley() else {
+            let errors = self.parse(text).errors().to_vec();
+            return Ok(Count { number: Some(u8::from(errors.is_empty()).into()), errors });
+        };
+        let (number, error) = earley.count(text).map_err(|refusal| {
+            Error::in_source(&Arc::new(Source::new("input", text)), vec![*refusal])
+        })?;
+        Ok(Count { number, errors: Vec::from_iter(error) })
     }
 
-    /// Converts a grammar of bnf-parser or pest. The result accepts the same texts, from the rule
-    /// that the grammar starts at by itself.
+    /// Converts a grammar of bnf-parser or pest. But for its warnings, it accepts the same texts, from
+    /// the rule that the grammar starts at by itself.
     ///
     /// # Errors
     ///

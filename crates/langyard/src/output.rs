@@ -33,7 +33,7 @@ pub fn outline(out: &mut impl Write, tree: &Tree<'_>) -> io::Result<()> {
         } else if node.is_token() {
             out.write_all(b" ")?;
             on_one_line(out, &node.flat())?;
-        } else if tree.has_bare_leaves()
+        } else if tree.names().has_bare_leaves
             && !node.span().is_empty()
             && node.children().next().is_none()
         {

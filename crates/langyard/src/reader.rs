@@ -46,6 +46,10 @@ impl Hooks {
         Ok(Self { modules, token_rewrites })
     }
 
+    pub fn has_code(&self) -> bool {
+        self.modules.iter().any(Module::has_code)
+    }
+
     fn run(&self, mut ast: Ast) -> Result<Ast, Error> {
         for rewrite in self.modules.iter().flat_map(|module| &module.rewrites) {
             ast = rewrite(&ast)?;

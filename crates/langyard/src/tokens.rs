@@ -2,7 +2,8 @@
 
 use langyard_syntax::flat::{ERROR_KIND, KindId, RawNode};
 
-use crate::{Grammar, Span, Tree};
+use crate::tree::Origin;
+use crate::{Span, Tree};
 
 /// A piece of the text, from [`Tree::tokens`](crate::Tree::tokens).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,21 +48,28 @@ impl<'tree> Token<'tree> {
     }
 }
 
-pub fn list<'tree>(grammar: &'tree Grammar, tree: &'tree Tree<'_>) -> Vec<Token<'tree>> {
+pub fn list<'tree>(tree: &'tree Tree<'_>) -> Vec<Token<'tree>> {
     let text = tree.text();
-    let checked = grammar.checked();
-    let kind_name = |kind: KindId| checked.node_names.kinds[usize::from(kind)].name.as_str();
+    let (leaves, is_skipped): (_, &dyn Fn(KindId) -> bool) = match &tree.origin {
+        #[cfg(feature = "grammars")]
+        Origin::Loaded(grammar) => {
+            (grammar.parse_tokens(text), &|kind| grammar.checked().is_skipped(kind))
+        }
+        Origin::Generated(engine) => (engine.tokens(text), &|kind| engine.is_skipped(kind)),
+        Origin::Combinators(_) => (Some(crate::combinators::leaves(tree)), &|_| false),
+    };
+    let kind_name = |kind: KindId| tree.names().kinds[usize::from(kind)].name.as_str();
 
     let mut tokens = Vec::new();
     let mut covered = 0;
-    for leaf in around_errors(leaves(grammar, text), tree) {
+    for leaf in around_errors(kept(leaves.unwrap_or_default()), tree) {
         let (start, end) = (leaf.start as usize, leaf.end as usize);
         fill_gap(&mut tokens, &text[..start], covered);
         tokens.push(Token {
             kind: kind_name(leaf.kind),
             text: &text[start..end],
             start,
-            is_skipped: checked.is_skipped(leaf.kind),
+            is_skipped: is_skipped(leaf.kind),
         });
         covered = end;
     }
@@ -80,8 +88,7 @@ pub fn list<'tree>(grammar: &'tree Grammar, tree: &'tree Tree<'_>) -> Vec<Token<
 }
 
 /// The leaves that are not empty, without the skipped text that was then taken back.
-fn leaves(grammar: &Grammar, text: &str) -> Vec<RawNode> {
-    let mut leaves = grammar.parse_tokens(text).unwrap_or_default();
+fn kept(mut leaves: Vec<RawNode>) -> Vec<RawNode> {
     leaves.pop();
     leaves.reverse();
     let mut next_start = u32::MAX;

@@ -1,10 +1,12 @@
+#[cfg(feature = "grammars")]
 use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Write};
 
-use langyard_syntax::flat::FlatTree;
+use langyard_syntax::flat::{FlatTree, Names};
 
-use crate::{Diagnostic, Grammar, Node, Position, Token, output, tokens};
+use crate::generated::v1::Engine;
+use crate::{Diagnostic, Node, Position, Token, output, tokens};
 
 /// The result of a parse: the text, its nodes, and any errors.
 ///
@@ -14,19 +16,28 @@ use crate::{Diagnostic, Grammar, Node, Position, Token, output, tokens};
 /// 8 bytes a node for links, and the first line or column adds an index of the lines.
 #[derive(Clone)]
 pub struct Tree<'a> {
-    grammar: Cow<'a, Grammar>,
+    pub(crate) origin: Origin<'a>,
     flat: FlatTree<'a>,
     errors: Vec<Diagnostic>,
 }
 
+/// What has made a tree, and can list its tokens.
+#[derive(Clone)]
+pub(crate) enum Origin<'a> {
+    #[cfg(feature = "grammars")]
+    Loaded(Cow<'a, crate::Grammar>),
+    Generated(&'static Engine),
+    Combinators(std::marker::PhantomData<&'a ()>),
+}
+
 impl<'a> Tree<'a> {
     #[inline]
-    pub(crate) fn new(grammar: &'a Grammar, flat: FlatTree<'a>, errors: Vec<Diagnostic>) -> Self {
-        Self { grammar: Cow::Borrowed(grammar), flat, errors }
+    pub(crate) fn new(origin: Origin<'a>, flat: FlatTree<'a>, errors: Vec<Diagnostic>) -> Self {
+        Self { origin, flat, errors }
     }
 
-    pub(crate) fn has_bare_leaves(&self) -> bool {
-        self.flat.has_bare_leaves()
+    pub(crate) fn names(&self) -> &Names {
+        self.flat.names()
     }
 
     /// The syntax errors, in source order. A text that the grammar accepts has none. Where there are
@@ -65,7 +76,7 @@ impl<'a> Tree<'a> {
     ///
     /// The tree does not store these, so each call parses the text again.
     pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
-        tokens::list(&self.grammar, self).into_iter()
+        tokens::list(self).into_iter()
     }
 
     /// The comments among [`Self::tokens`].
@@ -75,8 +86,13 @@ impl<'a> Tree<'a> {
 
     /// The same tree with a copy of its text, so that it borrows nothing.
     pub fn into_owned(self) -> Tree<'static> {
-        let grammar = Cow::Owned(self.grammar.into_owned());
-        Tree { grammar, flat: self.flat.into_owned(), errors: self.errors }
+        let origin = match self.origin {
+            #[cfg(feature = "grammars")]
+            Origin::Loaded(grammar) => Origin::Loaded(Cow::Owned(grammar.into_owned())),
+            Origin::Generated(engine) => Origin::Generated(engine),
+            Origin::Combinators(_) => Origin::Combinators(std::marker::PhantomData),
+        };
+        Tree { origin, flat: self.flat.into_owned(), errors: self.errors }
     }
 
     /// Writes the tree for people to read: a line for each node, with its place.

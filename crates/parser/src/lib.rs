@@ -7,8 +7,8 @@ pub mod earley;
 mod jit;
 #[cfg(feature = "native")]
 mod native;
-#[cfg(feature = "native")]
-mod wasm;
+#[cfg(feature = "wasm")]
+pub mod wasm;
 
 use langyard_syntax::flat::RawNode;
 use langyard_vm::plan::{Plan, Vocabulary};

@@ -52,7 +52,7 @@ impl Native {
         if cfg!(target_endian = "big") {
             return Err("it writes nodes in little-endian order".to_owned());
         }
-        let wasm::Emitted { module, input_address } = wasm::emit(plan);
+        let wasm::Emitted { module, input_address } = wasm::emit(plan, true);
         let module =
             Module::from_binary(ENGINE.as_ref()?, &module).map_err(|error| format!("{error:#}"))?;
         Ok(Self { module, input_address, idle: (0..SHELVES).map(|_| Shelf::default()).collect() })

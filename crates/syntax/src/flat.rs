@@ -38,7 +38,7 @@ pub struct RawNode {
 const _: () = assert!(size_of::<RawNode>() == 16);
 
 /// What the ids in a grammar's nodes stand for.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Names {
     pub kinds: Vec<Kind>,
     pub fields: Vec<String>,
@@ -48,7 +48,7 @@ pub struct Names {
     pub has_bare_leaves: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Kind {
     pub name: String,
     /// Whether nodes of this kind have text instead of children.
@@ -90,10 +90,19 @@ struct Links {
 impl<'text> FlatTree<'text> {
     /// `nodes` must be one whole tree.
     #[inline]
-    pub fn new(text: &'text str, mut nodes: Vec<RawNode>, names: &'text Arc<Names>) -> Self {
+    pub fn new(text: &'text str, nodes: Vec<RawNode>, names: &'text Arc<Names>) -> Self {
+        Self::with_names(text, nodes, Cow::Borrowed(names))
+    }
+
+    #[inline]
+    pub fn with_names(
+        text: &'text str,
+        mut nodes: Vec<RawNode>,
+        names: Cow<'text, Arc<Names>>,
+    ) -> Self {
         debug_assert_eq!(nodes.last().map(|root| root.descendants as usize + 1), Some(nodes.len()));
-        let gaps = if names.gap.is_some() { take_gaps(&mut nodes, names) } else { Vec::new() };
-        let names = Cow::Borrowed(names);
+        let gaps = if names.gap.is_some() { take_gaps(&mut nodes, &names) } else { Vec::new() };
+
         Self {
             text: text.into(),
             nodes,
@@ -114,8 +123,8 @@ impl<'text> FlatTree<'text> {
         &self.text
     }
 
-    pub fn has_bare_leaves(&self) -> bool {
-        self.names.has_bare_leaves
+    pub fn names(&self) -> &Names {
+        &self.names
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -173,6 +182,23 @@ impl<'text> FlatTree<'text> {
             links.into()
         })
     }
+}
+
+/// What engines wrote for a node. It is no method, since [`Node`] is public.
+#[inline]
+pub fn raw<'tree>(node: Node<'tree>) -> &'tree RawNode {
+    node.raw()
+}
+
+/// The children of a node from last to first, which needs no links.
+#[inline]
+pub fn children_backward(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let (tree, first, mut after) = (node.tree, node.first_descendant(), node.index);
+    std::iter::from_fn(move || {
+        let child = (after > first).then(|| Node::new(tree, after - 1))?;
+        after = child.first_descendant();
+        Some(child)
+    })
 }
 
 /// Removes all that lies inside tokens, and returns where that was.

@@ -9,12 +9,14 @@ mod lines;
 mod node;
 mod span;
 mod suggest;
+mod wording;
 
 pub use diagnostic::{Diagnostic, Label, Severity, Source};
 pub use lines::{LineIndex, Position};
 pub use node::{Children, Cursor, Node, Visit, Walk};
 pub use span::Span;
 pub use suggest::closest;
+pub use wording::{list, quote};
 
 /// The longest text that can be parsed, so that every offset fits in 32 bits.
 pub const MAX_INPUT_BYTES: usize = 1 << 31;

@@ -10,11 +10,12 @@ use crate::{Position, Span};
 /// One node of a syntax tree: a small handle that is free to copy.
 #[derive(Clone, Copy)]
 pub struct Node<'tree> {
-    tree: &'tree FlatTree<'tree>,
-    index: u32,
+    pub(crate) tree: &'tree FlatTree<'tree>,
+    pub(crate) index: u32,
 }
 
 impl<'tree> Node<'tree> {
+    #[inline]
     pub(crate) fn new(tree: &'tree FlatTree<'tree>, index: u32) -> Self {
         Self { tree, index }
     }
@@ -144,11 +145,12 @@ impl<'tree> Node<'tree> {
     }
 
     #[inline]
-    fn raw(&self) -> &'tree RawNode {
+    pub(crate) fn raw(&self) -> &'tree RawNode {
         &self.tree.nodes[self.index as usize]
     }
 
-    fn first_descendant(&self) -> u32 {
+    #[inline]
+    pub(crate) fn first_descendant(&self) -> u32 {
         self.index - self.raw().descendants
     }
 

@@ -38,6 +38,8 @@ pub struct Indents {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Level {
     pub parent: u32,
+    /// How many levels are open with it.
+    pub depth: u32,
     pub start: u32,
     pub end: u32,
 }
@@ -59,7 +61,7 @@ impl Indents {
     }
 
     /// Takes one step, and returns the new `pos` unless the step fails.
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &mut self,
         step: Layout,
@@ -98,7 +100,7 @@ impl Indents {
 
     fn measure(&mut self, text: &[u8], start: usize) -> usize {
         let end = start + indentation(&text[start..]).len();
-        self.measured = Level { parent: 0, start: start as u32, end: end as u32 };
+        self.measured = Level { start: start as u32, end: end as u32, ..Level::default() };
         end
     }
 
@@ -126,7 +128,8 @@ impl Indents {
     }
 
     pub(crate) fn open(&mut self, start: u32, end: u32, state: &mut LayoutState) {
-        let level = Level { parent: state.level, start, end };
+        let level =
+            Level { parent: state.level, depth: self.level(state.level).depth + 1, start, end };
         let fresh = self.levels.len() as u32 + 1;
         state.level =
             self.interned.as_mut().map_or(fresh, |ids| *ids.entry(level).or_insert(fresh));
@@ -153,6 +156,7 @@ pub fn indentation(line: &[u8]) -> &[u8] {
 }
 
 /// Where the line starts whose `INDENT` or `DEDENT` is due, if `pos` waits before one.
+#[inline]
 pub fn waiting_line(text: &[u8], pos: usize, state: &LayoutState) -> Option<usize> {
     match text.get(pos) {
         _ if state.line != pos as u32 => None,

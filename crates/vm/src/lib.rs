@@ -8,6 +8,7 @@
 
 mod careful;
 mod fast;
+pub mod generated;
 mod layout;
 mod lexicon;
 mod matcher;
@@ -15,7 +16,6 @@ pub mod plan;
 mod recovery;
 mod sentences;
 mod stack;
-mod wording;
 
 use std::cell::Cell;
 use std::sync::OnceLock;
@@ -26,10 +26,10 @@ use langyard_syntax::{Diagnostic, MAX_INPUT_BYTES, Span};
 use careful::{Machine, Verdict};
 pub use careful::{Traced, match_at};
 use fast::{Outcome, Program};
+pub use langyard_syntax::{list, quote};
 use lexicon::Lexicon;
 pub use matcher::Matcher;
 use plan::{Plan, Vocabulary};
-pub use wording::{list, quote};
 
 pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
 
@@ -110,7 +110,7 @@ impl Vm {
     /// The result for the nodes of a run that matched, on any engine.
     #[inline]
     pub fn success(&self, nodes: Vec<RawNode>) -> Parsed {
-        success(&self.plan, nodes)
+        success(self.plan.has_empty_nodes, nodes)
     }
 
     /// The nodes, or else how far the run came if it failed rather than gave up.
@@ -198,12 +198,12 @@ pub fn parse_unoptimized(
 ) -> Option<Parsed> {
     let mut machine =
         Machine::new((plan, vocabulary), None, limits, plan.proc(plan.entry).body, first_pos(text));
-    (machine.run(text) == Verdict::Matched).then(|| success(plan, machine.nodes()))
+    (machine.run(text) == Verdict::Matched).then(|| success(plan.has_empty_nodes, machine.nodes()))
 }
 
 #[inline]
-fn success(plan: &Plan, mut nodes: Vec<RawNode>) -> Parsed {
-    if plan.has_empty_nodes || nodes.last().is_some_and(|root| root.start > root.end) {
+fn success(has_empty_nodes: bool, mut nodes: Vec<RawNode>) -> Parsed {
+    if has_empty_nodes || nodes.last().is_some_and(|root| root.start > root.end) {
         place_empty_nodes(&mut nodes);
     }
     Parsed { nodes, errors: Vec::new(), repairs: Vec::new() }

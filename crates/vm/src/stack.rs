@@ -35,15 +35,17 @@ impl Indents {
             Stack::Peek => take([self.texts(text, state.level).next()?], text, pos, work),
             Stack::PeekAll => take(self.texts(text, state.level), text, pos, work),
             Stack::Slice { start, end } => {
-                let mut texts: Vec<&[u8]> = self.texts(text, state.level).collect();
-                texts.reverse();
-                *work += texts.len();
+                let depth = self.level(state.level).depth as usize;
                 let place = |index: i32| {
-                    let from = if index < 0 { texts.len() } else { 0 };
-                    from.checked_add_signed(index as isize).filter(|&it| it <= texts.len())
+                    let from = if index < 0 { depth } else { 0 };
+                    from.checked_add_signed(index as isize).filter(|&it| it <= depth)
                 };
-                let range = place(start)?..end.map_or(Some(texts.len()), place)?;
-                take(texts.get(range).unwrap_or_default().iter().copied(), text, pos, work)
+                let (start, end) = (place(start)?, end.map_or(Some(depth), place)?);
+                let walked = if start < end { depth - start } else { 0 };
+                *work += walked;
+                let texts: Vec<&[u8]> =
+                    self.texts(text, state.level).take(walked).skip(depth - end).collect();
+                take(texts.into_iter().rev(), text, pos, work)
             }
         }
     }

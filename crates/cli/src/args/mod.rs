@@ -88,6 +88,11 @@ pub enum Command {
     /// Print a `.bnf` or `.pest` grammar in the `.yard` notation
     #[command(after_help = "Example:\n  langyard convert query.pest -o query.yard")]
     Convert(ConvertArgs),
+    /// Write a grammar's parser for Rust or JavaScript, or save the grammar as one file
+    #[command(
+        after_help = "Examples:\n  langyard generate query.yard --target rust -o src/query.rs\n  langyard generate query.yard --target js -o query-parser"
+    )]
+    Generate(GenerateArgs),
     #[command(name = "init", aliases = ["fmt", "tree"], hide = true)]
     Reserved(Ignored),
 }
@@ -131,7 +136,7 @@ pub struct TestArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("grammar", |grammar| grammar.required(true).help("A `.yard`, `.bnf`, `.pest` or `.ne` file, or a bundled language")))]
+#[command(mut_arg("grammar", |grammar| grammar.required(true).help("A `.yard`, `.bnf`, `.pest`, `.ne` or saved `.json` file, or a bundled language")))]
 pub struct SampleArgs {
     #[command(flatten)]
     pub grammar: GrammarArgs,
@@ -177,14 +182,39 @@ pub struct ConvertArgs {
 }
 
 #[derive(Args)]
+pub struct GenerateArgs {
+    /// The grammar
+    #[arg(required_unless_present = "grammar", conflicts_with = "grammar")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    /// What to write
+    #[arg(long, value_enum)]
+    pub target: Target,
+    /// The file to write [default: standard output], or for `js` the folder, whose name the package gets
+    #[arg(short, long, value_name = "OUT", required_if_eq("target", "js"))]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Target {
+    /// A module with a parser and the types of its nodes
+    Rust,
+    /// An npm package with a WebAssembly parser and TypeScript types
+    Js,
+    /// The grammar with all its modules, for `-g` and for the library
+    Json,
+}
+
+#[derive(Args)]
 pub struct GrammarArgs {
-    /// A `.yard`, `.bnf`, `.pest` or `.ne` file, or a bundled language such as json [default: by the file's name]
+    /// A `.yard`, `.bnf`, `.pest`, `.ne` or saved `.json` file, or a bundled language such as json [default: by the file's name]
     #[arg(short, long)]
     pub grammar: Option<PathBuf>,
     /// A `.yard` file with the tokens for a `.ne` grammar that has a `@lexer`
     #[arg(long, value_name = "FILE")]
     pub tokens: Option<PathBuf>,
-    /// Start from this rule instead of the grammar's first
+    /// Start from this rule instead of the grammar's own start
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
     /// Accept input that only begins with a match

@@ -1,6 +1,7 @@
 //! Writes the IR in the `.yard` notation.
 
 use langyard_vm::plan::{Class, Wide};
+use regex_syntax::hir::{self, HirKind};
 
 use crate::classes;
 use crate::ir::{Expr, ExprKind, Grammar, Rule, RuleKind};
@@ -179,11 +180,20 @@ fn all_but(items: &[Expr]) -> Option<String> {
     listed.filter(|_| *any == Expr::any(any.span))
 }
 
+/// The Unicode class of this name, as `.yard` has it.
+pub fn property(name: &str) -> Option<Class> {
+    match regex_syntax::parse(&format!("\\p{{{name}}}")).ok()?.into_kind() {
+        HirKind::Class(hir::Class::Unicode(class)) => {
+            Some(classes::from_unicode(&class)).filter(|_| name != "ASCII")
+        }
+        _ => None,
+    }
+}
+
 fn class(class: &Class, source: &str) -> String {
-    let property = format!("[\\p{{{source}}}]");
     match &class.wide {
         _ if source == "." => return source.to_owned(),
-        Wide::Ranges(_) if regex_syntax::parse(&property).is_ok() => return property,
+        Wide::Ranges(_) if property(source).is_some() => return format!("[\\p{{{source}}}]"),
         _ => {}
     }
     let ascii = class

@@ -14,6 +14,8 @@ use crate::names::reached;
 use crate::{Checked, Fallible};
 
 const BLANKS: &str = "_";
+/// Writing out the blanks of a count copies what is counted.
+const LARGEST_COPIED: usize = 500;
 
 struct Translator<'a> {
     source: &'a Checked,
@@ -69,7 +71,7 @@ pub fn translate(source: &Checked) -> Fallible<(Grammar, Vec<Diagnostic>)> {
     all.extend(translator.blanks());
     let change = match is_pest {
         true => {
-            "the tree has no nodes for `root` and `EOI`, and its spans leave out blanks at their ends"
+            "the root of the tree may differ, `EOI` makes no node, and spans leave out blanks at their ends"
         }
         false => "the tree has nodes only for rules, and none for literals, repetitions and groups",
     };
@@ -343,6 +345,10 @@ impl Translator<'_> {
                 let body = self
                     .expr(body, Place { is_first: place.is_first && *max == Some(1), ..place })?;
                 return Ok(match gap.filter(|_| max.is_none_or(|max| max > 1)) {
+                    Some(_) if body.size() > LARGEST_COPIED => {
+                        let message = "this is too large to repeat with blanks between: make it a rule of its own";
+                        return Err(Diagnostic::error(span, message).into());
+                    }
                     Some(gap) => {
                         spaced(body, gap, (*min, *max), place.is_last && separator.is_none())
                     }
@@ -385,8 +391,19 @@ impl Translator<'_> {
                     .with_help("`$label` matches a text again, and `layout` reads indentation")
                     .into());
             }
-            ExprKind::Literal(literal) if literal.caseless && !literal.text.is_ascii() => {
-                self.warn(span, "in `.yard`, case is also ignored beyond ASCII");
+            ExprKind::Class { class, source }
+                if super::print::property(source).is_some_and(|it| it != *class) =>
+            {
+                self.warn(span, format!("`{source}` comes from another version of Unicode in `.yard`, and differs in some characters"));
+                expr.kind.clone()
+            }
+            // These two have a third case: the Kelvin sign and the long s.
+            ExprKind::Literal(literal)
+                if literal.caseless
+                    && literal.text.contains(|it: char| !it.is_ascii() || "kKsS".contains(it)) =>
+            {
+                let start = self.source.grammar.rules[self.source.names.start].name.span;
+                self.warn(start, "in `.yard`, a caseless string also ignores case beyond ASCII");
                 expr.kind.clone()
             }
             other => other.clone(),

@@ -30,7 +30,7 @@ impl Macros {
     ) -> Fallible<()> {
         let span = expr.span;
         let fail = |message: String| Err(Diagnostic::error(span, message).into());
-        self.size += 1;
+        self.size += weight(expr);
         if depth > 2 * MAX_EXPR_DEPTH || self.size > MAX_TOTAL_SIZE {
             return fail("this grows too large once its macros are expanded".to_owned());
         }
@@ -40,7 +40,7 @@ impl Macros {
             let Some((_, value)) = bound.iter().rfind(|(parameter, _)| parameter == name) else {
                 return fail(format!("no macro here has the parameter `{name}`"));
             };
-            self.size += value.size();
+            value.visit(&mut |part| self.size += weight(part));
             if depth + value.depth() > 2 * MAX_EXPR_DEPTH {
                 return Err(crate::yard::too_deep(span).into());
             }
@@ -69,5 +69,16 @@ impl Macros {
             expr.kind = body.kind;
         }
         Ok(())
+    }
+}
+
+/// Without its children. Each character of a literal becomes a symbol.
+fn weight(expr: &Expr) -> usize {
+    match &expr.kind {
+        ExprKind::Literal(literal) => literal.text.len().max(1),
+        ExprKind::Class { source: text, .. } | ExprKind::Name { name: text, .. } => {
+            1 + text.len() / 16
+        }
+        _ => 1,
     }
 }

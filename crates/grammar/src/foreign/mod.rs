@@ -148,6 +148,7 @@ fn tolerated(mut fault: Diagnostic) -> Diagnostic {
 fn remove_undefined(grammar: &mut Grammar) -> Vec<Diagnostic> {
     let defined: Vec<String> = grammar.rules.iter().map(|rule| rule.name.text.clone()).collect();
     let known: FxHashSet<&str> = defined.iter().map(String::as_str).collect();
+    let is_nearley = grammar.notation == Notation::Nearley;
     let (mut errors, mut reported) = (Vec::new(), FxHashSet::default());
     for alternative in grammar.rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
         alternative.visit_mut(&mut |expr| {
@@ -158,10 +159,17 @@ fn remove_undefined(grammar: &mut Grammar) -> Vec<Diagnostic> {
             if reported.insert(name.clone()) {
                 let meant = (errors.len() < MOST_SUGGESTIONS)
                     .then(|| closest(name, defined.iter().map(String::as_str)));
-                let suggestion = meant
-                    .flatten()
-                    .map(|meant| format!("; did you mean `{meant}`?"))
-                    .unwrap_or_default();
+                let suggestion = match (meant.flatten(), name.as_str()) {
+                    (_, name) if name.ends_with(['+', '?']) => {
+                        "; a repetition is written `:+`, and an option `:?`".to_owned()
+                    }
+                    (_, "_" | "__") if is_nearley => {
+                        "; `@builtin \"whitespace.ne\"` defines it".to_owned()
+                    }
+                    (meant, _) => {
+                        meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
+                    }
+                };
                 errors.push(Diagnostic::error(
                     expr.span,
                     format!("there is no rule `{name}`{suggestion}"),

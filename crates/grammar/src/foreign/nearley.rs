@@ -266,13 +266,15 @@ fn may_reject(code: &str) -> bool {
     let says_so =
         code.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == "reject");
     let Some((before, after)) = code.split_once('(') else { return says_so };
-    let (mut depth, mut commas) = (1, 0);
-    for character in after.chars() {
+    let (mut depth, mut commas, mut rest) = (1, 0, after.chars());
+    for character in rest.by_ref() {
         depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
         commas += u32::from(depth == 1 && character == ',');
         if depth == 0 {
             break;
         }
     }
-    says_so || commas >= 2 && before.split_whitespace().next().is_none_or(|word| word == "function")
+    says_so
+        || commas >= 2
+            && (before.contains("function") || rest.as_str().trim_start().starts_with("=>"))
 }

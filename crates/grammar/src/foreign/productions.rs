@@ -56,7 +56,7 @@ impl Checked {
                 && (rules[rule].makes_node() || is_wanted(rule))
         };
         let mut chosen: Vec<usize> = (0..rules.len()).filter(is_token).collect();
-        chosen.sort_by_cached_key(|&rule| (!is_wanted(rule), rules[rule].kind == RuleKind::Word));
+        chosen.sort_by_key(|&rule| rules[rule].kind == RuleKind::Word);
         let instances: Vec<usize> =
             chosen.iter().filter_map(|&rule| lexer.instances.of_rule[rule]).collect();
         let (lowered, procs) = lower::lower_tokens(lexer, &instances).map_err(|error| {
@@ -69,11 +69,12 @@ impl Checked {
             kind: self.token_kind(rule),
             is_skipped: rules[rule].kind == RuleKind::Skip,
             is_word: rules[rule].kind == RuleKind::Word,
+            is_end: rules[rule].kind != RuleKind::Skip
+                && is_wanted(rule)
+                && lowered.plan.proc(proc).facts.moves.is_empty(),
         };
-        Ok(Some((
-            lowered.compile(Optimizations::ALL),
-            chosen.into_iter().zip(procs).map(describe).collect(),
-        )))
+        let described = chosen.iter().copied().zip(procs).map(describe).collect();
+        Ok(Some((lowered.compile(Optimizations::ALL), described)))
     }
 
     /// The kinds of the lexer's rules follow those of the grammar's own.
@@ -149,7 +150,9 @@ impl Lowering<'_> {
             let class = classes::from_unicode(&classes::of_ranges(
                 cases.chain([character]).map(|it| (it, it)),
             ));
-            self.terminal(quote(&text[place..]), Test::Character(class))
+            let name =
+                if place == 0 { quote(text) } else { format!("the rest of {}", quote(text)) };
+            self.terminal(name, Test::Character(class))
         };
         text.char_indices().map(terminal).collect()
     }

@@ -15,7 +15,7 @@ fn load(text: &str) -> Grammar {
 }
 
 fn count(grammar: &Grammar, text: &str) -> String {
-    grammar.count(text).map_or("0".to_owned(), |count| count.to_string())
+    grammar.count_derivations(text).unwrap().to_string()
 }
 
 /// Counts the derivations up to one more level of depth in each round. Only a count that is
@@ -127,6 +127,7 @@ fn long_lists_stay_within_the_budget() {
 
 #[test]
 fn work_past_the_budget_is_refused() {
-    let errors = load(r#"all -> all all | "x""#).count(&"x".repeat(5_000)).unwrap_err();
-    assert_eq!(errors[0].message, "parsing this input takes too much work");
+    let refusal =
+        load(r#"all -> all all | "x""#).count_derivations(&"x".repeat(5_000)).unwrap_err();
+    assert_eq!(refusal.diagnostics()[0].message, "parsing this input takes too much work");
 }

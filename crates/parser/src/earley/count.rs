@@ -10,7 +10,7 @@ use super::{Fallible, too_much_work};
 
 /// How many words of digits may be multiplied, and how many kept.
 const MOST_WORK: u64 = 4_000_000_000;
-const MOST_WORDS: u64 = 200_000_000;
+const MOST_WORDS: u64 = 50_000_000;
 
 const UNSEEN: u32 = u32::MAX;
 const OPEN: u32 = u32::MAX - 1;

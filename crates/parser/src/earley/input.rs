@@ -50,7 +50,7 @@ impl Lexer {
     }
 
     /// The longest match wins. A character that nothing matches is a token by itself, and a rule
-    /// that matches nothing at the end of the text gives a token there.
+    /// that takes no text gives a token at the end.
     pub(super) fn split(&self, text: &str, keeps_skipped: bool) -> Fallible<Vec<Token>> {
         let (mut matcher, mut tokens, mut pos) =
             (self.vm.matcher(text), Vec::new(), first_pos(text));
@@ -80,21 +80,14 @@ impl Lexer {
             }
             pos = end;
         }
-        let last = self
-            .rules
-            .iter()
-            .find(|rule| self.is_end(rule) && matcher.end_of(rule.proc, pos).is_some());
+        let last =
+            self.rules.iter().find(|rule| rule.is_end && matcher.end_of(rule.proc, pos).is_some());
         tokens.extend(last.map(|rule| Token {
             kind: rule.kind,
             start: pos as u32,
             end: pos as u32,
         }));
         Ok(tokens)
-    }
-
-    /// Whether it can match nothing at the end of a text, and nowhere else.
-    fn is_end(&self, rule: &TokenRule) -> bool {
-        !rule.is_skipped && self.vm.matcher("a").end_of(rule.proc, 0) != Some(0)
     }
 }
 

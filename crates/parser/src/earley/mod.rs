@@ -57,8 +57,9 @@ impl Earley {
     pub fn parse(&self, text: &str) -> Parsed {
         let parsed = self.chart(text).and_then(|chart| {
             let (steps, fork) = chart.derive(false, None)?;
-            let errors =
-                fork.map(|fork| chart.readings(fork).map(|(error, _)| error)).transpose()?;
+            let errors = fork.map(|fork| chart.readings(fork)).transpose()?.map(|it| {
+                Diagnostic::error(it.span, format!("the input is ambiguous: {}", it.both))
+            });
             Ok(Parsed {
                 nodes: chart.nodes(&steps),
                 errors: Vec::from_iter(errors),
@@ -70,13 +71,15 @@ impl Earley {
         })
     }
 
-    /// The number of derivations, unless it is infinite. A text without any is an error.
-    pub fn count(&self, text: &str) -> Fallible<Option<BigUint>> {
-        let chart = self.chart(text)?;
-        match chart.derive(false, None) {
-            Ok((_, None)) => Ok(Some(1u8.into())),
-            _ => chart.count(),
-        }
+    /// The number of derivations, unless it is infinite, and the syntax error if there is none.
+    pub fn count(&self, text: &str) -> Fallible<(Option<BigUint>, Option<Diagnostic>)> {
+        Ok(match self.recognize(text)? {
+            Ok(chart) if matches!(chart.derive(false, None), Ok((_, None))) => {
+                (Some(1u8.into()), None)
+            }
+            Ok(chart) => (chart.count()?, None),
+            Err(error) => (Some(BigUint::ZERO), Some(*error)),
+        })
     }
 
     /// A leaf for each token, skipped or not, and then a root.
@@ -166,6 +169,11 @@ impl Earley {
 
     /// The chart of a text that the grammar accepts.
     fn chart<'a>(&'a self, text: &'a str) -> Fallible<Chart<'a>> {
+        self.recognize(text)?
+    }
+
+    /// The outer error is a refusal, and the inner one a syntax error.
+    fn recognize<'a>(&'a self, text: &'a str) -> Fallible<Fallible<Chart<'a>>> {
         if text.len() > langyard_syntax::MAX_INPUT_BYTES {
             return Err(Diagnostic::error(
                 Span::default(),
@@ -176,7 +184,7 @@ impl Earley {
         let mut chart = Chart::new(self, Input::new(text, self.lexer.as_ref())?);
         let stop = chart.run(None)?;
         if chart.accepted.is_some() {
-            return Ok(chart);
+            return Ok(Ok(chart));
         }
         // Looking ahead has hidden what else could have come there.
         chart = Chart::new(self, chart.input);
@@ -202,7 +210,7 @@ impl Earley {
         };
         let mut error = Diagnostic::error(span, message);
         error.expected = expected;
-        Err(error.into())
+        Ok(Err(error.into()))
     }
 }
 

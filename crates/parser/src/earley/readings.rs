@@ -1,6 +1,6 @@
 //! Shows two readings of an ambiguous text, at the smallest part in which they differ.
 
-use langyard_syntax::{Diagnostic, Span};
+use langyard_syntax::Span;
 
 use super::Fallible;
 use super::chart::Chart;
@@ -10,9 +10,15 @@ use super::tables::Dot;
 /// Of a longer text, only the two ends are shown.
 const LONGEST_SHOWN: usize = 24;
 
+pub struct Readings {
+    pub both: String,
+    pub span: Span,
+    /// The place in the grammar of the rule that is at fault.
+    pub rule: Span,
+}
+
 impl Chart<'_> {
-    /// The error, and the place in the grammar of the rule that is at fault.
-    pub(super) fn readings(&self, fork: Fork) -> Fallible<(Diagnostic, Span)> {
+    pub(super) fn readings(&self, fork: Fork) -> Fallible<Readings> {
         let both = [self.derive(true, None)?.0, self.derive(true, Some(fork))?.0];
         let [one, other] = &both;
         let extent = |step: &Step| (step.start, step.end);
@@ -41,11 +47,13 @@ impl Chart<'_> {
             }
         }
         let subject = if rule.kind.is_some() { "" } else { "a part of " };
-        let message = format!(
-            "the input is ambiguous: {subject}`{}` can be read as {} or as {}",
-            rule.name, shown[0], shown[1]
-        );
-        Ok((Diagnostic::error(self.input.span(one[node].start, one[node].end), message), rule.span))
+        let both =
+            format!("{subject}`{}` can be read as {} or as {}", rule.name, shown[0], shown[1]);
+        Ok(Readings {
+            both,
+            span: self.input.span(one[node].start, one[node].end),
+            rule: rule.span,
+        })
     }
 
     /// The text of a step, with its rules as `name[…]` and its groups as `(…)`.
@@ -73,7 +81,7 @@ impl Chart<'_> {
     }
 }
 
-fn shortened(text: &str) -> String {
+pub fn shortened(text: &str) -> String {
     let text = match text.len() > LONGEST_SHOWN {
         true => [
             &text[..text.floor_char_boundary(LONGEST_SHOWN / 2)],

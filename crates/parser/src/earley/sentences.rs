@@ -1,10 +1,13 @@
 //! Makes sentences of a grammar, and looks among them for one that is ambiguous.
 
+use std::cell::Cell;
+
 use fastrand::Rng;
 use langyard_syntax::Diagnostic;
 use langyard_vm::plan::{Class, Production, Symbol, Test, Wide, settle};
 
-use super::{Earley, tables};
+use super::readings::{Readings, shortened};
+use super::{Earley, Fallible, tables};
 
 const NEVER: usize = usize::MAX;
 const ATTEMPTS_PER_SAMPLE: usize = 100;
@@ -66,31 +69,36 @@ impl Earley {
         let mut texts: Vec<String> = (0..SENTENCES).filter_map(sentence).collect();
         texts.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
         texts.dedup();
-        let mut steps = 0;
-        let mut readings = |text: &str| {
-            steps += 1_000 + self.tables.dots.len() as u64 / 8;
-            let chart = (steps < MOST_SEARCH_STEPS).then(|| self.chart(text))?;
-            let is_refused = chart.as_ref().is_err_and(|error| error.help.is_some());
-            steps += chart.as_ref().map_or(
-                if is_refused { MOST_SEARCH_STEPS } else { 100 * text.len() as u64 },
-                |it| it.steps,
-            );
-            let chart = chart.ok()?;
-            let fork =
-                chart.derive(false, None).inspect_err(|_| steps = MOST_SEARCH_STEPS).ok()?.1?;
-            chart.readings(fork).ok()
+        let steps = Cell::new(0);
+        let first_ambiguous = |texts: &mut dyn Iterator<Item = String>| {
+            let mut affordable = texts.take_while(|_| steps.get() < MOST_SEARCH_STEPS);
+            affordable.find_map(|text| {
+                let found =
+                    self.readings(&text, &steps).inspect_err(|_| steps.set(MOST_SEARCH_STEPS));
+                Some((text, found.ok()??))
+            })
         };
-        let (mut text, mut found) =
-            texts.into_iter().find_map(|text| readings(&text).map(|found| (text, found)))?;
+        let (mut text, mut found) = first_ambiguous(&mut texts.into_iter())?;
         // Parts are cut out for as long as it stays ambiguous.
-        while let Some(shorter) =
-            cuts(&text).find_map(|text| readings(&text).map(|found| (text, found)))
-        {
+        while let Some(shorter) = first_ambiguous(&mut cuts(&text)) {
             (text, found) = shorter;
         }
-        let (error, span) = found;
-        let how = error.message.split_once(": ").map_or("", |(_, how)| how);
-        Some(Diagnostic::warning(span, format!("the grammar is ambiguous: in {text:?}, {how}")))
+        let text = if text.len() > 2 * MOST_ROOM {
+            format!("\"{}\"", shortened(&text))
+        } else {
+            format!("{text:?}")
+        };
+        Some(Diagnostic::warning(
+            found.rule,
+            format!("the grammar is ambiguous: in {text}, {}", found.both),
+        ))
+    }
+
+    fn readings(&self, text: &str, steps: &Cell<u64>) -> Fallible<Option<Readings>> {
+        steps.update(|it| it + 1_000 + self.tables.dots.len() as u64 / 8 + 100 * text.len() as u64);
+        let Ok(chart) = self.recognize(text)? else { return Ok(None) };
+        steps.update(|it| it + chart.steps);
+        chart.derive(false, None)?.1.map(|fork| chart.readings(fork)).transpose()
     }
 
     fn shortest(&self) -> &Shortest {

@@ -67,7 +67,7 @@ impl Tables {
                 (rules[rule as usize].first, !rules[rule as usize].empty_options.is_empty())
             }
         };
-        let graph = graph(grammar);
+        let (graph, mut is_listed) = (graph(grammar), vec![false; dots.len()]);
         settle(&graph, |rule| {
             let before = (rules[rule].first, rules[rule].empty_options.is_empty());
             for (index, option) in grammar.rules[rule].options.iter().enumerate() {
@@ -81,8 +81,10 @@ impl Tables {
                 let info = &mut rules[rule];
                 (info.options[index].1, info.first) = (first, info.first | first);
                 let dot = info.options[index].0;
-                info.empty_options
-                    .extend((is_empty && !info.empty_options.contains(&dot)).then_some(dot));
+                info.empty_options.extend(
+                    (is_empty && !std::mem::replace(&mut is_listed[dot as usize], true))
+                        .then_some(dot),
+                );
             }
             before != (rules[rule].first, rules[rule].empty_options.is_empty())
         });

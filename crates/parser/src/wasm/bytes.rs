@@ -251,25 +251,28 @@ impl Emitter<'_, '_> {
         self.look_up_low_nibbles(high_nibbles, bytes);
         let mut emit = self.code.emit();
         emit.v128_const(0x8040_2010_0804_0201).local_get(bytes).i32_const(4).i16x8_shr_u();
-        emit.v128_const(splat(0xF))
-            .v128_and()
-            .i8x16_relaxed_swizzle()
-            .v128_and()
-            .v128_const(0)
-            .i8x16_eq();
+        self.swizzle_by_low_nibbles();
+        let mut emit = self.code.emit();
+        emit.v128_and().v128_const(0).i8x16_eq();
         if set.overlaps(ByteSet::WIDE) {
             emit.local_get(bytes).v128_const(splat(0xFE)).i8x16_gt_s().v128_and();
         }
     }
 
     fn look_up_low_nibbles(&mut self, table: [u8; 16], bytes: Local) {
+        self.code.emit().v128_const(i128::from_le_bytes(table)).local_get(bytes);
+        self.swizzle_by_low_nibbles();
+    }
+
+    fn swizzle_by_low_nibbles(&mut self) {
         let mut emit = self.code.emit();
+        emit.v128_const(splat(0xF)).v128_and();
         // A relaxed swizzle means the same everywhere while its indexes are below 16.
-        emit.v128_const(i128::from_le_bytes(table))
-            .local_get(bytes)
-            .v128_const(splat(0xF))
-            .v128_and();
-        emit.i8x16_relaxed_swizzle();
+        if self.shared.has_relaxed_simd {
+            emit.i8x16_relaxed_swizzle()
+        } else {
+            emit.i8x16_swizzle()
+        };
     }
 
     /// Leaves whether the text from `start` up to `pos` may be a keyword.

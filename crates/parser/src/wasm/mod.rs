@@ -66,11 +66,12 @@ mod function {
     pub const FIRST_PROC: u32 = 5;
 }
 
-pub fn emit(plan: &Plan) -> Emitted {
+/// Node 20 has no relaxed SIMD.
+pub fn emit(plan: &Plan, has_relaxed_simd: bool) -> Emitted {
     // The code needs the input's address, which is known only once the tables are.
     let mut input_address = PAGE_BYTES;
     loop {
-        let mut shared = Shared::new(plan, input_address as u32);
+        let mut shared = Shared::new(plan, input_address as u32, has_relaxed_simd);
         let functions = shared.functions();
         if shared.tables.bytes.len() <= input_address {
             return Emitted {
@@ -86,6 +87,7 @@ pub fn emit(plan: &Plan) -> Emitted {
 struct Shared<'plan> {
     plan: &'plan Plan,
     input: u32,
+    has_relaxed_simd: bool,
     tables: Tables,
     procs: Vec<ProcId>,
     function_of: Vec<u32>,
@@ -114,13 +116,13 @@ struct Emitter<'a, 'plan> {
 }
 
 impl<'plan> Shared<'plan> {
-    fn new(plan: &'plan Plan, input: u32) -> Self {
+    fn new(plan: &'plan Plan, input: u32, has_relaxed_simd: bool) -> Self {
         let procs = plan.reachable(&[]);
         let mut function_of = vec![0; plan.procs.len()];
         for (function, proc) in (function::FIRST_PROC..).zip(&procs) {
             function_of[proc.index()] = function;
         }
-        Self { plan, input, tables: Tables::default(), procs, function_of }
+        Self { plan, input, has_relaxed_simd, tables: Tables::default(), procs, function_of }
     }
 
     fn functions(&mut self) -> Vec<Typed> {

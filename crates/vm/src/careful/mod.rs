@@ -117,7 +117,7 @@ enum Frame {
     Choice { op: OpId, next: u32, saved: State },
     Loop { op: OpId, first_round: u32, saved: State },
     Count { op: OpId, done: u32, saved: State },
-    Look { negated: bool, reach: u32, saved: State },
+    Look { negated: bool, reach: (u32, u32), saved: State },
     Commit,
     Call(calls::CallFrame),
     Leaf { tag: Tag, start: u32 },

@@ -30,7 +30,10 @@ impl Machine<'_> {
             Op::Count { body, .. } => self.within(Frame::Count { op, done: 0, saved }, body),
             Op::Look { body, negated } => {
                 self.thread.quiet += u32::from(negated);
-                self.within(Frame::Look { negated, reach: self.reach, saved }, body)
+                self.within(
+                    Frame::Look { negated, reach: (self.reach, self.token_reach), saved },
+                    body,
+                )
             }
             Op::Commit(body) => self.within(Frame::Commit, body),
             Op::Call(call) => self.call(text, call),
@@ -154,7 +157,7 @@ impl Machine<'_> {
                 self.thread.committed = false;
                 self.thread.state = saved;
                 if negated {
-                    self.reach = reach;
+                    (self.reach, self.token_reach) = reach;
                     if matched && self.thread.quiet == 0 {
                         self.fail_at(saved, None);
                     }

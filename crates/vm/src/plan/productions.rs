@@ -62,4 +62,6 @@ pub struct TokenRule {
     pub is_skipped: bool,
     /// Whether it yields to a literal of the grammar.
     pub is_word: bool,
+    /// Whether the grammar uses it, and it can take no text.
+    pub is_end: bool,
 }

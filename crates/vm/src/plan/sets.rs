@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub const END_BYTE: u8 = 0xFF;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct ByteSet([u64; 4]);
+pub struct ByteSet(pub(super) [u64; 4]);
 
 impl ByteSet {
     pub const NONE: Self = Self([0; 4]);
@@ -212,15 +212,22 @@ impl KeywordFilter {
     pub fn new<'a>(keywords: impl IntoIterator<Item = &'a str>, folds_case: bool) -> Self {
         let mut filter = Self { table: Box::new([false; Self::SLOTS]), folds_case };
         for keyword in keywords {
-            filter.table[filter.slot(Self::key(keyword.as_bytes(), 0, keyword.len()))] = true;
+            filter.table[Self::slot(folds_case, Self::key(keyword.as_bytes(), 0, keyword.len()))] =
+                true;
         }
         filter
     }
 
     #[inline]
     pub fn may_hold(&self, text: &[u8], start: usize, end: usize) -> bool {
+        Self::slot_of(self.folds_case, text, start, end).is_none_or(|slot| self.table[slot])
+    }
+
+    /// Where to look a word up, unless it is a hit anyway.
+    #[inline]
+    pub fn slot_of(folds_case: bool, text: &[u8], start: usize, end: usize) -> Option<usize> {
         let key = Self::key(text, start, end);
-        self.table[self.slot(key)] || self.folds_case && key & Self::WIDE_BITS != 0
+        (!folds_case || key & Self::WIDE_BITS == 0).then(|| Self::slot(folds_case, key))
     }
 
     #[inline]
@@ -233,8 +240,8 @@ impl KeywordFilter {
     }
 
     #[inline]
-    fn slot(&self, key: u64) -> usize {
-        let key = if self.folds_case { key | Self::CASE_BITS } else { key };
+    fn slot(folds_case: bool, key: u64) -> usize {
+        let key = if folds_case { key | Self::CASE_BITS } else { key };
         (key.wrapping_mul(Self::MULTIPLIER) >> Self::SHIFT) as usize
     }
 }

@@ -9,7 +9,7 @@ use crate::careful::Purpose;
 use crate::layout::LINE_BREAKS;
 use crate::lexicon::Lexicon;
 use crate::plan::{TokenInfo, TokenRole, Vocabulary};
-use crate::wording::{list, quote};
+use langyard_syntax::{list, quote};
 
 const MOST_NAMED_OPERATORS: usize = 6;
 

@@ -1,0 +1,54 @@
+//! Writes a grammar's parser, with types for its nodes, as Rust code or as an npm package.
+//!
+//! This crate is internal to `langyard` and may change in any release.
+
+#[cfg(feature = "js")]
+mod js;
+mod model;
+mod rust;
+mod writer;
+
+use langyard_grammar::ir::Notation;
+use langyard_grammar::{Checked, Compiled, Entry, Optimizations};
+use langyard_syntax::Diagnostic;
+
+#[cfg(feature = "js")]
+pub use js::js;
+pub use rust::rust;
+
+/// Compilers take far more than their share of time on larger procedures, and on more in all.
+const LARGEST_PROC: u32 = 30_000;
+const MOST_OPS: u32 = 500_000;
+
+type Fallible<T> = Result<T, Vec<Diagnostic>>;
+
+fn compile(checked: &Checked, entry: Entry) -> Fallible<Compiled> {
+    let (grammar, start) = (&checked.grammar, entry.rule);
+    let refuse = |rule: usize, message: &str| {
+        Err(vec![grammar.modules.locate(Diagnostic::error(grammar.rules[rule].name.span, message))])
+    };
+    if grammar.notation == Notation::Nearley {
+        return refuse(
+            start,
+            "no parser can be generated from a `.ne` grammar, since its choices have no order",
+        );
+    }
+    if grammar.modules.is_dialect() {
+        return refuse(
+            start,
+            "no parser can be generated from a dialect: generate one from the whole grammar, or save the dialect",
+        );
+    }
+    let (compiled, mut total) = (checked.compile(entry, Optimizations::ALL)?, 0);
+    for proc in compiled.fast.reachable(&[]).into_iter().map(|proc| compiled.fast.proc(proc)) {
+        let size = compiled.fast.facts(proc.body).size;
+        total += size;
+        if size > LARGEST_PROC || total > MOST_OPS {
+            return refuse(
+                proc.rule.map_or(start, |rule| rule.index()),
+                "this rule makes the grammar too large to generate a parser from",
+            );
+        }
+    }
+    Ok(compiled)
+}

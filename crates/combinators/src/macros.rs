@@ -1,0 +1,54 @@
+//! Short ways to write rules.
+
+/// Declares rules, which may refer to one another.
+///
+/// Each is a struct, whose name in a tree is the string after it, or else its own. They work with
+/// any [`Text`](crate::Text), or after a first line `for MyState;` with that state.
+#[macro_export]
+macro_rules! rules {
+    (for $state:ty; $($rules:tt)*) => { $crate::rules!(@each [impl] [$state] $($rules)*); };
+    (@each $head:tt [$state:ty] $($(#[$meta:meta])* $vis:vis $rule:ident $($name:literal)? = $body:ty;)*) => {$(
+        $(#[$meta])*
+        $vis struct $rule;
+
+        impl $crate::Named for $rule {
+            #[inline]
+            fn name() -> &'static $crate::Name {
+                static NAME: $crate::Name = $crate::Name::new([$($name,)? ::core::stringify!($rule)][0]);
+                &NAME
+            }
+        }
+
+        $crate::rules!(@rule $head $state, $rule, $body);
+    )*};
+    (@rule [$($head:tt)*] $state:ty, $rule:ident, $body:ty) => {
+        $($head)* $crate::Rule<$state> for $rule {
+            #[inline]
+            fn matches(state: &mut $state) -> $crate::Outcome {
+                $crate::State::enter(state)?;
+                let outcome = <$body as $crate::Rule<$state>>::matches(state);
+                $crate::State::leave(state);
+                outcome
+            }
+        }
+    };
+    ($($rules:tt)*) => { $crate::rules!(@each [impl<AnyText: $crate::Text>] [AnyText] $($rules)*); };
+}
+
+/// The rule for a text of 1 to 16 bytes: `literal!("true")`.
+#[macro_export]
+macro_rules! literal {
+    ($text:literal) => { $crate::Literal<{ $crate::pack_literal($text) }, { $text.len() }> };
+}
+
+/// The rule for one of these characters of ASCII: `one_of!("a-z_")`. A `-` at either end is itself.
+#[macro_export]
+macro_rules! one_of {
+    ($members:literal) => { $crate::Set<{ $crate::pack_set($members) }, false> };
+}
+
+/// The rule for any character but these, which are written as for `one_of!`.
+#[macro_export]
+macro_rules! none_of {
+    ($members:literal) => { $crate::Set<{ !$crate::pack_set($members) }, true> };
+}

@@ -1,0 +1,33 @@
+//! The npm packages, in Node. Without Node, this passes with a remark.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+#[test]
+fn javascript_has_the_same_trees_and_expects_the_same() {
+    let (folder, mut cases) = (tempfile::tempdir().unwrap(), Vec::new());
+    for (index, case) in crate::cases::all().iter().enumerate() {
+        let package = folder.path().join(index.to_string());
+        fs::create_dir(&package).unwrap();
+        for (name, text) in case.grammar.to_npm_package("case").unwrap() {
+            fs::write(package.join(name), text).unwrap();
+        }
+        let outcome = |text: String| match case.grammar.parse(&text) {
+            tree if tree.errors().is_empty() => json!({ "tree": crate::json(&tree), "text": text }),
+            tree => json!({ "expected": tree.errors()[0].expected, "text": text }),
+        };
+        cases.push(json!({ "source": case.grammar.source(), "texts": Value::from_iter(case.texts().into_iter().map(outcome)) }));
+    }
+    fs::write(folder.path().join("cases.json"), Value::from(cases).to_string()).unwrap();
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/generated/javascript.js");
+    match Command::new("node").arg(script).arg(folder.path()).output() {
+        Ok(output) => {
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr))
+        }
+        Err(error) => {
+            eprintln!("the npm packages are not tested, since Node does not start: {error}")
+        }
+    }
+}

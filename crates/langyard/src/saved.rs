@@ -1,0 +1,160 @@
+//! A grammar with all its modules, as one JSON file.
+//!
+//! It holds the texts, and loading checks them like any others. So a file is never trusted, and the
+//! format owes nothing to the engines of one release.
+
+use std::collections::BTreeMap;
+use std::path::is_separator;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Grammar, Loader, Notation, Source};
+
+const VERSION: u64 = 1;
+/// The first key of the file.
+const MARK: &str = "\"langyard_grammar\"";
+
+/// For the name of each file, that of the module which each of its paths stands for.
+pub type Links = BTreeMap<String, BTreeMap<String, String>>;
+
+#[derive(Deserialize)]
+struct Head {
+    langyard_grammar: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    langyard_grammar: u64,
+    /// The CRC-32 of `grammar` as JSON without blanks, so that formatting the file does no harm.
+    checksum: u32,
+    grammar: Content,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Content {
+    /// The ending of the notation's files.
+    notation: String,
+    /// The grammar's own comes first.
+    files: Vec<File>,
+    tokens: Option<Box<Content>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    name: String,
+    uses: BTreeMap<String, String>,
+    text: String,
+}
+
+impl Grammar {
+    /// The grammar with all its modules, the bundled ones too, as JSON that every later version
+    /// [loads](Self::from_file). Its [options](Self::options) are not saved.
+    ///
+    /// # Errors
+    ///
+    /// If one of its modules brings Rust code.
+    pub fn to_json(&self) -> Result<String, Error> {
+        if self.hooks().has_code() {
+            return Err(Error::new(
+                "the grammar cannot be saved, since one of its modules brings Rust code",
+            ));
+        }
+        let grammar = Content::of(self);
+        let saved = Saved { langyard_grammar: VERSION, checksum: grammar.checksum(), grammar };
+        Ok(serde_json::to_string_pretty(&saved).expect("it has only strings and numbers") + "\n")
+    }
+}
+
+/// Whether the text is meant as a saved grammar, even if it is damaged.
+pub fn is_saved(text: &str) -> bool {
+    text.trim_start_matches('\u{feff}').trim_start().starts_with('{') && text.contains(MARK)
+}
+
+pub fn load(name: &str, text: &str) -> Result<Grammar, Error> {
+    let text = text.trim_start_matches('\u{feff}');
+    let damaged =
+        |why: &dyn std::fmt::Display| Error::new(format!("the saved grammar is damaged: {why}"));
+    let Head { langyard_grammar: version } =
+        serde_json::from_str(text).map_err(|error| damaged(&error))?;
+    if version > VERSION {
+        return Err(Error::new(format!(
+            "the grammar was saved by a later langyard: its format is {version}, and this one reads up to {VERSION}"
+        )));
+    }
+    let Saved { checksum, grammar, .. } =
+        serde_json::from_str(text).map_err(|error| damaged(&error))?;
+    if version == 0 || checksum != grammar.checksum() {
+        return Err(damaged(&format_args!(
+            "its checksum is wrong; change the grammar's own files, and generate {name} again"
+        )));
+    }
+    grammar.load()
+}
+
+impl Content {
+    fn of(grammar: &Grammar) -> Self {
+        let ((links, tokens), root) =
+            (grammar.parts(), &grammar.checked().grammar.modules.root().name);
+        // Where the files lay is nobody's business.
+        let folder = root.trim_end_matches(|it| !is_separator(it));
+        let is_shared = |name: &&str| name.starts_with(folder) || name.starts_with("std/");
+        let folder = if folder.starts_with("std/")
+            || !grammar.sources().all(|it| is_shared(&it.name.as_str()))
+        {
+            ""
+        } else {
+            folder
+        };
+        let short = |name: &str| {
+            name.strip_prefix(folder)
+                .filter(|rest| !rest.starts_with("std/") || folder.is_empty())
+                .unwrap_or(name)
+                .to_owned()
+        };
+        let file = |source: &Source| File {
+            name: short(&source.name),
+            uses: links
+                .get(&source.name)
+                .into_iter()
+                .flatten()
+                .map(|(path, name)| (path.clone(), short(name)))
+                .collect(),
+            text: source.text.clone(),
+        };
+        let notation = ["yard", "bnf", "pest", "ne"][grammar.notation() as usize].to_owned();
+        Self {
+            notation,
+            files: grammar.sources().map(file).collect(),
+            tokens: tokens.as_ref().map(|it| Box::new(Self::of(it))),
+        }
+    }
+
+    fn checksum(&self) -> u32 {
+        crc32fast::hash(&serde_json::to_vec(self).expect("it has only strings"))
+    }
+
+    fn load(&self) -> Result<Grammar, Error> {
+        let (notation, root) = Notation::of_file(format!("grammar.{}", self.notation))
+            .zip(self.files.first())
+            .ok_or_else(|| {
+                Error::new("the saved grammar is damaged: it has no known notation, or no file")
+            })?;
+        let tokens = self.tokens.as_deref().map(Self::load).transpose()?;
+        let files: BTreeMap<&str, &File> =
+            self.files.iter().map(|file| (file.name.as_str(), file)).collect();
+        let source = |file: &File| Source::new(&file.name, &file.text);
+        tokens.iter().fold(Loader::new().notation(notation), Loader::tokens).load_with(
+            source(root),
+            |path, user| {
+                let found = files
+                    .get(user.name.as_str())
+                    .and_then(|user| files.get(user.uses.get(path)?.as_str()));
+                found
+                    .map(|file| source(file))
+                    .ok_or_else(|| format!("the saved grammar lacks the module `{path}`"))
+            },
+        )
+    }
+}

@@ -1,0 +1,5 @@
+//! Runs the examples of the manual that need `derive`.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/shipping.md")]
+mod shipping {}
