@@ -130,10 +130,12 @@ fn or(one: Known, other: Known) -> Known {
     })
 }
 
+/// Three rounds are enough to show that there may be many separators.
 fn repeated(once: Known, (min, max): (u32, Option<u32>), separator: Known) -> Known {
-    let twice =
-        then(then(once.clone(), separator), once.clone()).filter(|_| max.is_none_or(|max| max > 1));
-    or(or(once.filter(|_| max != Some(0)), twice), (min == 0).then(Children::default))
+    let next = then(separator, once.clone());
+    let rounds =
+        std::iter::successors(Some(once), |so_far| Some(then(so_far.clone(), next.clone())));
+    rounds.take(max.unwrap_or(3).min(3) as usize).fold((min == 0).then(Children::default), or)
 }
 
 impl Finder<'_> {

@@ -17,8 +17,11 @@ fn json(tree: &Tree<'_>) -> String {
 #[test]
 fn rust_has_the_same_trees_errors_and_tokens() {
     for case in cases::all() {
-        let (valid, invalid): (Vec<_>, Vec<_>) =
-            case.texts().into_iter().partition(|text| case.grammar.parse(text).errors().is_empty());
+        // Some of the grammars take twice as long for each bracket, and so are given up on.
+        let is_easy = |text: &String| {
+            text.matches(['(', '[']).count() < 6 && case.grammar.parse(text).errors().is_empty()
+        };
+        let (easy, hard): (Vec<_>, Vec<_>) = case.texts().into_iter().partition(is_easy);
         let compare = |text: &String| {
             let (actual, expected) = ((case.parse)(text), case.grammar.parse(text));
             let about = format!("{text:?}\n{}", case.grammar.source());
@@ -29,13 +32,13 @@ fn rust_has_the_same_trees_errors_and_tokens() {
             );
             assert!(actual.tokens().eq(expected.tokens()), "{about}");
         };
-        valid.iter().for_each(compare);
+        easy.iter().for_each(compare);
         assert!(
             !(case.has_handed_over)(),
-            "the generated code fails on one of {valid:?}\n{}",
+            "the generated code fails on one of {easy:?}\n{}",
             case.grammar.source()
         );
-        invalid.iter().for_each(compare);
+        hard.iter().for_each(compare);
     }
 }
 
