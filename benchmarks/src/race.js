@@ -17,7 +17,7 @@ const countValues = (value) => 1 + (value && typeof value === "object" ? Object.
 console.log("\nJSON in Node, MB/s\n");
 console.log("| Text | langyard | JSON.parse | bnf-parser 4 | nearley and moo | : JSON.parse | : bnf-parser | : nearley |\n|---|--:|--:|--:|--:|--:|--:|--:|");
 for (const [name, text] of JSON.parse(readFileSync("texts.json", "utf8"))) {
-    assert.equal([...parse(text).descendants()].filter((node) => node.kind !== "member").length, countValues(JSON.parse(text)));
+    assert.equal([...parse(text).descendants()].filter((node) => node.kind !== "member" && node.field !== "key").length, countValues(JSON.parse(text)));
     const peers = [
         () => assert.equal(wasm.Runner.Parse(bnf, text, false, "program").isPartial, false),
         () => assert.equal(new nearley.Parser(grammar).feed(text).results.length, 1),

@@ -19,6 +19,20 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
     )?;
     let grammar = grammars.named().expect("one has been named");
     let refused = |error| console.error(&error, &input::name(path), Status::Unable);
+    let check_replaceable = |file: &Path| match std::fs::read(file) {
+        Ok(old) if !old.is_empty() && !old.starts_with(b"// @generated") => Err(console.unable(
+            format!("{} was not generated, and would be lost: remove it first", file.display()),
+        )),
+        _ => Ok(()),
+    };
+    if let Some(flag) = args.grammar.flag_lost_in(args.target) {
+        return Err(console.unable(format!("`{flag}` has no effect on this target")).into());
+    }
+    if let (Target::Rust, Some(file)) =
+        (args.target, args.output.as_ref().filter(|it| it.is_file()))
+    {
+        check_replaceable(file)?;
+    }
     let text = match args.target {
         Target::Rust => grammar.to_rust(),
         Target::Json => grammar.to_json(),
@@ -27,7 +41,9 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
             let files = grammar.to_npm_package(&package_name(folder)).map_err(refused)?;
             // It has what people add to it: a version, a licence.
             let is_kept = |name: &str| name == "package.json" && folder.join(name).exists();
-            for (name, text) in files.iter().filter(|(name, _)| !is_kept(name)) {
+            let files: Vec<_> = files.iter().filter(|(name, _)| !is_kept(name)).collect();
+            files.iter().try_for_each(|(name, _)| check_replaceable(&folder.join(name)))?;
+            for (name, text) in files {
                 write(console, out, path, Some(&folder.join(name)), text)?;
             }
             return Ok(Status::Success);

@@ -19,6 +19,8 @@ pub use rust::rust;
 /// Compilers take far more than their share of time on larger procedures, and on more in all.
 const LARGEST_PROC: u32 = 30_000;
 const MOST_OPS: u32 = 500_000;
+/// The enums of choices that hold one another grow with the square of this.
+const MOST_RULES: usize = 1_500;
 
 type Fallible<T> = Result<T, Vec<Diagnostic>>;
 
@@ -37,6 +39,12 @@ fn compile(checked: &Checked, entry: Entry) -> Fallible<Compiled> {
         return refuse(
             start,
             "no parser can be generated from a dialect: generate one from the whole grammar, or save the dialect",
+        );
+    }
+    if grammar.rules.len() > MOST_RULES {
+        return refuse(
+            MOST_RULES,
+            &format!("no parser can be generated from more than {MOST_RULES} rules"),
         );
     }
     let (compiled, mut total) = (checked.compile(entry, Optimizations::ALL)?, 0);

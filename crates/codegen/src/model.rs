@@ -10,6 +10,8 @@ use langyard_syntax::flat::{FieldId, KindId, NO_FIELD};
 pub struct Model {
     pub nodes: BTreeMap<KindId, NodeType>,
     pub choices: Vec<Choice>,
+    /// Each choice that an accessor has also goes by that accessor's name, whatever others share it.
+    pub aliases: Vec<(String, String)>,
     pub root: String,
 }
 
@@ -37,10 +39,10 @@ pub struct Accessor {
     pub slot: Slot,
 }
 
-/// The names that a language has taken, and how it spells an accessor.
+/// The names that a language has taken, with blanks between, and how it spells an accessor.
 pub struct Spelling {
-    pub types: &'static [&'static str],
-    pub accessors: &'static [&'static str],
+    pub types: &'static str,
+    pub accessors: &'static str,
     pub accessor: fn(&str) -> String,
 }
 
@@ -51,14 +53,24 @@ struct Namer<'a> {
     /// The type for each set of kinds.
     types: BTreeMap<BTreeSet<KindId>, String>,
     choices: Vec<Choice>,
+    aliases: Vec<(String, String)>,
+    /// The choices that rules have named.
+    named: HashSet<String>,
 }
 
 impl Model {
     pub fn new(checked: &Checked, rule: usize, spelling: &Spelling) -> Self {
         let (schema, rules) = (checked.schema(rule), &checked.grammar.rules);
-        let taken = spelling.types.iter().map(|&it| it.to_owned()).collect();
-        let mut namer =
-            Namer { checked, spelling, taken, types: BTreeMap::new(), choices: Vec::new() };
+        let taken = spelling.types.split(' ').map(str::to_owned).collect();
+        let mut namer = Namer {
+            checked,
+            spelling,
+            taken,
+            types: BTreeMap::new(),
+            choices: Vec::new(),
+            aliases: Vec::new(),
+            named: HashSet::new(),
+        };
         let mut choices = schema.choices;
         // Of rules with the same kinds, the one that has a node of its own is the real choice.
         choices.sort_by_key(|(rule, kinds)| {
@@ -72,14 +84,14 @@ impl Model {
         for (rule, kinds) in &choices {
             namer.type_of(kinds, &rules[*rule].name.text, &rules[*rule].doc);
         }
-        let choice_names = namer.taken.clone();
+        namer.named = namer.taken.clone();
         let mut nodes = BTreeMap::new();
         for &id in schema.nodes.keys() {
             let kind = checked.node_names.kinds[usize::from(id)].name.clone();
             let own = words(&kind).to_upper_camel_case();
             let name = fresh(
                 &mut namer.taken,
-                if choice_names.contains(&own) { own + "Node" } else { own },
+                if namer.named.contains(&own) { own + "Node" } else { own },
             );
             let doc = checked
                 .rule_named(&kind)
@@ -93,13 +105,20 @@ impl Model {
             node.accessors = namer.accessors(&node.name, children);
         }
         let root = namer.type_of(&schema.root, "root", "");
-        Self { nodes, choices: namer.choices, root }
+        Self { nodes, choices: namer.choices, aliases: namer.aliases, root }
     }
 }
 
 impl Namer<'_> {
     /// Makes a choice of this name, unless there is a type already.
     fn type_of(&mut self, kinds: &BTreeSet<KindId>, name: &str, doc: &str) -> String {
+        if let Some(known) = self.types.get(kinds).filter(|&known| {
+            kinds.len() > 1 && !self.named.is_empty() && !self.named.contains(known)
+        }) {
+            let alias = fresh(&mut self.taken, words(name).to_upper_camel_case());
+            self.aliases.push((alias.clone(), known.clone()));
+            return alias;
+        }
         let made = self.types.entry(kinds.clone()).or_insert_with(|| {
             let doc = if doc.is_empty() { "A node of one of these kinds." } else { doc }.to_owned();
             let name = fresh(&mut self.taken, words(name).to_upper_camel_case());
@@ -114,9 +133,13 @@ impl Namer<'_> {
         let by_rule: Vec<(KindId, &Slot)> =
             slots.iter().filter_map(|(&(_, name), slot)| Some((name?, slot))).collect();
         // A child does not tell which rule gave it, so only its kind can.
-        let is_alone = |(name, slot): &&(KindId, &Slot)| {
-            by_rule.iter().all(|(other, its)| other == name || its.kinds.is_disjoint(&slot.kinds))
-        };
+        let mut givers = BTreeMap::<KindId, usize>::new();
+        by_rule
+            .iter()
+            .flat_map(|(_, slot)| &slot.kinds)
+            .for_each(|&kind| *givers.entry(kind).or_default() += 1);
+        let is_alone =
+            |(_, slot): &&(KindId, &Slot)| slot.kinds.iter().all(|kind| givers[kind] == 1);
         let labelled =
             slots.iter().filter(|((field, _), _)| *field != NO_FIELD).map(|(&(field, _), slot)| {
                 let label = &names.fields[usize::from(field)];
@@ -130,7 +153,7 @@ impl Namer<'_> {
             .get(&(NO_FIELD, None))
             .filter(|_| by_rule.len() > 1)
             .map(|slot| (NO_FIELD, "inner", "What has no label.".to_owned(), slot));
-        let mut taken = self.spelling.accessors.iter().map(|&it| it.to_owned()).collect();
+        let mut taken = self.spelling.accessors.split(' ').map(str::to_owned).collect();
         let accessor = |(field, name, doc, slot): (FieldId, &str, String, &Slot)| Accessor {
             name: fresh(&mut taken, (self.spelling.accessor)(&words(name))),
             of_type: self.type_of(&slot.kinds, &format!("{owner} {name}"), ""),
@@ -155,7 +178,7 @@ fn words(name: &str) -> String {
     }
 }
 
-fn fresh(taken: &mut HashSet<String>, name: String) -> String {
+pub fn fresh(taken: &mut HashSet<String>, name: String) -> String {
     let numbered = (2..).map(|number| format!("{name}_{number}"));
     let mut all = [name.clone(), format!("{name}_")].into_iter().chain(numbered);
     all.find(|it| taken.insert(it.clone())).expect("there is no last number")

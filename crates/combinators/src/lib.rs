@@ -15,9 +15,9 @@ pub use name::{Name, Named};
 pub use operators::{
     Any, At, End, Field, Finao, List, NotAt, Opt, Or, Plus, Repeat, Seq, Star, Store, Token, Until,
 };
-pub use text::{Char, Literal, Set, Text, Word};
+pub use text::{Char, Text, Word};
 #[doc(hidden)]
-pub use text::{pack_literal, pack_set};
+pub use text::{Literal, Set, pack_literal, pack_set};
 
 /// Why a rule has not matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,12 +40,19 @@ pub trait Rule<S: State> {
     /// If it does not match.
     fn matches(state: &mut S) -> Outcome;
 
+    /// Fails as [`Self::matches`] would, where a glance can tell that. It spares a named rule its call.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn peek(_state: &mut S) -> Outcome {
+        Ok(())
+    }
+
     /// Matches as often as it can, for [`Star`]. A rule may know a faster way.
     ///
     /// # Errors
     ///
     /// If the parse is stopped.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn repeat(state: &mut S) -> Outcome {
         loop {
             let offset = state.offset();
@@ -90,10 +97,13 @@ pub trait State {
     /// Something was wanted here, and is not there.
     fn expected(&mut self, _what: Expected) {}
 
-    /// A [`NotAt`] begins or ends, inside which nothing is really expected. They may nest.
-    fn set_quiet(&mut self, _begins: bool) {}
+    /// A [`NotAt`] begins, inside which nothing is really expected.
+    fn enter_negation(&mut self) {}
 
-    /// A rule of `rules!` begins. This is the place for limits.
+    /// It has ended. If its rule has matched, what stands here is not wanted.
+    fn leave_negation(&mut self, _has_matched: bool) {}
+
+    /// A rule of `rules!` begins, unless it plainly fails. This is the place for limits.
     ///
     /// # Errors
     ///
@@ -109,3 +119,9 @@ pub trait State {
 /// What [`State::expected`] is told. It is shown as messages word it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Expected(text::Wanted);
+
+/// The part of a named rule that need not be inlined.
+#[doc(hidden)]
+pub trait Body<S> {
+    fn call(state: &mut S) -> Outcome;
+}

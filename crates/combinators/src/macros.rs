@@ -23,8 +23,16 @@ macro_rules! rules {
     )*};
     (@rule [$($head:tt)*] $state:ty, $rule:ident, $body:ty) => {
         $($head)* $crate::Rule<$state> for $rule {
-            #[inline]
+            #[inline(always)]
             fn matches(state: &mut $state) -> $crate::Outcome {
+                <$body as $crate::Rule<$state>>::peek(state)?;
+                <Self as $crate::Body<$state>>::call(state)
+            }
+        }
+
+        $($head)* $crate::Body<$state> for $rule {
+            #[inline]
+            fn call(state: &mut $state) -> $crate::Outcome {
                 $crate::State::enter(state)?;
                 let outcome = <$body as $crate::Rule<$state>>::matches(state);
                 $crate::State::leave(state);

@@ -1,4 +1,4 @@
-//! The rules that work on any input.
+//! The rules that work on any input. Without optimization, inlining them would only waste stack.
 
 use std::marker::PhantomData;
 
@@ -44,7 +44,12 @@ macro_rules! tuples {
     () => {};
     ($first:ident $($rule:ident)*) => {
         impl<S: State, $first: Rule<S>, $($rule: Rule<S>),*> Rule<S> for Seq<($first, $($rule,)*)> {
-            #[inline]
+            #[inline(always)]
+            fn peek(state: &mut S) -> Outcome {
+                $first::peek(state)
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn matches(state: &mut S) -> Outcome {
                 let start = state.position();
                 $first::matches(state)?;
@@ -57,7 +62,7 @@ macro_rules! tuples {
         }
 
         impl<S: State, $first: Rule<S>, $($rule: Rule<S>),*> Rule<S> for Or<($first, $($rule,)*)> {
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn matches(state: &mut S) -> Outcome {
                 $first::matches(state)$(.or_else(|miss| if miss == Miss::Failed { $rule::matches(state) } else { Err(miss) }))*
             }
@@ -70,14 +75,14 @@ macro_rules! tuples {
 tuples!(A B C D E F G H I J K L M N O P);
 
 impl<S: State, R: Rule<S>> Rule<S> for Star<R> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         R::repeat(state)
     }
 }
 
 impl<S: State, R: Rule<S>, const MIN: usize, const MAX: usize> Rule<S> for Repeat<R, MIN, MAX> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         const { assert!(MIN <= MAX, "the least count comes first") };
         let start = state.position();
@@ -98,7 +103,7 @@ impl<S: State, R: Rule<S>, const MIN: usize, const MAX: usize> Rule<S> for Repea
 }
 
 impl<S: State, R: Rule<S>> Rule<S> for At<R> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         let start = state.position();
         R::matches(state).inspect(|()| state.restore(start))
@@ -106,11 +111,11 @@ impl<S: State, R: Rule<S>> Rule<S> for At<R> {
 }
 
 impl<S: State, R: Rule<S>> Rule<S> for NotAt<R> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
-        state.set_quiet(true);
+        state.enter_negation();
         let outcome = At::<R>::matches(state);
-        state.set_quiet(false);
+        state.leave_negation(outcome.is_ok());
         match outcome {
             Ok(()) => Err(Miss::Failed),
             Err(Miss::Failed) => Ok(()),
@@ -120,21 +125,21 @@ impl<S: State, R: Rule<S>> Rule<S> for NotAt<R> {
 }
 
 impl<S: State, Stop: Rule<S>, Each: Rule<S>> Rule<S> for Until<Stop, Each> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         Seq::<(Star<Seq<(NotAt<Stop>, Each)>>, Stop)>::matches(state)
     }
 }
 
 impl<S: State> Rule<S> for Any {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         if state.advance() { Ok(()) } else { Wanted::More.fail(state) }
     }
 }
 
 impl<S: State> Rule<S> for End {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         let start = state.position();
         if !state.advance() {
@@ -146,14 +151,14 @@ impl<S: State> Rule<S> for End {
 }
 
 impl<S: State, R: Rule<S>> Rule<S> for Finao<R> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         R::matches(state).map_err(|_| Miss::Stopped)
     }
 }
 
 impl<S: State, R: Rule<S> + Named, const IS_TOKEN: bool> Rule<S> for Stored<R, IS_TOKEN> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         let start = state.position();
         state.start_node(R::name());
@@ -167,7 +172,7 @@ impl<S: State, R: Rule<S> + Named, const IS_TOKEN: bool> Rule<S> for Stored<R, I
 }
 
 impl<S: State, R: Rule<S> + Named> Rule<S> for Field<R> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn matches(state: &mut S) -> Outcome {
         let start = state.position();
         R::matches(state).inspect(|()| state.label_nodes(R::name(), start))

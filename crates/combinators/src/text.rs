@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use langyard_syntax::machine::{MOST_SCANNED_RANGES, scan};
+
 use crate::{Expected, Miss, NotAt, Outcome, Rule, Seq, State};
 
 /// A state whose input is bytes, which the rules for characters read as UTF-8.
@@ -82,6 +84,13 @@ impl Wanted {
 
 impl<S: Text, const FIRST: char, const LAST: char> Rule<S> for Char<FIRST, LAST> {
     #[inline(always)]
+    fn peek(state: &mut S) -> Outcome {
+        let is_hopeless = LAST.is_ascii()
+            && state.rest().first().is_none_or(|&byte| !(FIRST..=LAST).contains(&byte.into()));
+        if is_hopeless { Wanted::Range(FIRST, LAST).fail(state) } else { Ok(()) }
+    }
+
+    #[inline(always)]
     fn matches(state: &mut S) -> Outcome {
         let next = if LAST.is_ascii() {
             state.rest().first().map(|&byte| (byte.into(), 1))
@@ -110,6 +119,19 @@ impl<const ASCII: u128, const HAS_ALL_OTHERS: bool> Set<ASCII, HAS_ALL_OTHERS> {
         }
         members
     };
+
+    /// Of the members, or with all others of what is left out, and how many there are.
+    const RANGES: &([(u8, u8); 64], usize) = &{
+        let (mut ranges, mut count, mut rest) =
+            ([(0, 0); 64], 0, if HAS_ALL_OTHERS { !ASCII } else { ASCII });
+        while rest != 0 {
+            let first = rest.trailing_zeros();
+            let last = first + (rest >> first).trailing_ones() - 1;
+            (ranges[count], rest) = ((first as u8, last as u8), rest & u128::MAX << last << 1);
+            count += 1;
+        }
+        (ranges, count)
+    };
 }
 
 impl<S: Text, const ASCII: u128, const HAS_ALL_OTHERS: bool> Rule<S>
@@ -129,9 +151,17 @@ impl<S: Text, const ASCII: u128, const HAS_ALL_OTHERS: bool> Rule<S>
     #[inline(always)]
     fn repeat(state: &mut S) -> Outcome {
         let rest = state.rest();
-        state.take(
-            rest.iter().position(|&byte| !Self::MEMBERS[usize::from(byte)]).unwrap_or(rest.len()),
-        );
+        let is_member = |byte: &&u8| Self::MEMBERS[usize::from(**byte)];
+        // Many runs are empty or of one byte, and over before a scan would have begun.
+        if rest.first().filter(is_member).is_some() {
+            state.take(match Self::RANGES {
+                _ if rest.get(1).filter(is_member).is_none() => 1,
+                (ranges, count @ ..=MOST_SCANNED_RANGES) => {
+                    scan(rest, 2, &ranges[..*count], HAS_ALL_OTHERS)
+                }
+                _ => rest.iter().take_while(is_member).count(),
+            });
+        }
         Ok(())
     }
 }

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 
 use langyard_syntax::flat::{ERROR_KIND, FlatTree, Kind, MISSING, NO_FIELD, Names, RawNode};
+use langyard_syntax::machine::stack_address;
 use langyard_syntax::{Diagnostic, MAX_INPUT_BYTES, Span, list, quote};
 
 use crate::text::first_character;
@@ -24,8 +25,19 @@ static ROOT: Name = Name::new("root");
 /// Those of all such grammars of the process.
 static NAMES: LazyLock<RwLock<Arc<Names>>> = LazyLock::new(RwLock::default);
 
+/// A rule that works with any [`Text`], as those of `rules!` do.
+pub trait TextRule:
+    for<'text> Rule<TreeState<'text, false>> + for<'text> Rule<TreeState<'text, true>>
+{
+}
+
+impl<R> TextRule for R where
+    R: for<'text> Rule<TreeState<'text, false>> + for<'text> Rule<TreeState<'text, true>>
+{
+}
+
 /// The state of `parse`, which builds a tree.
-pub struct TreeState<'text> {
+pub struct TreeState<'text, const IS_CAREFUL: bool> {
     text: &'text str,
     rest: &'text [u8],
     nodes: Vec<RawNode>,
@@ -33,8 +45,9 @@ pub struct TreeState<'text> {
     rules_left: u32,
     stack_floor: usize,
     is_too_deep: bool,
-    /// Only the second run has one.
-    notes: Option<Box<Notes>>,
+    /// Where the budget ran out.
+    spent_at: Option<usize>,
+    notes: Notes,
 }
 
 /// What was expected at the farthest place.
@@ -47,7 +60,7 @@ struct Notes {
     known_before: Vec<usize>,
 }
 
-pub fn parse<'text, R: Rule<TreeState<'text>>>(
+pub fn parse<'text, R: TextRule>(
     text: &'text str,
     depth_limit: u32,
 ) -> (FlatTree<'text>, Vec<Diagnostic>) {
@@ -58,11 +71,10 @@ pub fn parse<'text, R: Rule<TreeState<'text>>>(
         end: text.len() as u32,
         descendants,
     };
-    let run = |notes| {
-        let mut state = TreeState::new(text, depth_limit, notes);
-        (Seq::<(R, End)>::matches(&mut state), state)
-    };
-    let (nodes, error) = match (text.len() <= MAX_INPUT_BYTES).then(|| run(None)) {
+
+    let (nodes, error) = match (text.len() <= MAX_INPUT_BYTES)
+        .then(|| run::<R, false>(text, depth_limit))
+    {
         Some((Ok(()), TreeState { mut nodes, budget: 0.., .. })) => {
             let count = nodes.len() as u32;
             nodes.extend(
@@ -73,7 +85,9 @@ pub fn parse<'text, R: Rule<TreeState<'text>>>(
             );
             (nodes, None)
         }
-        Some(_) => (vec![whole(ERROR_KIND, 0, text)], Some(run(Some(Box::default())).1.error())),
+        Some(_) => {
+            (vec![whole(ERROR_KIND, 0, text)], Some(run::<R, true>(text, depth_limit).1.error()))
+        }
         None => (
             vec![whole(ERROR_KIND, 0, "")],
             Some(Diagnostic::error(Span::default(), "the input is too large: the limit is 2 GiB")),
@@ -81,6 +95,14 @@ pub fn parse<'text, R: Rule<TreeState<'text>>>(
     };
     let names = NAMES.read().unwrap_or_else(PoisonError::into_inner).clone();
     (FlatTree::with_names(text, nodes, Cow::Owned(names)), Vec::from_iter(error))
+}
+
+fn run<'text, R: Rule<TreeState<'text, IS_CAREFUL>>, const IS_CAREFUL: bool>(
+    text: &'text str,
+    depth_limit: u32,
+) -> (Outcome, TreeState<'text, IS_CAREFUL>) {
+    let mut state = TreeState::new(text, depth_limit);
+    (Seq::<(R, End)>::matches(&mut state), state)
 }
 
 #[inline(always)]
@@ -106,14 +128,8 @@ fn register(name: &'static Name, role: usize) -> u16 {
     id as u16
 }
 
-#[inline(always)]
-fn stack_address() -> usize {
-    let place = std::mem::MaybeUninit::<u8>::uninit();
-    place.as_ptr().addr()
-}
-
-impl<'text> TreeState<'text> {
-    fn new(text: &'text str, depth_limit: u32, notes: Option<Box<Notes>>) -> Self {
+impl<'text, const IS_CAREFUL: bool> TreeState<'text, IS_CAREFUL> {
+    fn new(text: &'text str, depth_limit: u32) -> Self {
         Self {
             text,
             rest: text.strip_prefix('\u{feff}').unwrap_or(text).as_bytes(),
@@ -122,12 +138,13 @@ impl<'text> TreeState<'text> {
             rules_left: depth_limit,
             stack_floor: stack_address().saturating_sub(STACK_BYTES),
             is_too_deep: false,
-            notes,
+            spent_at: None,
+            notes: Notes::default(),
         }
     }
 
     fn error(self) -> Diagnostic {
-        let here = self.text.floor_char_boundary(self.offset());
+        let here = self.text.floor_char_boundary(self.spent_at.unwrap_or(self.offset()));
         if self.is_too_deep || self.budget < 0 {
             let message = if self.is_too_deep {
                 "the input is nested too deep"
@@ -136,7 +153,7 @@ impl<'text> TreeState<'text> {
             };
             return Diagnostic::error(Span::new(here, here), message);
         }
-        let Notes { offset, expected, .. } = *self.notes.unwrap_or_default();
+        let Notes { offset, expected, .. } = self.notes;
         let start = self.text.floor_char_boundary(offset);
         let word = self.text[start..]
             .find(|it: char| !it.is_alphanumeric())
@@ -165,8 +182,10 @@ impl Notes {
             if std::mem::replace(&mut self.offset, offset) < offset {
                 self.expected.clear();
             }
-            self.expected
-                .extend(Some(what.to_string()).filter(|what| !self.expected.contains(what)));
+            self.expected.extend(
+                Some(what.to_string())
+                    .filter(|what| !what.is_empty() && !self.expected.contains(what)),
+            );
         }
     }
 
@@ -189,7 +208,7 @@ impl Notes {
     }
 }
 
-impl State for TreeState<'_> {
+impl<const IS_CAREFUL: bool> State for TreeState<'_, IS_CAREFUL> {
     /// The offset, and the number of nodes.
     type Position = (usize, usize);
 
@@ -202,6 +221,11 @@ impl State for TreeState<'_> {
     fn restore(&mut self, (offset, count): (usize, usize)) {
         self.budget -= self.offset().saturating_sub(offset) as i64 + 1;
         self.rest = &self.text.as_bytes()[offset..];
+        // With no text left, whatever is still tried ends at once.
+        if self.budget < 0 {
+            self.spent_at.get_or_insert(offset);
+            self.rest = &[];
+        }
         self.nodes.truncate(count);
     }
 
@@ -218,8 +242,8 @@ impl State for TreeState<'_> {
     #[inline(always)]
     fn start_node(&mut self, _: &'static Name) {
         let offset = self.offset();
-        if let Some(notes) = &mut self.notes {
-            notes.start_node(offset);
+        if IS_CAREFUL {
+            self.notes.start_node(offset);
         }
     }
 
@@ -231,8 +255,8 @@ impl State for TreeState<'_> {
         is_token: bool,
     ) {
         let end = self.offset();
-        if let Some(notes) = &mut self.notes {
-            notes.end_node(end, name, is_token, true);
+        if IS_CAREFUL {
+            self.notes.end_node(end, name, is_token, true);
         }
         if is_token {
             self.nodes.truncate(first);
@@ -250,8 +274,8 @@ impl State for TreeState<'_> {
     #[inline(always)]
     fn abandon_node(&mut self, name: &'static Name, is_token: bool) {
         let offset = self.offset();
-        if let Some(notes) = &mut self.notes {
-            notes.end_node(offset, name, is_token, false);
+        if IS_CAREFUL {
+            self.notes.end_node(offset, name, is_token, false);
         }
     }
 
@@ -270,22 +294,28 @@ impl State for TreeState<'_> {
     #[inline(always)]
     fn expected(&mut self, what: Expected) {
         let offset = self.offset();
-        if let Some(notes) = &mut self.notes {
-            notes.expect(offset, &{ what });
+        if IS_CAREFUL {
+            self.notes.expect(offset, &{ what });
         }
     }
 
     #[inline(always)]
-    fn set_quiet(&mut self, begins: bool) {
-        if let Some(notes) = &mut self.notes {
-            notes.quiet = if begins { notes.quiet + 1 } else { notes.quiet - 1 };
+    fn enter_negation(&mut self) {
+        self.notes.quiet += u32::from(IS_CAREFUL);
+    }
+
+    #[inline(always)]
+    fn leave_negation(&mut self, has_matched: bool) {
+        self.notes.quiet -= u32::from(IS_CAREFUL);
+        if IS_CAREFUL && has_matched {
+            self.notes.expect(self.offset(), &"");
         }
     }
 
     #[inline(always)]
     fn enter(&mut self) -> Outcome {
-        if self.rules_left == 0 || stack_address() < self.stack_floor || self.budget < 0 {
-            self.is_too_deep = self.budget >= 0;
+        if self.rules_left == 0 || stack_address() < self.stack_floor {
+            self.is_too_deep = true;
             return Err(Miss::Stopped);
         }
         self.rules_left -= 1;
@@ -298,7 +328,7 @@ impl State for TreeState<'_> {
     }
 }
 
-impl Text for TreeState<'_> {
+impl<const IS_CAREFUL: bool> Text for TreeState<'_, IS_CAREFUL> {
     #[inline(always)]
     fn rest(&self) -> &[u8] {
         self.rest

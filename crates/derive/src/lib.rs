@@ -35,7 +35,7 @@ fn derive(input: &DeriveInput) -> Result<TokenStream> {
     let module: Ident = match attribute(input, "module")? {
         Some(module) => module.parse()?,
         None => syn::parse_str(&name.to_string().to_snake_case()).map_err(|_| {
-            Error::new(name.span(), "name the module for the types: `#[module = \"syntax\"]`")
+            Error::new(name.span(), "in snake case this is a keyword, so name the module for the types: `#[module = \"syntax\"]`")
         })?,
     };
     let (path, root) = read(&file)?;
@@ -49,6 +49,12 @@ fn derive(input: &DeriveInput) -> Result<TokenStream> {
             })
             .expect("a refusal has a reason")
     };
+    if path.extension().is_some_and(|it| it == "json") {
+        return Err(Error::new(
+            file.span(),
+            "name the grammar's own file, or use `langyard generate --target rust` on the saved one",
+        ));
+    }
     let notation = files::notation_of(&path).unwrap_or(Notation::Yard);
     let checked = Checked::from_notation(notation, root.clone(), None, &mut |path, user| {
         files.find(path, user)

@@ -15,11 +15,11 @@
 //!
 //! [`parse`] builds a [`Tree`]. For another input, another tree or actions, implement [`State`].
 
-pub use langyard_combinators::tree::TreeState;
+pub use langyard_combinators::tree::TextRule;
 pub use langyard_combinators::{
-    Any, At, Char, End, Expected, Field, Finao, List, Literal, Miss, Name, Named, NotAt, Opt, Or,
-    Outcome, Plus, Repeat, Rule, Seq, Set, Star, State, Store, Text, Token, Until, Word, literal,
-    none_of, one_of, rules,
+    Any, At, Char, End, Expected, Field, Finao, List, Miss, Name, Named, NotAt, Opt, Or, Outcome,
+    Plus, Repeat, Rule, Seq, Star, State, Store, Text, Token, Until, Word, literal, none_of,
+    one_of, rules,
 };
 use langyard_syntax::flat::{self, LITERAL_KIND, RawNode};
 
@@ -33,7 +33,7 @@ const DEPTH_LIMIT: u32 = 10_000;
 ///
 /// There is no recovery: a text that does not match has one error, and is one `error` node. So does
 /// one that opens 10,000 rules at once, takes 1 MiB of stack, or is read again 200 times.
-pub fn parse<'text, R: Rule<TreeState<'text>>>(text: &'text str) -> Tree<'text> {
+pub fn parse<R: TextRule>(text: &str) -> Tree<'_> {
     let (flat, errors) = langyard_combinators::tree::parse::<R>(text, DEPTH_LIMIT);
     Tree::new(Origin::Combinators(std::marker::PhantomData), flat, errors)
 }

@@ -171,6 +171,12 @@ macro_rules! typed_v1 {
             }
         }
 
+        impl<M: $crate::typed::Mode> ::core::fmt::Display for $name<'_, M> {
+            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt(&**self, formatter)
+            }
+        }
+
         impl<'t, M: $crate::typed::Mode> $crate::typed::Typed<'t> for $name<'t, M> {
             type Mode = M;
 

@@ -129,6 +129,11 @@ impl Loader {
         if self.notation.is_none() && saved::is_saved(text) {
             return saved::load(name, text);
         }
+        if self.notation.is_none() && is_json(name) && !text.contains("\"type\"") {
+            return Err(Error::new(
+                "this JSON is no grammar that langyard or bnf-parser has saved",
+            ));
+        }
         let root = Source::new(name, text);
         let supplied = self.modules.iter().map(|module| module.source.clone()).collect();
         let mut files = Files::new(&root, self.folder.as_deref(), supplied);
@@ -141,7 +146,7 @@ impl Loader {
         mut find: impl FnMut(&str, &Source) -> Result<Source, String>,
     ) -> Result<Grammar, Error> {
         let (name, mut links) = (&root.name, Links::new());
-        let saved = name.to_ascii_lowercase().ends_with(".json").then_some(Notation::Bnf);
+        let saved = is_json(name).then_some(Notation::Bnf);
         let notation =
             self.notation.or(Notation::of_file(name)).or(saved).unwrap_or(Notation::Yard);
         if self.tokens.as_ref().is_some_and(|tokens| {
@@ -180,4 +185,8 @@ impl Loader {
         let text = read(path).map_err(|why| Error::new(format!("cannot read {name}: {why}")))?;
         self.clone().folder(path.parent().unwrap_or(path)).load(&name, &text)
     }
+}
+
+fn is_json(name: &str) -> bool {
+    name.to_ascii_lowercase().ends_with(".json")
 }

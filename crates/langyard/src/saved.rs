@@ -98,15 +98,12 @@ impl Content {
         let ((links, tokens), root) =
             (grammar.parts(), &grammar.checked().grammar.modules.root().name);
         // Where the files lay is nobody's business.
-        let folder = root.trim_end_matches(|it| !is_separator(it));
-        let is_shared = |name: &&str| name.starts_with(folder) || name.starts_with("std/");
-        let folder = if folder.starts_with("std/")
-            || !grammar.sources().all(|it| is_shared(&it.name.as_str()))
-        {
-            ""
-        } else {
-            folder
+        let is_shared = |folder: &&str| {
+            grammar.sources().all(|it| it.name.starts_with(folder) || it.name.starts_with("std/"))
         };
+        let folders = root.rmatch_indices(is_separator).map(|(place, _)| &root[..=place]);
+        let folder =
+            folders.filter(|_| !root.starts_with("std/")).find(is_shared).unwrap_or_default();
         let short = |name: &str| {
             name.strip_prefix(folder)
                 .filter(|rest| !rest.starts_with("std/") || folder.is_empty())
@@ -123,7 +120,13 @@ impl Content {
                 .collect(),
             text: source.text.clone(),
         };
-        let notation = ["yard", "bnf", "pest", "ne"][grammar.notation() as usize].to_owned();
+        let notation = match grammar.notation() {
+            Notation::Yard => "yard",
+            Notation::Bnf => "bnf",
+            Notation::Pest => "pest",
+            Notation::Nearley => "ne",
+        }
+        .to_owned();
         Self {
             notation,
             files: grammar.sources().map(file).collect(),

@@ -114,6 +114,11 @@ impl<P: Parser, M: Mode> TypedTree<'_, P, M> {
         self.tree.nodes().filter_map(T::from_node)
     }
 
+    /// The node as a `T`, if it is one and belongs to this tree.
+    pub fn cast<'tree, T: Typed<'tree, Mode = M>>(&'tree self, node: Node<'tree>) -> Option<T> {
+        Some(node).filter(|&node| flat::share_tree(node, self.tree.root())).and_then(T::from_node)
+    }
+
     /// The innermost node of the type `T` that covers the byte at `offset`.
     pub fn at<'tree, T: Typed<'tree, Mode = M>>(&'tree self, offset: usize) -> Option<T> {
         std::iter::successors(self.tree.node_at(offset), Node::parent).find_map(T::from_node)

@@ -190,6 +190,10 @@ pub fn raw<'tree>(node: Node<'tree>) -> &'tree RawNode {
     node.raw()
 }
 
+pub fn share_tree<'tree>(one: Node<'tree>, other: Node<'tree>) -> bool {
+    std::ptr::eq(one.tree, other.tree)
+}
+
 /// The children of a node from last to first, which needs no links.
 #[inline]
 pub fn children_backward(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {

@@ -6,6 +6,7 @@
 mod diagnostic;
 pub mod flat;
 mod lines;
+pub mod machine;
 mod node;
 mod span;
 mod suggest;

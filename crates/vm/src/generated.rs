@@ -5,6 +5,7 @@
 
 use langyard_syntax::MAX_INPUT_BYTES;
 use langyard_syntax::flat::RawNode;
+use langyard_syntax::machine::{self, stack_address};
 
 use crate::layout::{Indents, LayoutState};
 use crate::plan::{END_BYTE, KeywordFilter};
@@ -13,8 +14,6 @@ use crate::{Limits, Parsed};
 
 /// Deeper input goes to the VM, whose stack is on the heap.
 const STACK_BYTES: usize = 256 << 10;
-const LOW_BITS: u64 = u64::from_ne_bytes([1; 8]);
-const HIGH_BITS: u64 = LOW_BITS << 7;
 
 pub type Outcome = Result<usize, usize>;
 /// Takes the text, `pos`, the limit on operators, and the number of open calls that may recur.
@@ -49,12 +48,6 @@ pub fn parse(entry: Proc, has_empty_nodes: bool, text: &str, limits: Limits) -> 
     };
     let is_done = entry(&mut run, text.as_bytes(), pos, 0, 0).is_ok() && run.budget >= 0;
     is_done.then(|| crate::success(has_empty_nodes, run.nodes))
-}
-
-#[inline(always)]
-fn stack_address() -> usize {
-    let place = std::mem::MaybeUninit::<u8>::uninit();
-    place.as_ptr().addr()
 }
 
 impl Run<'_> {
@@ -162,32 +155,12 @@ pub fn may_be_keyword(
     KeywordFilter::slot_of(folds_case, text, start, end).is_none_or(|slot| table[slot] != 0)
 }
 
-/// Passes the bytes that are in these ranges of ASCII, or with `is_negated` all others, eight at a time.
 #[inline(always)]
 pub fn scan<const COUNT: usize>(
     text: &[u8],
-    mut pos: usize,
+    pos: usize,
     ranges: [(u8, u8); COUNT],
     is_negated: bool,
 ) -> usize {
-    while let Some(&chunk) = text.get(pos..).and_then(<[u8]>::first_chunk) {
-        let (word, mut inside) = (u64::from_le_bytes(chunk), 0);
-        // With the high bits cleared, no sum carries into the next byte.
-        let low = word & !HIGH_BITS;
-        for (first, last) in ranges {
-            inside |= (low + LOW_BITS * u64::from(0x80 - first))
-                & !(low + LOW_BITS * u64::from(0x7F - last));
-        }
-        let stops = if is_negated { inside & !word } else { !inside | word } & HIGH_BITS;
-        if stops != 0 {
-            return pos + stops.trailing_zeros() as usize / 8;
-        }
-        pos += 8;
-    }
-    while pos < text.len()
-        && ranges.iter().any(|&(first, last)| (first..=last).contains(&text[pos])) != is_negated
-    {
-        pos += 1;
-    }
-    pos
+    machine::scan(text, pos, &ranges, is_negated)
 }

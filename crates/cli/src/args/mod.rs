@@ -271,6 +271,17 @@ enum EngineName {
 }
 
 impl GrammarArgs {
+    /// A flag that was given, and that `target` cannot keep.
+    pub fn flag_lost_in(&self, target: Target) -> Option<&'static str> {
+        let has_depth = self.max_depth != Options::DEFAULT_DEPTH_LIMIT;
+        match target {
+            Target::Json if self.rule.is_some() => Some("--rule"),
+            Target::Json if self.partial => Some("--partial"),
+            Target::Json | Target::Rust if has_depth => Some("--max-depth"),
+            _ => None,
+        }
+    }
+
     pub fn options(&self) -> Options {
         let engine = match self.engine {
             EngineName::Auto => Engine::Auto,

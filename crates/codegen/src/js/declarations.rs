@@ -12,6 +12,9 @@ pub fn write(model: &Model) -> String {
     for Choice { name, doc, kinds } in &model.choices {
         emit!(out, "\n{}\nexport type {name} = {};", comment(doc), union(model, kinds.iter()));
     }
+    model.aliases.iter().for_each(|(alias, choice)| {
+        emit!(out, "\n/** The same kinds, in another place. */\nexport type {alias} = {choice};")
+    });
     for node in model.nodes.values() {
         emit!(out, "\n{}\nexport interface {} extends BaseNode {{", comment(&node.doc), node.name);
         emit!(out, "readonly kind: {};", serde_json::json!(node.kind));

@@ -21,21 +21,8 @@ const FIXED: [(&str, &str); 7] =
     files!("careful.js" "error.js" "fast.js" "levels.js" "log.js" "parser.js" "tree.js");
 
 const SPELLING: Spelling = Spelling {
-    types: &["AnyNode", "BaseNode", "ParseError", "Root"],
-    accessors: &[
-        "children",
-        "constructor",
-        "descendants",
-        "end",
-        "field",
-        "kind",
-        "parent",
-        "start",
-        "text",
-        "then",
-        "toJSON",
-        "toString",
-    ],
+    types: "AnyNode BaseNode ParseError Root",
+    accessors: "children constructor descendants end field kind parent start text then toJSON toString",
     accessor: |words| words.to_lower_camel_case(),
 };
 

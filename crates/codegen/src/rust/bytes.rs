@@ -1,13 +1,13 @@
 //! The code that reads the input: tests of the next byte, classes and scans.
 
 use indexmap::IndexSet;
+use langyard_syntax::machine::MOST_SCANNED_RANGES;
 use langyard_vm::plan::{ByteSet, Class, END_BYTE, Wide};
 
 use crate::writer::{Writer, emit};
 
 /// A set with more ranges is looked up in a table.
 const MOST_COMPARED_RANGES: usize = 2;
-const MOST_SCANNED_RANGES: usize = 4;
 
 /// The constants that the code refers to.
 #[derive(Default)]

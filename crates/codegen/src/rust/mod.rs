@@ -21,7 +21,7 @@ pub fn rust(checked: &Checked, entry: Entry) -> Fallible<String> {
         pub use self::generated::*;
 
         #[rustfmt::skip]
-        #[allow(dead_code, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #[allow(dead_code, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction, rustdoc::all)]
         mod generated {",
     );
     types::write(&mut out, checked, entry);

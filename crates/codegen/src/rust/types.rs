@@ -1,15 +1,17 @@
 //! A struct for each kind of node, an enum for each choice, and a visitor.
 
+use std::collections::HashSet;
+
 use heck::ToSnakeCase;
 use langyard_grammar::{Checked, Entry};
 
-use crate::model::{Accessor, Choice, Model, NodeType, Spelling};
+use crate::model::{Accessor, Choice, Model, NodeType, Spelling, fresh};
 use crate::writer::{Writer, emit};
 
 const SPELLING: Spelling = Spelling {
-    types: &["M", "Parser", "Self", "Visitor"],
-    // The first three cannot be raw, and the others would hide what every node has.
-    accessors: &["crate", "self", "super", "clone", "deref"],
+    types: "M Parser Self Visitor",
+    // The first three cannot be raw, and the others are what every node has.
+    accessors: "crate self super children clone cursor deref descendants field flat into kind parent position span text try_into walk",
     accessor: |words| words.to_snake_case(),
 };
 
@@ -40,23 +42,17 @@ pub fn write(out: &mut Writer, checked: &Checked, entry: Entry) {
     ));
     model.nodes.iter().for_each(|(&kind, node)| write_struct(out, kind, node));
     model.choices.iter().for_each(|choice| write_enum(out, &model, choice));
+    for (alias, choice) in &model.aliases {
+        out.line("/// The same kinds, in another place.");
+        emit!(out, "pub type {alias}<'t, M = typed::Valid> = {choice}<'t, M>;\n");
+    }
     write_visitor(out, &model);
 }
 
 /// No part of it may become a test of the user's crate.
 fn write_doc(out: &mut Writer, doc: &str) {
-    let mut is_in_block = false;
-    for line in doc.lines() {
-        let fence = ["```", "~~~"].into_iter().find(|fence| line.trim_start().starts_with(fence));
-        is_in_block ^= fence.is_some();
-        let line = match fence {
-            Some(_) if is_in_block => "```text",
-            Some(_) => "```",
-            None if is_in_block => line,
-            None => line.trim_start(),
-        };
-        emit!(out, "#[doc = {:?}]", format!(" {line}"));
-    }
+    doc.lines()
+        .for_each(|line| emit!(out, "#[cfg_attr(not(doctest), doc = {:?})]", format!(" {line}")));
 }
 
 fn write_struct(out: &mut Writer, kind: u16, NodeType { name, doc, accessors, .. }: &NodeType) {
@@ -114,18 +110,18 @@ fn write_visitor(out: &mut Writer, model: &Model) {
         for (kind, is_entered, node) in v1::walk(from) {
         match (kind, is_entered) {",
     );
-    let methods = |node: &NodeType| {
-        let name = node.name.to_snake_case() + if node.name.ends_with('_') { "_" } else { "" };
-        [(true, format!("enter_{name}")), (false, format!("leave_{name}"))]
-    };
-    for (kind, node) in &model.nodes {
-        for (is_entered, method) in methods(node) {
+    let mut taken = HashSet::new();
+    let names: Vec<String> =
+        model.nodes.values().map(|node| fresh(&mut taken, node.name.to_snake_case())).collect();
+    let methods = |name: &str| [(true, format!("enter_{name}")), (false, format!("leave_{name}"))];
+    for ((kind, node), name) in model.nodes.iter().zip(&names) {
+        for (is_entered, method) in methods(name) {
             emit!(out, "({kind}, {is_entered}) => self.{method}({} {{ node }}),", node.name);
         }
     }
     out.lines("_ => {}\n}\n}\n}");
-    for node in model.nodes.values() {
-        for (is_entered, method) in methods(node) {
+    for (node, name) in model.nodes.values().zip(&names) {
+        for (is_entered, method) in methods(name) {
             emit!(
                 out,
                 "/// Comes {} the children of a [`{}`].",

@@ -6,7 +6,7 @@ use langyard::combinators::*;
 use crate::json;
 use crate::json_types::Document;
 
-fn outcome<R: for<'text> Rule<TreeState<'text>>>(text: &str) -> String {
+fn outcome<R: TextRule>(text: &str) -> String {
     let tree = parse::<R>(text);
     tree.errors()
         .first()
@@ -35,7 +35,7 @@ fn errors_name_tokens_and_not_their_parts() {
     assert_eq!(outcome::<Document>("[12x]"), "3: expected `,` or `]`, found `x`");
     assert_eq!(
         outcome::<Document>(r#"{"a":"#),
-        "5: expected string, number, `{`, `[`, true, false or null, found the end of the input"
+        "5: expected string, `{`, `[`, number, true, false or null, found the end of the input"
     );
 }
 
@@ -60,7 +60,7 @@ fn each_rule_does_what_it_says() {
     );
     assert_eq!(outcome::<Until<literal!("*/")>>("a * / é */"), "(root)");
     assert_eq!(outcome::<Seq<(Word<literal!("if")>, Any)>>("if("), "(root)");
-    assert!(!parse::<Seq<(Word<literal!("if")>, Any)>>("if_").errors().is_empty());
+    assert_eq!(outcome::<Seq<(Word<literal!("if")>, Any)>>("ifs"), "2: unexpected `s`");
     assert_eq!(outcome::<Seq<(Star<Opt<Letter>>, NotAt<Letter>, End)>>("é"), "(root)");
 }
 
@@ -69,4 +69,6 @@ fn limits_are_errors() {
     assert!(outcome::<Document>(&"[".repeat(1_000_000)).ends_with("nested too deep"));
     assert!(outcome::<Circle>("a").ends_with("nested too deep"));
     assert!(outcome::<Twice>(&"(".repeat(100)).ends_with("too much work"));
+    type Quadratic = Star<Or<(Seq<(Star<Char<'a'>>, Char<'b'>)>, Any)>>;
+    assert!(outcome::<Quadratic>(&"a".repeat(100_000)).ends_with("too much work"));
 }

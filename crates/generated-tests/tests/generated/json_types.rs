@@ -15,7 +15,7 @@ type Exponent = Seq<(one_of!("eE"), Opt<one_of!("+-")>, Digits)>;
 
 rules! {
     pub Document = Seq<(Blanks, Value, Blanks)>;
-    Value "value" = Or<(Token<Quoted>, Token<Number>, Store<Object>, Store<Array>, Token<True>, Token<False>, Token<Null>)>;
+    Value "value" = Or<(Token<Quoted>, Store<Object>, Store<Array>, Token<Number>, Token<True>, Token<False>, Token<Null>)>;
     Object "object" = Seq<(Char<'{'>, Blanks, Items<Store<Member>>, Char<'}'>)>;
     Member "member" = Seq<(Field<Key>, Blanks, Char<':'>, Blanks, Field<Value>)>;
     Key "key" = Token<Quoted>;

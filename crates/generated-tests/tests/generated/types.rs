@@ -1,11 +1,13 @@
 //! The types of generated Rust.
 
-use langyard::Parser;
 use langyard::typed::Recovered;
+use langyard::{Grammar, Parser};
 
-/// What the first release generated. It may never change.
-#[path = "../../../cli/tests/stored/1/pairs.rs"]
-mod stored;
+// What the first release generated, from the files of these names in `grammars`. They may never change.
+#[path = "../../stored/1/blocks.rs"]
+mod blocks;
+#[path = "../../stored/1/stack.rs"]
+mod stack;
 
 #[derive(Parser)]
 #[grammar = "grammars/keywords.yard"]
@@ -22,15 +24,22 @@ struct Json;
 struct List;
 
 #[test]
-fn code_of_the_first_release_still_parses_and_recovers() {
-    assert_eq!(
-        stored::Parser::parse("a = b").unwrap().to_string(),
-        r#"(pairs (pair key:(name "a") value:(name "b")))"#
-    );
-    assert_eq!(
-        stored::Parser::parse("a b").unwrap_err().to_string(),
-        "input:1:3: error: expected `=`, found `b`"
-    );
+fn code_of_the_first_release_agrees_with_its_grammar() {
+    fn compare<P: Parser>(file: &str, given: &str) {
+        let grammar =
+            Grammar::from_file(format!("{}/grammars/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let samples: Vec<String> = (0..50).filter_map(|seed| grammar.sample(seed, 80)).collect();
+        samples.iter().for_each(|text| {
+            assert_eq!(P::parse(text).unwrap().to_string(), grammar.parse(text).to_string())
+        });
+        assert!(samples.len() > 25 && !P::engine().has_handed_over());
+        let halves = samples.iter().map(|text| &text[text.floor_char_boundary(text.len() / 2)..]);
+        halves
+            .chain([given])
+            .for_each(|text| assert_eq!(P::recover(text).errors(), grammar.parse(text).errors()));
+    }
+    compare::<blocks::Parser>("blocks.yard", "a + if\n");
+    compare::<stack::Parser>("stack.pest", "r#'a'");
 }
 
 #[test]
@@ -43,7 +52,7 @@ fn names_may_be_keywords() {
         keywords::SelfNodeType::ParserNode(_) | keywords::SelfNodeType::MNode(_) => "",
     });
     assert_eq!(kinds.collect::<Vec<_>>(), ["a", "c"]);
-    assert_eq!((root.self_().unwrap().text(), root.text().text()), ("'d'", "é"));
+    assert_eq!((root.self_().unwrap().text(), root.text_().text()), ("'d'", "é"));
 }
 
 #[test]
@@ -62,6 +71,9 @@ fn a_recovered_tree_lacks_what_is_missing() {
         .collect();
     assert_eq!(members, [None, Some("1")]);
     assert_eq!(tree.at::<values::Member<'_, _>>(13).unwrap().key().unwrap().text(), r#""b""#);
+    let key = tree.at::<values::String<'_, _>>(2).unwrap();
+    assert!(tree.cast::<values::Member<'_, _>>(key.parent().unwrap()).is_some());
+    assert!(Json::recover("1").cast::<values::String<'_, _>>(*key).is_none());
     assert_eq!(Json::recover("1 ?").root().unwrap().text(), "1");
 }
 

@@ -6,10 +6,12 @@ import { flatten } from "./log.js";
 
 /**
  * @typedef {object} Plan
- * @property {[name: string, flags: number, numbers: number[]][]} ops
+ * @property {[name: string, flags: number, numbers: number[], viable: number][]} ops
+ * @property {number[][]} sets Of the bytes at which an operation may match, as eight words of bits.
  * @property {{ body: number, description: string | null }[]} procs
  * @property {number} entry
  * @property {number} skip
+ * @property {number[]} skipStarts
  * @property {number[][]} classes The first and the last character of each range.
  * @property {(string | null)[]} tokens With none, it tests that operators do not chain.
  *
@@ -25,6 +27,7 @@ import { flatten } from "./log.js";
 /** What to do next is an operation, or one of these. */
 const [MATCHED, MISSED] = [-1, -2];
 const [USES_TREE, USES_LIMIT, IS_FLEETING] = [1, 2, 4];
+const END_BYTE = 0xff;
 const FEWEST_REMEMBERED_STEPS = 48;
 /** A loop is remembered from its first round in each block of this many bytes. */
 const LOOP_BLOCK_BYTES = 32;
@@ -107,7 +110,9 @@ export class Careful {
 
     /** @param {number} op */
     #enter(op) {
-        const [name, , numbers] = this.plan.ops[op];
+        const { 0: name, 2: numbers, 3: viable } = this.plan.ops[op];
+        const byte = this.pos < this.bytes.length ? this.bytes[this.pos] : END_BYTE;
+        if (this.#quiet > 0 && !((this.plan.sets[viable][byte >> 5] >> byte) & 1)) return MISSED;
         switch (name) {
             case "Class":
                 return this.#moveTo(afterMember(this.plan.classes[numbers[0]], this.bytes, this.pos));
@@ -125,6 +130,7 @@ export class Careful {
             case "Skip":
             case "Mark":
                 if (name === "Skip") this.end = this.pos;
+                if (name === "Skip" && !((this.plan.skipStarts[byte >> 5] >> byte) & 1)) return MATCHED;
                 this.#quiet++;
                 return this.#within(op, name === "Skip" ? this.plan.skip : numbers[1]);
             case "Within":
@@ -188,7 +194,7 @@ export class Careful {
      */
     #nextPart(frame, matched) {
         const { saved, op } = frame;
-        const [name, , numbers] = this.plan.ops[op];
+        const { 0: name, 2: numbers } = this.plan.ops[op];
         const mayBacktrack = !matched && !this.#isCommitted;
         const isFirst = frame.count++ === 0;
         switch (name) {
@@ -308,7 +314,7 @@ export class Careful {
      * @param {number} op
      * @param {number[]} numbers
      */
-    #call(op, [proc, mask, bits, nests]) {
+    #call(op, { 0: proc, 1: mask, 2: bits, 3: nests }) {
         const { body, description } = this.plan.procs[proc];
         const limit = ((this.#limit & mask) | bits) >>> 0;
         const known = this.#recall(body, limit);
@@ -327,7 +333,7 @@ export class Careful {
      * @param {boolean} matched
      */
     #leave({ op, saved, count, limit, purpose }, matched) {
-        const [proc, , , nests] = this.plan.ops[op][2];
+        const { 0: proc, 3: nests } = this.plan.ops[op][2];
         if (this.steps - count >= FEWEST_REMEMBERED_STEPS) {
             this.#remember({ op: this.plan.procs[proc].body, state: saved, limit: this.#limit, isQuiet: this.#quiet > 0 }, matched);
         }
@@ -340,7 +346,7 @@ export class Careful {
 
     /** @param {Frame} frame */
     #nextRound(frame) {
-        const [, flags, [body]] = this.plan.ops[frame.op];
+        const { 1: flags, 2: { 0: body } } = this.plan.ops[frame.op];
         const isInNewBlock = Math.floor(this.pos / LOOP_BLOCK_BYTES) !== Math.floor(frame.saved.pos / LOOP_BLOCK_BYTES);
         frame.saved = this.save();
         if (!isInNewBlock || flags & IS_FLEETING) return body;
