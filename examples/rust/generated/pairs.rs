@@ -4,7 +4,7 @@
 pub use self::generated::*;
 
 #[rustfmt::skip]
-#[allow(dead_code, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+#[allow(dead_code, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction, rustdoc::all)]
 mod generated {
     use ::langyard::generated::v1 as v1;
     use ::langyard::typed;
@@ -18,30 +18,30 @@ mod generated {
         fn engine() -> &'static v1::Engine { &engine::ENGINE }
     }
 
-    #[doc = " A node of the kind `name`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `name`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Name<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Name, 4);
 
-    #[doc = " A node of the kind `pairs`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `pairs`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Pairs<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Pairs, 5);
 
     impl<'t, M: typed::Mode> Pairs<'t, M> {
-        #[doc = " What `pair` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `pair` gives, where it has no label.")]
         #[inline] pub fn pair(&self) -> typed::Many<'t, Pair<'t, M>> { self.node.many::<Pair<'t, M>>(0) }
     }
 
-    #[doc = " A node of the kind `pair`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `pair`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Pair<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Pair, 6);
 
     impl<'t, M: typed::Mode> Pair<'t, M> {
-        #[doc = " What stands under the label `key`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `key`.")]
         #[inline] pub fn key(&self) -> M::One<Name<'t, M>> { self.node.one::<Name<'t, M>>(1) }
-        #[doc = " What stands under the label `value`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `value`.")]
         #[inline] pub fn value(&self) -> M::One<Name<'t, M>> { self.node.one::<Name<'t, M>>(2) }
     }
 

@@ -4,7 +4,7 @@
 pub use self::generated::*;
 
 #[rustfmt::skip]
-#[allow(dead_code, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+#[allow(dead_code, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction, rustdoc::all)]
 mod generated {
     use ::langyard::generated::v1 as v1;
     use ::langyard::typed;
@@ -18,112 +18,112 @@ mod generated {
         fn engine() -> &'static v1::Engine { &engine::ENGINE }
     }
 
-    #[doc = " A node of the kind `literal`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `literal`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Literal<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Literal, 1);
 
-    #[doc = " A node of the kind `name`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `name`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Name<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Name, 4);
 
-    #[doc = " A node of the kind `number`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `number`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Number<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Number, 5);
 
-    #[doc = " A node of the kind `file`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `file`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct File<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(File, 6);
 
     impl<'t, M: typed::Mode> File<'t, M> {
-        #[doc = " What `statement` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `statement` gives, where it has no label.")]
         #[inline] pub fn statement(&self) -> typed::Many<'t, Statement<'t, M>> { self.node.many::<Statement<'t, M>>(0) }
     }
 
-    #[doc = " A node of the kind `statement`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `statement`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct StatementNode<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(StatementNode, 7);
 
     impl<'t, M: typed::Mode> StatementNode<'t, M> {
-        #[doc = " What `expr` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `expr` gives, where it has no label.")]
         #[inline] pub fn expr(&self) -> M::One<Expr<'t, M>> { self.node.one::<Expr<'t, M>>(0) }
     }
 
-    #[doc = " A node of the kind `branch`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `branch`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Branch<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Branch, 8);
 
     impl<'t, M: typed::Mode> Branch<'t, M> {
-        #[doc = " What stands under the label `test`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `test`.")]
         #[inline] pub fn test(&self) -> M::One<Expr<'t, M>> { self.node.one::<Expr<'t, M>>(1) }
-        #[doc = " What stands under the label `body`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `body`.")]
         #[inline] pub fn body(&self) -> typed::Many<'t, Statement<'t, M>> { self.node.many::<Statement<'t, M>>(2) }
     }
 
-    #[doc = " A node of the kind `tagged`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `tagged`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Tagged<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Tagged, 9);
 
     impl<'t, M: typed::Mode> Tagged<'t, M> {
-        #[doc = " What stands under the label `tag`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `tag`.")]
         #[inline] pub fn tag(&self) -> M::One<Name<'t, M>> { self.node.one::<Name<'t, M>>(3) }
-        #[doc = " What stands under the label `inside`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `inside`.")]
         #[inline] pub fn inside(&self) -> M::One<Name<'t, M>> { self.node.one::<Name<'t, M>>(4) }
     }
 
-    #[doc = " A node of the kind `expr`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `expr`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct ExprNode<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(ExprNode, 10);
 
     impl<'t, M: typed::Mode> ExprNode<'t, M> {
-        #[doc = " What `expr` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `expr` gives, where it has no label.")]
         #[inline] pub fn expr(&self) -> M::One<Expr<'t, M>> { self.node.one::<Expr<'t, M>>(0) }
     }
 
-    #[doc = " A node of the kind `negate`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `negate`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Negate<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Negate, 11);
 
     impl<'t, M: typed::Mode> Negate<'t, M> {
-        #[doc = " What stands under the label `value`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `value`.")]
         #[inline] pub fn value(&self) -> M::One<Expr<'t, M>> { self.node.one::<Expr<'t, M>>(5) }
     }
 
-    #[doc = " A node of the kind `add`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `add`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Add<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Add, 12);
 
     impl<'t, M: typed::Mode> Add<'t, M> {
-        #[doc = " What stands under the label `left`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `left`.")]
         #[inline] pub fn left(&self) -> M::One<Expr<'t, M>> { self.node.one::<Expr<'t, M>>(6) }
-        #[doc = " What stands under the label `sign`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `sign`.")]
         #[inline] pub fn sign(&self) -> M::One<Literal<'t, M>> { self.node.one::<Literal<'t, M>>(7) }
-        #[doc = " What stands under the label `right`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `right`.")]
         #[inline] pub fn right(&self) -> M::One<Expr<'t, M>> { self.node.one::<Expr<'t, M>>(8) }
     }
 
-    #[doc = " A node of the kind `less`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `less`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Less<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Less, 13);
 
     impl<'t, M: typed::Mode> Less<'t, M> {
-        #[doc = " What stands under the label `left`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `left`.")]
         #[inline] pub fn left(&self) -> M::One<Expr<'t, M>> { self.node.one::<Expr<'t, M>>(6) }
-        #[doc = " What stands under the label `right`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `right`.")]
         #[inline] pub fn right(&self) -> M::One<Expr<'t, M>> { self.node.one::<Expr<'t, M>>(8) }
     }
 
-    #[doc = " A node of one of these kinds."]
+    #[cfg_attr(not(doctest), doc = " A node of one of these kinds.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub enum Statement<'t, M: typed::Mode = typed::Valid> {
         /// See [`StatementNode`].
@@ -135,7 +135,7 @@ mod generated {
     }
     v1::choice_type!(Statement, 7 StatementNode 8 Branch 9 Tagged);
 
-    #[doc = " A node of one of these kinds."]
+    #[cfg_attr(not(doctest), doc = " A node of one of these kinds.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub enum Expr<'t, M: typed::Mode = typed::Valid> {
         /// See [`Name`].

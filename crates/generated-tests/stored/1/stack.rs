@@ -4,7 +4,7 @@
 pub use self::generated::*;
 
 #[rustfmt::skip]
-#[allow(dead_code, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+#[allow(dead_code, non_camel_case_types, non_snake_case, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction, rustdoc::all)]
 mod generated {
     use ::langyard::generated::v1 as v1;
     use ::langyard::typed;
@@ -18,88 +18,88 @@ mod generated {
         fn engine() -> &'static v1::Engine { &engine::ENGINE }
     }
 
-    #[doc = " A node of the kind `all`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `all`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct All<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(All, 3);
 
     impl<'t, M: typed::Mode> All<'t, M> {
-        #[doc = " What stands under the label `word`."]
+        #[cfg_attr(not(doctest), doc = " What stands under the label `word`.")]
         #[inline] pub fn word(&self) -> typed::Many<'t, Word<'t, M>> { self.node.many::<Word<'t, M>>(1) }
-        #[doc = " What `raw` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `raw` gives, where it has no label.")]
         #[inline] pub fn raw(&self) -> typed::Many<'t, Raw<'t, M>> { self.node.many::<Raw<'t, M>>(0) }
-        #[doc = " What `list` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `list` gives, where it has no label.")]
         #[inline] pub fn list(&self) -> typed::Many<'t, List<'t, M>> { self.node.many::<List<'t, M>>(0) }
-        #[doc = " What `mirror` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `mirror` gives, where it has no label.")]
         #[inline] pub fn mirror(&self) -> typed::Many<'t, Mirror<'t, M>> { self.node.many::<Mirror<'t, M>>(0) }
-        #[doc = " What `COMMENT` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `COMMENT` gives, where it has no label.")]
         #[inline] pub fn comment(&self) -> typed::Many<'t, Comment<'t, M>> { self.node.many::<Comment<'t, M>>(0) }
-        #[doc = " What `EOI` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `EOI` gives, where it has no label.")]
         #[inline] pub fn eoi(&self) -> M::One<Eoi<'t, M>> { self.node.one::<Eoi<'t, M>>(0) }
-        #[doc = " What has no label."]
+        #[cfg_attr(not(doctest), doc = " What has no label.")]
         #[inline] pub fn inner(&self) -> typed::Many<'t, AllInner<'t, M>> { self.node.many::<AllInner<'t, M>>(0) }
     }
 
-    #[doc = " A node of the kind `raw`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `raw`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Raw<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Raw, 4);
 
     impl<'t, M: typed::Mode> Raw<'t, M> {
-        #[doc = " What `inside` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `inside` gives, where it has no label.")]
         #[inline] pub fn inside(&self) -> M::One<Inside<'t, M>> { self.node.one::<Inside<'t, M>>(0) }
     }
 
-    #[doc = " A node of the kind `inside`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `inside`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Inside<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Inside, 5);
 
-    #[doc = " A node of the kind `list`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `list`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct List<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(List, 6);
 
     impl<'t, M: typed::Mode> List<'t, M> {
-        #[doc = " What `word` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `word` gives, where it has no label.")]
         #[inline] pub fn word(&self) -> typed::Many<'t, Word<'t, M>> { self.node.many::<Word<'t, M>>(0) }
-        #[doc = " What `COMMENT` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `COMMENT` gives, where it has no label.")]
         #[inline] pub fn comment(&self) -> typed::Many<'t, Comment<'t, M>> { self.node.many::<Comment<'t, M>>(0) }
-        #[doc = " What has no label."]
+        #[cfg_attr(not(doctest), doc = " What has no label.")]
         #[inline] pub fn inner(&self) -> typed::Many<'t, ListInner<'t, M>> { self.node.many::<ListInner<'t, M>>(0) }
     }
 
-    #[doc = " A node of the kind `mirror`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `mirror`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Mirror<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Mirror, 7);
 
-    #[doc = " A node of the kind `word`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `word`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Word<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Word, 8);
 
-    #[doc = " A node of the kind `COMMENT`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `COMMENT`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Comment<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Comment, 10);
 
-    #[doc = " A node of the kind `EOI`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `EOI`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Eoi<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Eoi, 11);
 
-    #[doc = " A node of the kind `root`."]
+    #[cfg_attr(not(doctest), doc = " A node of the kind `root`.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Root<'t, M: typed::Mode = typed::Valid> { node: v1::Handle<'t, M> }
     v1::node_type!(Root, 12);
 
     impl<'t, M: typed::Mode> Root<'t, M> {
-        #[doc = " What `all` gives, where it has no label."]
+        #[cfg_attr(not(doctest), doc = " What `all` gives, where it has no label.")]
         #[inline] pub fn all(&self) -> M::One<All<'t, M>> { self.node.one::<All<'t, M>>(0) }
     }
 
-    #[doc = " A node of one of these kinds."]
+    #[cfg_attr(not(doctest), doc = " A node of one of these kinds.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub enum AllInner<'t, M: typed::Mode = typed::Valid> {
         /// See [`Raw`].
@@ -115,7 +115,7 @@ mod generated {
     }
     v1::choice_type!(AllInner, 4 Raw 6 List 7 Mirror 10 Comment 11 Eoi);
 
-    #[doc = " A node of one of these kinds."]
+    #[cfg_attr(not(doctest), doc = " A node of one of these kinds.")]
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub enum ListInner<'t, M: typed::Mode = typed::Valid> {
         /// See [`Word`].
