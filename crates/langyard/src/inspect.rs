@@ -174,7 +174,7 @@ impl fmt::Display for Rule {
 }
 
 impl Inspector {
-    /// An inspector that knows the [built-in inspections](reference).
+    /// An inspector that knows the [built-in inspections](reference()).
     pub fn new() -> Self {
         Self::default()
     }
