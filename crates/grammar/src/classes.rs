@@ -15,6 +15,23 @@ pub fn union(first: &Class, second: &Class) -> Class {
     Class { ascii: first.ascii | second.ascii, wide }
 }
 
+pub fn ranges(class: &Class) -> impl Iterator<Item = (char, char)> {
+    let ascii = class.ascii.ranges().into_iter();
+    let ascii = ascii.map(|range| (char::from(*range.start()), char::from(*range.end())));
+    let wide = match &class.wide {
+        Wide::None => &[][..],
+        Wide::All => &[('\u{80}', char::MAX)],
+        Wide::Ranges(ranges) => ranges,
+    };
+    ascii.chain(wide.iter().copied())
+}
+
+pub fn complement(class: &Class) -> Class {
+    let mut all = of_ranges(ranges(class));
+    all.negate();
+    from_unicode(&all)
+}
+
 pub fn single(character: char) -> Class {
     Class::new([(character, character)])
 }

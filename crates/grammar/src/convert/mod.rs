@@ -25,6 +25,7 @@ impl Checked {
         );
         let (mut grammar, mut warnings) = translate::translate(self).map_err(crate::alone)?;
         keep_order(&mut grammar);
+        negate_classes(&mut grammar);
         for round in 1.. {
             let Err(errors) = Self::new(grammar.clone()) else { break };
             for error in errors {
@@ -42,6 +43,17 @@ impl Checked {
         warnings.sort_by(|one, other| (one.span, &one.message).cmp(&(other.span, &other.message)));
         warnings.dedup();
         Ok((print::grammar(&grammar, &self.grammar), warnings))
+    }
+}
+
+/// The checks know more of a class than of a look-ahead, so they must see what will be printed.
+fn negate_classes(grammar: &mut Grammar) {
+    for alternative in grammar.rules.iter_mut().flat_map(|rule| &mut rule.alternatives) {
+        alternative.visit_mut(&mut |expr| {
+            if let Some(class) = print::all_but(expr.items()) {
+                expr.kind = class;
+            }
+        });
     }
 }
 

@@ -89,12 +89,7 @@ fn rule(rule: &Rule) -> String {
         [Expr { kind: ExprKind::Choice(branches), .. }] => (&branches[..], ["(", ")"]),
         all => (all, ["", ""]),
     };
-    let items = |it: &Expr| {
-        all_but(it.items()).map_or_else(
-            || it.items().iter().map(|item| expr(item, Level::Prefixed)).collect(),
-            |class| vec![class],
-        )
-    };
+    let items = |it: &Expr| it.items().iter().map(|item| expr(item, Level::Prefixed)).collect();
     let alternatives: Vec<Vec<String>> = alternatives.iter().map(items).collect();
     let whole: Vec<String> = alternatives.iter().map(|items| items.join(" ")).collect();
     let line = format!("{kind}{} = {opener}{}{closer};", rule.name.text, whole.join(" | "));
@@ -130,7 +125,7 @@ fn expr(expr: &Expr, least: Level) -> String {
         }
         ExprKind::Class { class, source } => (Level::Primary, self::class(class, source)),
         ExprKind::Name { name, .. } => (Level::Primary, name.clone()),
-        ExprKind::Seq(items) if let Some(class) = all_but(items) => (Level::Primary, class),
+
         ExprKind::Seq(items) => (Level::Sequence, list(items, Level::Prefixed, " ")),
         ExprKind::Choice(branches) => (Level::Choice, list(branches, Level::Sequence, " | ")),
         ExprKind::Look { body, negated } => (
@@ -162,7 +157,7 @@ fn expr(expr: &Expr, least: Level) -> String {
 }
 
 /// `!("a" | "b") .` as `[^ab]`.
-fn all_but(items: &[Expr]) -> Option<String> {
+pub fn all_but(items: &[Expr]) -> Option<ExprKind> {
     let [Expr { kind: ExprKind::Look { body, negated: true }, .. }, any] = items else {
         return None;
     };
@@ -176,8 +171,9 @@ fn all_but(items: &[Expr]) -> Option<String> {
     let all: Vec<Class> =
         body.clone().into_branches().into_iter().map(members).collect::<Option<_>>()?;
     let union = all.into_iter().reduce(|one, other| classes::union(&one, &other))?;
-    let listed = class(&union, "").strip_prefix('[').map(|members| format!("[^{members}"));
-    listed.filter(|_| *any == Expr::any(any.span))
+    let source = format!("[^{}", class(&union, "").strip_prefix('[')?);
+    let class = classes::complement(&union);
+    (*any == Expr::any(any.span)).then_some(ExprKind::Class { class, source })
 }
 
 /// The Unicode class of this name, as `.yard` has it.
@@ -192,24 +188,14 @@ pub fn property(name: &str) -> Option<Class> {
 
 fn class(class: &Class, source: &str) -> String {
     match &class.wide {
-        _ if source == "." => return source.to_owned(),
+        _ if source == "." || source.starts_with("[^") => return source.to_owned(),
         Wide::Ranges(_) if property(source).is_some() => return format!("[\\p{{{source}}}]"),
         _ => {}
     }
-    let ascii = class
-        .ascii
-        .ranges()
-        .into_iter()
-        .map(|range| (char::from(*range.start()), char::from(*range.end())));
-    let wide = match &class.wide {
-        Wide::None => &[][..],
-        Wide::All => &[('\u{80}', char::MAX)],
-        Wide::Ranges(ranges) => ranges,
-    };
     let member = |character| {
         if character == '\0' { r"\x00".to_owned() } else { escaped(character, r"\[]^-&~") }
     };
-    let ranges = ascii.chain(wide.iter().copied()).map(|(low, high)| {
+    let ranges = classes::ranges(class).map(|(low, high)| {
         if low == high { member(low) } else { format!("{}-{}", member(low), member(high)) }
     });
     let members: String = ranges.collect();
