@@ -9,6 +9,7 @@ mod check;
 mod console;
 mod convert;
 mod corpus;
+mod diagram;
 mod generate;
 mod grammars;
 mod input;
@@ -34,8 +35,8 @@ use args::{Cli, Command, RunnerCli};
 use console::{Console, Failure, Status};
 
 /// What serves the author of a grammar, and not the users of one language.
-const FOR_AUTHORS: [&str; 7] =
-    ["generate", "parse", "tokens", "test", "sample", "trace", "convert"];
+const FOR_AUTHORS: [&str; 8] =
+    ["diagram", "generate", "parse", "tokens", "test", "sample", "trace", "convert"];
 
 pub fn langyard() -> ExitCode {
     let cli = Cli::parse();
@@ -111,6 +112,7 @@ fn dispatch(console: Console, out: &mut impl Write, command: &Command) -> Result
         Command::Sample(args) => sample::run(console, out, args),
         Command::Trace(args) => trace::run(console, out, args),
         Command::Convert(args) => convert::run(console, out, args),
+        Command::Diagram(args) => diagram::run(console, out, args),
         Command::Generate(args) => generate::run(console, out, args),
         Command::Reserved(_) => {
             Err(console.unable("this command is reserved, and does nothing yet").into())

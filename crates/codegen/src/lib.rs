@@ -1,7 +1,10 @@
-//! Writes a grammar's parser, with types for its nodes, as Rust code or as an npm package.
+//! Writes a grammar's parser, with types for its nodes, as Rust code or as an npm package, and
+//! draws its rules.
 //!
 //! This crate is internal to `langyard` and may change in any release.
 
+#[cfg(feature = "diagram")]
+pub mod diagram;
 #[cfg(feature = "js")]
 mod js;
 mod model;

@@ -1,4 +1,4 @@
-//! A grammar's parser, for programs that do not load it.
+//! What is made from a grammar: parsers for programs that do not load it, and diagrams.
 
 use crate::{Diagnostic, Error, Grammar};
 
@@ -26,6 +26,16 @@ impl Grammar {
     pub fn to_npm_package(&self, name: &str) -> Result<Vec<(String, String)>, Error> {
         langyard_codegen::js(self.checked(), self.entry(), self.limits("").depth, name)
             .map_err(|faults| self.refusal(faults))
+    }
+
+    /// The grammar's reference, as one page of linked railroad diagrams with the doc comments.
+    pub fn to_html(&self, title: &str) -> String {
+        langyard_codegen::diagram::page(self.checked(), title)
+    }
+
+    /// The name and the text of an SVG file for each rule. They link to one another.
+    pub fn to_svgs(&self) -> Vec<(String, String)> {
+        langyard_codegen::diagram::svgs(self.checked())
     }
 
     fn refusal(&self, faults: Vec<Diagnostic>) -> Error {

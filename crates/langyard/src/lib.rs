@@ -42,7 +42,7 @@
 //! | `grammars`, the default | [`Grammar`], [`Host`] and all that goes with them. Without it, a build is much shorter |
 //! | `derive` | `#[derive(Parser)]` |
 //! | `native` | [`Engine::Native`], which compiles grammars to machine code through wasmtime |
-//! | `generate` | `Grammar::to_rust` and `Grammar::to_npm_package` |
+//! | `generate` | `Grammar::to_rust`, `to_npm_package`, `to_html` and `to_svgs` |
 
 #![warn(missing_docs)]
 

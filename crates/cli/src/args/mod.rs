@@ -1,5 +1,6 @@
 //! The command line.
 
+mod generating;
 mod programs;
 mod projects;
 
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use langyard::{Engine, Options};
 
+pub use generating::*;
 pub use programs::*;
 pub use projects::*;
 
@@ -93,6 +95,11 @@ pub enum Command {
         after_help = "Examples:\n  langyard generate query.yard --target rust -o src/query.rs\n  langyard generate query.yard --target js -o query-parser"
     )]
     Generate(GenerateArgs),
+    /// Draw a grammar's rules as railroad diagrams
+    #[command(
+        after_help = "Examples:\n  langyard diagram query.yard -o query.html\n  langyard diagram -g json --format svg -o diagrams"
+    )]
+    Diagram(DiagramArgs),
     #[command(name = "init", aliases = ["fmt", "tree"], hide = true)]
     Reserved(Ignored),
 }
@@ -179,31 +186,6 @@ pub struct ConvertArgs {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct GenerateArgs {
-    /// The grammar
-    #[arg(required_unless_present = "grammar", conflicts_with = "grammar")]
-    pub file: Option<PathBuf>,
-    #[command(flatten)]
-    pub grammar: GrammarArgs,
-    /// What to write
-    #[arg(long, value_enum)]
-    pub target: Target,
-    /// The file to write [default: standard output], or for `js` the folder, whose name the package gets
-    #[arg(short, long, value_name = "OUT", required_if_eq("target", "js"))]
-    pub output: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Target {
-    /// A module with a parser and the types of its nodes
-    Rust,
-    /// An npm package with a WebAssembly parser and TypeScript types
-    Js,
-    /// The grammar with all its modules, for `-g` and for the library
-    Json,
 }
 
 #[derive(Args)]
