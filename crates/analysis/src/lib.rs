@@ -33,6 +33,11 @@ pub trait Environment {
     fn import(&self, path: &str, importer: &Ast) -> Imported<'_>;
     /// The type of a built-in member of a type such as `Array`, whose elements are a `T`.
     fn member_type(&self, owner: &str, name: &str) -> Option<&str>;
+
+    fn global_doc(&self, index: usize) -> &str;
+
+    /// The name and the doc of each built-in member of a type, or export of a built-in module.
+    fn member_docs(&self, owner: &str) -> Vec<(&str, &str)>;
 }
 
 /// All that is wrong with a program, in source order.

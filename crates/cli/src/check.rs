@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use langyard::{Checker, Grammar, Notation};
-use langyard_project::{Origin, Project, dependencies, equip};
+use langyard_project::{Origin, Project, dependencies, equip, languages};
 
 use crate::args::CheckArgs;
 use crate::batch::Job;
@@ -56,7 +56,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
                 return Ok(console.diagnostics(
                     &input::name(path),
                     &text,
-                    &crate::parse::findings(grammar, &tree),
+                    &languages::findings(grammar, &tree),
                     Status::Rejected,
                 ));
             };

@@ -1,12 +1,12 @@
 //! Finds the grammar for each file: the one named with `-g`, or else one that the project's
 //! manifest lists, or else a bundled one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use langyard::{Grammar, Loader, Notation, Options};
-use langyard_project::{MANIFEST_NAMES, Project};
+use langyard_project::{MANIFEST_NAMES, Project, languages};
 
 use crate::args::GrammarArgs;
 use crate::console::{Console, Messages, Status};
@@ -98,9 +98,7 @@ impl Grammars {
     fn by_name(&mut self, path: &Path) -> Result<Option<Grammar>, Messages> {
         let absolute = std::path::absolute(path).unwrap_or_default();
         let listed = self.listed_for(absolute.parent().unwrap_or(&absolute))?;
-        if let Some(grammar) =
-            listed.iter().find(|it| it.is_for_file(path) || is_named_after(it, path))
-        {
+        if let Some(grammar) = listed.iter().find(|it| languages::is_for(it, path)) {
             return Ok(Some(grammar.clone()));
         }
         let Some(name) = Grammar::bundled_name_for(path) else { return Ok(None) };
@@ -134,9 +132,7 @@ impl Grammars {
         let loaded = paths
             .map(|path| self.configure(&load(self.console, &path, None)?, &input::name(&path)));
         let mut grammars = loaded.collect::<Result<Vec<Grammar>, _>>()?;
-        let used: HashSet<String> =
-            grammars.iter().flat_map(|it| it.sources().skip(1)).map(|it| it.text.clone()).collect();
-        grammars.sort_by_key(|grammar| used.contains(grammar.source()));
+        languages::sort(&mut grammars);
         Ok(grammars.into())
     }
 
@@ -145,12 +141,6 @@ impl Grammars {
             .with_options(&self.options)
             .map_err(|error| self.console.error(&error, name, Status::Unable))
     }
-}
-
-/// Other notations have no `files`, so `query.pest` is for `*.query`.
-fn is_named_after(grammar: &Grammar, path: &Path) -> bool {
-    let stem = grammar.sources().next().and_then(|root| Path::new(&root.name).file_stem());
-    grammar.notation() != Notation::Yard && stem == path.extension()
 }
 
 pub fn is_grammar_file(path: &Path) -> bool {

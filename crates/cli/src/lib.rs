@@ -14,6 +14,7 @@ mod generate;
 mod grammars;
 mod input;
 mod inspect;
+mod lsp;
 mod maptype;
 mod new;
 mod packages;
@@ -108,6 +109,7 @@ fn dispatch(console: Console, out: &mut impl Write, command: &Command) -> Result
         Command::Remove(args) => packages::remove(console, out, args),
         Command::Install(args) => packages::install(console, out, args),
         Command::Publish(args) => packages::publish(console, out, args),
+        Command::Lsp(args) => lsp::run(console, out, args),
         Command::Test(args) => test::run(console, out, args),
         Command::Sample(args) => sample::run(console, out, args),
         Command::Trace(args) => trace::run(console, out, args),

@@ -2,7 +2,9 @@
 
 use std::io::{BufWriter, Write};
 
-use langyard::{Diagnostic, Grammar, Notation, Span, Tree};
+use langyard::Diagnostic;
+
+use langyard_project::languages;
 
 use crate::args::{ParseArgs, TreeFormat};
 use crate::console::{Console, Failure, Status};
@@ -41,7 +43,8 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
         }
         let tree = job.grammar.parse(&text);
         // The syntax errors of what is not text would only be noise.
-        let found = bad_bytes.map_or_else(|| findings(&job.grammar, &tree), |error| vec![error]);
+        let found =
+            bad_bytes.map_or_else(|| languages::findings(&job.grammar, &tree), |error| vec![error]);
         // The tree is written in small pieces, which are cheap only on a writer of a known type.
         let mut out = BufWriter::new(out);
         match args.format {
@@ -67,16 +70,4 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
         out.flush()?;
         Ok(console.diagnostics(&name, &text, &found, Status::Rejected))
     })
-}
-
-/// The syntax errors, or else a warning for the text that a pest grammar has quietly left over.
-pub fn findings(grammar: &Grammar, tree: &Tree<'_>) -> Vec<Diagnostic> {
-    let rest = tree.text()[tree.root().span().end..].trim_start();
-    let start = tree.text().len() - rest.len();
-    let warning =
-        Diagnostic::warning(Span::new(start, start), "the text from here on is left over");
-    match grammar.notation() == Notation::Pest && tree.errors().is_empty() && !rest.is_empty() {
-        true => vec![warning.with_help("end the rule with `EOI` to make that an error")],
-        false => tree.errors().to_vec(),
-    }
 }

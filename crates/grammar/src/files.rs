@@ -55,6 +55,16 @@ impl Files {
     }
 
     pub fn find(&mut self, path: &str, user: &Source) -> Result<Source, String> {
+        self.find_with(path, user, &read)
+    }
+
+    /// The same, with `read` for the text at a real path.
+    pub fn find_with(
+        &mut self,
+        path: &str,
+        user: &Source,
+        read: &dyn Fn(&Path) -> Result<String, String>,
+    ) -> Result<Source, String> {
         let name =
             if path.starts_with(BUNDLED) { beside("", path) } else { beside(&user.name, path) };
         let folder = self.folders.get(&user.name).filter(|_| !path.starts_with(BUNDLED)).cloned();

@@ -178,9 +178,7 @@ impl Checker<'_> {
                     "the start rule covers the whole input by itself; elsewhere, `!.` is its end",
                 )
             }
-            Some(meant) => {
-                Diagnostic::error(name.span, format!("{undefined}; did you mean `{meant}`?"))
-            }
+            meant @ Some(_) => Diagnostic::error(name.span, undefined).with_suggestion(meant),
             None => Diagnostic::error(name.span, undefined)
                 .with_help(format!("define it, or write \"{}\" to match the text", name.text)),
         });

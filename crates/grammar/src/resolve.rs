@@ -238,11 +238,11 @@ fn check_recalls(alternative: &Expr, rule: &Rule) -> Fallible<()> {
     });
     let Some((label, span)) = unknown else { return Ok(()) };
     let message = format!("`{}` has no field `{label}` before this place", rule.name.text);
-    let help = match closest(label, labels) {
-        Some(meant) => format!("did you mean `${meant}`?"),
-        None => format!("label the text to match again, as in `{label}:name`"),
-    };
-    Err(Diagnostic::error(span, message).with_help(help).into())
+    let error = Diagnostic::error(span, message);
+    Err(Box::new(match closest(label, labels) {
+        Some(meant) => error.with_suggestion(Some(&format!("${meant}"))),
+        None => error.with_help(format!("label the text to match again, as in `{label}:name`")),
+    }))
 }
 
 fn endless(rule: &Rule) -> Diagnostic {

@@ -54,7 +54,7 @@ impl Checker {
         ast.subtree(ast.root()).filter_map(name).collect()
     }
 
-    fn surroundings(&self, ast: &Ast) -> Surroundings<'_> {
+    pub(crate) fn surroundings(&self, ast: &Ast) -> Surroundings<'_> {
         Surroundings::new(
             &self.host.inner,
             self.linkage.as_ref().map(|it| it as &dyn Linker),

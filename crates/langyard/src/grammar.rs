@@ -226,6 +226,7 @@ impl Grammar {
         &self.start.loaded.parts
     }
 
+    #[cfg(feature = "generate")]
     pub(crate) fn entry(&self) -> Entry {
         self.start.entry
     }

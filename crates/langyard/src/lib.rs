@@ -77,6 +77,9 @@ mod imports;
 #[cfg(feature = "grammars")]
 pub mod inspect;
 #[cfg(feature = "grammars")]
+#[doc(hidden)]
+pub mod internals;
+#[cfg(feature = "grammars")]
 mod loader;
 #[cfg(feature = "grammars")]
 mod notations;

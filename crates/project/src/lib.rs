@@ -8,6 +8,7 @@ pub mod dependencies;
 mod disk;
 mod files;
 mod http;
+pub mod languages;
 mod manifest;
 mod package;
 mod sources;
@@ -17,10 +18,10 @@ use std::sync::Arc;
 
 use langyard::{Error, Grammar, Host};
 
-pub use disk::{read_text, replace_file};
+pub use disk::{read_text, replace_file, save};
 pub use manifest::{MANIFEST_NAMES, Manifest, Project};
 pub use package::{Package, build};
-use sources::Sources;
+pub use sources::Sources;
 
 pub type Outcome<T = ()> = Result<T, Error>;
 

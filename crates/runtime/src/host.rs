@@ -211,4 +211,12 @@ impl Environment for Surroundings<'_> {
     fn member_type(&self, owner: &str, name: &str) -> Option<&str> {
         library::find(owner, name).map(|index| NATIVES[index].signature)
     }
+
+    fn global_doc(&self, index: usize) -> &str {
+        NATIVES.get(index).map_or("", |native| native.doc.trim_start())
+    }
+
+    fn member_docs(&self, owner: &str) -> Vec<(&str, &str)> {
+        self.host.natives(owner).map(|it| (NATIVES[it].name, self.global_doc(it))).collect()
+    }
 }

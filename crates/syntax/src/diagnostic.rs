@@ -17,6 +17,8 @@ pub struct Diagnostic {
     pub labels: Vec<Label>,
     /// How to put it right.
     pub help: Option<String>,
+    /// The text that is probably meant in place of that of `span`.
+    pub suggestion: Option<String>,
     /// For a syntax error, what could have come here, as the message words it.
     pub expected: Vec<String>,
     /// For a syntax error, the rules that enclose it, outermost first.
@@ -68,6 +70,8 @@ pub struct Label {
     pub span: Span,
     /// What it has to do with the diagnostic.
     pub message: String,
+    /// The text that is probably meant in place of that of `span`.
+    pub suggestion: Option<String>,
     /// The text in which `span` lies, if it is not that of the diagnostic.
     pub source: Option<Arc<Source>>,
 }
@@ -75,7 +79,7 @@ pub struct Label {
 impl Label {
     /// A place in the text of the diagnostic.
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), source: None }
+        Self { span, message: message.into(), suggestion: None, source: None }
     }
 }
 
@@ -88,6 +92,7 @@ impl Diagnostic {
             span,
             labels: Vec::new(),
             help: None,
+            suggestion: None,
             expected: Vec::new(),
             rules: Vec::new(),
             trace: Vec::new(),
@@ -110,6 +115,13 @@ impl Diagnostic {
     pub fn with_label(mut self, span: Span, message: impl Into<String>) -> Self {
         self.labels.push(Label::new(span, message));
         self
+    }
+
+    /// Asks whether `meant` is meant, if there is such a text, and makes it the suggestion.
+    #[must_use]
+    pub fn with_suggestion(mut self, meant: Option<&str>) -> Self {
+        self.message.extend(meant.map(|meant| format!("; did you mean `{meant}`?")));
+        Self { suggestion: meant.map(str::to_owned), ..self }
     }
 
     /// Sets the advice on how to put it right.

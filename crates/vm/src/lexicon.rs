@@ -13,6 +13,9 @@ pub const TOKEN_COST: u32 = 8;
 /// A pattern that can begin with more bytes than this is running text rather than a token.
 const MOST_FIRST_BYTES: u32 = 70;
 
+/// A token is searched for its spellings in no more operations than this.
+const MOST_SPELT_OPS: usize = 2_000;
+
 #[derive(Clone, Copy)]
 pub struct Lexicon<'a> {
     pub plan: &'a Plan,
@@ -62,6 +65,28 @@ impl<'a> Lexicon<'a> {
 
     pub fn example(self, token: TokenId) -> Option<&'a str> {
         self.tables.examples.get(token.index())?.as_deref()
+    }
+
+    /// The texts of a token that the grammar spells out, such as `"true" | "false"`.
+    pub fn spellings(self, token: TokenId) -> Vec<String> {
+        let (info, mut found) = (self.vocabulary.token(token), Vec::new());
+        let mut due = Vec::from_iter((info.role == TokenRole::Pattern).then(|| self.body(token)));
+        found.extend(info.is_literal().then(|| info.text.clone()));
+        for _ in 0..MOST_SPELT_OPS {
+            let Some(op) = due.pop() else { break };
+            match &self.plan[op] {
+                Op::Bytes(bytes) => found.push(String::from_utf8_lossy(bytes).into_owned()),
+                Op::Choice(arms) => due.extend(arms.iter().map(|arm| arm.op)),
+                Op::Call(call) => due.push(self.plan.proc(call.proc).body),
+                Op::Seq(items) => {
+                    let mut moving =
+                        items.iter().filter(|&&it| !self.plan.facts(it).moves.is_empty());
+                    due.extend(moving.next().filter(|_| moving.next().is_none()));
+                }
+                other => due.extend(other.matched_child()),
+            }
+        }
+        found
     }
 
     /// A blank that the grammar skips, if it skips any.

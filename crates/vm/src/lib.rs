@@ -18,6 +18,7 @@ mod sentences;
 mod stack;
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use langyard_syntax::flat::{ERROR_KIND, NO_FIELD, RawNode, place_empty_nodes};
@@ -29,7 +30,7 @@ use fast::{Outcome, Program};
 pub use langyard_syntax::{list, quote};
 use lexicon::Lexicon;
 pub use matcher::Matcher;
-use plan::{Plan, Vocabulary};
+use plan::{Plan, TokenId, TokenRole, Vocabulary};
 
 pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
 
@@ -55,6 +56,14 @@ pub struct Parsed {
     pub errors: Vec<Diagnostic>,
     /// The places that recovery changed, in order.
     pub repairs: Vec<Span>,
+}
+
+/// The tokens that can come at a place.
+#[derive(Debug, Default)]
+pub struct Next {
+    pub spellings: BTreeSet<String>,
+    /// Whether one is not spelt out by the grammar, as a name or a number is not.
+    pub has_open_token: bool,
 }
 
 /// What one parse may spend.
@@ -164,6 +173,27 @@ impl Vm {
             machine.observer = Some(observer);
             machine.run(text);
         }
+    }
+
+    /// What can begin at `offset`, also after errors.
+    pub fn next_at(&self, text: &str, offset: usize, limits: Limits) -> Next {
+        let (lexicon, mut next) = (self.lexicon(), Next::default());
+        for token in recovery::tokens_at(self, text, offset, limits) {
+            let spellings = lexicon.spellings(token);
+            next.has_open_token |= spellings.is_empty()
+                && matches!(
+                    self.vocabulary.token(token).role,
+                    TokenRole::Word | TokenRole::Pattern
+                );
+            next.spellings.extend(spellings);
+        }
+        next
+    }
+
+    /// The text of each literal, and of each token that is a choice of a few texts.
+    pub fn spellings(&self) -> BTreeSet<String> {
+        let tokens = (0..self.vocabulary.tokens.len() as u32).map(TokenId);
+        tokens.flat_map(|token| self.lexicon().spellings(token)).collect()
     }
 
     /// A text of at most `size` bytes that the grammar accepts, if one is found.

@@ -164,9 +164,7 @@ impl Reporter<'_> {
         let meant = (self.found.len() < MOST_SUGGESTIONS)
             .then(|| closest(self.ast.name(name), known))
             .flatten();
-        let suggestion =
-            meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-        self.found.push(Diagnostic::error(self.ast.span(name), message + &suggestion));
+        self.found.push(Diagnostic::error(self.ast.span(name), message).with_suggestion(meant));
     }
 
     fn assignments(&mut self) {

@@ -12,6 +12,7 @@ impl Checker<'_> {
     /// Checks a statement or an expression, and returns its type.
     pub(super) fn check(&mut self, node: NodeId) -> TypeId {
         let found = with_stack(|| self.expression(node));
+        self.note(node, found);
         if self.doubt.touches(self.ast.span(node)) { ANY } else { found }
     }
 

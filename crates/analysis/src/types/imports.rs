@@ -5,7 +5,7 @@
 
 use indexmap::IndexMap;
 use langyard_ast::{Ast, Kind, NodeId, View};
-use langyard_syntax::closest;
+use langyard_syntax::{Diagnostic, closest};
 
 use super::table::{ANY, Declared, TypeId};
 use super::{Checker, Context};
@@ -70,7 +70,7 @@ impl<'a> Checker<'a> {
         self.doubt = self.files.doubts[usize::from(file > 0)];
     }
 
-    fn source_of(&self, import: NodeId) -> Imported<'a> {
+    pub(super) fn source_of(&self, import: NodeId) -> Imported<'a> {
         match self.ast.view(import) {
             View::Import { path, .. } | View::ImportFrom { path, .. } | View::Include { path } => {
                 self.environment.import(self.ast.text(path), self.ast)
@@ -79,8 +79,9 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn export(&mut self, module: &'a Module, name: &str) -> Option<Declared> {
-        let node = *module.exports.get(name).filter(|_| module.ast.damage().is_empty())?;
+    pub(super) fn export(&mut self, module: &'a Module, name: &str) -> Option<Declared> {
+        let is_trusted = self.notes.is_some() || module.ast.damage().is_empty();
+        let node = *module.exports.get(name).filter(|_| is_trusted)?;
         let file = (&module.ast, module.resolved(self.environment));
         let (file, _) = self.files.all.insert_full(&raw const module.ast, file);
         Some(Declared { file: file as u32, node, kind: module.ast.kind(node) })
@@ -111,7 +112,7 @@ impl<'a> Checker<'a> {
         origin.filter(|it| matches!(it.kind, Kind::Class | Kind::Structure | Kind::Enum))
     }
 
-    fn export_type(&mut self, source: &Imported<'a>, name: &str) -> TypeId {
+    pub(super) fn export_type(&mut self, source: &Imported<'a>, name: &str) -> TypeId {
         match source {
             Imported::Library(exports) => exports
                 .iter()
@@ -168,12 +169,8 @@ impl<'a> Checker<'a> {
             && self.member(found, text).is_none()
         {
             let meant = closest(text, self.source_of(variable.declaration).names());
-            let suggestion =
-                meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-            self.error(
-                name,
-                format!("the module `{}` has no export `{text}`{suggestion}", ast.text(path)),
-            );
+            let message = format!("the module `{}` has no export `{text}`", ast.text(path));
+            self.report(name, Diagnostic::error(ast.span(name), message).with_suggestion(meant));
         }
     }
 }

@@ -47,16 +47,10 @@ impl Checker<'_> {
     }
 
     /// The member that a declaration has itself, with its modifiers.
-    fn declared(&mut self, owner: Declared, name: &str) -> Option<NodeId> {
+    pub(super) fn declared(&mut self, owner: Declared, name: &str) -> Option<NodeId> {
         let ast = self.ast_of(owner);
         let table = self.members.entry(owner).or_insert_with(|| {
-            let (View::Class { members, .. }
-            | View::Interface { members, .. }
-            | View::Structure { fields: members, .. }
-            | View::Enum { variants: members, .. }) = ast.view(owner.node)
-            else {
-                return Default::default();
-            };
+            let members = super::survey::members(ast, owner.node);
             let name_of =
                 |member| ast.name_symbol(ast.name_of(ast.unmodified(member).0).unwrap_or(member));
             members.iter().filter_map(|&member| Some((name_of(member)?, member))).collect()
@@ -136,7 +130,7 @@ impl Checker<'_> {
         None
     }
 
-    fn member_type(&mut self, declaration: NodeId) -> TypeId {
+    pub(super) fn member_type(&mut self, declaration: NodeId) -> TypeId {
         match (self.ast.view(declaration), self.annotation_of(declaration)) {
             (View::Function { .. }, _) => self.function_type(declaration),
             (
@@ -153,6 +147,7 @@ impl Checker<'_> {
 
     /// The type of `object.name`, after checking that this code may use it.
     pub(super) fn access(&mut self, object: TypeId, name: NodeId, write: Option<Write>) -> TypeId {
+        self.note(name, object);
         let (text, kinds) = (self.ast.name(name), self.types.members(object));
         let members: Vec<Member> =
             kinds.iter().filter_map(|&kind| self.member(kind, text)).collect();
@@ -186,19 +181,11 @@ impl Checker<'_> {
                 text,
                 declared.into_iter().flat_map(|(table, ast)| table.keys().map(|&it| ast.text(it))),
             );
-            let suggestion = meant
-                .filter(|&meant| meant != text)
-                .map(|meant| format!("; did you mean `{meant}`?"));
-            if is_closed || suggestion.is_some() {
-                let message = format!(
-                    "{} has no member `{text}`{}",
-                    self.show_base(object),
-                    suggestion.unwrap_or_default()
-                );
-                if is_closed {
-                    return self.error(name, message);
-                }
-                self.report(name, Diagnostic::warning(self.ast.span(name), message));
+            let meant = meant.filter(|&meant| meant != text);
+            if is_closed || meant.is_some() {
+                let message = format!("{} has no member `{text}`", self.show_base(object));
+                let diagnose = if is_closed { Diagnostic::error } else { Diagnostic::warning };
+                self.report(name, diagnose(self.ast.span(name), message).with_suggestion(meant));
             }
         }
         if members.len() < kinds.len() && kinds.iter().any(|&kind| !self.is_closed(kind)) {
@@ -208,7 +195,7 @@ impl Checker<'_> {
         }
     }
 
-    fn hidden(
+    pub(super) fn hidden(
         &mut self,
         owner: Declared,
         name: &str,

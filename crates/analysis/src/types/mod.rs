@@ -8,6 +8,7 @@ mod imports;
 mod members;
 mod notation;
 mod statements;
+pub mod survey;
 mod table;
 
 use langyard_ast::{Ast, Kind, NodeId, Setting, Symbol, View};
@@ -56,6 +57,8 @@ struct Checker<'a> {
     /// The bodies of functions wait until the variables around them have their types.
     deferred: Vec<(NodeId, Context)>,
     found: Vec<Diagnostic>,
+    /// Kept only for a survey.
+    notes: Option<survey::Notes>,
 }
 
 #[derive(Clone, Copy)]
@@ -77,44 +80,62 @@ pub(crate) fn check(
     doubt: &Doubt<'_>,
     checks: Checks,
 ) -> Vec<Diagnostic> {
-    let (resolution, no_doubt) = (&resolved.resolution, Doubt::default());
-    let mut checker = Checker {
-        file: 0,
-        ast,
-        resolution,
-        doubt,
-        files: imports::Files::new(ast, resolved, [doubt, &no_doubt]),
-        environment,
-        checks,
-        floats_only: ast.has(Setting::FloatsOnly),
-        types: Types::new(),
-        variables: FxHashMap::default(),
-        narrowed: Vec::new(),
-        known: FxHashMap::default(),
-        written: FxHashMap::default(),
-        members: FxHashMap::default(),
-        fitting: FxHashMap::default(),
-        comparing: (0, 0),
-        given_keys: members::given_keys(ast),
-        exhaustive: FxHashSet::default(),
-        module_records: FxHashMap::default(),
-        context: Context::TOP,
-        deferred: Vec::new(),
-        found: Vec::new(),
-    };
-    for (&variable, (_, text)) in resolution.parameters.iter().zip(environment.parameters()) {
-        let stated = checker.read(text);
-        checker.variables.insert((0, variable), stated);
-    }
-    checker.statements(ast.body());
-    while let Some((node, context)) = checker.deferred.pop() {
-        checker.context = Context { is_nested: true, ..context };
-        checker.inside(node);
-    }
+    let no_doubt = Doubt::default();
+    let mut checker = Checker::new(ast, environment, resolved, [doubt, &no_doubt], checks);
+    checker.run();
     checker.found
 }
 
 impl<'a> Checker<'a> {
+    /// `doubts` are that of the file and that of those which it imports.
+    fn new(
+        ast: &'a Ast,
+        environment: &'a dyn Environment,
+        resolved: &'a Resolved,
+        doubts: [&'a Doubt<'a>; 2],
+        checks: Checks,
+    ) -> Self {
+        Self {
+            file: 0,
+            ast,
+            resolution: &resolved.resolution,
+            doubt: doubts[0],
+            files: imports::Files::new(ast, resolved, doubts),
+            environment,
+            checks,
+            floats_only: ast.has(Setting::FloatsOnly),
+            types: Types::new(),
+            variables: FxHashMap::default(),
+            narrowed: Vec::new(),
+            known: FxHashMap::default(),
+            written: FxHashMap::default(),
+            members: FxHashMap::default(),
+            fitting: FxHashMap::default(),
+            comparing: (0, 0),
+            given_keys: members::given_keys(ast),
+            exhaustive: FxHashSet::default(),
+            module_records: FxHashMap::default(),
+            context: Context::TOP,
+            deferred: Vec::new(),
+            found: Vec::new(),
+            notes: None,
+        }
+    }
+
+    fn run(&mut self) {
+        for (&variable, (_, text)) in
+            self.resolution.parameters.iter().zip(self.environment.parameters())
+        {
+            let stated = self.read(text);
+            self.variables.insert((0, variable), stated);
+        }
+        self.statements(self.ast.body());
+        while let Some((node, context)) = self.deferred.pop() {
+            self.context = Context { is_nested: true, ..context };
+            self.inside(node);
+        }
+    }
+
     /// A type that the host has written.
     fn read(&mut self, text: &'a str) -> TypeId {
         if let Some(&known) = self.written.get(text) {

@@ -78,6 +78,9 @@ pub enum Command {
         after_help = "Examples:\n  langyard check my.yard\n  langyard check -g my.yard examples/"
     )]
     Check(CheckArgs),
+    /// Serve an editor by the Language Server Protocol, on standard input and output
+    #[command(after_help = "Examples:\n  langyard lsp\n  langyard lsp -g my.yard")]
+    Lsp(LspArgs),
     /// Run corpus files of inputs with their expected trees and errors
     #[command(after_help = "Example:\n  langyard test -g my.yard tests/ --update")]
     Test(TestArgs),

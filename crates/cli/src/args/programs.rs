@@ -123,6 +123,17 @@ pub struct Parameters {
 }
 
 #[derive(Args)]
+pub struct LspArgs {
+    #[command(flatten)]
+    pub grammar: GrammarArgs,
+    #[command(flatten)]
+    pub parameters: Parameters,
+    /// Some editors pass this. There is no other way to connect
+    #[arg(long)]
+    stdio: bool,
+}
+
+#[derive(Args)]
 pub struct InspectArgs {
     /// Programs, folders, or `-` for standard input
     #[arg(required_unless_present = "reference", value_name = "PATH")]

@@ -159,21 +159,17 @@ fn remove_undefined(grammar: &mut Grammar) -> Vec<Diagnostic> {
             if reported.insert(name.clone()) {
                 let meant = (errors.len() < MOST_SUGGESTIONS)
                     .then(|| closest(name, defined.iter().map(String::as_str)));
-                let suggestion = match (meant.flatten(), name.as_str()) {
-                    (_, name) if name.ends_with(['+', '?']) => {
-                        "; a repetition is written `:+`, and an option `:?`".to_owned()
+                let advice = match name.as_str() {
+                    name if name.ends_with(['+', '?']) => {
+                        "; a repetition is written `:+`, and an option `:?`"
                     }
-                    (_, "_" | "__") if is_nearley => {
-                        "; `@builtin \"whitespace.ne\"` defines it".to_owned()
-                    }
-                    (meant, _) => {
-                        meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default()
-                    }
+                    "_" | "__" if is_nearley => "; `@builtin \"whitespace.ne\"` defines it",
+                    _ => "",
                 };
-                errors.push(Diagnostic::error(
-                    expr.span,
-                    format!("there is no rule `{name}`{suggestion}"),
-                ));
+                errors.push(
+                    Diagnostic::error(expr.span, format!("there is no rule `{name}`{advice}"))
+                        .with_suggestion(meant.flatten().filter(|_| advice.is_empty())),
+                );
             }
             *expr = Expr::never(expr.span);
         });

@@ -202,9 +202,10 @@ impl Reader<'_, '_> {
             _ => {
                 let tokens = lexer.grammar.rules.iter().filter(|rule| rule.is_lexical());
                 let meant = closest(name, tokens.map(|rule| rule.name.text.as_str()));
-                let suggestion =
-                    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-                format!("{file} has no token `{name}`{suggestion}")
+                // The span has the sign in it.
+                let meant = meant.map(|meant| format!("%{meant}"));
+                let error = Diagnostic::error(span, format!("{file} has no token `{name}`"));
+                return Err(error.with_suggestion(meant.as_deref()).into());
             }
         };
         Err(Diagnostic::error(span, message).into())

@@ -32,12 +32,12 @@ pub fn merge(modules: &Modules, files: Vec<File>) -> Result<Grammar, Vec<Diagnos
         let Some(rule) = places.get(&name.text).map(|&place| &mut merged.rules[place]) else {
             let error =
                 Diagnostic::error(name.span, format!("there is no rule `{}` to add to", name.text));
-            errors.push(error.with_help(
+            errors.push(
                 match closest(&name.text, merged.rules.iter().map(|rule| &*rule.name.text)) {
-                    Some(meant) => format!("did you mean `{meant}`?"),
-                    None => "`use` the module that defines it".to_owned(),
+                    None => error.with_help("`use` the module that defines it"),
+                    meant => error.with_suggestion(meant),
                 },
-            ));
+            );
             break;
         };
         errors.extend(modules.check_use(&name, &rule.name));

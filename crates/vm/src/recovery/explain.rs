@@ -1,7 +1,7 @@
 //! Puts an error into the words of the grammar's author.
 
 use indexmap::IndexSet;
-use langyard_syntax::{Diagnostic, Span};
+use langyard_syntax::{Diagnostic, Label, Span};
 
 use super::repairs::{Kind, Repair};
 use super::scene::Scene;
@@ -56,13 +56,19 @@ pub fn error(
     }
     match repair.map(|repair| (repair.kind, repair.span)) {
         Some((Kind::Misspelt(token), span)) => {
-            let meant = quote(lexicon.example(token).unwrap_or_default());
+            let spelling = lexicon.example(token).unwrap_or_default();
+            let (meant, suggestion) = (quote(spelling), Some(spelling.to_owned()));
             if span != scene.found {
                 error.message +=
                     &format!("; did you mean {meant} for {}?", quote(&text[span.range()]));
-                error = error.with_label(span, format!("did you mean {meant}?"));
-            } else if expected != [meant.as_str()] {
-                error.message += &format!("; did you mean {meant}?");
+                let mut label = Label::new(span, format!("did you mean {meant}?"));
+                label.suggestion = suggestion;
+                error.labels.push(label);
+            } else {
+                if expected != [meant.as_str()] {
+                    error.message += &format!("; did you mean {meant}?");
+                }
+                error.suggestion = suggestion.filter(|_| error.span == span);
             }
         }
         Some((Kind::Close(opener), _)) => error = unclosed(error, text, opener),

@@ -7,6 +7,7 @@
 
 mod edits;
 mod explain;
+mod next;
 mod repairs;
 mod scene;
 mod search;
@@ -18,6 +19,7 @@ use crate::layout::LINE_BREAKS;
 use crate::lexicon::Lexicon;
 use crate::{Limits, Parsed, Vm};
 use edits::Edits;
+pub use next::tokens_at;
 use repairs::Repair;
 use scene::Scene;
 
@@ -46,24 +48,7 @@ struct Recovery<'a> {
 
 /// `first` is how a first run over `text` ended, and how far it came.
 pub fn recover(vm: &Vm, text: &str, limits: Limits, first: (Verdict, usize)) -> Parsed {
-    let most_steps = STEPS_PER_BYTE * text.len() as u64 + STEPS_FOR_ANY_TEXT;
-    let mut machine = vm.machine(
-        Some(&vm.program),
-        text,
-        Limits { steps: limits.steps + 4 * most_steps, ..limits },
-    );
-    let (base, extent) = (machine.snapshot(), machine.extent());
-    let mut recovery = Recovery {
-        lexicon: vm.lexicon(),
-        machine,
-        text: text.to_owned(),
-        edits: Edits::default(),
-        base,
-        extent,
-        trial_text: String::new(),
-        trial_agrees: 0,
-        most_steps,
-    };
+    let mut recovery = Recovery::new(vm, text, limits);
     let mut errors = Vec::new();
     if !recovery.repair_all(first, limits, &mut errors) {
         return crate::unparsed(text, errors);
@@ -75,7 +60,31 @@ pub fn recover(vm: &Vm, text: &str, limits: Limits, first: (Verdict, usize)) -> 
     }
 }
 
-impl Recovery<'_> {
+impl<'a> Recovery<'a> {
+    fn new(vm: &'a Vm, text: &str, limits: Limits) -> Self {
+        let most_steps = STEPS_PER_BYTE * text.len() as u64 + STEPS_FOR_ANY_TEXT;
+        let limits = Limits { steps: limits.steps + 4 * most_steps, ..limits };
+        let mut machine = vm.machine(Some(&vm.program), text, limits);
+        let (base, extent) = (machine.snapshot(), machine.extent());
+        Self {
+            lexicon: vm.lexicon(),
+            machine,
+            text: text.to_owned(),
+            edits: Edits::default(),
+            base,
+            extent,
+            trial_text: String::new(),
+            trial_agrees: 0,
+            most_steps,
+        }
+    }
+
+    /// Runs the repaired text, and says how far that came.
+    fn run(&mut self) -> (Verdict, usize) {
+        self.machine.restore(&self.base, self.extent, u32::MAX);
+        (self.machine.run(&self.text), self.machine.reach as usize)
+    }
+
     /// Returns whether the machine has matched the text in the end.
     fn repair_all(
         &mut self,
@@ -126,8 +135,7 @@ impl Recovery<'_> {
             let Some((repair, is_good)) = repair else { return false };
             is_carried_on = !is_good;
             self.apply(scene, &repair);
-            self.machine.restore(&self.base, self.extent, u32::MAX);
-            (verdict, reach) = (self.machine.run(&self.text), self.machine.reach as usize);
+            (verdict, reach) = self.run();
         }
         true
     }

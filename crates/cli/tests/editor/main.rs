@@ -1,0 +1,26 @@
+//! `langyard lsp`, over its standard input and output.
+
+mod client;
+mod pages;
+mod protocol;
+mod random;
+
+#[test]
+fn syntax_alone() {
+    pages::play("syntax.md", &["--stdio"]);
+}
+
+#[test]
+fn programs() {
+    pages::play("programs.md", &[]);
+}
+
+#[test]
+fn grammars() {
+    pages::play("grammars.md", &[]);
+}
+
+#[test]
+fn one_named_language() {
+    pages::play("named.md", &["-g", "sums.yard", "--set", "rate=2"]);
+}

@@ -1,0 +1,108 @@
+//! The comments above a declaration, as its doc.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use langyard::{Grammar, Span};
+use langyard_analysis::types::survey::{Meaning, Place};
+
+use crate::Category;
+use crate::syntax::{is_word_character, line_start};
+
+const CLOSERS: [&str; 5] = ["*/", "-}", "*)", "-->", "]]"];
+
+/// Finds the comments of each file once.
+pub struct Docs<'a> {
+    grammar: &'a Grammar,
+    comments: HashMap<String, Vec<Span>>,
+}
+
+#[derive(Default)]
+pub struct Doc {
+    /// All of it, in Markdown.
+    pub text: String,
+    /// What `@params` says of each.
+    pub parameters: HashMap<String, String>,
+}
+
+impl<'a> Docs<'a> {
+    pub fn new(grammar: &'a Grammar) -> Self {
+        Self { grammar, comments: HashMap::new() }
+    }
+
+    pub fn of(&mut self, meaning: &Meaning<'_>) -> Doc {
+        match meaning.declared {
+            Some(place) if meaning.category != Category::Parameter => self.at(place),
+            _ => Doc { text: meaning.doc.to_owned(), ..Doc::default() },
+        }
+    }
+
+    pub fn at(&mut self, Place { ast, declaration, .. }: Place<'_>) -> Doc {
+        let (text, start) = (&ast.source().text, ast.span(declaration).start);
+        // Only modifiers may stand before it, or else the comments belong to what does.
+        let before = text[..text.floor_char_boundary(start)]
+            .trim_end_matches(|it| is_word_character(it) || it == ' ' || it == '\t');
+        if !before.ends_with(['\n', '\r']) {
+            return Doc::default();
+        }
+        let comments = self.comments.entry(ast.source().name.clone()).or_insert_with(|| {
+            self.grammar.parse(text).comments().map(|comment| comment.span()).collect()
+        });
+        // Nearest first, each with whether a blank line has come by then.
+        let (mut above, mut end, mut is_apart) = (Vec::new(), before.len(), false);
+        for comment in comments[..comments.partition_point(|it| it.end <= end)].iter().rev() {
+            let (written, line) =
+                (text[comment.range()].trim_end(), line_start(text, comment.start));
+            let gap = &text[comment.start + written.len()..end];
+            if !gap.trim().is_empty()
+                || !text[line..comment.start].trim_matches([' ', '\t', '\u{feff}']).is_empty()
+            {
+                break;
+            }
+            is_apart |= gap.replace("\r\n", "\n").matches(['\n', '\r']).count() > 1;
+            above.extend(lines(written).rev().map(|line| (line, is_apart)));
+            end = line;
+        }
+        read(above)
+    }
+}
+
+/// Without the marks that make them a comment.
+fn lines(comment: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let inside = CLOSERS.iter().find_map(|closer| comment.strip_suffix(closer)).unwrap_or(comment);
+    inside.lines().map(|line| {
+        let line = line.trim().trim_start_matches(|it| "#/*-{(;%!<".contains(it));
+        line.strip_prefix(' ').unwrap_or(line)
+    })
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim())
+}
+
+/// Tags count across blank lines, up to the file's `@title`. Plain lines count only right above.
+fn read(nearest_first: Vec<(&str, bool)>) -> Doc {
+    let own = nearest_first.into_iter().take_while(|(line, _)| first_word(line).0 != "@title");
+    let (tags, plain): (Vec<_>, Vec<_>) = own.partition(|(line, _)| line.starts_with('@'));
+    let tags: Vec<(&str, &str)> = tags.into_iter().map(|(line, _)| first_word(line)).collect();
+    let tag = |wanted: &str| tags.iter().find(|(tag, _)| *tag == wanted).map(|&(_, text)| text);
+    let plain: Vec<&str> =
+        plain.into_iter().rev().filter(|(_, is_apart)| !is_apart).map(|(line, _)| line).collect();
+    let mut doc = Doc {
+        text: tag("@description").map_or_else(|| plain.join("\n"), str::to_owned) + "\n",
+        ..Doc::default()
+    };
+    for (name, text) in
+        tags.iter().rev().filter(|(tag, _)| *tag == "@params").map(|(_, text)| first_word(text))
+    {
+        _ = write!(doc.text, "\n- `{name}`: {text}");
+        doc.parameters.insert(name.to_owned(), text.to_owned());
+    }
+    for (name, heading) in
+        [("@return", "Returns"), ("@version", "Version"), ("@deprecated", "Deprecated")]
+    {
+        doc.text.extend(tag(name).map(|text| format!("\n\n**{heading}:** {text}")));
+    }
+    Doc { text: doc.text.replace("\n\n\n", "\n\n").trim().to_owned(), ..doc }
+}

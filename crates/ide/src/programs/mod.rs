@@ -1,0 +1,148 @@
+//! What a grammar with actions gives: all that rests on names and types.
+
+mod completion;
+mod docs;
+mod hover;
+mod references;
+mod symbols;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use langyard::{Ast, Checker, Diagnostic, Error, Grammar, Host, Imports, Source, Span, internals};
+use langyard_analysis::types::survey::{Place, Survey};
+use langyard_ast::{Kind, NodeId};
+use langyard_project::{Origin, Project, Sources, equip};
+
+use crate::files::{Files, real_name};
+use crate::{Class, Highlight, Location, Workspace, syntax, touches};
+
+/// The span of a name may have this many more bytes, such as a `$` or quotes.
+const MOST_AROUND_NAME: usize = 4;
+
+pub struct Program<'a> {
+    workspace: &'a Workspace,
+    grammar: Grammar,
+    pub source: Arc<Source>,
+    ast: Arc<Ast>,
+}
+
+/// Finds modules as a run does, but takes their texts from the editor.
+struct Unsaved {
+    sources: Sources,
+    files: Arc<Files>,
+    grammar: Grammar,
+    loaded: Arc<Mutex<BTreeSet<String>>>,
+}
+
+impl Imports for Unsaved {
+    fn locate(&self, path: &str, importer: &str) -> Result<Option<String>, Error> {
+        Ok(self.sources.locate(path, importer)?.map(|name| real_name(name.as_ref())))
+    }
+
+    fn load(&self, name: &str) -> Result<Ast, Error> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
+        let source = self.files.read(name).map_err(Error::new)?;
+        self.files.ast(&self.grammar, &source).map(Arc::unwrap_or_clone)
+    }
+}
+
+impl<'a> Program<'a> {
+    pub fn new(workspace: &'a Workspace, grammar: Grammar, name: &str) -> Option<Self> {
+        let source = workspace.files.read(name).ok()?;
+        let ast = workspace.files.ast(&grammar, &source).ok()?;
+        Some(Self { workspace, grammar, source, ast })
+    }
+
+    /// With the names of the files that the check has read.
+    pub fn check(&self) -> (Vec<Diagnostic>, BTreeSet<String>) {
+        let loaded = Arc::default();
+        let (checker, fault) = self.checker(Arc::clone(&loaded));
+        let fault = fault.map(|why| Diagnostic::warning(Span::default(), why.to_string()));
+        let found = fault.into_iter().chain(checker.check(&self.ast)).collect();
+        (found, std::mem::take(&mut *loaded.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+
+    /// With what is wrong with the manifest, if anything.
+    fn checker(&self, loaded: Arc<Mutex<BTreeSet<String>>>) -> (Checker, Option<Error>) {
+        let found = Project::find(Path::new(&self.source.name).parent().unwrap_or(Path::new("")));
+        let project = found.clone().ok().flatten().unwrap_or_default();
+        let origin = Origin::Files(self.grammar.clone());
+        let unsaved = Unsaved {
+            sources: Sources::new(&project, origin.clone()),
+            files: self.workspace.files.clone(),
+            grammar: self.grammar.clone(),
+            loaded,
+        };
+        let host = equip(self.workspace.host.clone(), &project, origin).imports(unsaved);
+        (host.checker(project.manifest.checks()), found.err())
+    }
+
+    fn survey<T>(&self, ask: impl FnOnce(&mut Survey<'_>) -> T) -> T {
+        self.survey_of(&self.ast, ask)
+    }
+
+    /// The same for another text in the place of this one.
+    fn survey_of<T>(&self, ast: &Ast, ask: impl FnOnce(&mut Survey<'_>) -> T) -> T {
+        internals::survey(&self.checker(Arc::default()).0, ast, ask)
+    }
+
+    pub fn highlights(&self) -> Vec<Highlight> {
+        self.survey(|survey| {
+            with_names(syntax::highlights(&self.grammar, &self.source.text), survey)
+        })
+    }
+}
+
+/// The colours of a text that belongs to no workspace.
+pub fn highlight(host: &Host, grammar: &Grammar, text: &str) -> Vec<Highlight> {
+    let plain = syntax::highlights(grammar, text);
+    match grammar.has_actions().then(|| grammar.ast("", text)) {
+        Some(Ok(ast)) => {
+            let checker = host.checker(langyard::Checks::new());
+            internals::survey(&checker, &ast, |survey| with_names(plain, survey))
+        }
+        _ => plain,
+    }
+}
+
+fn with_names(mut highlights: Vec<Highlight>, survey: &mut Survey<'_>) -> Vec<Highlight> {
+    let by_end: HashMap<usize, NodeId> =
+        names(survey.ast()).map(|(name, span)| (span.end, name)).collect();
+    for Highlight { span, class } in &mut highlights {
+        if let Class::Name(category) = class
+            && let Some(meaning) = by_end.get(&span.end).and_then(|&name| survey.meaning(name))
+            && !meaning.is_guess
+        {
+            *category = meaning.category;
+        }
+    }
+    highlights
+}
+
+/// Where a `Name` is spelt out. One that an action has made up is not.
+fn spelling(ast: &langyard_ast::Ast, name: NodeId) -> Option<Span> {
+    let (span, wanted) = (ast.span(name), ast.text(ast.name_symbol(name)?));
+    let text = ast
+        .source()
+        .text
+        .get(span.range())
+        .filter(|it| it.len() <= wanted.len() + MOST_AROUND_NAME)?;
+    let start = span.start + text.rfind(wanted).filter(|_| !wanted.is_empty())?;
+    Some(Span::new(start, start + wanted.len()))
+}
+
+fn names(ast: &langyard_ast::Ast) -> impl Iterator<Item = (NodeId, Span)> {
+    let all = ast.subtree(ast.root()).filter(|&node| ast.kind(node) == Kind::Name);
+    all.filter_map(|name| Some((name, spelling(ast, name)?)))
+}
+
+fn name_at(ast: &langyard_ast::Ast, offset: usize) -> Option<(NodeId, Span)> {
+    names(ast).filter(|&(_, span)| touches(span, offset)).max_by_key(|&(_, span)| span.start)
+}
+
+fn location(Place { ast, name, .. }: Place<'_>) -> Location {
+    let start = if name == ast.root() { 0 } else { ast.span(name).start };
+    Location::new(ast.source(), spelling(ast, name).unwrap_or(Span::new(start, start)))
+}

@@ -1,0 +1,290 @@
+//! The questions that an editor can ask, each handed on by the kind of file.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use langyard::{Diagnostic, Grammar, Host, Notation, Source, Span};
+use langyard_project::Project;
+use langyard_project::languages::findings;
+
+use crate::files::{Files, Listing};
+use crate::grammars::{GrammarFile, Outlines};
+use crate::languages::{Language, Languages, Named};
+use crate::programs::Program;
+use crate::{
+    Completions, Fold, Highlight, Hover, Location, Reference, Refusal, Signature, Symbol, syntax,
+};
+
+/// A file outside all folders and projects has the files this near for its neighbours.
+const GUESSED_DEPTH: usize = 2;
+
+pub struct Workspace {
+    pub(crate) files: Arc<Files>,
+    pub(crate) languages: Languages,
+    pub(crate) outlines: Outlines,
+    /// What programs may use, beside their project's files.
+    pub(crate) host: Host,
+    folders: Vec<PathBuf>,
+    /// For a file that is asked about at each keystroke, the grammars around it.
+    near_grammars: RefCell<HashMap<String, Rc<[String]>>>,
+    /// What the last check of each open program imported.
+    imported: HashMap<String, BTreeSet<String>>,
+    cancelled: Arc<AtomicBool>,
+}
+
+enum Document<'a> {
+    Grammar(GrammarFile<'a>),
+    Program(Program<'a>),
+    /// Its grammar has no actions.
+    Text(Grammar, Arc<Source>),
+    Unknown(Option<String>),
+}
+
+impl Workspace {
+    /// While `cancelled` is set, searches end early.
+    pub fn new(host: Host, named: Option<Named>, cancelled: Arc<AtomicBool>) -> Self {
+        let files = Arc::new(Files::default());
+        let languages = Languages::new(files.clone(), named);
+        let (outlines, folders, near_grammars, imported) = Default::default();
+        Self { files, languages, outlines, host, folders, near_grammars, imported, cancelled }
+    }
+
+    /// The real paths of the folders that are searched for references and symbols.
+    pub fn folders(&mut self) -> &mut Vec<PathBuf> {
+        self.look_again();
+        &mut self.folders
+    }
+
+    /// Files may have come or gone.
+    pub fn look_again(&mut self) {
+        self.near_grammars.get_mut().clear();
+    }
+
+    pub fn set_text(&mut self, source: Arc<Source>) {
+        if self.files.set(&source.name, Some(source.clone())).is_none() {
+            self.look_again();
+        }
+    }
+
+    pub fn close(&mut self, name: &str) {
+        self.files.set(name, None);
+        self.imported.remove(name);
+        self.look_again();
+    }
+
+    /// Whether the diagnostics of an open file may change with the text of another.
+    pub fn depends_on(&self, name: &str, other: &str) -> bool {
+        Notation::of_file(other).is_some()
+            || self.imported.get(name).is_some_and(|it| it.contains(other))
+    }
+
+    pub fn diagnostics(&mut self, name: &str) -> Vec<Diagnostic> {
+        match self.document(name) {
+            Document::Grammar(file) => file.findings(),
+            Document::Program(program) => {
+                let (found, imported) = program.check();
+                self.imported.insert(name.to_owned(), imported);
+                found
+            }
+            Document::Text(grammar, source) => findings(&grammar, &grammar.parse(&source.text)),
+            Document::Unknown(why) => {
+                Vec::from_iter(why.map(|it| Diagnostic::warning(Span::default(), it)))
+            }
+        }
+    }
+
+    pub fn highlights(&self, name: &str) -> Vec<Highlight> {
+        match self.document(name) {
+            Document::Grammar(file) => file.outline.highlights(),
+            Document::Program(program) => program.highlights(),
+            Document::Text(grammar, source) => syntax::highlights(&grammar, &source.text),
+            Document::Unknown(_) => Vec::new(),
+        }
+    }
+
+    pub fn folds(&self, name: &str) -> Vec<Fold> {
+        self.with_tree(name, syntax::folds).unwrap_or_default()
+    }
+
+    /// For each offset, the spans around it, innermost first.
+    pub fn selections(&self, name: &str, offsets: &[usize]) -> Vec<Vec<Span>> {
+        let found = self.with_tree(name, |tree| syntax::selections(tree, offsets));
+        found.unwrap_or_else(|| vec![Vec::new(); offsets.len()])
+    }
+
+    pub fn completions(&self, name: &str, offset: usize) -> Completions {
+        match self.document(name) {
+            Document::Grammar(file) => file.completions(offset),
+            Document::Program(program) => program.completions(offset),
+            Document::Text(grammar, source) => syntax::keywords(&grammar, &source.text, offset).0,
+            Document::Unknown(_) => Completions::default(),
+        }
+    }
+
+    pub fn hover(&self, name: &str, offset: usize) -> Option<Hover> {
+        self.ask(name, |file| file.hover(offset), |program| program.hover(offset))?
+    }
+
+    pub fn signature(&self, name: &str, offset: usize) -> Option<Signature> {
+        self.ask(name, |file| file.signature(offset), |program| program.signature(offset))?
+    }
+
+    pub fn definition(&self, name: &str, offset: usize) -> Option<Location> {
+        self.ask(name, |file| file.definition(offset), |program| program.definition(offset))?
+    }
+
+    /// In the whole workspace, or else in the file alone.
+    pub fn references(&self, name: &str, offset: usize, is_wide: bool) -> Vec<Reference> {
+        self.ask(name, |it| it.references(offset, is_wide), |it| it.references(offset, is_wide))
+            .unwrap_or_default()
+    }
+
+    /// The name at an offset, if it can be renamed.
+    pub fn renamable(&self, name: &str, offset: usize) -> Result<Span, Refusal> {
+        self.ask(name, |it| it.renamable(offset), |it| it.renamable(offset))
+            .unwrap_or_else(no_names)
+    }
+
+    /// The places whose text is to become `new`.
+    pub fn rename(&self, name: &str, offset: usize, new: &str) -> Result<Vec<Location>, Refusal> {
+        self.ask(name, |it| it.rename(offset, new), |it| it.rename(offset, new))
+            .unwrap_or_else(no_names)
+    }
+
+    pub fn symbols(&self, name: &str) -> Vec<Symbol> {
+        self.ask(name, |file| file.outline.symbols(), |program| program.symbols())
+            .unwrap_or_default()
+    }
+
+    /// Calls `visit` with the symbols of each grammar and program in the folders, until it says no.
+    pub fn all_symbols(&self, mut visit: impl FnMut(&Arc<Source>, Vec<Symbol>) -> bool) {
+        for (name, language) in self.languages_of(&self.listing(None)) {
+            let (source, symbols) = match self.document_in(language, &name) {
+                _ if self.is_cancelled() => return,
+                Document::Grammar(file) => (file.outline.source.clone(), file.outline.symbols()),
+                Document::Program(program) => (program.source.clone(), program.symbols()),
+                Document::Text(..) | Document::Unknown(_) => continue,
+            };
+            if !visit(&source, symbols) {
+                return;
+            }
+        }
+    }
+
+    fn ask<T>(
+        &self,
+        name: &str,
+        of_grammar: impl FnOnce(GrammarFile<'_>) -> T,
+        of_program: impl FnOnce(Program<'_>) -> T,
+    ) -> Option<T> {
+        match self.document(name) {
+            Document::Grammar(file) => Some(of_grammar(file)),
+            Document::Program(program) => Some(of_program(program)),
+            Document::Text(..) | Document::Unknown(_) => None,
+        }
+    }
+
+    fn with_tree<T>(&self, name: &str, look: impl FnOnce(&langyard::Tree<'_>) -> T) -> Option<T> {
+        let grammar = match self.languages.of(name) {
+            Language::Notation(notation) => crate::grammars::reader(notation).clone(),
+            Language::Of(grammar) => grammar,
+            Language::Unknown(_) => return None,
+        };
+        Some(look(&grammar.parse(&self.files.read(name).ok()?.text)))
+    }
+
+    fn document(&self, name: &str) -> Document<'_> {
+        self.document_in(self.languages.of(name), name)
+    }
+
+    fn document_in(&self, language: Language, name: &str) -> Document<'_> {
+        let found = match language {
+            Language::Unknown(why) => return Document::Unknown(why),
+            Language::Notation(_) => GrammarFile::new(self, name).map(Document::Grammar),
+            Language::Of(grammar) if grammar.has_actions() => {
+                Program::new(self, grammar, name).map(Document::Program)
+            }
+            Language::Of(grammar) => {
+                self.files.read(name).ok().map(|it| Document::Text(grammar, it))
+            }
+        };
+        found.unwrap_or(Document::Unknown(None))
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+
+    /// The open files, those of the folders, and those around `near`.
+    pub(crate) fn listing(&self, near: Option<&str>) -> Listing {
+        let (mut listing, is_cancelled) = (Listing::default(), || self.is_cancelled());
+        listing.names.extend(self.files.open_names());
+        self.folders.iter().for_each(|folder| listing.add(folder, None, &is_cancelled));
+        let is_outside = |it: &&Path| {
+            it.is_absolute() && self.folders.iter().all(|folder| !it.starts_with(folder))
+        };
+        if let Some(folder) = near.and_then(|near| Path::new(near).parent()).filter(is_outside) {
+            match Project::find(folder)
+                .ok()
+                .flatten()
+                .and_then(|it| it.folder().canonicalize().ok())
+            {
+                Some(root) => listing.add(&root, None, &is_cancelled),
+                None => listing.add(folder, Some(GUESSED_DEPTH), &is_cancelled),
+            }
+        }
+        listing
+    }
+
+    pub(crate) fn near_grammars(&self, name: &str) -> Rc<[String]> {
+        if let Some(known) = self.near_grammars.borrow().get(name) {
+            return known.clone();
+        }
+        let names = self.listing(Some(name)).names.into_iter();
+        let found: Rc<[String]> = names.filter(|it| Notation::of_file(it).is_some()).collect();
+        self.near_grammars
+            .borrow_mut()
+            .extend((!self.is_cancelled()).then(|| (name.to_owned(), found.clone())));
+        found
+    }
+
+    /// The files that are grammars or programs, with their languages.
+    pub(crate) fn languages_of(&self, listing: &Listing) -> Vec<(String, Language)> {
+        let (mut by_folder, open) = (HashMap::new(), self.files.open_names());
+        let is_like_open = |name: &str| {
+            open.iter().any(|it| Path::new(it).extension() == Path::new(name).extension())
+        };
+        let with_language = |name: &String| {
+            let folder = Path::new(name).parent().unwrap_or(Path::new("")).to_owned();
+            let listed = by_folder.entry(folder).or_insert_with_key(|it| self.languages.listed(it));
+            let language = self.languages.among(listed, name);
+            let is_wanted = match &language {
+                Language::Notation(_) => true,
+                // A named grammar is offered every file.
+                Language::Of(grammar)
+                    if self.languages.is_named() && !grammar.is_for_file(name) =>
+                {
+                    grammar.has_actions() && is_like_open(name)
+                }
+                Language::Of(grammar) => grammar.has_actions(),
+                Language::Unknown(_) => false,
+            };
+            is_wanted.then(|| (name.clone(), language))
+        };
+        listing
+            .names
+            .iter()
+            .take_while(|_| !self.is_cancelled())
+            .filter_map(with_language)
+            .collect()
+    }
+}
+
+fn no_names<T>() -> Result<T, Refusal> {
+    Err("nothing is known of the names in this file, since it has no grammar with actions"
+        .to_owned())
+}
