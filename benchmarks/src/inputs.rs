@@ -115,3 +115,12 @@ pub fn python_module(functions: usize) -> String {
     };
     (0..functions).map(function).collect()
 }
+
+/// Copies of a program that declares a class and a function, to at least so many lines.
+pub fn ledger(extension: &str, lines: usize) -> std::io::Result<String> {
+    let path =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("programs/ledger").with_extension(extension);
+    let part = std::fs::read_to_string(path)?;
+    let copies = 0..lines.div_ceil(part.lines().count());
+    Ok(copies.map(|copy| part.replace("_0", &format!("_{copy}"))).collect())
+}

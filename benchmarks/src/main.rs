@@ -2,6 +2,7 @@
 
 mod building;
 mod compiled_in;
+mod editor;
 mod formulas;
 mod inputs;
 mod javascript;
@@ -53,6 +54,7 @@ enum Part {
     Python,
     Recovery,
     Startup,
+    Editor,
     Scaling,
     Mini,
     Cls,
@@ -83,6 +85,7 @@ fn main() -> Outcome {
                 ("python", inputs::python_files(args.python.as_deref())?),
             ])?,
             Part::Startup => startup::run()?,
+            Part::Editor => editor::run(&inputs::python_files(args.python.as_deref())?)?,
             Part::Scaling => scaling::run()?,
             Part::Mini => programs::run("mini")?,
             Part::Cls => programs::run("cls")?,

@@ -54,3 +54,12 @@ pub fn heading(title: &str, columns: &[&str]) {
 pub fn row(cells: &[String]) {
     println!("| {} |", cells.join(" | "));
 }
+
+/// A figure that Linux keeps for a process. Elsewhere it is not a number.
+pub fn kilobytes(process: u32, name: &str) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
+    let figure = status
+        .lines()
+        .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok());
+    figure.unwrap_or(f64::NAN)
+}

@@ -71,3 +71,10 @@ pub fn race<const N: usize>(
 pub fn succeed(command: &mut Command) -> Outcome {
     if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }
+
+/// The command `langyard`, built for release.
+pub fn command() -> Outcome<Command> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    succeed(Command::new(env!("CARGO")).args(["build", "--quiet", "--release"]).current_dir(root))?;
+    Ok(Command::new(std::env::current_exe()?.with_file_name("langyard")))
+}

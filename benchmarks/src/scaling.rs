@@ -4,7 +4,7 @@ use std::process::Command;
 
 use langyard::Engine;
 
-use crate::measure::{heading, row, time};
+use crate::measure::{heading, kilobytes, row, time};
 use crate::{Outcome, compiled, inputs};
 
 const RUNS: usize = 3;
@@ -50,17 +50,8 @@ pub fn probe(language: &str, engine: &str, copies: usize) -> Outcome {
         }
         _ => inputs::python_module(3_000).repeat(10 * copies),
     };
-    let before = kilobytes("VmRSS:");
+    let before = kilobytes(std::process::id(), "VmRSS:");
     let seconds = time(|| assert!(grammar.parse(&text).errors().is_empty()));
-    println!("{} {seconds} {}", text.len(), kilobytes("VmHWM:") - before);
+    println!("{} {seconds} {}", text.len(), kilobytes(std::process::id(), "VmHWM:") - before);
     Ok(())
-}
-
-/// A figure that Linux keeps for this process. Elsewhere it is not a number.
-fn kilobytes(name: &str) -> f64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let figure = status
-        .lines()
-        .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok());
-    figure.unwrap_or(f64::NAN)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::measure::{best_times, heading, ratio, row};
-use crate::outside::succeed;
+use crate::outside::{command, succeed};
 use crate::{Outcome, inputs};
 
 /// The system's own, since a version manager's shim would flatter the ratio.
@@ -18,12 +18,6 @@ pub fn run() -> Outcome {
         println!("\nThere is no {PYTHON} to compare start-up with.");
         return Ok(());
     }
-    let benchmarks = Path::new(env!("CARGO_MANIFEST_DIR"));
-    succeed(
-        Command::new(env!("CARGO"))
-            .args(["build", "--quiet", "--release"])
-            .current_dir(benchmarks.join("..")),
-    )?;
     let folder = tempfile::tempdir()?;
     let write = |name: &str, text: &str| {
         let path = folder.path().join(name);
@@ -39,13 +33,8 @@ pub fn run() -> Outcome {
         ("run hello world in CLS", &["run", &write("hello.clsx", "print(\"Hello, world\");")?]),
         nothing,
     )?;
-    let [own, twin] = ["clsx", "py"].map(|extension| {
-        let part =
-            std::fs::read_to_string(benchmarks.join("programs/ledger").with_extension(extension))?;
-        let copies = (0..LINES.div_ceil(part.lines().count()))
-            .map(|copy| part.replace("_0", &format!("_{copy}")));
-        write(&format!("long.{extension}"), &copies.collect::<String>())
-    });
+    let [own, twin] = ["clsx", "py"]
+        .map(|extension| write(&format!("long.{extension}"), &inputs::ledger(extension, LINES)?));
     compare(
         ("check 100,000 lines of CLS, in one file", &["check", &own?]),
         ("compile as many", &["-c", BYTE_COMPILE, &twin?]),
@@ -54,7 +43,7 @@ pub fn run() -> Outcome {
 
 /// Each side is what it does, and its arguments.
 fn compare(own: (&str, &[&str]), peer: (&str, &[&str])) -> Outcome {
-    let mut langyard = Command::new(std::env::current_exe()?.with_file_name("langyard"));
+    let mut langyard = command()?;
     let mut python = Command::new(PYTHON);
     succeed(langyard.args(own.1).stdout(Stdio::null()))?;
     succeed(python.args(peer.1))?;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use langyard::{Error, Grammar, Loader, Notation, Options, Source, internals};
+use langyard::{Engine, Error, Grammar, Loader, Notation, Options, Source, internals};
 use langyard_project::{Project, languages};
 
 use crate::files::{Files, real_name};
@@ -73,12 +73,11 @@ impl Languages {
         name: &str,
     ) -> Language {
         let is_its = |it: &&Grammar| self.is_named() || languages::is_for(it, name.as_ref());
-        let bundled =
-            || Grammar::bundled(Grammar::bundled_name_for(name).filter(|_| !self.is_named())?);
+        let bundled = || self.load(Grammar::bundled_name_for(name).filter(|_| !self.is_named())?).1;
         match (Notation::of_file(name), listed.iter().find(is_its)) {
             (Some(notation), _) => Language::Notation(notation),
-            (None, found) => match found.or_else(bundled) {
-                Some(grammar) => Language::Of(grammar.clone()),
+            (None, found) => match found.cloned().or_else(bundled) {
+                Some(grammar) => Language::Of(grammar),
                 None => Language::Unknown(trouble.clone()),
             },
         }
@@ -144,7 +143,9 @@ impl Languages {
             Some(bundled) => bundled.clone(),
             None => internals::load(&loader, name.as_ref(), read)?,
         };
-        named.map_or(Ok(grammar.clone()), |named| grammar.with_options(&named.options))
+        // Compiling to machine code would hold up one keystroke for longer than it saves on any.
+        let options = named.map_or_else(Options::new, |named| named.options.clone());
+        grammar.with_options(&options.engine(Engine::Vm))
     }
 }
 

@@ -123,6 +123,7 @@ pub struct Parameters {
 }
 
 #[derive(Args)]
+#[command(mut_arg("engine", |engine| engine.hide(true)))]
 pub struct LspArgs {
     #[command(flatten)]
     pub grammar: GrammarArgs,

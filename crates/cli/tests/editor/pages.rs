@@ -30,6 +30,7 @@ pub fn play(name: &str, arguments: &[&str]) {
                 |all, line| {
                     let outcome =
                         step(&mut client, &line.replace('⏎', line_break)).replace("\r\n", "\n");
+                    let outcome = outcome.replace(client.folder.to_str().unwrap(), ".");
                     format!(
                         "{all}> {line}\n{}",
                         outcome
@@ -142,10 +143,7 @@ fn question(client: &mut Client, words: &[&str], offset: usize) -> String {
     };
     match words[0] {
         _ if reply.get("error").is_some() => {
-            format!(
-                "refused: {}",
-                text_of(&reply["error"]["message"]).replace(client.folder.to_str().unwrap(), ".")
-            )
+            format!("refused: {}", text_of(&reply["error"]["message"]))
         }
         _ if result.is_null() || *result == json!([]) => "nothing".to_owned(),
         "hover" => text_of(&result["contents"]["value"]).to_owned(),

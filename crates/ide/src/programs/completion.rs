@@ -8,7 +8,7 @@ use langyard_ast::{Kind, NodeId};
 
 use super::docs::Docs;
 use super::hover::describe;
-use super::{Program, names};
+use super::{Program, name_at, names};
 use crate::syntax::{self, line_start, word_at};
 use crate::{Category, Completion, Completions};
 
@@ -19,7 +19,9 @@ impl Program<'_> {
     pub fn completions(&self, offset: usize) -> Completions {
         let text = &self.source.text;
         let (mut found, may_be_name) = syntax::keywords(&self.grammar, text, offset);
-        if !may_be_name {
+        // In a string with insertions, the text could also go on where a name begins.
+        let is_name = || name_at(internals::inside(&self.ast), offset).is_some();
+        if !may_be_name && (found.typed.is_empty() || !is_name()) {
             return found;
         }
         let filled = self.with_name_at(word_at(text, offset));
