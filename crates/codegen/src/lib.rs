@@ -1,5 +1,5 @@
-//! Writes a grammar's parser, with types for its nodes, as Rust code or as an npm package, and
-//! draws its rules.
+//! Writes a grammar's parser, with types for its nodes, as Rust code or as an npm package. It
+//! also draws the rules, and makes an extension for VS Code.
 //!
 //! This crate is internal to `langyard` and may change in any release.
 
@@ -9,6 +9,8 @@ pub mod diagram;
 mod js;
 mod model;
 mod rust;
+#[cfg(feature = "vscode")]
+mod vscode;
 mod writer;
 
 use langyard_grammar::ir::Notation;
@@ -18,6 +20,8 @@ use langyard_syntax::Diagnostic;
 #[cfg(feature = "js")]
 pub use js::js;
 pub use rust::rust;
+#[cfg(feature = "vscode")]
+pub use vscode::{Extension, vscode};
 
 /// Compilers take far more than their share of time on larger procedures, and on more in all.
 const LARGEST_PROC: u32 = 30_000;

@@ -1,4 +1,7 @@
-//! What is made from a grammar: parsers for programs that do not load it, and diagrams.
+//! What is made from a grammar: parsers for programs that do not load it, diagrams, and editor
+//! extensions.
+
+use langyard_codegen::Extension;
 
 use crate::{Diagnostic, Error, Grammar};
 
@@ -25,6 +28,21 @@ impl Grammar {
     /// As for [`Self::to_rust`].
     pub fn to_npm_package(&self, name: &str) -> Result<Vec<(String, String)>, Error> {
         langyard_codegen::js(self.checked(), self.entry(), self.limits("").depth, name)
+            .map_err(|faults| self.refusal(faults))
+    }
+
+    /// The name and the text of each file of a VS Code extension. `name` is in the characters that
+    /// npm allows. What people have added to an `old_manifest` is kept.
+    #[doc(hidden)]
+    pub fn to_vscode_extension(
+        &self,
+        name: &str,
+        title: &str,
+        old_manifest: Option<&str>,
+    ) -> Result<Vec<(String, String)>, Error> {
+        let (grammar, lexer) = (self.checked(), self.parts().1.as_ref().map(Self::checked));
+        let saved = self.to_json()?;
+        langyard_codegen::vscode(Extension { name, title, grammar, lexer, saved, old_manifest })
             .map_err(|faults| self.refusal(faults))
     }
 

@@ -44,8 +44,8 @@ pub struct GenerateArgs {
     /// What to write
     #[arg(long, value_enum)]
     pub target: Target,
-    /// The file to write [default: standard output], or for `js` the folder, whose name the package gets
-    #[arg(short, long, value_name = "OUT", required_if_eq("target", "js"))]
+    /// The file to write [default: standard output], or for `js` and `vscode` the folder. A `js` package gets its name
+    #[arg(short, long, value_name = "OUT", required_if_eq_any([("target", "js"), ("target", "vscode")]))]
     pub output: Option<PathBuf>,
 }
 
@@ -57,4 +57,6 @@ pub enum Target {
     Js,
     /// The grammar with all its modules, for `-g` and for the library
     Json,
+    /// An extension for VS Code, which runs `langyard lsp`
+    Vscode,
 }

@@ -90,9 +90,9 @@ pub enum Command {
     /// Print a `.bnf` or `.pest` grammar in the `.yard` notation
     #[command(after_help = "Example:\n  langyard convert query.pest -o query.yard")]
     Convert(ConvertArgs),
-    /// Write a grammar's parser for Rust or JavaScript, or save the grammar as one file
+    /// Write a grammar's parser for Rust or JavaScript or its VS Code extension, or save it as one file
     #[command(
-        after_help = "Examples:\n  langyard generate query.yard --target rust -o src/query.rs\n  langyard generate query.yard --target js -o query-parser"
+        after_help = "Examples:\n  langyard generate query.yard --target rust -o src/query.rs\n  langyard generate query.yard --target js -o query-parser\n  langyard generate query.yard --target vscode -o vscode"
     )]
     Generate(GenerateArgs),
     /// Draw a grammar's rules as railroad diagrams
@@ -257,9 +257,9 @@ impl GrammarArgs {
     pub fn flag_lost_in(&self, target: Target) -> Option<&'static str> {
         let has_depth = self.max_depth != Options::DEFAULT_DEPTH_LIMIT;
         match target {
-            Target::Json if self.rule.is_some() => Some("--rule"),
-            Target::Json if self.partial => Some("--partial"),
-            Target::Json | Target::Rust if has_depth => Some("--max-depth"),
+            Target::Json | Target::Vscode if self.rule.is_some() => Some("--rule"),
+            Target::Json | Target::Vscode if self.partial => Some("--partial"),
+            Target::Json | Target::Rust | Target::Vscode if has_depth => Some("--max-depth"),
             _ => None,
         }
     }
