@@ -18,20 +18,20 @@ type Slugs<'a> = HashMap<&'a str, String>;
 
 /// The name and the text of each file.
 pub fn svgs(checked: &Checked) -> Vec<(String, String)> {
-    let (rules, slugs) = (&checked.grammar.rules, slugs(checked));
+    let slugs = slugs(checked);
     let file = |name: &str| slugs.get(name).map(|slug| format!("{slug}.svg"));
     let draw = |rule: &Rule| {
         Some((file(&rule.name.text)?, tracks::draw(checked, rule, &file, TRACK_STYLE)))
     };
-    rules.iter().filter_map(draw).collect()
+    checked.grammar.rules.iter().filter_map(draw).collect()
 }
 
 pub fn page(checked: &Checked, title: &str) -> String {
-    let (rules, slugs, title) = (&checked.grammar.rules, slugs(checked), encode_text(title));
+    let (slugs, title) = (slugs(checked), encode_text(title));
     let link = |name: &str| format!("<a href=\"#{}\">{}</a>", slugs[name], encode_text(name));
     let mut users = HashMap::<&str, BTreeSet<&str>>::new();
-    for (rule, alternative) in
-        rules.iter().flat_map(|rule| rule.alternatives.iter().map(move |it| (rule, it)))
+    for (rule, alternative) in own_rules(checked)
+        .flat_map(|(_, rule)| tracks::alternatives(checked, rule).map(move |it| (rule, it)))
     {
         alternative.visit(&mut |expr| {
             if let ExprKind::Name { name, .. } = &expr.kind
@@ -41,7 +41,7 @@ pub fn page(checked: &Checked, title: &str) -> String {
             }
         });
     }
-    let mut ordered: Vec<(usize, &Rule)> = rules.iter().enumerate().collect();
+    let mut ordered: Vec<(usize, &Rule)> = own_rules(checked).collect();
     ordered.sort_by_key(|&(index, rule)| (index != checked.start().rule, rule.is_lexical()));
 
     let mut out = Writer::default();
@@ -92,16 +92,22 @@ pub fn page(checked: &Checked, title: &str) -> String {
                     Some(Grouping::None) => "does not chain",
                     None => "",
                 };
-                format!(
-                    "<li>{} <small>{grouping}</small></li>",
-                    rules.iter().map(|it| link(&it.text)).collect::<Vec<_>>().join(", ")
-                )
+                let names = rules.iter().map(|it| it.text.as_str());
+                let links: Vec<_> = names.filter(|it| slugs.contains_key(it)).map(link).collect();
+                (!links.is_empty())
+                    .then(|| format!("<li>{} <small>{grouping}</small></li>", links.join(", ")))
             };
-            emit!(out, "<ol>{}</ol>", levels.iter().map(item).collect::<String>());
+            emit!(out, "<ol>{}</ol>", levels.iter().filter_map(item).collect::<String>());
         }
         out.line("</section>");
     }
     out.text + "</main>\n</html>\n"
+}
+
+/// With their indexes. Those that a dialect leaves out are not among them.
+fn own_rules(checked: &Checked) -> impl Iterator<Item = (usize, &Rule)> {
+    let rules = checked.grammar.rules.iter().enumerate();
+    rules.filter(|(_, rule)| !checked.grammar.modules.is_foreign(rule.name.span))
 }
 
 fn slugs(checked: &Checked) -> Slugs<'_> {
@@ -110,11 +116,7 @@ fn slugs(checked: &Checked) -> Slugs<'_> {
         let plain = name.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
         if taken.insert(plain.to_lowercase()) { plain } else { format!("{plain}-{index}") }
     };
-    checked
-        .grammar
-        .rules
-        .iter()
-        .enumerate()
+    own_rules(checked)
         .map(|(index, rule)| (rule.name.text.as_str(), slug(index, &rule.name.text)))
         .collect()
 }

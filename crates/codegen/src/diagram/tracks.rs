@@ -8,14 +8,19 @@ use railroad::{
 };
 
 /// A longer alternative goes on in another row.
-const ROW_PIXELS: i64 = 720;
+const ROW_PIXELS: i64 = 740;
+/// What a sequence puts between its tracks.
+const GAP_PIXELS: i64 = 10;
 
 type Track = Box<dyn Node>;
 
+#[derive(Clone, Copy)]
 struct Drawer<'a> {
     checked: &'a Checked,
     rule: &'a Rule,
     address: &'a dyn Fn(&str) -> Option<String>,
+    /// The way back of a loop is read from right to left.
+    is_backward: bool,
 }
 
 /// `address` says where the name of a rule is to lead.
@@ -25,8 +30,8 @@ pub fn draw(
     address: &dyn Fn(&str) -> Option<String>,
     style: &str,
 ) -> String {
-    let drawer = Drawer { checked, rule, address };
-    let alternatives = rule.alternatives.iter().map(|it| drawer.rows(it)).collect();
+    let drawer = Drawer { checked, rule, address, is_backward: false };
+    let alternatives = alternatives(checked, rule).map(|it| drawer.rows(it)).collect();
     let whole: [Track; 3] = [Box::new(SimpleStart), choice(alternatives), Box::new(SimpleEnd)];
     let mut diagram = Diagram::new(Sequence::new(whole.into()));
     let geometry = diagram.compute_geometry();
@@ -39,6 +44,11 @@ pub fn draw(
     diagram.to_string()
 }
 
+/// Those that a dialect leaves out are not among them.
+pub fn alternatives<'a>(checked: &'a Checked, rule: &'a Rule) -> impl Iterator<Item = &'a Expr> {
+    rule.alternatives.iter().filter(|it| !checked.grammar.modules.is_foreign(it.span))
+}
+
 pub fn is_parameter(rule: &Rule, name: &str) -> bool {
     rule.parameters.iter().any(|parameter| parameter.text == name)
 }
@@ -46,8 +56,8 @@ pub fn is_parameter(rule: &Rule, name: &str) -> bool {
 impl Drawer<'_> {
     fn rows(&self, alternative: &Expr) -> Track {
         let (mut rows, mut row, mut width) = (Vec::new(), Vec::new(), 0);
-        for track in alternative.items().iter().map(|item| self.track(item)) {
-            let own = track.compute_geometry().width;
+        for track in steps(alternative).into_iter().map(|step| self.track(step)) {
+            let own = track.compute_geometry().width + GAP_PIXELS;
             if width > 0 && width + own > ROW_PIXELS {
                 rows.push(Sequence::new(std::mem::take(&mut row)));
                 width = 0;
@@ -81,16 +91,22 @@ impl Drawer<'_> {
                         None => special(name),
                     };
                 if arguments.is_empty() {
-                    track
-                } else {
-                    Box::new(LabeledBox::new(railroad::VerticalGrid::new(all(arguments)), track))
+                    return track;
                 }
+                let after_comma = |it| [Box::new(Comment::new(",".to_owned())), self.track(it)];
+                let listed = arguments.iter().flat_map(after_comma).skip(1).collect();
+                Box::new(LabeledBox::new(Sequence::<Track>::new(listed), track))
+            }
+            ExprKind::Seq(items) if self.is_backward => {
+                Box::new(Sequence::new(all(items).into_iter().rev().collect()))
             }
             ExprKind::Seq(items) => Box::new(Sequence::new(all(items))),
             ExprKind::Choice(branches) => choice(all(branches)),
             ExprKind::Repeat { body, min, max, separator } => {
                 let back: Track = match (separator, min, max) {
-                    (Some(separator), ..) => self.track(separator),
+                    (Some(separator), ..) => {
+                        Self { is_backward: !self.is_backward, ..*self }.track(separator)
+                    }
                     (None, 0 | 1, None) => Box::new(Empty),
                     (None, _, None) => Box::new(Comment::new(format!("{min} times or more"))),
                     (None, _, Some(max)) if min == max => {
@@ -115,16 +131,30 @@ impl Drawer<'_> {
             }
             ExprKind::Label { label, body } => framed(self.track(body), &format!("{label}:")),
             ExprKind::Push(body) => framed(self.track(body), "PUSH"),
-            ExprKind::Commit(body) => self.track(body),
-            // pest's `POP` is two steps with one place.
-            ExprKind::Shaped { body, .. }
-                if !matches!(body.items(), [Expr { kind: ExprKind::Stack(_), .. }, ..]) =>
-            {
-                self.track(body)
-            }
+            ExprKind::Start => special("start of input"),
             ExprKind::Skip => Box::new(Empty),
-            _ => special(self.checked.grammar.modules.text(expr.span)),
+            _ => match unwrapped(expr) {
+                Some(body) => self.track(body),
+                None => special(self.checked.grammar.modules.text(expr.span)),
+            },
         }
+    }
+}
+
+/// What is inside an expression that is not drawn itself.
+fn unwrapped(expr: &Expr) -> Option<&Expr> {
+    let (ExprKind::Commit(body) | ExprKind::Shaped { body, .. }) = &expr.kind else { return None };
+    // pest's `POP` is two steps with one place.
+    let is_pop = matches!(body.items(), [Expr { kind: ExprKind::Stack(_), .. }, ..]);
+    (!is_pop).then_some(body)
+}
+
+/// The parts between which a row may end.
+fn steps(expr: &Expr) -> Vec<&Expr> {
+    match (&expr.kind, unwrapped(expr)) {
+        (ExprKind::Seq(items), _) => items.iter().flat_map(steps).collect(),
+        (_, Some(body)) => steps(body),
+        (_, None) => vec![expr],
     }
 }
 
@@ -137,13 +167,17 @@ fn choice(mut tracks: Vec<Track>) -> Track {
 }
 
 fn terminal(text: &str) -> Track {
-    Box::new(Terminal::new(visible(text).replace(' ', "␣")))
+    // A line break must not look like a backslash and an `n`.
+    if visible(text) != text {
+        return special(&text.replace('\\', "\\\\").replace(' ', "␣"));
+    }
+    Box::new(Terminal::new(text.replace(' ', "␣")))
 }
 
 /// What is neither a text nor a rule.
 fn special(text: &str) -> Track {
     let mut track = Terminal::new(visible(text));
-    track.attr("class".to_owned()).insert_entry("special".to_owned());
+    track.attr("data-kind".to_owned()).insert_entry("special".to_owned());
     Box::new(track)
 }
 
