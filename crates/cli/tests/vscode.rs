@@ -151,6 +151,15 @@ fn deep_and_wide_grammars() {
 }
 
 #[test]
+fn arguments_that_multiply_the_depth() {
+    let nest = |opener: &str, closer: &str| format!("{}x{}", opener.repeat(40), closer.repeat(40));
+    let (calls, groups) = (|rule| nest(&format!("{rule}<"), ">"), nest("(\"[\" ", " \"]\")+"));
+    let padding = "\"a\" ".repeat(20_000);
+    let rules = format!("all = g<\"1\"> {padding}; g<x> = {}; f<x> = {groups};", calls("f"));
+    assert_eq!(configuration("yard", &rules)["brackets"], json!([["[", "]"]]));
+}
+
+#[test]
 fn names_and_patterns_stay_text() {
     let (name, grammar) =
         ("A ${b} `c`.yard", r#"files "*.a.b" "\"x\"" "{a,b}[c]*" "d/*"; all = "1";"#);

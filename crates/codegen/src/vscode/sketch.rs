@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use langyard_grammar::ir::{Expr, ExprKind, Grammar, LayoutToken, Rule};
+use langyard_grammar::ir::{Expr, ExprKind, Grammar, LayoutToken, MAX_EXPR_DEPTH, Rule};
 use langyard_vm::plan::{Class, Stack, Wide};
 
 /// Calls are written out level by level, while the sketch stays within these.
 const MOST_LEVELS: usize = 6;
 const MOST_PARTS: usize = 600;
+const DEEPEST: usize = 3 * MAX_EXPR_DEPTH;
 /// A class this small is a choice of marks, such as `["']`.
 const MOST_MARKS: u32 = 3;
 
@@ -42,6 +43,7 @@ pub fn all<'g>(
         rules: by_name(grammar).collect(),
         tokens: lexer.into_iter().flat_map(by_name).collect(),
         parts_left: 0,
+        depth_left: DEEPEST,
     };
     let declared = [grammar].into_iter().chain(lexer).flat_map(by_name).map(|(_, it)| it);
     declared
@@ -79,6 +81,7 @@ struct Sketcher<'g> {
     rules: Rules<'g>,
     tokens: Rules<'g>,
     parts_left: usize,
+    depth_left: usize,
 }
 
 /// The rule in which an expression stands, and how it was called.
@@ -105,6 +108,13 @@ impl<'g> Sketcher<'g> {
     /// There is none if it would be too large.
     fn sketch(&mut self, expr: &'g Expr, call: &Call<'g, '_>) -> Option<Sketch<'g>> {
         self.parts_left = self.parts_left.checked_sub(1)?;
+        self.depth_left = self.depth_left.checked_sub(1)?;
+        let sketch = self.of_kind(expr, call);
+        self.depth_left += 1;
+        sketch
+    }
+
+    fn of_kind(&mut self, expr: &'g Expr, call: &Call<'g, '_>) -> Option<Sketch<'g>> {
         Some(match &expr.kind {
             _ if call.grammar.modules.is_foreign(expr.span) => Sketch::Choice(Vec::new()),
             ExprKind::Literal(literal) if literal.text.is_empty() => NOTHING,
