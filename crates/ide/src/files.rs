@@ -43,10 +43,12 @@ impl Files {
     /// Sets the editor's text, or with none closes the file. Returns the text before.
     pub fn set(&self, name: &str, source: Option<Arc<Source>>) -> Option<Arc<Source>> {
         let mut state = self.state();
-        state.asts.remove(name);
         match source {
             Some(source) => state.open.insert(name.to_owned(), source),
-            None => state.open.remove(name),
+            None => {
+                state.asts.remove(name);
+                state.open.remove(name)
+            }
         }
     }
 
@@ -73,7 +75,8 @@ impl Files {
             *state = State { open: std::mem::take(&mut state.open), ..State::default() };
         }
         state.saved_bytes += text.len();
-        let source = Arc::new(Source::new(name, text));
+        // Editors take a byte order mark off, so their columns do not count it.
+        let source = Arc::new(Source::new(name, text.strip_prefix('\u{feff}').unwrap_or(&text)));
         state.saved.insert(name.to_owned(), (stamp, source.clone()));
         Ok(source)
     }

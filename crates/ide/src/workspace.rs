@@ -8,8 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use langyard::{Diagnostic, Grammar, Host, Notation, Source, Span};
-use langyard_project::Project;
 use langyard_project::languages::findings;
+use langyard_project::{MANIFEST_NAMES, Project};
 
 use crate::files::{Files, Listing};
 use crate::grammars::{GrammarFile, Outlines};
@@ -60,11 +60,11 @@ impl Workspace {
     }
 
     /// Files may have come or gone.
-    pub fn look_again(&mut self) {
-        self.near_grammars.get_mut().clear();
+    pub fn look_again(&self) {
+        self.near_grammars.borrow_mut().clear();
     }
 
-    pub fn set_text(&mut self, source: Arc<Source>) {
+    pub fn set_text(&self, source: Arc<Source>) {
         if self.files.set(&source.name, Some(source.clone())).is_none() {
             self.look_again();
         }
@@ -80,6 +80,15 @@ impl Workspace {
     pub fn depends_on(&self, name: &str, other: &str) -> bool {
         Notation::of_file(other).is_some()
             || self.imported.get(name).is_some_and(|it| it.contains(other))
+    }
+
+    /// The same for a file that has come, gone or changed on disk. An import that was missing has
+    /// the extension of its importer.
+    pub fn depends_on_saved(&self, name: &str, other: &str) -> bool {
+        let path = Path::new(other);
+        self.depends_on(name, other)
+            || MANIFEST_NAMES.iter().any(|it| path.ends_with(it))
+            || self.imported.contains_key(name) && Path::new(name).extension() == path.extension()
     }
 
     pub fn diagnostics(&mut self, name: &str) -> Vec<Diagnostic> {

@@ -7,7 +7,7 @@ use gen_lsp_types::{
 use langyard::Span;
 use langyard_ide::{Location, fixes};
 
-use crate::documents::is_built_in;
+use crate::documents::{Document, is_built_in};
 use crate::lines::Lines;
 use crate::server::{Answer, Server};
 
@@ -31,9 +31,9 @@ impl Server<'_> {
     }
 
     fn findings(&mut self, uri: &Uri) -> Vec<langyard::Diagnostic> {
-        let name =
-            self.documents.open.get(uri).map(|it| it.name()).filter(|name| !is_built_in(name));
-        let mut found = name.map(|name| self.workspace.diagnostics(name)).unwrap_or_default();
+        let name = self.document(uri).ok().map(|it| it.name().to_owned());
+        let name = name.filter(|name| !is_built_in(name));
+        let mut found = name.map(|name| self.workspace.diagnostics(&name)).unwrap_or_default();
         if found.len() > MOST_DIAGNOSTICS {
             found.sort_by_key(|it| it.severity);
             found.truncate(MOST_DIAGNOSTICS);
@@ -73,11 +73,14 @@ impl Server<'_> {
         if params.context.only.is_some_and(|only| !only.contains(&CodeActionKind::QuickFix)) {
             return Ok(Vec::new());
         }
-        let (found, mut actions) = (self.findings(uri), Vec::new());
-        let lines = &self.document(uri)?.lines;
+        // Editors ask at each move of the cursor, which should not cost a check.
+        let fresh = self.due.contains(uri).then(|| self.findings(uri));
+        let Document { lines, published, .. } = self.document(uri)?;
+        let found = fresh.as_ref().or(published.as_ref().map(|(_, found)| found));
+        let mut actions = Vec::new();
         let asked = lines.span(params.range);
         let is_asked = |span: Span| span.start <= asked.end && asked.start <= span.end;
-        for diagnostic in &found {
+        for diagnostic in found.into_iter().flatten() {
             for (span, text) in
                 fixes(diagnostic).filter(|&(span, _)| is_asked(span) || is_asked(diagnostic.span))
             {

@@ -5,6 +5,7 @@
 //!
 //! This crate is internal to `langyard` and may change in any release.
 
+mod changes;
 mod client;
 mod diagnostics;
 mod documents;

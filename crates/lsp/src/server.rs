@@ -3,14 +3,9 @@
 use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::mpsc::TryRecvError;
 
-use gen_lsp_types::{
-    DidChangeTextDocumentParams, DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams,
-    DidOpenTextDocumentParams, TextDocumentPositionParams, Uri,
-};
-use langyard::{Notation, Source};
+use gen_lsp_types::{TextDocumentPositionParams, Uri};
 use langyard_ide::Workspace;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::Serialize;
@@ -29,9 +24,9 @@ pub struct Server<'a> {
     output: &'a mut dyn Write,
     stage: Stage,
     /// The documents whose diagnostics are due, the most urgent first.
-    due: VecDeque<Uri>,
+    pub due: VecDeque<Uri>,
     /// Whether a grammar has changed since the client was told to ask for colours again.
-    are_colours_stale: bool,
+    pub are_colours_stale: bool,
     requests_sent: i32,
 }
 
@@ -150,95 +145,12 @@ impl<'a> Server<'a> {
     }
 
     fn take(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+        if self.stage != Stage::Running {
+            return Ok(());
+        }
         match guarded(|| self.change(&method, params)) {
             Ok(message) => message.map_or(Ok(()), |message| self.send(message)),
             Err(Fault(_, why)) => self.log(format!("{method} is ignored: {why}")),
-        }
-    }
-
-    /// Returns what the client is to be sent at once.
-    fn change(&mut self, method: &str, params: Value) -> Answer<Option<Message>> {
-        match method {
-            _ if self.stage != Stage::Running => {}
-            "initialized"
-                if self.client.can("/workspace/didChangeWatchedFiles/dynamicRegistration") =>
-            {
-                let patterns = ["**/*.{yard,bnf,pest,ne}", "**/{langyard,cls}.json"];
-                let watchers = patterns.map(|pattern| json!({ "globPattern": pattern }));
-                let method = "workspace/didChangeWatchedFiles";
-                let wanted = json!({ "id": method, "method": method, "registerOptions": { "watchers": watchers } });
-                return Ok(Some(
-                    self.request("client/registerCapability", json!({ "registrations": [wanted] })),
-                ));
-            }
-            "textDocument/didOpen" => {
-                let opened = from_value::<DidOpenTextDocumentParams>(params)?.text_document;
-                let source = Arc::new(Source::new(name_of(&opened.uri), opened.text));
-                let lines = Lines::new(source, self.documents.encoding);
-                self.documents.open.insert(
-                    opened.uri.clone(),
-                    Document { version: opened.version, lines, published: None },
-                );
-                self.edited(opened.uri);
-            }
-            "textDocument/didChange" => {
-                // A change with a malformed range would pass for the whole text.
-                for range in
-                    params["contentChanges"].as_array().into_iter().flatten().map(|it| &it["range"])
-                {
-                    from_value::<Option<gen_lsp_types::Range>>(range.clone())?;
-                }
-                let DidChangeTextDocumentParams { text_document, content_changes } =
-                    from_value(params)?;
-                let (uri, encoding) =
-                    (text_document.text_document_identifier.uri, self.documents.encoding);
-                let document = self.documents.open.get_mut(&uri).ok_or_else(|| not_open(&uri))?;
-                document.apply(content_changes, encoding);
-                document.version = text_document.version;
-                self.edited(uri);
-            }
-            "textDocument/didClose" => {
-                let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
-                let closed = self.documents.open.remove(&uri).ok_or_else(|| not_open(&uri))?;
-                self.workspace.close(closed.name());
-                self.review(Some(closed.name()));
-                let cleared = json!({ "uri": uri, "diagnostics": [] });
-                return Ok(Some(
-                    Notification::new("textDocument/publishDiagnostics".to_owned(), cleared).into(),
-                ));
-            }
-            "workspace/didChangeWorkspaceFolders" => {
-                let event = from_value::<DidChangeWorkspaceFoldersParams>(params)?.event;
-                let folders = self.workspace.folders();
-                folders.retain(|folder| event.removed.iter().all(|it| *folder != name_of(&it.uri)));
-                folders.extend(event.added.iter().map(|it| name_of(&it.uri).into()));
-                self.review(None);
-            }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                self.workspace.look_again();
-                self.review(None);
-            }
-            _ => {}
-        }
-        Ok(None)
-    }
-
-    fn edited(&mut self, uri: Uri) {
-        let source = self.documents.open[&uri].lines.source.clone();
-        self.workspace.set_text(source.clone());
-        self.review(Some(&source.name));
-        self.due.retain(|other| *other != uri);
-        self.due.push_front(uri);
-    }
-
-    /// Makes the documents due that depend on a file, or with none, all.
-    fn review(&mut self, changed: Option<&str>) {
-        for (uri, document) in &self.documents.open {
-            let name = document.name();
-            if changed.is_none_or(|it| it != name && self.workspace.depends_on(name, it)) {
-                self.are_colours_stale |= Notation::of_file(name).is_none();
-                self.due.extend((!self.due.contains(uri)).then(|| uri.clone()));
-            }
         }
     }
 
@@ -264,7 +176,7 @@ impl<'a> Server<'a> {
         Ok(false)
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Message {
+    pub fn request(&mut self, method: &str, params: Value) -> Message {
         self.requests_sent = self.requests_sent.wrapping_add(1);
         Request::new(self.requests_sent.into(), method.to_owned(), params).into()
     }
@@ -281,7 +193,10 @@ impl<'a> Server<'a> {
     }
 
     pub fn document(&self, uri: &Uri) -> Answer<&Document> {
-        self.documents.open.get(uri).ok_or_else(|| not_open(uri))
+        let document = self.documents.open.get(uri).ok_or_else(|| not_open(uri))?;
+        // Through a link, one file can be open twice, with two texts.
+        self.workspace.set_text(document.lines.source.clone());
+        Ok(document)
     }
 
     /// The document, its name and the offset.
@@ -291,7 +206,7 @@ impl<'a> Server<'a> {
     }
 }
 
-fn not_open(uri: &Uri) -> Fault {
+pub fn not_open(uri: &Uri) -> Fault {
     Fault(ErrorCode::InvalidParams, format!("{uri} is not open"))
 }
 

@@ -132,3 +132,27 @@ fn a_client_that_can_watch_files_is_asked_to() {
     let asked = client.receive(|it| it["method"] == "client/registerCapability");
     assert_eq!(asked["params"]["registrations"][0]["method"], "workspace/didChangeWatchedFiles");
 }
+
+#[test]
+fn a_byte_order_mark_on_disk_is_no_column() {
+    let saved = [("m.clsx".to_owned(), "\u{feff}export const one = 1;".to_owned())];
+    let mut client = Client::start("utf-16", &[], &saved);
+    client.open("a.clsx", "from 'm' import one;");
+    let reply = client.ask("definition", "a.clsx", 17, json!({}));
+    assert_eq!(reply["result"]["range"]["start"]["character"], 13);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_can_be_open_twice_through_a_link() {
+    let mut client = Client::start("utf-16", &[], &[("a.clsx".to_owned(), String::new())]);
+    std::os::unix::fs::symlink("a.clsx", client.folder.join("b.clsx")).unwrap();
+    let files = [("a.clsx", "one"), ("b.clsx", "other")];
+    for (file, name) in files {
+        client.open(file, &format!("var {name} = 1;"));
+    }
+    for (file, name) in files {
+        let reply = client.ask("hover", file, 5, json!({}));
+        assert_eq!(reply["result"]["contents"]["value"], format!("variable {name}: Int"));
+    }
+}
