@@ -129,6 +129,12 @@ impl Languages {
         (all[name].latest.clone(), all[name].last_good.clone())
     }
 
+    /// Why a grammar would not load now. Nothing is kept of the try.
+    pub fn fault(&self, name: &str) -> Option<Error> {
+        let read = |path: &Path| Ok(self.files.read(&path.to_string_lossy())?.text.clone());
+        self.load_anew(name, &read).err()
+    }
+
     fn load_anew(
         &self,
         name: &str,

@@ -12,6 +12,7 @@ mod grammars;
 mod languages;
 mod programs;
 mod syntax;
+mod trial;
 mod workspace;
 
 pub use answers::*;

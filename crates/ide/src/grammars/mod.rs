@@ -1,8 +1,10 @@
 //! Grammar files: their faults, and how they name one another.
 
+mod completion;
 mod constructors;
 mod names;
 mod outline;
+mod rename;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -68,8 +70,8 @@ impl<'a> GrammarFile<'a> {
         found
     }
 
-    /// This file and all that bring it in, each with whether none brings in that.
-    fn with_users(&self) -> Vec<(String, bool)> {
+    /// Some files near this one and all that bring them in, each with whether none brings in that.
+    fn with_users(&self, files: &[&str]) -> Vec<(String, bool)> {
         let mut users: HashMap<String, Vec<&str>> = HashMap::new();
         let near = self.workspace.near_grammars(self.name());
         for name in near.iter() {
@@ -79,7 +81,7 @@ impl<'a> GrammarFile<'a> {
                 users.entry(target).or_default().push(name);
             }
         }
-        let (mut found, mut next) = (vec![self.name()], 0);
+        let (mut found, mut next) = (files.to_vec(), 0);
         let mut seen: HashSet<&str> = found.iter().copied().collect();
         while let Some(&name) = found.get(next) {
             found.extend(users.get(name).into_iter().flatten().filter(|it| seen.insert(it)));
@@ -88,14 +90,18 @@ impl<'a> GrammarFile<'a> {
         found.into_iter().map(|name| (name.to_owned(), !users.contains_key(name))).collect()
     }
 
+    /// The grammars that these files are checked as parts of.
+    fn roots(&self, files: &[&str]) -> Vec<String> {
+        let outermost = self.with_users(files).into_iter().filter(|&(_, is_root)| is_root);
+        let roots: Vec<String> = outermost.map(|(name, _)| name).take(MOST_USERS).collect();
+        if roots.is_empty() { vec![self.name().to_owned()] } else { roots }
+    }
+
     /// What `check` finds here. A module is checked as a part of the grammars that use it, since
     /// alone it may not be whole.
     pub fn findings(&self) -> Vec<Diagnostic> {
-        let mut roots: Vec<String> =
-            self.with_users().into_iter().filter(|it| it.1).map(|it| it.0).collect();
-        roots.extend(roots.is_empty().then(|| self.name().to_owned()));
         let mut found: Vec<Diagnostic> = Vec::new();
-        for root in roots.iter().take(MOST_USERS) {
+        for root in &self.roots(&[self.name()]) {
             let all = match self.workspace.languages.load(root).0 {
                 Ok(grammar) => grammar.warnings(),
                 Err(error) if error.diagnostics().is_empty() => {

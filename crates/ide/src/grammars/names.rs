@@ -1,26 +1,22 @@
 //! The names in a grammar: rules, parameters, labels and constructors.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use langyard::{Notation, Source, Span};
+use langyard::{Notation, Span};
 
 use super::outline::{Outline, Role, Rule, Word};
 use super::{BUNDLED, GrammarFile, constructors};
-use crate::syntax::word_at;
-use crate::{Category, Class, Completion, Completions, Hover, Location, Reference, Refusal};
+use crate::{Class, Hover, Location, Reference};
 
 /// A hover shows no more of a rule than this.
 const MOST_LINES: usize = 20;
 
 impl GrammarFile<'_> {
     /// The files whose rules this one may name. In nearley's notation, all see one another.
-    fn visible(&self) -> Vec<Self> {
+    pub(super) fn visible(&self) -> Vec<Self> {
         if self.outline.notation != Notation::Nearley {
             return self.with_modules();
         }
         let users = self
-            .with_users()
+            .with_users(&[self.name()])
             .into_iter()
             .rev()
             .filter_map(|(name, _)| Self::new(self.workspace, &name));
@@ -119,144 +115,10 @@ impl GrammarFile<'_> {
         let files = names.into_iter().filter_map(|it| Self::new(self.workspace, it));
         files.filter(|file| file.outline.source.text.contains(name) && owner(file) == own).collect()
     }
-
-    pub fn renamable(&self, offset: usize) -> Result<Span, Refusal> {
-        let word = self
-            .outline
-            .name_at(offset)
-            .filter(|it| it.role != Role::Path)
-            .ok_or("there is no name here")?;
-        let name = self.outline.text(word.span);
-        match self.definition(offset) {
-            _ if word.role == Role::Constructor => Ok(word.span),
-            Some(place) if !place.source.name.starts_with(BUNDLED) => Ok(word.span),
-            Some(place) => Err(format!("`{name}` belongs to the bundled `{}`", place.source.name)),
-            None => Err(format!("`{name}` has no definition that could be changed")),
-        }
-    }
-
-    pub fn rename(&self, offset: usize, new: &str) -> Result<Vec<Location>, Refusal> {
-        let (span, places) = (self.renamable(offset)?, self.references(offset, true));
-        let places: Vec<Location> = places.into_iter().map(|it| it.location).collect();
-        let word = self.outline.name_at(offset).ok_or("there is no name here")?;
-        let is_named = |outline: &Outline, it: &Word| outline.text(it.span) == new;
-        let is_taken = match word.role {
-            _ if self.outline.text(span) == new => false,
-            Role::Constructor if constructors::describe(new).is_none() => {
-                return Err(format!(
-                    "there is no constructor `{new}`: one can only take the place of another"
-                ));
-            }
-            Role::Constructor => false,
-            Role::Defined | Role::Used => {
-                let mut names: Vec<&str> =
-                    places.iter().map(|it| it.source.name.as_str()).collect();
-                names.dedup();
-                let users = names
-                    .into_iter()
-                    .filter_map(|it| Self::new(self.workspace, it))
-                    .flat_map(|it| it.with_users());
-                let mut files = users
-                    .filter_map(|(name, _)| Self::new(self.workspace, &name))
-                    .flat_map(|it| it.with_modules());
-                let may_clash =
-                    |it: &&Word| matches!(it.role, Role::Defined | Role::Used | Role::Parameter);
-                files.any(|Self { outline, .. }| {
-                    outline.words.iter().filter(may_clash).any(|it| is_named(&outline, it))
-                })
-            }
-            role => {
-                let is_label = |role| matches!(role, Role::Label | Role::Field);
-                let rivals = self
-                    .outline
-                    .beside(word)
-                    .iter()
-                    .filter(|it| is_label(it.role) == is_label(role));
-                rivals.into_iter().any(|it| is_named(&self.outline, it))
-            }
-        };
-        let renamed =
-            self.with_text(span, new).name_at(span.start).filter(|it| it.role == word.role);
-        match renamed {
-            _ if is_taken => Err(format!("`{new}` is taken")),
-            Some(it) if it.span == Span::new(span.start, span.start + new.len()) => Ok(places),
-            _ => Err(format!("`{new}` cannot be a name here")),
-        }
-    }
-
-    fn with_text(&self, span: Span, new: &str) -> Outline {
-        let text = &self.outline.source.text;
-        let source =
-            Source::new(self.name(), [&text[..span.start], new, &text[span.end..]].concat());
-        Outline::new(self.outline.notation, Arc::new(source))
-    }
-
-    pub fn completions(&self, offset: usize) -> Completions {
-        let span = word_at(&self.outline.source.text, offset);
-        let (filled, mut items) = (self.with_text(span, "x"), BTreeMap::new());
-        let plain = |text: &str, category| Completion {
-            text: text.to_owned(),
-            category,
-            detail: String::new(),
-            doc: String::new(),
-        };
-        let mut add = |item: Completion| _ = items.entry(item.text.clone()).or_insert(item);
-        if let Some(word) = filled.name_at(span.start).filter(|it| it.span.start == span.start) {
-            let locals = |role| {
-                filled
-                    .beside(word)
-                    .iter()
-                    .filter(move |it| it.role == role)
-                    .map(|it| filled.text(it.span))
-            };
-            match word.role {
-                Role::Field => {
-                    locals(Role::Label)
-                        .chain(["text"])
-                        .for_each(|it| add(plain(it, Some(Category::Field))));
-                    constructors::completions().for_each(add);
-                }
-                Role::Used
-                    if word.rule.is_none()
-                        && filled.notation == Notation::Yard
-                        && !in_precedence(&filled, word) =>
-                {
-                    DECLARATIONS.iter().for_each(|it| add(plain(it, None)));
-                }
-                Role::Used => {
-                    locals(Role::Parameter)
-                        .for_each(|it| add(plain(it, Some(Category::Parameter))));
-                    for Self { outline, .. } in self.visible() {
-                        for rule in &outline.rules {
-                            let (detail, doc) = describe(&outline, rule);
-                            add(Completion {
-                                detail,
-                                doc,
-                                ..plain(outline.text(rule.name), Some(Category::Function))
-                            });
-                        }
-                    }
-                }
-                _ => {}
-            }
-        }
-        Completions { typed: Span::new(span.start, offset), items: items.into_values().collect() }
-    }
-}
-
-/// The words with which a line of a `.yard` file can begin.
-const DECLARATIONS: [&str; 10] =
-    ["files", "layout", "precedence", "skip", "soft", "tight", "token", "use", "within", "word"];
-
-fn in_precedence(outline: &Outline, word: Word) -> bool {
-    let before = &outline.source.text[..word.span.start];
-    before[before.rfind(';').map_or(0, |it| it + 1)..]
-        .lines()
-        .any(|line| line.trim_start().starts_with("precedence"))
 }
 
 /// The text of a rule, and the comments right above it.
-fn describe(outline: &Outline, rule: &Rule) -> (String, String) {
+pub fn describe(outline: &Outline, rule: &Rule) -> (String, String) {
     let mut lines: Vec<&str> = outline.text(rule.span).lines().take(MOST_LINES + 1).collect();
     lines.iter_mut().skip(MOST_LINES).for_each(|line| *line = "    …");
     let (mut doc, mut end) = (Vec::new(), rule.span.start);

@@ -4,7 +4,7 @@
 //! that accepts any text. They share the names of their tokens.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -95,7 +95,7 @@ impl Outline {
             else {
                 continue;
             };
-            let parameters: std::collections::HashSet<&str> =
+            let parameters: HashSet<&str> =
                 own.iter().filter(|it| it.role == Role::Parameter).map(text).collect();
             for word in own {
                 // In nearley's notation, a parameter is `$name`.
@@ -113,6 +113,13 @@ impl Outline {
         }
         drop(tree);
         Self { source, notation, words, rules, defined }
+    }
+
+    /// That of the text with `new` in place of `span`.
+    pub fn with_text(&self, span: Span, new: &str) -> Self {
+        let Source { name, text, .. } = &*self.source;
+        let text = [&text[..span.start], new, &text[span.end..]].concat();
+        Self::new(self.notation, Arc::new(Source::new(name, text)))
     }
 
     pub fn text(&self, span: Span) -> &str {

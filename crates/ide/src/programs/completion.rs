@@ -9,7 +9,7 @@ use langyard_ast::{Kind, NodeId};
 use super::docs::Docs;
 use super::hover::describe;
 use super::{Program, name_at, names};
-use crate::syntax::{self, line_start, word_at};
+use crate::syntax::{self, line_end, line_start, word_at};
 use crate::{Category, Completion, Completions};
 
 /// With more offers than this, only those that begin as the typed word does get their docs.
@@ -73,8 +73,7 @@ impl Program<'_> {
 fn in_scope<'a>(survey: &mut Survey<'a>, name: NodeId, start: usize) -> Offers<'a> {
     let (ast, parent) = (survey.ast(), survey.parent(name));
     let text = &ast.source().text;
-    let line = line_start(text, start)
-        ..text[start..].find(['\n', '\r']).map_or(text.len(), |it| start + it);
+    let line = line_start(text, start)..line_end(text, start);
     let is_damaged_before =
         |end: usize| ast.damage().iter().any(|it| line.start <= it.end && it.start <= end);
     let is_type = ast.kind(parent) == Kind::NamedType;

@@ -96,8 +96,10 @@ fn call_around(ast: &Ast, node: NodeId, offset: usize) -> Option<(NodeId, &[Node
 /// One line, in no language's syntax: `function add(a: Int, b: Int) -> Int`.
 pub fn describe<'a>(survey: &mut Survey<'a>, name: &str, meaning: &Meaning<'a>) -> String {
     let (category, shown) = (meaning.category, survey.show_type(meaning));
-    let heading =
-        format!("{} {name}", format!("{category:?}").replace("TypeP", "type p").to_lowercase());
+    let heading = match category {
+        Category::TypeParameter => format!("type parameter {name}"),
+        _ => format!("{} {name}", format!("{category:?}").to_lowercase()),
+    };
     let written = |Place { ast, declaration, .. }: Place<'_>| {
         let (joint, part) = match ast.view(declaration) {
             View::Alias { annotation, .. } => ("=", annotation),

@@ -31,6 +31,10 @@ pub fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind(['\n', '\r']).map_or(0, |at| at + 1)
 }
 
+pub fn line_end(text: &str, offset: usize) -> usize {
+    text[offset..].find(['\n', '\r']).map_or(text.len(), |at| offset + at)
+}
+
 /// The keywords that fit in place of the word at `offset`, and whether a name may.
 pub fn keywords(grammar: &Grammar, text: &str, offset: usize) -> (Completions, bool) {
     let typed = Span::new(word_at(text, offset).start, offset);

@@ -85,6 +85,21 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// All that a `Name` may stand for, where the run decides: a member of each type of a union, or
+    /// variables that may not be declared yet.
+    pub fn alternatives(&mut self, name: NodeId) -> Vec<Meaning<'a>> {
+        let (ast, resolution) = (self.ast(), self.checker.resolution);
+        match ast.view(self.parent(name)) {
+            View::Member { object, name: own } if own == name => {
+                let mut kinds = self.checker.types.members(self.noted(name));
+                kinds.retain(|&kind| self.checker.member(kind, ast.name(name)).is_some());
+                let member = |kind| self.member(Some(object), kind, ast.name(name));
+                kinds.into_iter().filter_map(member).collect()
+            }
+            _ => resolution.lookup(name).0.iter().map(|it| self.variable(it.variable)).collect(),
+        }
+    }
+
     pub(super) fn global(&mut self, index: usize) -> Meaning<'a> {
         let environment = self.checker.environment;
         let value = self.checker.read(environment.global_type(index));

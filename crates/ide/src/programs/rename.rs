@@ -1,0 +1,98 @@
+//! Giving something another name, unless that might change what the program does.
+
+use langyard::{Span, internals};
+use langyard_ast::{Kind, Setting};
+
+use super::Program;
+use super::doubts::Doubts;
+use super::references::Subject;
+use crate::files::MOST_ENTRIES;
+use crate::trial::{Trial, files_of};
+use crate::{Category, Location, Refusal};
+
+#[derive(Default)]
+struct Faults {
+    syntax: usize,
+    all: usize,
+}
+
+impl Program<'_> {
+    pub fn renamable(&self, offset: usize) -> Result<Span, Refusal> {
+        self.renamed(offset).map(|subject| subject.span)
+    }
+
+    pub fn rename(&self, offset: usize, new: &str) -> Result<Vec<Location>, Refusal> {
+        let subject = self.renamed(offset)?;
+        self.refuse_special(&subject, new)?;
+        let (mut found, mut doubts) = (Vec::new(), Doubts::new(&subject));
+        let is_complete = self.search(&subject, |survey| {
+            found.extend(subject.references(survey));
+            doubts.look_at(survey);
+        });
+        if !is_complete {
+            return Err(format!("a folder has more than {MOST_ENTRIES} files"));
+        }
+        doubts.refusal().map_or(Ok(()), Err)?;
+        if !found.iter().any(|it| it.is_declaration) {
+            return Err(format!("`{}` is declared in a file outside the workspace", subject.name));
+        }
+        let places: Vec<Location> = found.into_iter().map(|it| it.location).collect();
+        self.try_out(&subject, &places, new).map(|()| places)
+    }
+
+    fn renamed(&self, offset: usize) -> Result<Subject, Refusal> {
+        let subject = self.subject(offset).ok_or("there is no declared name here")?;
+        if subject.declared.as_ref().is_none_or(|it| it.text() != subject.name) {
+            return Err(format!("`{}` has no declaration that could be changed", subject.name));
+        }
+        self.refuse_special(&subject, &subject.name).map(|()| subject)
+    }
+
+    /// Entry points, constructors and the methods of operators are called where nothing names them.
+    fn refuse_special(&self, subject: &Subject, name: &str) -> Result<(), Refusal> {
+        let runs_main = internals::inside(&self.ast).has(Setting::RunsMain);
+        let is_special = match (subject.category, subject.owner) {
+            (Category::Method, Some(Kind::Class)) => name == "main" || name.starts_with("__"),
+            (Category::Function, Some(Kind::Program)) => name == "main" && runs_main,
+            _ => false,
+        };
+        match is_special {
+            true => Err(format!("the language itself calls `{name}` by that name")),
+            false => Ok(()),
+        }
+    }
+
+    /// With the new name, the same places and no others must name the subject.
+    fn try_out(&self, subject: &Subject, places: &[Location], new: &str) -> Result<(), Refusal> {
+        let invalid = || format!("`{new}` cannot be a name here");
+        let before = self.faults(places);
+        let trial = Trial::begin(&self.workspace.files, places, new);
+        let after = self.faults(places);
+        let asked = places.iter().position(|it| it.key() == (&*self.source.name, subject.span));
+        let start = trial.moved[asked.ok_or_else(invalid)?].span.start;
+        let found = self.anew(&self.source.name).ok_or_else(invalid)?.references(start, true);
+        if after.syntax > before.syntax || found.first().is_none_or(|it| it.location.text() != new)
+        {
+            return Err(invalid());
+        }
+        let keys = found.iter().map(|it| it.location.key());
+        match after.all <= before.all && keys.eq(trial.moved.iter().map(Location::key)) {
+            true => Ok(()),
+            false => Err(format!("`{new}` is taken, so the program would change its meaning")),
+        }
+    }
+
+    fn faults(&self, places: &[Location]) -> Faults {
+        let mut faults = Faults::default();
+        for program in files_of(places).into_iter().filter_map(|name| self.anew(name)) {
+            faults.syntax += internals::inside(&program.ast).damage().len();
+            faults.all += program.check().0.iter().filter(|it| it.is_error()).count();
+        }
+        faults
+    }
+
+    /// A file of the same language, as it is now.
+    fn anew(&self, name: &str) -> Option<Self> {
+        Self::new(self.workspace, self.grammar.clone(), name)
+    }
+}
