@@ -44,9 +44,7 @@ impl<'a> Doubts<'a> {
         let unclear = namesakes().find_map(|it| Some((ast.span(it), doubt(survey, subject, it)?)));
         let damaged = || Some((damage(ast, &subject.name)?, "has a syntax error: mend that first"));
         self.first = unclear.or_else(damaged).map(refusal);
-        if subject.owner == Some(Kind::Namespace)
-            || subject.is_shared && !is_member(subject.category)
-        {
+        if subject.is_shared && !is_member(subject.category) {
             let loose = namesakes().find(|&it| {
                 is_access(survey, it) && survey.meaning(it).is_none_or(|it| it.declared.is_none())
             });

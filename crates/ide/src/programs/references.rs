@@ -66,13 +66,18 @@ impl Program<'_> {
         self.survey(|survey| {
             let (name, span) = name_at(survey.ast(), offset)?;
             let Meaning { category, named_after, .. } = survey.meaning(name)?;
+            let owner = named_after.and_then(owner);
+            // An object or a namespace can reach another file without being exported.
+            let can_travel = is_member(category) || owner == Some(Kind::Namespace);
             Some(Subject {
                 name: survey.ast().name(name).to_owned(),
                 span,
                 category,
                 declared: named_after.map(location),
-                owner: named_after.and_then(owner),
-                is_shared: named_after.is_some_and(|it| is_member(category) || is_exported(it)),
+                owner,
+                is_shared: named_after.is_some_and(|it| {
+                    can_travel || it.ast.exports().any(|export| export == it.declaration)
+                }),
             })
         })
     }
@@ -107,14 +112,6 @@ fn owner(Place { ast, declaration, .. }: Place<'_>) -> Option<Kind> {
     let around =
         later.find(|&it| ast.first_inside(it) <= declaration && ast.unmodified(it).0 == it)?;
     Some(ast.kind(around))
-}
-
-fn is_exported(Place { ast, declaration, .. }: Place<'_>) -> bool {
-    ast.exports().any(|export| {
-        export == declaration
-            || ast.kind(export) == Kind::Namespace
-                && (ast.first_inside(export)..export).contains(&declaration)
-    })
 }
 
 /// Markup repeats its tag at the end, where the AST has no node for it.

@@ -227,11 +227,12 @@ impl<'a> Survey<'a> {
             return self.checker.export(module, name);
         }
         let ast = self.checker.ast_of(container);
-        let mut declarations = ast.children(container.node).map(|it| ast.unmodified(it).0);
-        let node = declarations.find(|&it| {
-            Category::of(ast, it, false).is_some()
-                && ast.name_of(it).is_some_and(|it| ast.name(it) == name)
-        })?;
+        let table = self.namespaces.entry(container).or_insert_with(|| {
+            let parts = ast.children(container.node).map(|it| ast.unmodified(it).0);
+            let declarations = parts.filter(|&it| Category::of(ast, it, false).is_some());
+            declarations.filter_map(|it| Some((ast.name(ast.name_of(it)?), it))).collect()
+        });
+        let node = *table.get(name)?;
         Some(Declared { node, kind: ast.kind(node), ..container })
     }
 

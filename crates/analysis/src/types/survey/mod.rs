@@ -7,6 +7,8 @@ mod meanings;
 mod offers;
 mod signatures;
 
+use std::collections::HashMap;
+
 use langyard_ast::{Ast, NodeId};
 
 use super::Checker;
@@ -24,6 +26,8 @@ pub struct Survey<'a> {
     checker: Checker<'a>,
     /// By node. The root is its own.
     parents: Vec<NodeId>,
+    /// What each namespace that was asked about declares.
+    namespaces: HashMap<Declared, HashMap<&'a str, NodeId>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,7 +85,7 @@ pub fn survey<T>(
     for parent in ast.subtree(ast.root()) {
         ast.children(parent).for_each(|child| parents[child.index()] = parent);
     }
-    ask(&mut Survey { checker, parents })
+    ask(&mut Survey { checker, parents, namespaces: HashMap::new() })
 }
 
 impl<'a> Survey<'a> {
