@@ -18,6 +18,7 @@ mod maptype;
 mod new;
 mod packages;
 mod parse;
+mod play;
 mod program;
 mod repl;
 mod run;
@@ -35,8 +36,8 @@ use args::{Cli, Command, RunnerCli};
 use console::{Console, Failure, Status};
 
 /// What serves the author of a grammar, and not the users of one language.
-const FOR_AUTHORS: [&str; 8] =
-    ["diagram", "generate", "parse", "tokens", "test", "sample", "trace", "convert"];
+const FOR_AUTHORS: [&str; 9] =
+    ["diagram", "play", "generate", "parse", "tokens", "test", "sample", "trace", "convert"];
 
 pub fn langyard() -> ExitCode {
     let cli = Cli::parse();
@@ -113,6 +114,7 @@ fn dispatch(console: Console, out: &mut impl Write, command: &Command) -> Result
         Command::Trace(args) => trace::run(console, out, args),
         Command::Convert(args) => convert::run(console, out, args),
         Command::Diagram(args) => diagram::run(console, out, args),
+        Command::Play(args) => play::run(console, out, args),
         Command::Generate(args) => generate::run(console, out, args),
         Command::Reserved(_) => {
             Err(console.unable("this command is reserved, and does nothing yet").into())

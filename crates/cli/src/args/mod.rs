@@ -100,6 +100,9 @@ pub enum Command {
         after_help = "Examples:\n  langyard diagram query.yard -o query.html\n  langyard diagram -g json --format svg -o diagrams"
     )]
     Diagram(DiagramArgs),
+    /// Try a grammar in the browser, as you type
+    #[command(after_help = "Examples:\n  langyard play\n  langyard play query.yard people.query")]
+    Play(crate::play::PlayArgs),
     #[command(name = "init", aliases = ["fmt", "tree"], hide = true)]
     Reserved(Ignored),
 }

@@ -1,0 +1,90 @@
+//! `langyard play`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use langyard::Grammar;
+use langyard_playground::{Example, File, GrammarFiles, MAX_TEXT_BYTES, Server};
+
+use crate::console::{Console, Failure, Messages, Status};
+use crate::grammars::{self, Grammars, is_grammar_file};
+use crate::input;
+
+#[derive(Args)]
+pub struct PlayArgs {
+    /// A grammar, inputs, or a grammar and then its inputs [default: the bundled examples]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A `.yard`, `.bnf`, `.pest`, `.ne` or saved `.json` file, or a bundled language [default: by each input's name]
+    #[arg(short, long)]
+    grammar: Option<PathBuf>,
+    /// A `.yard` file with the tokens for a `.ne` grammar that has a `@lexer`
+    #[arg(long, value_name = "FILE")]
+    tokens: Option<PathBuf>,
+    /// The port on 127.0.0.1 [default: a free one]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Only print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+pub fn run(console: Console, out: &mut impl Write, args: &PlayArgs) -> Result<Status, Failure> {
+    let (examples, port) = (examples(console, args)?, args.port.unwrap_or(0));
+    let server = Server::bind(port, examples)
+        .map_err(|error| console.unable(format!("cannot listen on port {port}: {error}")))?;
+    let url = server.url();
+    writeln!(out, "The playground is at {url} until you press Ctrl-C")?;
+    out.flush()?;
+    if !args.no_open && open::that_detached(&url).is_err() {
+        writeln!(out, "No browser could be started, so open that address yourself")?;
+        out.flush()?;
+    }
+    server.run().map_err(|error| console.unable(format!("the server has failed: {error}")))?;
+    Ok(Status::Success)
+}
+
+fn examples(console: Console, args: &PlayArgs) -> Result<Vec<Example>, Messages> {
+    let (named, inputs) = match args.files.split_first() {
+        Some((first, rest)) if args.grammar.is_none() && is_grammar_file(first) => {
+            (Some(first), rest)
+        }
+        _ => (args.grammar.as_ref(), args.files.as_slice()),
+    };
+    let mut named = named.map(|path| grammar_files(console, path)).transpose()?;
+    if let Some(tokens) = &args.tokens {
+        let grammar = named.ok_or_else(|| console.unable("`--tokens` needs a `.ne` grammar"))?;
+        named = Some(grammar.with_tokens(grammar_files(console, tokens)?));
+    }
+    if inputs.is_empty() {
+        return Ok(named.into_iter().map(Example::of_grammar).collect());
+    }
+    let mut known = Grammars::plain(console, None)?;
+    let example = |path: &PathBuf| {
+        let grammar = match &named {
+            Some(grammar) => grammar.clone(),
+            None => GrammarFiles::of(&known.for_file(path)?),
+        };
+        Ok(Example::new(grammar, read(console, path)?))
+    };
+    inputs.iter().map(example).collect()
+}
+
+/// A file is taken with its faults, since the playground is a place to mend them.
+fn grammar_files(console: Console, path: &Path) -> Result<GrammarFiles, Messages> {
+    if path.to_str().and_then(Grammar::bundled).is_some() || !path.exists() {
+        return Ok(GrammarFiles::of(&grammars::load(console, path, None)?));
+    }
+    Ok(GrammarFiles::in_folder(read(console, path)?, path.parent().unwrap_or(path)))
+}
+
+fn read(console: Console, path: &Path) -> Result<File, Messages> {
+    let (name, text) =
+        (input::name(path).into_owned(), input::read(console, path, Status::Unable)?);
+    if text.len() > MAX_TEXT_BYTES {
+        let limit = MAX_TEXT_BYTES >> 20;
+        return Err(console.unable(format!("{name} is too large: the limit here is {limit} MiB")));
+    }
+    Ok(File { name, text })
+}

@@ -1,0 +1,100 @@
+//! What the page offers to start from.
+
+use langyard::Grammar;
+use langyard_grammar::files::BUNDLED;
+use serde::Serialize;
+
+use crate::grammar_files::{File, GrammarFiles, Texts};
+
+macro_rules! samples {
+    ($($name:literal),+) => { [$(($name, include_str!(concat!("../samples/", $name)))),+] };
+}
+
+/// A small grammar in each notation, with an input.
+const STARTERS: [[(&str, &str); 2]; 4] = [
+    samples!["rules.yard", "seats.rules"],
+    samples!["settings.pest", "server.settings"],
+    samples!["links.bnf", "search.links"],
+    samples!["sentences.ne", "fox.sentences"],
+];
+
+/// Each bundled language takes the first of these that suits it.
+const INPUTS: [(&str, &str); 9] = samples![
+    "shapes.clsx",
+    "shapes.clsi",
+    "planets.json",
+    "powers.mini",
+    "primes.py",
+    "server.toml",
+    "interest.wist",
+    "postage.wist",
+    "sum.wist"
+];
+
+const RANDOM_INPUT_BYTES: usize = 200;
+
+#[derive(Serialize)]
+pub struct Example {
+    title: String,
+    texts: Texts,
+}
+
+#[derive(Serialize)]
+pub struct Group {
+    title: &'static str,
+    examples: Vec<Example>,
+}
+
+impl Example {
+    pub fn new(grammar: GrammarFiles, input: File) -> Self {
+        Self { title: input.name.clone(), texts: Texts { grammar, input } }
+    }
+
+    /// The input is one that comes with the playground, or else a random one.
+    pub fn of_grammar(grammar: GrammarFiles) -> Self {
+        let loaded = grammar.load().ok();
+        let input = loaded.as_ref().and_then(suitable_input).unwrap_or_else(|| {
+            let text = loaded.and_then(|it| it.sample(0, RANDOM_INPUT_BYTES));
+            file(("input", &text.unwrap_or_default()))
+        });
+        Self { title: grammar.name().to_owned(), texts: Texts { grammar, input } }
+    }
+}
+
+pub fn groups(named: Vec<Example>) -> [Group; 3] {
+    let starter = |[grammar, input]: [(&str, &str); 2]| Example {
+        title: grammar.0.to_owned(),
+        ..Example::new(GrammarFiles::single(file(grammar)), file(input))
+    };
+    [
+        Group { title: "Your files", examples: named },
+        Group { title: "Notations", examples: STARTERS.map(starter).into() },
+        Group { title: "Bundled languages", examples: bundled() },
+    ]
+}
+
+fn bundled() -> Vec<Example> {
+    let mut examples: Vec<Example> = Vec::new();
+    for name in Grammar::bundled_names() {
+        let grammar = Grammar::bundled(name).map(GrammarFiles::of);
+        // One grammar may have two names.
+        let grammar = grammar.filter(|it| examples.iter().all(|other| other.texts.grammar != *it));
+        let example = |it| Example { title: name.to_owned(), ..Example::of_grammar(it) };
+        examples.extend(grammar.map(example));
+    }
+    examples
+}
+
+/// A grammar of the user's may well accept anything, and so gets none of these.
+fn suitable_input(grammar: &Grammar) -> Option<File> {
+    let is_bundled = grammar.sources().all(|it| it.name.starts_with(BUNDLED));
+    let suits = |(name, text): &(&str, &str)| {
+        (grammar.is_for_file(name) || grammar.file_patterns().next().is_none())
+            && grammar.parse(text).errors().is_empty()
+    };
+    INPUTS.into_iter().filter(|_| is_bundled).find(suits).map(file)
+}
+
+fn file((name, text): (&str, &str)) -> File {
+    File { name: name.to_owned(), text: text.to_owned() }
+}

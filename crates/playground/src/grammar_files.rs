@@ -1,0 +1,122 @@
+//! A grammar as the page has it: a list of texts, which is loaded without the file system.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use langyard::{Diagnostic, Error, Grammar, Loader, Module, Notation, Source};
+use langyard_grammar::files::Files;
+use serde::{Deserialize, Serialize};
+
+use crate::MAX_TEXT_BYTES;
+
+/// As many as one grammar may have.
+const MAX_FILES: usize = 1_000;
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GrammarFiles {
+    /// The grammar, and then the modules that it may use beside the bundled ones.
+    pub(crate) files: Vec<File>,
+    /// The name of the file that has the tokens of a nearley grammar.
+    tokens: Option<String>,
+}
+
+/// All that can be edited on the page.
+#[derive(Serialize, Deserialize)]
+pub struct Texts {
+    pub grammar: GrammarFiles,
+    pub input: File,
+}
+
+/// Most requests change only the input, and need not compile the grammar again.
+#[derive(Default)]
+pub struct LastGrammar(Mutex<Option<Arc<Loaded>>>);
+
+pub struct Loaded {
+    files: GrammarFiles,
+    pub grammar: Result<Grammar, Error>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl GrammarFiles {
+    pub fn of(grammar: &Grammar) -> Self {
+        Self::from_sources(grammar.sources())
+    }
+
+    /// `root` with the modules that it names, which are read now, starting from `folder`.
+    pub fn in_folder(root: File, folder: &Path) -> Self {
+        if let Ok(grammar) = Loader::new().folder(folder).load(&root.name, &root.text) {
+            return Self::of(&grammar);
+        }
+        // A faulty grammar cannot tell its modules, so each quoted name of a grammar counts as one.
+        let mut sources = vec![Source::new(root.name, root.text)];
+        let mut finder = Files::new(&sources[0], Some(folder), Vec::new());
+        for index in 0..MAX_FILES {
+            let Some(user) = sources.get(index).cloned() else { break };
+            let paths = user.text.split('"').filter(|path| Notation::of_file(path).is_some());
+            for module in paths.filter_map(|path| finder.find(path, &user).ok()) {
+                if sources.iter().all(|known| known.name != module.name) {
+                    sources.push(module);
+                }
+            }
+        }
+        Self::from_sources(sources.iter())
+    }
+
+    #[must_use]
+    pub fn with_tokens(mut self, tokens: Self) -> Self {
+        self.tokens = tokens.files.first().map(|root| root.name.clone());
+        self.files.extend(tokens.files);
+        self
+    }
+
+    pub(crate) fn single(file: File) -> Self {
+        Self { files: vec![file], tokens: None }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.files.first().map_or("", |root| &root.name)
+    }
+
+    /// The loader is given no folder, so no `use` can read a file.
+    pub(crate) fn load(&self) -> Result<Grammar, Error> {
+        let root = self.files.first().ok_or_else(|| Error::new("there is no grammar"))?;
+        let modules = self.files.iter().map(|file| Module::new(&file.name, &file.text));
+        let mut loader = modules.fold(Loader::new(), Loader::module);
+        if let Some(file) = self.files.iter().find(|it| Some(&it.name) == self.tokens.as_ref()) {
+            let tokens = loader.load(&file.name, &file.text)?;
+            loader = loader.tokens(&tokens);
+        }
+        loader.load(&root.name, &root.text)
+    }
+
+    fn from_sources<'a>(sources: impl Iterator<Item = &'a Source>) -> Self {
+        let file = |it: &Source| File { name: it.name.clone(), text: it.text.clone() };
+        Self { files: sources.map(file).collect(), tokens: None }
+    }
+}
+
+impl Texts {
+    pub fn are_too_large(&self) -> bool {
+        let files = &self.grammar.files;
+        let grammar_bytes: usize = files.iter().map(|file| file.text.len()).sum();
+        files.len() > MAX_FILES || grammar_bytes.max(self.input.text.len()) > MAX_TEXT_BYTES
+    }
+}
+
+impl LastGrammar {
+    pub fn load(&self, files: &GrammarFiles) -> Arc<Loaded> {
+        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = last().clone().filter(|loaded| loaded.files == *files);
+        known.unwrap_or_else(|| {
+            let grammar = files.load();
+            let warnings = grammar.as_ref().map(Grammar::warnings).unwrap_or_default();
+            last().insert(Arc::new(Loaded { files: files.clone(), grammar, warnings })).clone()
+        })
+    }
+}

@@ -1,0 +1,102 @@
+// The tabs, and what the open one shows.
+
+import { DiagramsView } from "./diagrams";
+import { counted, element, find } from "./dom";
+import { OutlineView, type Pointing } from "./outline";
+import { type Reading, type Run, TABS, type Tab, type Texts, run } from "./protocol";
+
+export class Results {
+    tab: Tab = "tree";
+    private readonly panel = find("#panel");
+    private readonly summary = find("#summary");
+    private readonly diagrams = new DiagramsView();
+    private outline: OutlineView | undefined;
+    private running: AbortController | undefined;
+
+    constructor(
+        private readonly editor: Pointing,
+        onSwitch: () => void,
+    ) {
+        const open = (tab: Tab): void => {
+            find(`#${tab}`).focus();
+            if (tab === this.tab) return;
+            this.tab = tab;
+            this.clear();
+            onSwitch();
+        };
+        TABS.forEach((tab, index) => {
+            const button = find(`#${tab}`);
+            button.onclick = () => open(tab);
+            button.onkeydown = (event) => {
+                const next = { ArrowLeft: index - 1, ArrowRight: (index + 1) % TABS.length, Home: 0, End: -1 }[event.key];
+                if (next !== undefined && !event.altKey) open(TABS.at(next) ?? tab);
+            };
+        });
+        this.clear();
+    }
+
+    clear(): void {
+        for (const tab of TABS) {
+            Object.assign(find(`#${tab}`), { ariaSelected: String(tab === this.tab), tabIndex: tab === this.tab ? 0 : -1 });
+        }
+        this.panel.setAttribute("aria-labelledby", this.tab);
+        this.outdate();
+        this.outline = undefined;
+        this.panel.replaceChildren();
+        this.summary.textContent = "";
+    }
+
+    /** The texts have changed. */
+    outdate(): void {
+        this.outline?.outdate();
+        this.running?.abort();
+    }
+
+    reveal(offset: number): void {
+        this.outline?.reveal(offset);
+    }
+
+    show(reading: Reading | null, texts: Texts): void {
+        // What was there stays, faded, so that the panel does not flicker while a rule is being typed.
+        this.panel.classList.toggle("stale", !reading);
+        if (!reading) {
+            this.summary.textContent = "The grammar has errors";
+        } else if (reading.outline) {
+            this.outline ??= new OutlineView(reading.outline, texts.input.text, this.editor);
+            this.outline.dom.ariaLabel = find(`#${this.tab}`).textContent;
+            this.present(this.outline.dom, counted(reading.outline.depth.length, this.tab === "tokens" ? "token" : "node"));
+            this.outline.update(reading.outline, texts.input.text);
+        } else if (reading.diagrams !== null) {
+            this.present(this.diagrams.dom, counted(this.diagrams.update(reading.diagrams), "rule"));
+        } else if (!reading.hasActions) {
+            this.explain("This grammar has no actions, so there is no AST and nothing to run. In a .yard grammar, an action follows =>.");
+        } else if (this.tab === "output") {
+            void this.run(texts);
+        } else {
+            this.explain("No AST could be built.");
+        }
+    }
+
+    /** The next analysis does not wait for this, since a program may take until its limit. */
+    private async run(texts: Texts): Promise<void> {
+        const { signal } = (this.running = new AbortController());
+        this.summary.textContent = "Running…";
+        this.panel.classList.add("stale");
+        const failed = (why: Error): Run => ({ output: "", status: null, error: why.message });
+        const { output, status, error } = await run(texts, signal).catch(failed);
+        if (signal.aborted) return;
+        const parts = [element("samp", {}, output), element("samp", { className: "error" }, error ?? "")];
+        this.panel.classList.remove("stale");
+        this.present(element("pre", { className: "output", tabIndex: 0 }, ...parts), status === null ? "Failed" : `Ended with status ${status}`);
+    }
+
+    private explain(why: string): void {
+        this.present(element("p", { className: "notice" }, why), "");
+    }
+
+    private present(view: HTMLElement, summary: string): void {
+        // Putting it in again would lose its focus and its scrolling.
+        if (view.parentElement !== this.panel) this.panel.replaceChildren(view);
+        this.summary.textContent = summary;
+    }
+}

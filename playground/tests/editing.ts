@@ -1,0 +1,84 @@
+// Examples, files, and what is marked in the editors.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { serve, visit } from "./harness";
+
+test("every example is sound, and has a tree", async (context) => {
+    const user = await visit(context, await serve(context));
+    const titles = await user.page.locator("#examples option").allTextContents();
+    for (const title of ["rules.yard", "settings.pest", "links.bnf", "sentences.ne", "cls", "json", "mini", "python", "toml", "wist"]) {
+        assert(titles.includes(title), title);
+    }
+    for (const title of titles) {
+        await user.choose(title);
+        assert.deepEqual(await user.read("[role=status]"), ["No problems", "No problems"], title);
+        assert.notDeepEqual(await user.read("#input select"), ["input"], `${title} has only a random input`);
+        assert((await user.read(".row")).length > 3, title);
+    }
+});
+
+test("errors are marked while typing, also after characters of several bytes", async (context) => {
+    const user = await visit(context, await serve(context));
+    await user.write("Input", 'let seats = 1 say "é😀", sets');
+    assert.deepEqual(await user.read("#input .cm-lintRange-error"), ["sets"]);
+    assert.match((await user.read("#input .problems li")).join(), /1:25 `sets` is not declared/);
+    await user.press("ArrowLeft", "ArrowLeft", "a");
+    assert.deepEqual(await user.read("#input .cm-lintRange-error"), []);
+    assert.deepEqual(await user.read("#input .colour-keyword"), ["let", "say"]);
+    assert.deepEqual(await user.read("#input .colour-string"), ['"é😀"']);
+
+    await user.write("Grammar", '// 😀\nstart = "a" nothing;');
+    assert.deepEqual(await user.read("#grammar .cm-lintRange-error"), ["nothing"]);
+    assert.deepEqual(await user.read("#grammar .colour-comment"), ["// 😀"]);
+    assert.deepEqual(await user.read("#summary"), ["The grammar has errors"]);
+});
+
+test("edits outlast a reload and another example, until they are reset", async (context) => {
+    const user = await visit(context, await serve(context));
+    await user.write("Input", "say 42");
+    await user.choose("json");
+    await user.page.reload();
+    await user.settle();
+    assert.deepEqual(await user.read("#input select"), ["planets.json"]);
+    await user.choose("rules.yard");
+    assert.equal(await user.editor("Input").innerText(), "say 42");
+    const [download] = await Promise.all([user.page.waitForEvent("download"), user.page.getByLabel("Download the input").click()]);
+    assert.equal((await (await download.createReadStream()).toArray()).join(""), "say 42");
+    await user.page.getByRole("button", { name: "Reset" }).click();
+    assert.match(await user.editor("Input").innerText(), /let guests/);
+});
+
+test("a named grammar opens with its faults and its modules, and inputs keep their line breaks", async (context) => {
+    const files = {
+        "syntax/lines.yard": 'use "parts/word.yard";\nlines = (item "\\r\\n")*;',
+        "syntax/parts/word.yard": "token item = [a-zé]+ (;",
+        "first.txt": Buffer.from("\ufeffcafé\r\ntea\r\n", "utf16le"),
+        "second.txt": "\ufeffjam\r\n",
+    };
+    const user = await visit(context, await serve(context, ["syntax/lines.yard", "first.txt", "second.txt"], files));
+    await user.pane("Grammar").getByRole("button", { name: "syntax/parts/word.yard:1:" }).first().click();
+    assert.equal(await user.editor("Grammar").innerText(), files["syntax/parts/word.yard"]);
+    await user.write("Grammar", "token item = [a-zé]+;");
+    assert.deepEqual(await user.read("[role=status]"), ["No problems", "No problems"]);
+    assert.deepEqual(await user.read(".row"), ["lines", "item café", "item tea"]);
+    await user.choose("second.txt");
+    assert.match(await user.editor("Input").innerText(), /^jam/);
+});
+
+test("a nearley grammar takes its tokens from --tokens", async (context) => {
+    const files = { "pair.ne": '@lexer lexer\npair -> %number "," %number', "lexer.yard": 'token number = [0-9]+; skip blank = " ";', "in.txt": "12 , 3" };
+    const user = await visit(context, await serve(context, ["-g", "pair.ne", "--tokens", "lexer.yard", "in.txt"], files));
+    assert.deepEqual(await user.read(".row"), ["pair", "number 12", "number 3"]);
+});
+
+test("it is light or dark, as the system or the button says", async (context) => {
+    const { page } = await visit(context, await serve(context));
+    const isDark = (): Promise<boolean> => page.locator("#input").evaluate((pane) => parseInt(getComputedStyle(pane).backgroundColor.slice("rgb(".length)) < 128);
+    assert(!(await isDark()));
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.getByRole("button", { name: "Dark", pressed: true }).waitFor();
+    assert(await isDark());
+    await page.getByRole("button", { name: "Dark" }).press("Enter");
+    assert(!(await isDark()));
+});

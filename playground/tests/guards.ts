@@ -1,0 +1,53 @@
+// What the server refuses, and where it stops a program.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { type IncomingMessage, type OutgoingHttpHeaders, request } from "node:http";
+import { test } from "node:test";
+import { BINARY, serve, visit } from "./harness";
+
+async function statusOf(url: string, headers: OutgoingHttpHeaders, body?: string): Promise<number | undefined> {
+    const sent = request(url, { method: body ? "POST" : "GET", headers: { "content-type": "application/json", ...headers }, agent: false });
+    const [response]: IncomingMessage[] = await once(sent.end(body), "response");
+    return response.resume().statusCode;
+}
+
+test("other origins, other host names and bad requests are refused", async (context) => {
+    const url = await serve(context);
+    const { origin, port } = new URL(url);
+    const texts = (text: string): string => JSON.stringify({ grammar: { files: [], tokens: null }, input: { name: "a", text } });
+    const strangers = [{ host: `example.test:${port}` }, { host: "localhost.example.test" }, { origin: "http://example.test" }, { origin: "http://127.0.0.1:1" }, { origin: "null" }, { "sec-fetch-site": "cross-site" }];
+    for (const [route, body] of [[""], ["api/examples"], ["api/run", texts("")]]) {
+        for (const headers of [{ origin }, { host: `localhost:${port}` }]) assert.equal(await statusOf(url + route, headers, body), 200);
+        for (const headers of strangers) assert.equal(await statusOf(url + route, headers, body), 403, JSON.stringify(headers));
+    }
+    assert.equal(await statusOf(`${url}api/analyze`, {}, "{"), 400);
+    assert.equal(await statusOf(`${url}api/run`, {}, texts("a".repeat((4 << 20) + 1))), 413);
+    assert.equal(await statusOf(`${url}api/run`, {}, " ".repeat((16 << 20) + 1)), 413);
+
+    const second = spawnSync(BINARY, ["play", "--no-open", "--port", port], { encoding: "utf8" });
+    assert.equal(second.status, 2);
+    assert.match(second.stderr, new RegExp(`cannot listen on port ${port}`));
+});
+
+test("a grammar cannot use a file that it did not come with", async (context) => {
+    const files = { "own.yard": 'use "part.yard"; all = part;', "part.yard": 'part = "a";', "other.yard": 'part = "b";' };
+    const user = await visit(context, await serve(context, ["own.yard"], files));
+    assert.deepEqual(await user.read("[role=status]"), ["No problems", "No problems"]);
+    await user.write("Grammar", 'use "other.yard"; all = part;');
+    assert.match((await user.read("#grammar .problems li"))[0], /there is no module `other.yard`/);
+});
+
+test("a program has limits, and neither files nor the network", async (context) => {
+    const url = await serve(context, ["a.clsx"], { "a.clsx": "print(1)", "other.clsx": "print(2)" });
+    const user = await visit(context, url);
+    await user.open("Output");
+    assert.match(await user.output("import 'fs'; print(fs.readFile('a.clsx'))"), /error: .*fs/);
+    assert.match(await user.output(`import 'http'; print(http.get('${url}'))`), /error: .*http/);
+    assert.match(await user.output("import './other.clsx'"), /error: .*other/);
+    assert.match(await user.output("print('before'); loop {}"), /before\s+error: .*limit/);
+    assert.match(await user.output("var s = 'x'; loop { s = s + s }"), /error: .*memory/);
+    assert.match(await user.output("loop { print('é'.repeat(999)) }"), /error: .*256 KiB/);
+    assert.match(await user.output("print('still here')"), /still here/);
+});
