@@ -35,6 +35,7 @@ export class Editor {
             highlightSpecialChars(),
             history(),
             decorations,
+            EditorView.lineWrapping,
             // Tab is left to the browser, so that the keyboard can leave the editor.
             keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
             EditorView.contentAttributes.of({ "aria-label": title }),

@@ -66,6 +66,12 @@ test("a named grammar opens with its faults and its modules, and inputs keep the
     assert.match(await user.editor("Input").innerText(), /^jam/);
 });
 
+test("a module that is reached in two ways is still one", async (context) => {
+    const files = { "app/all.yard": 'use "../lib/a.yard"; use "b.yard"; all = a b;', "app/b.yard": 'b = "b";', "lib/a.yard": 'use "../app/b.yard"; a = "a" b;' };
+    const user = await visit(context, await serve(context, ["all.yard"], files, "app"));
+    assert.deepEqual(await user.read(".row"), ["all", "a", "b", "b"]);
+});
+
 test("a nearley grammar takes its tokens from --tokens", async (context) => {
     const files = { "pair.ne": '@lexer lexer\npair -> %number "," %number', "lexer.yard": 'token number = [0-9]+; skip blank = " ";', "in.txt": "12 , 3" };
     const user = await visit(context, await serve(context, ["-g", "pair.ne", "--tokens", "lexer.yard", "in.txt"], files));

@@ -25,17 +25,17 @@ export async function closeBrowser(): Promise<void> {
     await (await launched)?.close();
 }
 
-/** Runs `langyard play` in a new folder with `files` until the test ends, and returns its address. */
-export async function serve(test: TestContext, args: string[] = [], files: Record<string, string | Buffer> = {}): Promise<string> {
-    const cwd = mkdtempSync(join(tmpdir(), "langyard-"));
+/** Runs `langyard play` at `start` in a new folder with `files`, until the test ends, and returns its address. */
+export async function serve(test: TestContext, args: string[] = [], files: Record<string, string | Buffer> = {}, start: string = "."): Promise<string> {
+    const root = mkdtempSync(join(tmpdir(), "langyard-"));
     for (const [name, content] of Object.entries(files)) {
-        mkdirSync(dirname(join(cwd, name)), { recursive: true });
-        writeFileSync(join(cwd, name), content);
+        mkdirSync(dirname(join(root, name)), { recursive: true });
+        writeFileSync(join(root, name), content);
     }
-    const server = spawn(BINARY, ["play", "--no-open", ...args], { cwd, stdio: ["ignore", "pipe", "inherit"] });
+    const server = spawn(BINARY, ["play", "--no-open", ...args], { cwd: join(root, start), stdio: ["ignore", "pipe", "inherit"] });
     test.after(() => {
         server.kill();
-        rmSync(cwd, { recursive: true, maxRetries: 5 });
+        rmSync(root, { recursive: true, maxRetries: 5 });
     });
     for await (const line of createInterface(server.stdout)) return /http:\S+/.exec(line)?.[0] ?? assert.fail(line);
     return assert.fail("the command has printed no address");

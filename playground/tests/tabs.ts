@@ -46,7 +46,8 @@ test("the keyboard alone reaches the editors, the tree and every tab", async (co
     assert.deepEqual((await user.read(".row")).slice(0, 2), ["keyword say", "blanks ·"]);
     await user.press("ArrowRight");
     assert.deepEqual(await user.read(".row"), ["Program", "body: Call", 'callee: Name "print"', "arguments: Multiply", "left: Int 8", "right: Int 7"]);
-    await user.press("ArrowRight", "Tab", "Tab", "Enter");
+    await user.press("ArrowRight");
+    await user.press("Tab", "Tab", "Enter");
     assert.deepEqual(await user.read("section:has(> figure:focus) > h2"), ["statement"]);
     await user.open("Output");
     assert.deepEqual(await user.read(".output"), ["56"]);
@@ -65,15 +66,15 @@ test("markup in a grammar, an input or an output stays text", async (context) =>
 });
 
 test("an input of 1 MB can be edited and walked to its end", async (context) => {
-    const text = `[\n${`${"1,".repeat(20)}\n`.repeat(25_600)}"last"]`;
+    const text = `[\n${`${"1,".repeat(20)}\n`.repeat(25_600)} 2, "last"]`;
     const user = await visit(context, await serve(context, ["big.json"], { "big.json": text }));
-    assert.deepEqual(await user.read("#summary"), ["512,002 nodes"]);
+    assert.deepEqual(await user.read("#summary"), ["512,003 nodes"]);
     await user.page.getByRole("tree").press("End");
     await user.page.locator(".pointed").waitFor();
     assert.deepEqual(await user.read(`.pointed, ${SELECTED}`), ['"last"', 'string "last"']);
     assert((await user.page.locator("*").count()) < 10_000);
     await user.press("Enter", "?");
-    assert.match((await user.read("#input .problems li"))[0], /^25602:1 expected/);
+    assert.match((await user.read("#input .problems li"))[0], /^25602:5 expected/);
     await user.press("ControlOrMeta+z");
     await user.open("Tokens");
     await user.editor("Input").getByText('"last"').hover();

@@ -76,7 +76,7 @@ fn grammar_files(console: Console, path: &Path) -> Result<GrammarFiles, Messages
     if path.to_str().and_then(Grammar::bundled).is_some() || !path.exists() {
         return Ok(GrammarFiles::of(&grammars::load(console, path, None)?));
     }
-    Ok(GrammarFiles::in_folder(read(console, path)?, path.parent().unwrap_or(path)))
+    Ok(GrammarFiles::on_disk(read(console, path)?, path))
 }
 
 fn read(console: Console, path: &Path) -> Result<File, Messages> {

@@ -1,11 +1,24 @@
 //! The colours of a text, by the classes that the Language Server Protocol has for tokens.
 
+use std::sync::LazyLock;
+
 use indexmap::IndexSet;
 use langyard::{Grammar, Span, Token, Tree};
 use serde::Serialize;
 
 use crate::grammar_files::File;
 use crate::offsets::Offsets;
+
+/// Finds the comments and the literals of a grammar in any notation.
+static NOTATIONS: LazyLock<Grammar> = LazyLock::new(|| {
+    let grammar = r##"
+        text = (string | other)*;
+        skip comment = ("//" | "# ") [^\n]*;
+        token string = "\"" ([^"\\\n] | "\\" .)* "\"";
+        token other = [a-zA-Z0-9_]+ | .;
+    "##;
+    Grammar::from_yard(grammar).expect("this grammar is sound")
+});
 
 /// Spans in the order of the text, by column.
 #[derive(Default, Serialize)]
@@ -23,17 +36,7 @@ impl Colours {
     }
 
     pub fn of_grammar(file: &File) -> Self {
-        let lexer = Grammar::from_yard(
-            r##"
-            text = (comment | string | name | other)*;
-            token comment = "//" [^\n]*;
-            token string = "\"" ([^"\\\n] | "\\" .)* "\"";
-            token name = [a-zA-Z_]+;
-            token other = .;
-        "##,
-        )
-        .unwrap();
-        Self::of_input(&lexer.parse(&file.text), &Offsets::new(&file.text))
+        Self::of_input(&NOTATIONS.parse(&file.text), &Offsets::new(&file.text))
     }
 
     fn new(spans: impl Iterator<Item = (Span, &'static str)>, offsets: &Offsets) -> Self {

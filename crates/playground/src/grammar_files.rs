@@ -48,8 +48,20 @@ impl GrammarFiles {
         Self::from_sources(grammar.sources())
     }
 
-    /// `root` with the modules that it names, which are read now, starting from `folder`.
-    pub fn in_folder(root: File, folder: &Path) -> Self {
+    /// `root`, which has been read from `path`, with the modules that it names. Those are read now.
+    pub fn on_disk(root: File, path: &Path) -> Self {
+        let folder = path.parent().unwrap_or(path);
+        let found = Self::in_folder(root.clone(), folder);
+        // Later only names tell modules apart, and with `..` one file could have two.
+        match path.canonicalize() {
+            Ok(real) if found.files.iter().skip(1).any(|file| file.name.contains("../")) => {
+                Self::in_folder(File { name: real.to_string_lossy().into_owned(), ..root }, folder)
+            }
+            _ => found,
+        }
+    }
+
+    fn in_folder(root: File, folder: &Path) -> Self {
         if let Ok(grammar) = Loader::new().folder(folder).load(&root.name, &root.text) {
             return Self::of(&grammar);
         }
