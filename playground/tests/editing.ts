@@ -31,6 +31,7 @@ test("errors are marked while typing, also after characters of several bytes", a
     await user.write("Grammar", '// 😀\nstart = "a" nothing;');
     assert.deepEqual(await user.read("#grammar .cm-lintRange-error"), ["nothing"]);
     assert.deepEqual(await user.read("#grammar .colour-comment"), ["// 😀"]);
+    assert.deepEqual(await user.read("#grammar .colour-function"), ["start", "nothing"]);
     assert.deepEqual(await user.read("#summary"), ["The grammar has errors"]);
 });
 

@@ -2,7 +2,9 @@
 
 use std::slice;
 
-use langyard::{Diagnostic, Grammar, Notation, Span, Tree};
+use langyard::{Grammar, Notation};
+use langyard_ide::{highlight, highlight_grammar};
+use langyard_project::languages::findings;
 use serde::{Deserialize, Serialize};
 
 use crate::colours::Colours;
@@ -59,8 +61,12 @@ pub fn analyze(last: &LastGrammar, Question { texts, tab }: &Question) -> Analys
         Ok(_) => Problems::new(files, &loaded.warnings),
         Err(error) => Problems::of_error(files, error),
     };
+    let colours = |File { name, text }: &File| {
+        let notation = Notation::of_file(name).unwrap_or(Notation::Yard);
+        Colours::new(&highlight_grammar(notation, text), &Offsets::new(text))
+    };
     Analysis {
-        grammar: Marks { problems, colours: files.iter().map(Colours::of_grammar).collect() },
+        grammar: Marks { problems, colours: files.iter().map(colours).collect() },
         reading: loaded.grammar.as_ref().ok().map(|grammar| read(grammar, &texts.input, *tab)),
     }
 }
@@ -68,10 +74,10 @@ pub fn analyze(last: &LastGrammar, Question { texts, tab }: &Question) -> Analys
 fn read(grammar: &Grammar, input: &File, tab: Tab) -> Reading {
     let (tree, offsets) = (grammar.parse(&input.text), Offsets::new(&input.text));
     let ast = grammar.has_actions().then(|| grammar.ast(&input.name, &input.text));
-    let files = slice::from_ref(input);
+    let (files, host) = (slice::from_ref(input), running::host());
     let problems = match &ast {
         None => Problems::new(files, &findings(grammar, &tree)),
-        Some(Ok(ast)) => Problems::new(files, &running::host().check(ast)),
+        Some(Ok(ast)) => Problems::new(files, &host.check(ast)),
         Some(Err(error)) => Problems::of_error(files, error),
     };
     let outline = match tab {
@@ -80,22 +86,11 @@ fn read(grammar: &Grammar, input: &File, tab: Tab) -> Reading {
         Tab::Ast => ast.and_then(Result::ok).map(|ast| Outline::of_ast(&ast, &offsets)),
         Tab::Diagrams | Tab::Output => None,
     };
+    let colours = Colours::new(&highlight(&host, grammar, &input.text), &offsets);
     Reading {
-        input: Marks { problems, colours: vec![Colours::of_input(&tree, &offsets)] },
+        input: Marks { problems, colours: vec![colours] },
         has_actions: grammar.has_actions(),
         outline,
         diagrams: (tab == Tab::Diagrams).then(|| grammar.to_html("")),
     }
-}
-
-/// The errors, or else a warning of the text that a pest grammar has left over.
-fn findings(grammar: &Grammar, tree: &Tree<'_>) -> Vec<Diagnostic> {
-    let (text, mut found) = (tree.text(), tree.errors().to_vec());
-    let rest = text[tree.root().span().end..].trim_start();
-    if grammar.notation() == Notation::Pest && found.is_empty() && !rest.is_empty() {
-        let span = Span::new(text.len() - rest.len(), text.len());
-        found
-            .push(Diagnostic::warning(span, "this text is left over, since the rule has no `EOI`"));
-    }
-    found
 }
