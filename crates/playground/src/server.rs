@@ -26,7 +26,7 @@ const MAX_REQUEST_BYTES: usize = 4 * MAX_TEXT_BYTES;
 /// Further requests wait, which bounds the memory that all of them take.
 const WORKERS: usize = 4;
 
-/// That of a main thread, for which the library's limits on nesting are made.
+/// As much as the other commands have on the main thread.
 const STACK_BYTES: usize = 8 << 20;
 
 const ASSETS: [(&str, &str, &str); 5] = [
