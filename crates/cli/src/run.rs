@@ -1,14 +1,15 @@
 //! `langyard run`.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use langyard::{Cause, Host};
-use langyard_project::{Origin, Package, Project, equip};
+use langyard::{Ast, Backend, Cause, Host};
+use langyard_project::{Origin, Package, Project, equip, is_compiled, read_compiled};
 
-use crate::args::RunArgs;
-use crate::console::{Console, Failure, Status};
+use crate::args::{RunArgs, Runner};
+use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::Grammars;
 use crate::program;
 
@@ -20,6 +21,11 @@ pub struct Screen {
     is_watched: bool,
 }
 
+enum Code {
+    Tree(Ast),
+    Compiled(Vec<u8>),
+}
+
 pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
     let screen = Screen::new();
     if args.reference {
@@ -27,33 +33,18 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
         return Ok(Status::Success);
     }
     let (project, file) = program::project_and_entry(console, args.file.as_deref())?;
-    let (project, origin, ast) = if Package::is_package(&file) {
-        file.metadata()
-            .map_err(|error| console.unable(format!("cannot read {}: {error}", file.display())))?;
-        let package = Package::open(&file).map_err(|error| console.refusal(&error))?;
-        if package.manifest.is_library() {
-            return Err(console
-                .unable(format!("{} is a library: use it through `Lib.load`", file.display()))
-                .into());
-        }
-        let ast = package.module(&package.entry).map_err(|error| console.refusal(&error))?;
-        (
-            Project { manifest: package.manifest.clone(), ..Project::default() },
-            Origin::Package(Arc::new(package)),
-            ast,
-        )
-    } else {
-        let grammar =
-            Grammars::plain(console, args.language.grammar.as_deref())?.for_file(&file)?;
-        let ast = program::read(console, &grammar, &file)?;
-        (project, Origin::Files(grammar), ast)
-    };
+    let (project, origin, code) = open(console, args, project, &file)?;
     let (host, values) = program::host(&args.parameters);
     let host = equip(screen.attach(host), &project, origin)
         .arguments(&args.arguments)
         .limits(args.limits.limits(project.manifest.time_limit()))
-        .optimize(!args.no_optimize);
-    let mut instance = host.compile(&ast).map_err(|error| console.refusal(&error))?.instance();
+        .optimize(!args.no_optimize)
+        .backend(args.engine.map_or(Backend::Interpreter, Backend::from));
+    let program = match code {
+        Code::Tree(ast) => host.compile(&ast),
+        Code::Compiled(bytes) => host.load_wasm(&file.to_string_lossy(), &bytes),
+    };
+    let mut instance = program.map_err(|error| console.refusal(&error))?.instance();
     let ended = instance.run_as_command(values.as_slice());
     // Freeing a large heap would only delay the exit.
     std::mem::forget(instance);
@@ -65,6 +56,50 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
         }
         Err(error) => Err(console.refusal(&error).into()),
     }
+}
+
+fn open(
+    console: Console,
+    args: &RunArgs,
+    project: Project,
+    file: &Path,
+) -> Result<(Project, Origin, Code), Messages> {
+    let unreadable =
+        |error: io::Error| console.unable(format!("cannot read {}: {error}", file.display()));
+    if is_compiled(file) {
+        if args.engine == Some(Runner::Interpreter) {
+            return Err(console.unable(format!(
+                "{} is compiled, so the interpreter cannot run it",
+                file.display()
+            )));
+        }
+        file.metadata().map_err(unreadable)?;
+        return Ok((
+            project,
+            Origin::Compiled,
+            Code::Compiled(read_compiled(file).map_err(|it| console.refusal(&it))?),
+        ));
+    }
+    if !Package::is_package(file) {
+        let grammar = Grammars::plain(console, args.language.grammar.as_deref())?.for_file(file)?;
+        let ast = program::read(console, &grammar, file)?;
+        return Ok((project, Origin::Files(grammar), Code::Tree(ast)));
+    }
+    file.metadata().map_err(unreadable)?;
+    let package = Package::open(file).map_err(|error| console.refusal(&error))?;
+    if package.manifest.is_library() {
+        return Err(
+            console.unable(format!("{} is a library: use it through `Lib.load`", file.display()))
+        );
+    }
+    let code = match package.compiled().filter(|_| args.engine != Some(Runner::Interpreter)) {
+        Some(bytes) => Code::Compiled(bytes.into()),
+        None => {
+            Code::Tree(package.module(&package.entry).map_err(|error| console.refusal(&error))?)
+        }
+    };
+    let project = Project { manifest: package.manifest.clone(), ..Project::default() };
+    Ok((project, Origin::Package(Arc::new(package)), code))
 }
 
 fn read_line() -> io::Result<String> {

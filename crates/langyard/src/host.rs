@@ -6,10 +6,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
+use langyard_ast::Setting;
 use langyard_runtime::{Clock, Linker, Module, Purpose, Surroundings, type_of};
 use serde::Serialize;
 
 use crate::imports::Linkage;
+use crate::program::Code;
 use crate::{
     Ast, Callback, Checker, Checks, Diagnostic, Error, Files, Imports, Limits, Program, Request,
     Response, Session,
@@ -24,8 +26,25 @@ use crate::{
 pub struct Host {
     pub(crate) inner: langyard_runtime::Host,
     pub(crate) imports: Option<Arc<dyn Imports>>,
-    limits: Limits,
-    skips_optimizer: bool,
+    pub(crate) limits: Limits,
+    pub(crate) skips_optimizer: bool,
+    backend: Backend,
+    /// For tests: whether compiled programs collect after each allocation.
+    #[cfg(feature = "wasm")]
+    pub(crate) is_stressed: bool,
+}
+
+/// How programs are run. Both ways give the same results, through the same calls and within the same
+/// limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Walks the tree, and starts at once.
+    #[default]
+    Interpreter,
+    /// Compiles the program and all that it imports to machine code, by way of WebAssembly. It needs
+    /// the feature `wasm`.
+    Wasm,
 }
 
 impl Host {
@@ -202,6 +221,12 @@ impl Host {
         Self { skips_optimizer: !optimize, ..self }
     }
 
+    /// Sets how the programs of [`Self::compile`] run. A [`Session`] is always interpreted.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
     /// Every error and warning for a program, in source order: of syntax, names and types.
     pub fn check(&self, ast: &Ast) -> Vec<Diagnostic> {
         self.checker(Checks::new()).check(ast)
@@ -212,17 +237,23 @@ impl Host {
         Checker::new(self, checks)
     }
 
-    /// Compiles a program. Its types are not [checked](Self::check), and the modules that it imports
-    /// are compiled when a run first needs them.
+    /// Compiles a program. Its types are not [checked](Self::check). The interpreter compiles the
+    /// modules that it imports when a run first needs them.
     ///
     /// # Errors
     ///
     /// If the AST has [errors](Ast::errors), or in a language with the setting `TextOrder`, an
-    /// undeclared name.
+    /// undeclared name; or if the [backend](Self::backend) cannot do what it needs.
     pub fn compile(&self, ast: &Ast) -> Result<Program, Error> {
+        if self.backend == Backend::Wasm {
+            #[cfg(feature = "wasm")]
+            return self.load_wasm(&ast.source().name, &self.to_wasm(ast)?);
+            #[cfg(not(feature = "wasm"))]
+            return Err(Error::new("`Backend::Wasm` needs the feature `wasm`"));
+        }
         let linker = self.linker(Some(&ast.source().name));
         let module = self.compile_module(&ast.inner, linker.as_deref(), Purpose::Program)?;
-        Ok(Program::new(&ast.inner, module, linker, self.limits, self.inner.gifts.output.clone()))
+        Ok(Program::new(self, Code::Closures(module, linker), ast.inner.has(Setting::PrintsValue)))
     }
 
     /// A new session. It has none of the host's [parameters](Self::parameter).

@@ -87,6 +87,14 @@ impl Linkage {
         identity
     }
 
+    /// The identity of an import, or with no importer, of a library.
+    fn identify(&self, path: &str, importer: Option<&str>) -> Result<Option<String>, Error> {
+        match importer {
+            Some(importer) => self.locate(path, importer),
+            None => Ok(self.imports.locate_library(path)?.map(|name| self.register(name))),
+        }
+    }
+
     fn module(&self, identity: &str) -> (&Entry, &Result<Module, Error>) {
         let entry = self.modules.get(identity).expect("it has been located");
         let load = || {
@@ -113,21 +121,11 @@ impl Linker for Linkage {
 
     fn link(&self, path: &str, importer: Option<&str>) -> Result<Linked, Box<Failure>> {
         let refuse = |error: &Error| {
-            let message = match importer {
-                Some(_) => format!("module '{path}' cannot be loaded: {error}"),
-                None => format!("Lib.load: {error}"),
-            };
-            Failure::of_module(message, error.diagnostics().to_vec())
+            Failure::of_module(refusal(path, importer, error), error.diagnostics().to_vec())
         };
-        let identity = match importer {
-            Some(importer) => self.locate(path, importer).map_err(|it| refuse(&it))?,
-            None => self
-                .imports
-                .locate_library(path)
-                .map_err(|it| refuse(&it))?
-                .map(|name| self.register(name)),
+        let Some(identity) = self.identify(path, importer).map_err(|it| refuse(&it))? else {
+            return Ok(Linked::Missing);
         };
-        let Some(identity) = identity else { return Ok(Linked::Missing) };
         if self.entry.as_ref() == Some(&identity) {
             return Ok(Linked::Entry);
         }
@@ -137,5 +135,32 @@ impl Linker for Linkage {
             .compiled
             .get_or_init(|| self.host.compile_module(ast, Some(self), Purpose::Import));
         compiled.as_ref().map(|module| Linked::Module(module.clone())).map_err(refuse)
+    }
+}
+
+#[cfg(feature = "wasm")]
+impl langyard_compiler::Modules for Linkage {
+    fn find(
+        &self,
+        path: &str,
+        importer: Option<&str>,
+    ) -> langyard_compiler::Found<&langyard_ast::Ast> {
+        use langyard_compiler::Found;
+        let unusable = |error: &Error| Found::Unusable(refusal(path, importer, error));
+        match self.identify(path, importer) {
+            Ok(None) => Found::Missing,
+            Ok(identity) if identity == self.entry => Found::Entry,
+            Ok(Some(identity)) => {
+                self.module(&identity).1.as_ref().map_or_else(unusable, |it| Found::Module(&it.ast))
+            }
+            Err(error) => unusable(&error),
+        }
+    }
+}
+
+fn refusal(path: &str, importer: Option<&str>, error: &Error) -> String {
+    match importer {
+        Some(_) => format!("module '{path}' cannot be loaded: {error}"),
+        None => format!("Lib.load: {error}"),
     }
 }

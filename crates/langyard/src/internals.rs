@@ -62,3 +62,10 @@ pub fn spellings(grammar: &Grammar) -> BTreeSet<String> {
         _ => BTreeSet::new(),
     }
 }
+
+/// For tests: compiled programs collect at the first safe point after each allocation.
+#[cfg(feature = "wasm")]
+pub fn stressed(mut host: crate::Host) -> crate::Host {
+    host.is_stressed = true;
+    host
+}

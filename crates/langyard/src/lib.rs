@@ -42,6 +42,7 @@
 //! | `grammars`, the default | [`Grammar`], [`Host`] and all that goes with them. Without it, a build is much shorter |
 //! | `derive` | `#[derive(Parser)]` |
 //! | `native` | [`Engine::Native`], which compiles grammars to machine code through wasmtime |
+//! | `wasm` | [`Backend::Wasm`] and `Host::to_wasm`, which compile programs to WebAssembly |
 //! | `generate` | `Grammar::to_rust`, `to_npm_package`, `to_html` and `to_svgs` |
 
 #![warn(missing_docs)]
@@ -100,6 +101,8 @@ mod tiers;
 mod tokens;
 mod tree;
 pub mod typed;
+#[cfg(feature = "wasm")]
+mod wasm;
 
 #[cfg(feature = "grammars")]
 pub use ast::Ast;
@@ -113,7 +116,7 @@ pub use error::Error;
 #[cfg(feature = "grammars")]
 pub use grammar::{Grammar, Options};
 #[cfg(feature = "grammars")]
-pub use host::Host;
+pub use host::{Backend, Host};
 #[cfg(feature = "grammars")]
 pub use imports::Imports;
 #[cfg(feature = "derive")]

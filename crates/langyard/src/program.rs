@@ -3,18 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
-use langyard_ast::{Ast, Setting};
 use langyard_runtime::{Failure, Linker, Module, Output};
 use serde::de::DeserializeOwned;
 
-use crate::{Arguments, Cause, Error, Limits};
+use crate::{Arguments, Cause, Error, Host, Limits};
 
 /// A program from [`Host::compile`](crate::Host::compile). It never changes, is cheap to clone, and
 /// can be shared between threads, each of which runs it in an [`Instance`] of its own.
 #[derive(Clone)]
 pub struct Program {
-    module: Arc<Module>,
-    linker: Option<Arc<dyn Linker>>,
+    code: Code,
     limits: Limits,
     /// Where a command writes the program's value, in a language that prints it.
     value_output: Option<Arc<Output>>,
@@ -24,34 +22,75 @@ pub struct Program {
 ///
 /// After an error, or when a limit has stopped it, it can be run and called again.
 pub struct Instance {
-    inner: langyard_runtime::Instance,
+    inner: Running,
     program: Program,
 }
 
+#[derive(Clone)]
+pub(crate) enum Code {
+    Closures(Arc<Module>, Option<Arc<dyn Linker>>),
+    #[cfg(feature = "wasm")]
+    Wasm(Arc<langyard_compiler::Program>),
+}
+
+enum Running {
+    Closures(langyard_runtime::Instance),
+    #[cfg(feature = "wasm")]
+    Wasm(Box<langyard_compiler::Instance>),
+}
+
+/// Runs the same call on either kind of instance. The interpreter's also takes how to read the value.
+macro_rules! on_instance {
+    ($running:expr, $method:ident($($argument:expr),+)) => {
+        match $running {
+            Running::Closures(inner) => inner.$method($($argument),+, |value| value.decode()),
+            #[cfg(feature = "wasm")]
+            Running::Wasm(inner) => inner.$method($($argument),+),
+        }
+        .map_err(Error::of_run)
+    };
+}
+
 impl Program {
-    pub(crate) fn new(
-        ast: &Ast,
-        module: Arc<Module>,
-        linker: Option<Arc<dyn Linker>>,
-        limits: Limits,
-        output: Option<Arc<Output>>,
-    ) -> Self {
-        let value_output = output.filter(|_| ast.has(Setting::PrintsValue));
-        Self { module, linker, limits, value_output }
+    pub(crate) fn new(host: &Host, code: Code, prints_value: bool) -> Self {
+        let value_output = host.inner.gifts.output.clone().filter(|_| prints_value);
+        Self { code, limits: host.limits, value_output }
     }
 
     /// A new instance, in which nothing has run yet.
     pub fn instance(&self) -> Instance {
-        let mut inner = langyard_runtime::Instance::new(&self.module, self.linker.clone());
-        inner.set_limits(self.limits);
-        Instance { inner, program: self.clone() }
+        let inner = match &self.code {
+            Code::Closures(module, linker) => {
+                Running::Closures(langyard_runtime::Instance::new(module, linker.clone()))
+            }
+            #[cfg(feature = "wasm")]
+            Code::Wasm(program) => {
+                Running::Wasm(Box::new(langyard_compiler::Instance::new(program)))
+            }
+        };
+        let mut instance = Instance { inner, program: self.clone() };
+        instance.set_limits(self.limits);
+        instance
+    }
+
+    /// Its name, and whether it runs a function `main`.
+    fn name_and_main(&self) -> (&str, bool) {
+        match &self.code {
+            Code::Closures(module, _) => (&module.source.name, module.runs_main),
+            #[cfg(feature = "wasm")]
+            Code::Wasm(program) => (program.name(), program.runs_main()),
+        }
     }
 }
 
 impl Instance {
     /// Changes the limits for the runs and calls to come.
     pub fn set_limits(&mut self, limits: Limits) {
-        self.inner.set_limits(limits);
+        match &mut self.inner {
+            Running::Closures(inner) => inner.set_limits(limits),
+            #[cfg(feature = "wasm")]
+            Running::Wasm(inner) => inner.set_limits(limits),
+        }
     }
 
     /// Runs the program from its start, with a value for each [parameter](crate::Host::parameter),
@@ -62,7 +101,7 @@ impl Instance {
     /// If the program fails or passes a limit, or its value is no `T`.
     #[inline]
     pub fn run<T: DeserializeOwned>(&mut self, arguments: impl Arguments) -> Result<T, Error> {
-        self.inner.run(arguments, |value| value.decode()).map_err(Error::of_run)
+        on_instance!(&mut self.inner, run(arguments))
     }
 
     /// Runs the program as `langyard run` does, and returns its exit status: that of `exit` or of
@@ -72,18 +111,24 @@ impl Instance {
     ///
     /// If the program fails or passes a limit.
     pub fn run_as_command(&mut self, arguments: impl Arguments) -> Result<i64, Error> {
-        let Program { module, value_output, .. } = &self.program;
-        let ended = self.inner.run(arguments, |value| {
-            let status = value.int().filter(|_| module.runs_main).unwrap_or(0);
-            Ok((status, if value_output.is_some() { value.text()? } else { None }))
-        });
+        let (value_output, runs_main) =
+            (&self.program.value_output, self.program.name_and_main().1);
+        let ended = match &mut self.inner {
+            Running::Closures(inner) => inner.run(arguments, |value| {
+                Ok((value.int(), if value_output.is_some() { value.text()? } else { None }))
+            }),
+            #[cfg(feature = "wasm")]
+            Running::Wasm(inner) => inner.run_for_status(arguments, value_output.is_some()),
+        };
         let (status, text) = match ended.map_err(Error::of_run) {
             Err(error) if let Some(Cause::Exit(status)) = error.stopped_by() => return Ok(status),
             other => other?,
         };
         let written =
             value_output.iter().zip(text).try_for_each(|(write, text)| write(&(text + "\n")));
-        written.map(|()| status).map_err(|error| Error::of_run(Failure::of_output(&error)))
+        written
+            .map(|()| status.filter(|_| runs_main).unwrap_or(0))
+            .map_err(|error| Error::of_run(Failure::of_output(&error)))
     }
 
     /// Calls a function that the program declares at its top. If a program without parameters has
@@ -97,7 +142,7 @@ impl Instance {
         name: &str,
         arguments: impl Arguments,
     ) -> Result<T, Error> {
-        self.inner.call(name, arguments, |value| value.decode()).map_err(Error::of_run)
+        on_instance!(&mut self.inner, call(name, arguments))
     }
 
     /// Reads a variable that the program declares at its top. The program is run as for [`Self::call`].
@@ -106,7 +151,7 @@ impl Instance {
     ///
     /// If there is no such variable, or it holds no `T`.
     pub fn get<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Error> {
-        self.inner.get(name, |value| value.decode()).map_err(Error::of_run)
+        on_instance!(&mut self.inner, get(name))
     }
 }
 
@@ -114,7 +159,7 @@ impl fmt::Debug for Program {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Program")
-            .field("name", &self.module.source.name)
+            .field("name", &self.name_and_main().0)
             .finish_non_exhaustive()
     }
 }

@@ -4,6 +4,7 @@
 //! and knows nothing of terminals or of any one language.
 
 mod archive;
+mod compiled;
 pub mod dependencies;
 mod disk;
 mod files;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use langyard::{Error, Grammar, Host};
 
+pub use compiled::{compile, is_compiled, read_compiled};
 pub use disk::{read_text, replace_file, save};
 pub use manifest::{MANIFEST_NAMES, Manifest, Project};
 pub use package::{Package, build};
@@ -31,6 +33,8 @@ pub enum Origin {
     /// Files in this language.
     Files(Grammar),
     Package(Arc<Package>),
+    /// A `.clbin`, which has all its modules inside.
+    Compiled,
 }
 
 /// Gives `host` the imports, the files and the network of a program, as far as the sandbox allows.

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::archive::{self, Entries};
+use crate::compiled::IN_PACKAGE;
 use crate::{Context, Manifest, Origin, Outcome, Project, Sources, disk, fail, files};
 
 pub const MANIFEST: &str = "cls.json";
@@ -21,6 +22,8 @@ pub struct Package {
     /// The name of the module that it starts from.
     pub entry: String,
     imports: Links,
+    /// The name of its `.clbin`.
+    compiled: Option<String>,
     pub(crate) entries: Entries,
 }
 
@@ -31,6 +34,7 @@ type Links = BTreeMap<String, BTreeMap<String, String>>;
 struct Header {
     entry: String,
     imports: Links,
+    clbin: Option<String>,
 }
 
 /// A source file that a program is made of.
@@ -52,17 +56,24 @@ impl Package {
         let refused = || format!("{} cannot be used", path.display());
         let entries = archive::unpack(&archive::read_file(path)?).context(refused)?;
         let json = entries.get(MANIFEST).ok_or("it has no manifest").context(refused)?;
-        let Header { entry, imports } = serde_json::from_slice(json).context(refused)?;
+        let Header { entry, imports, clbin: compiled } =
+            serde_json::from_slice(json).context(refused)?;
         Ok(Self {
             manifest: serde_json::from_slice(json).context(refused)?,
             entry,
             imports,
+            compiled,
             entries,
         })
     }
 
     pub(crate) fn locate(&self, path: &str, importer: &str) -> Option<&str> {
         self.imports.get(importer)?.get(path).map(String::as_str)
+    }
+
+    /// The program as WebAssembly, if it was built so.
+    pub fn compiled(&self) -> Option<&[u8]> {
+        self.entries.get(self.compiled.as_ref()?).map(Vec::as_slice)
     }
 
     pub fn module(&self, name: &str) -> Outcome<Ast> {
@@ -124,7 +135,7 @@ pub(crate) fn packed_manifest(project: &Project, entry: &str) -> Outcome<Value> 
             json!(Path::new(entry).file_stem().and_then(|it| it.to_str())),
         )]),
     };
-    manifest.retain(|key, _| !matches!(&**key, "registry" | "grammars"));
+    manifest.retain(|key, _| !matches!(&**key, "registry" | "grammars" | "clbin"));
     manifest.insert("entry".to_owned(), entry.into());
     Ok(manifest.into())
 }
@@ -135,6 +146,7 @@ pub fn build(
     grammar: &Grammar,
     entry: &Path,
     out: &Path,
+    compiled: Option<Vec<u8>>,
 ) -> Outcome<Vec<Diagnostic>> {
     let mut warnings = Vec::new();
     let parts = parts(project, grammar, entry, |_, _| false)?;
@@ -191,6 +203,12 @@ pub fn build(
     }
     let mut manifest = packed_manifest(project, &names[0])?;
     manifest["imports"] = json!(links);
+    if let Some(bytes) = compiled {
+        manifest["clbin"] = IN_PACKAGE.into();
+        if entries.insert(IN_PACKAGE.to_owned(), bytes).is_some() {
+            return fail(format!("two files of the package would be called {IN_PACKAGE}"));
+        }
+    }
     entries.insert(MANIFEST.to_owned(), disk::pretty_json(&manifest));
     disk::save(out, &archive::pack(entries)?).map(|()| warnings)
 }

@@ -118,7 +118,9 @@ impl Imports for Sources {
                     .unwrap_or(grammar)
                     .ast(name, &disk::read_text(name.as_ref())?)
             }
-            (None, Origin::Package(_)) => unreachable!("all its modules are in it"),
+            (None, Origin::Package(_) | Origin::Compiled) => {
+                unreachable!("all its modules are in it")
+            }
         }
     }
 

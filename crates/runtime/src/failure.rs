@@ -100,6 +100,45 @@ impl Failure {
         Self::new(Cause::Output(error.kind()), format!("cannot write the output: {error}"))
     }
 
+    pub(crate) fn of_memory(limit: usize) -> Box<Self> {
+        Self::new(
+            Cause::Memory,
+            format!("the program needs more memory than its limit of {limit} bytes"),
+        )
+    }
+
+    /// Whether a run is given a value for each parameter.
+    #[inline]
+    pub fn check_count(wanted: usize, given: usize) -> Result<(), Box<Self>> {
+        let message = || format!("the program has {wanted} parameters, and was given {given}");
+        if wanted == given { Ok(()) } else { Err(Self::new(Cause::Usage, message())) }
+    }
+
+    /// The host has asked for a variable that has no value.
+    pub fn of_variable<'a>(name: &str, declared: impl Iterator<Item = &'a str>) -> Box<Self> {
+        let message = match langyard_syntax::closest(name, declared) {
+            Some(meant) if meant == name => {
+                format!("the program has not been run as far as `{name}`")
+            }
+            Some(meant) => format!("the program has no `{name}`; did you mean `{meant}`?"),
+            None => format!("the program has no `{name}`"),
+        };
+        Self::new(Cause::Usage, message)
+    }
+
+    /// With its place and its calls, innermost first. One with an empty name is an import.
+    pub fn traced(
+        mut self: Box<Self>,
+        place: Option<(Arc<Source>, Span)>,
+        frames: impl Iterator<Item = ((Arc<Source>, Span), String)>,
+    ) -> Box<Self> {
+        let left =
+            |name: String| if name.is_empty() { Left::Import } else { Left::Call(name.into()) };
+        self.frames = frames.map(|((source, span), name)| (source, span, left(name))).collect();
+        self.place = place;
+        self
+    }
+
     /// The failure to compile a module that is imported.
     pub fn of_module(message: String, errors: Vec<Diagnostic>) -> Box<Self> {
         let place = errors.first().and_then(|first| Some((first.source.clone()?, first.span)));

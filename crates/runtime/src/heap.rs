@@ -10,7 +10,7 @@ use std::rc::{Rc, Weak};
 
 use compact_str::CompactString;
 
-use crate::failure::{Cause, Outcome};
+use crate::failure::{Failure, Outcome};
 use crate::machine::Unit;
 use crate::record::Record;
 use crate::value::{Data, Object, Text, Value};
@@ -218,10 +218,7 @@ impl Unit {
         );
         heap.allowance.set((2 * owned).max(FIRST_COLLECTION).min(limit));
         if owned > limit {
-            return self.stop(
-                Cause::Memory,
-                format!("the program needs more memory than its limit of {limit} bytes"),
-            );
+            return self.raise(Failure::of_memory(limit as usize));
         }
         // Close to the limit, collections come ever more often, so they must use up steps.
         if 2 * owned > limit { self.spend(owned as usize / BYTES_PER_STEP) } else { Ok(()) }

@@ -32,6 +32,8 @@ struct Global {
     /// If not, `run` makes the value, once for each instance.
     is_function: bool,
     run: Run,
+    /// Whether the calling task waits for it.
+    waits: bool,
 }
 
 impl Host {
@@ -48,7 +50,12 @@ impl Host {
     ) {
         self.globals.insert(
             name.to_owned(),
-            Global { signature: signature.to_owned(), is_function, run: Arc::new(run) },
+            Global {
+                signature: signature.to_owned(),
+                is_function,
+                run: Arc::new(run),
+                waits: false,
+            },
         );
     }
 
@@ -75,6 +82,7 @@ impl Host {
         self.callback(name, function, |unit, future| {
             Ok(unit.wait_for(future)?.map_err(|why| why.to_string()))
         });
+        self.globals[name].waits = true;
     }
 
     fn callback<A, F: Callback<A>, R: Serialize + 'static>(
@@ -113,6 +121,39 @@ impl Host {
         stated.map(|stated| signature.clone_into(stated)).is_some()
     }
 
+    /// The index of a native that the host gives, or with no owner, of one of its own globals.
+    pub fn find(&self, owner: Option<&str>, name: &str) -> Option<usize> {
+        match owner {
+            Some(owner) => {
+                library::find(owner, name).filter(|&it| self.gifts.has(NATIVES[it].needs))
+            }
+            None => self.globals.get_index_of(name).map(|it| it + NATIVES.len()),
+        }
+    }
+
+    /// The owner and the name of what has this index, and whether it is a function.
+    pub fn global(&self, index: usize) -> (Option<&str>, &str, bool) {
+        let own = || self.globals.get_index(index - NATIVES.len()).map_or("", |(name, _)| name);
+        let (owner, name) =
+            NATIVES.get(index).map_or_else(|| (None, own()), |it| (Some(it.owner), it.name));
+        (owner, name, self.is_function(index))
+    }
+
+    /// The type of what [`Self::find`] finds, and whether it is a function of the host that waits.
+    pub fn describe(&self, owner: Option<&str>, name: &str) -> (&str, bool) {
+        match owner {
+            Some(owner) => {
+                (library::find(owner, name).map_or("", |it| NATIVES[it].signature), false)
+            }
+            None => self.globals.get(name).map_or(("", false), |it| (&it.signature, it.waits)),
+        }
+    }
+
+    /// The names in a built-in module.
+    pub fn exports(&self, module: &str) -> Vec<&'static str> {
+        self.natives(module).map(|it| NATIVES[it].name).collect()
+    }
+
     /// Whether the global of this index is a function, and not a value.
     pub(crate) fn is_function(&self, index: usize) -> bool {
         NATIVES.get(index).map_or_else(
@@ -147,10 +188,7 @@ impl Unit {
     }
 
     pub fn native_name(&self, index: usize) -> &str {
-        let of_host = || {
-            self.module.host.globals.get_index(index - NATIVES.len()).map_or("", |(name, _)| name)
-        };
-        NATIVES.get(index).map_or_else(of_host, |native| native.name)
+        self.module.host.global(index).1
     }
 }
 

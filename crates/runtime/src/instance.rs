@@ -25,7 +25,7 @@ pub struct Instance {
 }
 
 /// A value on its way to the host.
-pub struct Returned<'a>(&'a Unit, Value);
+pub struct Returned<'a>(pub(crate) &'a Unit, pub(crate) Value);
 
 impl Returned<'_> {
     #[inline]
@@ -67,13 +67,7 @@ impl Instance {
         arguments: impl Arguments,
         finish: impl FnOnce(Returned<'_>) -> Outcome<T>,
     ) -> Result<T, Box<Failure>> {
-        let wanted = self.unit.module.host.parameters.len();
-        if arguments.count() != wanted {
-            return Err(Failure::new(
-                Cause::Usage,
-                format!("the program has {wanted} parameters, and was given {}", arguments.count()),
-            ));
-        }
+        Failure::check_count(self.unit.module.host.parameters.len(), arguments.count())?;
         self.has_run = true;
         self.guarded(|unit, stack| {
             arguments.store(Slots(unit, stack))?;
@@ -129,16 +123,7 @@ impl Instance {
         let names = &self.unit.module.top_variables;
         let value =
             names.get(name).map(|place| place.read(&self.unit, &self.stack)).filter(Value::is_set);
-        value.ok_or_else(|| {
-            let message = match langyard_syntax::closest(name, names.keys().map(|it| &**it)) {
-                Some(meant) if meant == name => {
-                    format!("the program has not been run as far as `{name}`")
-                }
-                Some(meant) => format!("the program has no `{name}`; did you mean `{meant}`?"),
-                None => format!("the program has no `{name}`"),
-            };
-            Failure::new(Cause::Usage, message)
-        })
+        value.ok_or_else(|| Failure::of_variable(name, names.keys().map(|it| &**it)))
     }
 
     #[inline]

@@ -7,6 +7,7 @@
 //! This crate is internal to `langyard` and may change in any release. It knows nothing of
 //! grammars or syntax trees, and does no IO.
 
+mod bridge;
 mod call;
 mod class;
 mod compile;
@@ -30,6 +31,7 @@ mod tasks;
 mod text;
 mod value;
 
+pub use bridge::{Bridge, Port};
 pub use compile::{Module, Purpose, compile};
 pub use convert::{Arguments, Callback, type_of};
 pub use failure::{Cause, Failure};

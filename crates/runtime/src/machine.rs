@@ -28,8 +28,8 @@ const STEPS_AT_ONCE: u64 = 1 << 14;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
     steps: Option<u64>,
-    memory: Option<usize>,
-    depth: Option<u32>,
+    pub(crate) memory: Option<usize>,
+    pub(crate) depth: Option<u32>,
     time: Option<Duration>,
 }
 
@@ -91,7 +91,7 @@ pub struct Machine {
     pub loaded: RefCell<FxHashMap<Key, Value>>,
     /// The variables that the inputs of a session share.
     pub session: RefCell<Vec<Value>>,
-    limits: Cell<Limits>,
+    pub limits: Cell<Limits>,
     steps_left: Cell<u64>,
     deadline: Cell<Option<Instant>>,
 }

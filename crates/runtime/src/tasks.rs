@@ -25,13 +25,13 @@ const MOST_SPARE_STACKS: usize = 16;
 const TASK_BYTES: isize = 256;
 /// Timers and futures wait until no task is ready, but not for more turns than this.
 const MOST_TURNS: u32 = 1_000;
-const MAIN: TaskId = 0;
+pub const MAIN: TaskId = 0;
 
 pub type TaskId = u64;
 /// A deadline, and a number that orders equal ones.
 pub type Timer = (Instant, u64);
 /// It is told whether it could be started, and fails only for a cause that ends the whole run.
-type Job = Box<dyn FnOnce(&Unit, Outcome<()>) -> Outcome<()>>;
+pub type Job = Box<dyn FnOnce(&Unit, Outcome<()>) -> Outcome<()>>;
 
 #[derive(Default)]
 pub struct Tasks {
@@ -140,11 +140,26 @@ impl Unit {
     }
 
     pub fn wait_until(&self, timer: Timer) -> Outcome<()> {
-        self.wake_at(timer, self.task());
-        while self.machine.tasks.timers.borrow().contains(&(timer, self.task())) {
+        self.wait_while(Some(timer), || true)
+    }
+
+    /// Waits while `goes_on` says so, but not past the timer.
+    pub fn wait_while(&self, timer: Option<Timer>, goes_on: impl Fn() -> bool) -> Outcome<()> {
+        let (timers, entry) = (&self.machine.tasks.timers, timer.map(|timer| (timer, self.task())));
+        timers.borrow_mut().extend(entry);
+        while goes_on() && entry.is_none_or(|entry| timers.borrow().contains(&entry)) {
             self.wait()?;
         }
+        entry.iter().for_each(|entry| _ = timers.borrow_mut().remove(entry));
         Ok(())
+    }
+
+    /// From the main task, runs a new one until it first waits.
+    pub fn run_task(&self, job: Job) -> Outcome<()> {
+        let floor = self.machine.stack_floor.get();
+        let outcome = self.spawn(job).and_then(|task| self.resume(task, Turn::GoOn));
+        self.machine.stack_floor.set(floor);
+        outcome
     }
 
     pub fn wait_for<T>(&self, future: impl Future<Output = T>) -> Outcome<T> {

@@ -16,7 +16,7 @@ pub struct RunnerCli {
     /// How errors are written to standard error
     #[arg(long, value_enum, default_value_t, value_name = "STYLE")]
     pub diagnostics: DiagnosticStyle,
-    /// A program or a `.clsapp`, and then what it finds in `args`
+    /// A program, a `.clsapp` or a `.clbin`, and then what it finds in `args`
     #[arg(required = true, trailing_var_arg = true, value_name = "FILE [ARGS]")]
     words: Vec<String>,
 }
@@ -77,15 +77,15 @@ pub struct AstArgs {
 
 #[derive(Args, Default)]
 pub struct RunArgs {
-    /// A program, a `.clsapp`, or `-` for standard input [default: the manifest's entry]
+    /// A program, a `.clsapp`, a `.clbin`, or `-` for standard input [default: the manifest's entry]
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub language: Language,
     #[command(flatten)]
     pub parameters: Parameters,
-    /// How the program is run
-    #[arg(long, value_enum, default_value_t)]
-    engine: Runner,
+    /// How the program is run [default: wasm for what has been built for that, else interpreter]
+    #[arg(long, value_enum)]
+    pub engine: Option<Runner>,
     /// Run the program as it is written, without the optimizer
     #[arg(long)]
     pub no_optimize: bool,
@@ -152,11 +152,18 @@ pub struct InspectArgs {
     pub reference: bool,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Runner {
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Runner {
     /// Walks the tree, and starts at once
-    #[default]
     Interpreter,
+    /// Compiles it to machine code, by way of WebAssembly
+    Wasm,
+}
+
+impl From<Runner> for langyard::Backend {
+    fn from(runner: Runner) -> Self {
+        if runner == Runner::Wasm { Self::Wasm } else { Self::Interpreter }
+    }
 }
 
 impl LimitArgs {

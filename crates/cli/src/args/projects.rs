@@ -23,11 +23,19 @@ pub struct NewArgs {
 pub struct BuildArgs {
     /// The program [default: the manifest's entry]
     pub file: Option<PathBuf>,
-    /// The package to write [default: dist/app.clsapp, or for a library dist/NAME.clslib]
+    /// The file to write [default: dist/app.clsapp, for a library dist/NAME.clslib, and for wasm the same as .clbin]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub language: Language,
+    /// What the program is built for
+    #[arg(long, value_enum, default_value = "interpreter")]
+    pub target: super::Runner,
+    /// Also write OUT.mjs, which runs the .clbin in Node or in a browser
+    #[arg(long)]
+    pub loader: bool,
+    #[command(flatten)]
+    pub parameters: super::Parameters,
 }
 
 #[derive(Args)]

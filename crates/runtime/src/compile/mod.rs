@@ -112,6 +112,33 @@ struct Frame {
     class: Option<NodeId>,
 }
 
+impl Module {
+    /// One that does nothing, and only carries the host.
+    pub(crate) fn empty(host: &Host) -> Self {
+        Self {
+            source: Arc::new(Source::new("", "")),
+            runs_main: false,
+            host: host.clone(),
+            functions: [Function::unused()].into(),
+            constants: Vec::new(),
+            global_count: 0,
+            cache_count: 0,
+            top_variables: Table::default(),
+            exports: Vec::new(),
+            floats_only: false,
+            picks_builtins: false,
+        }
+    }
+}
+
+impl Function {
+    /// For one that is never made, such as the value of a constant field.
+    fn unused() -> Self {
+        let body = code(|_, _| Ok(Value::Void));
+        Self { body, variable_count: 0, frame_size: 0, omitted: [].into(), name: "".into() }
+    }
+}
+
 /// The AST must have no errors.
 pub fn compile(
     ast: &Ast,
@@ -144,14 +171,6 @@ pub fn compile(
         due: Vec::new(),
         frame: Frame::default(),
     };
-    // A function that is never made, such as the value of a constant field, keeps this body.
-    let unused = |_| Function {
-        body: code(|_, _| Ok(Value::Void)),
-        variable_count: 0,
-        frame_size: 0,
-        omitted: [].into(),
-        name: "".into(),
-    };
     let is_main = |&id: &VariableId| {
         let variable = &resolution.variables[id];
         variable.role == Role::Function
@@ -160,7 +179,8 @@ pub fn compile(
     let runs_main = ast.has(Setting::RunsMain) && matches!(purpose, Purpose::Program);
     let main =
         resolution.scopes[TOP_SCOPE].variables.iter().copied().rfind(is_main).filter(|_| runs_main);
-    let mut functions: Vec<Function> = resolution.functions.iter().map(unused).collect();
+    let mut functions: Vec<Function> =
+        resolution.functions.iter().map(|_| Function::unused()).collect();
     functions[0] = compiler.program(main);
     let named = |&id: &VariableId| {
         Some((ast.text(resolution.variables[id].name?).into(), compiler.place(id)))

@@ -6,7 +6,7 @@ mod collections;
 mod intrinsics;
 mod json;
 mod math;
-mod outside;
+pub mod outside;
 mod strings;
 
 use std::fmt::Write;

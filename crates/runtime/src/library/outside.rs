@@ -80,7 +80,7 @@ natives! {
 }
 
 /// A longer wait is cut to this, so that adding it to the time cannot overflow.
-const LONGEST_WAIT: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
 const IS_GIVEN: &str = "a native is in scope only if the host has given what it needs";
 
 fn gifts<'a>(call: &Call<'a>) -> &'a Gifts {
@@ -92,7 +92,11 @@ fn clock<'a>(call: &Call<'a>) -> &'a Clock {
 }
 
 fn duration(call: &Call<'_>, index: usize) -> Outcome<Duration> {
-    Ok(Duration::from_secs_f64((call.float(index)? / 1e3).max(0.0).min(LONGEST_WAIT.as_secs_f64())))
+    call.float(index).map(wait_of)
+}
+
+pub fn wait_of(milliseconds: f64) -> Duration {
+    Duration::from_secs_f64((milliseconds / 1e3).max(0.0).min(LONGEST_WAIT.as_secs_f64()))
 }
 
 fn print(call: &Call<'_>) -> Outcome {

@@ -1,0 +1,71 @@
+//! What a `.clbin` has beside its code: a description in JSON, and last a checksum of all before it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use wasm_encoder::{CustomSection, Module};
+use wasmparser::{Parser, Payload};
+
+/// It covers the description, the exports and imports, and the bytes in which values pass.
+pub const VERSION: u32 = 1;
+
+const DESCRIPTION: &str = "langyard";
+const CHECKSUM: &str = "langyard.crc32";
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Description {
+    pub version: u32,
+    /// For tracebacks. The entry comes first.
+    pub files: Vec<File>,
+    /// The file, the start and the end of each, from the number 1 on.
+    pub sites: Vec<[u32; 3]>,
+    /// The index of each that the entry declares at its top.
+    pub variables: BTreeMap<String, u32>,
+    pub parameters: Vec<String>,
+    pub runs_main: bool,
+    pub prints_value: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    version: u64,
+}
+
+pub fn finish(mut module: Module, description: &Description) -> Vec<u8> {
+    let json = serde_json::to_vec(description).expect("its keys are strings");
+    module.section(&CustomSection { name: DESCRIPTION.into(), data: json.into() });
+    module.section(&CustomSection { name: CHECKSUM.into(), data: [0; 4][..].into() });
+    let mut bytes = module.finish();
+    bytes.truncate(bytes.len() - 4);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+/// Or why the bytes cannot be run.
+pub fn describe(bytes: &[u8]) -> Result<Description, String> {
+    let damaged = || "it is damaged".to_owned();
+    let mut sections = Parser::new(0).parse_all(bytes).map_while(Result::ok);
+    let json = sections.find_map(|section| match section {
+        Payload::CustomSection(it) if it.name() == DESCRIPTION => Some(it.data()),
+        _ => None,
+    });
+    let json = json.ok_or("it is damaged, or is no program that langyard has compiled")?;
+    let Header { version } = serde_json::from_slice(json).map_err(|_| damaged())?;
+    if version != u64::from(VERSION) {
+        return Err(format!(
+            "it has the format version {version}, and this langyard reads {VERSION}: update langyard"
+        ));
+    }
+    bytes
+        .split_last_chunk()
+        .filter(|(rest, sum)| crc32fast::hash(rest).to_le_bytes() == **sum)
+        .ok_or_else(damaged)?;
+    serde_json::from_slice(json).map_err(|_| damaged())
+}

@@ -1,0 +1,34 @@
+//! The common AST to WebAssembly, and the host that runs that.
+//!
+//! A whole program, with all that it imports, becomes one module: `units` gathers the files, `emit`
+//! compiles them, and `link` adds what they need of the library in `support/`. A value is a tag and
+//! a word, and where its kinds are known, less. Annotations are never read.
+//!
+//! This crate is internal to `langyard` and may change in any release. It knows nothing of grammars
+//! or syntax trees.
+
+mod code;
+mod data;
+mod emit;
+mod file;
+mod host;
+mod kinds;
+mod link;
+mod support;
+mod units;
+
+use langyard_ast::Ast;
+use langyard_syntax::Diagnostic;
+
+pub use host::{Instance, Program};
+pub use units::{Context, Found, Modules};
+
+/// Runs a compiled module in Node or in a browser.
+pub const LOADER: &str = include_str!("../loader/loader.js");
+
+/// The bytes of a `.clbin`. Each error has its source.
+pub fn compile(ast: &Ast, context: &Context<'_>) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let units = units::gather(ast, context)?;
+    let compiled = emit::compile(&units, context.host).map_err(|error| vec![*error])?;
+    Ok(link::link(compiled))
+}
