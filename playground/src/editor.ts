@@ -79,7 +79,10 @@ export class Editor {
             const diagnostics = listed.filter((it) => it.file === file).map(diagnostic);
             this.update(file, setDiagnostics(state, diagnostics), { effects: setColours.of(colours[file]) });
         });
+        const room = this.view.dom.clientHeight;
         this.problems.replaceChildren(...listed.map((it) => this.listItem(it)));
+        // A list that has grown must not cover the line that is being typed.
+        if (this.view.hasFocus && this.view.dom.clientHeight < room) this.view.dispatch({ scrollIntoView: true });
         const counts = [errors && counted(errors, "error"), warnings && counted(warnings, "warning")];
         this.setStatus(counts.filter(Boolean).join(", ") || "No problems", errors ? "error" : warnings ? "warning" : "sound");
     }

@@ -40,10 +40,17 @@ class Playground {
             this.keep();
             openChosen();
         };
-        find("#reset").onclick = () => this.open(this.original);
+        find("#reset").onclick = () => {
+            if (confirm("Discard your edits to this grammar and its input?")) this.open(this.original);
+        };
         addEventListener("beforeunload", (event) => {
             this.keep();
             if (!storeDrafts(this.key)) event.preventDefault();
+        });
+        // A browser may discard a hidden tab to save memory, and then does not unload it.
+        document.addEventListener("visibilitychange", () => {
+            this.keep();
+            storeDrafts(this.key);
         });
         openChosen();
     }

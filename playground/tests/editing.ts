@@ -35,6 +35,15 @@ test("errors are marked while typing, also after characters of several bytes", a
     assert.deepEqual(await user.read("#summary"), ["The grammar has errors"]);
 });
 
+test("the list of problems does not cover the cursor", async (context) => {
+    const user = await visit(context, await serve(context));
+    await user.write("Input", `${"say 1\n".repeat(60)}say sets`);
+    await user.page.waitForFunction(() => {
+        const [mark, list] = [".cm-lintRange-error", ".problems"].map((it) => document.querySelector(`#input ${it}`)?.getBoundingClientRect());
+        return mark && list && mark.bottom <= list.top + 1;
+    });
+});
+
 test("edits outlast a reload and another example, until they are reset", async (context) => {
     const user = await visit(context, await serve(context));
     await user.write("Input", "say 42");
@@ -47,7 +56,20 @@ test("edits outlast a reload and another example, until they are reset", async (
     const [download] = await Promise.all([user.page.waitForEvent("download"), user.page.getByLabel("Download the input").click()]);
     assert.equal((await (await download.createReadStream()).toArray()).join(""), "say 42");
     await user.page.getByRole("button", { name: "Reset" }).click();
+    assert.equal(await user.editor("Input").innerText(), "say 42");
+    user.page.once("dialog", (dialog) => void dialog.accept());
+    await user.page.getByRole("button", { name: "Reset" }).click();
     assert.match(await user.editor("Input").innerText(), /let guests/);
+});
+
+test("edits are stored when the tab is hidden", async (context) => {
+    const user = await visit(context, await serve(context));
+    await user.write("Input", "say 42");
+    const stored = await user.page.evaluate(() => {
+        document.dispatchEvent(new Event("visibilitychange"));
+        return JSON.stringify(sessionStorage);
+    });
+    assert.match(stored, /say 42/);
 });
 
 test("a named grammar opens with its faults and its modules, and inputs keep their line breaks", async (context) => {
