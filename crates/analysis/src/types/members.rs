@@ -17,6 +17,17 @@ pub struct Member {
     pub origin: Option<(Declared, Modifiers, bool)>,
 }
 
+/// Those of a class, an interface, a structure or an enum, with their modifiers.
+pub fn members(ast: &Ast, owner: NodeId) -> &[NodeId] {
+    match ast.view(owner) {
+        View::Class { members, .. }
+        | View::Interface { members, .. }
+        | View::Structure { fields: members, .. }
+        | View::Enum { variants: members, .. } => members,
+        _ => &[],
+    }
+}
+
 pub fn given_keys(ast: &Ast) -> FxHashSet<&str> {
     let key = |node| match ast.view(node) {
         View::Entry { key, .. } => Some(ast.name(key)),
@@ -50,7 +61,7 @@ impl Checker<'_> {
     pub(super) fn declared(&mut self, owner: Declared, name: &str) -> Option<NodeId> {
         let ast = self.ast_of(owner);
         let table = self.members.entry(owner).or_insert_with(|| {
-            let members = super::survey::members(ast, owner.node);
+            let members = members(ast, owner.node);
             let name_of =
                 |member| ast.name_symbol(ast.name_of(ast.unmodified(member).0).unwrap_or(member));
             members.iter().filter_map(|&member| Some((name_of(member)?, member))).collect()
@@ -98,6 +109,17 @@ impl Checker<'_> {
             return plain(ANY);
         }
         plain(self.types.substitute(stated, &[(generic, element)]))
+    }
+
+    /// The name under which the host lists the members of such a value.
+    pub(super) fn built_in_owner(&self, kind: TypeId) -> Option<&'static str> {
+        match self.types.get(self.types.base(kind)) {
+            Type::Shape(_) | Type::Record(_) => Some("Record"),
+            Type::Array(_) => Some("Array"),
+            Type::Tuple(_) | Type::AnyTuple => Some("Tuple"),
+            Type::Basic(owner) => Some(owner),
+            _ => None,
+        }
     }
 
     fn inherited(
@@ -177,13 +199,17 @@ impl Checker<'_> {
                 owner.filter(|&it| is_closed || !is_given(self.ast) && !is_given(self.ast_of(it)));
             let declared =
                 owner.and_then(|owner| self.members.get(&owner).zip(Some(self.ast_of(owner))));
-            let meant = closest(
-                text,
-                declared.into_iter().flat_map(|(table, ast)| table.keys().map(|&it| ast.text(it))),
-            );
-            let meant = meant.filter(|&meant| meant != text);
+            let declared =
+                declared.into_iter().flat_map(|(table, ast)| table.keys().map(|&it| ast.text(it)));
+            let environment = self.environment;
+            let built_in =
+                kinds.iter().filter(|_| is_closed).filter_map(|&it| self.built_in_owner(it));
+            let built_in =
+                built_in.flat_map(|it| environment.member_docs(it)).map(|(name, _)| name);
+            let meant = closest(text, declared.chain(built_in)).filter(|&meant| meant != text);
             if is_closed || meant.is_some() {
-                let message = format!("{} has no member `{text}`", self.show_base(object));
+                let shown = self.types.without_literals(object);
+                let message = format!("{} has no member `{text}`", self.show(shown));
                 let diagnose = if is_closed { Diagnostic::error } else { Diagnostic::warning };
                 self.report(name, diagnose(self.ast.span(name), message).with_suggestion(meant));
             }

@@ -2,7 +2,7 @@
 
 use langyard_ast::{Ast, Kind, NodeId, View, with_stack};
 
-use super::{Category, Meaning, Place, Survey};
+use super::{Category, Meaning, Place, Survey, members};
 use crate::Imported;
 use crate::resolve::{Otherwise, Role, VariableId};
 use crate::types::table::{ANY, Declared, Type, TypeId};
@@ -249,6 +249,9 @@ impl<'a> Survey<'a> {
         if let Some(import) = container.filter(|it| it.kind == Kind::Import) {
             return self.export(import.node, name);
         }
+        // `[1]` has the type `1[]`, which nobody has asked for.
+        let is_array = object.is_some_and(|it| self.ast().kind(it) == Kind::Array);
+        let found = if is_array { self.checker.types.widen(found) } else { found };
         let mut kinds = self.checker.types.members(found).into_iter();
         let known = kinds.find_map(|kind| Some((kind, self.checker.member(kind, name)?)));
         let (kind, value) = known.map_or((ANY, ANY), |(kind, member)| (kind, member.value));
@@ -264,22 +267,13 @@ impl<'a> Survey<'a> {
             let member = self.checker.ast_of(owner).unmodified(member).0;
             return Some(Meaning { value, ..self.own_member(owner, member) });
         }
-        let doc = self.built_in_owner(kind).and_then(|owner| self.built_in_doc(owner, name));
+        let doc =
+            self.checker.built_in_owner(kind).and_then(|owner| self.built_in_doc(owner, name));
         Some(Meaning {
             doc: doc.unwrap_or_default(),
             is_guess: kind == ANY,
             ..Meaning::new(self.by_value(value, Category::Method, Category::Field), value)
         })
-    }
-
-    pub(super) fn built_in_owner(&self, kind: TypeId) -> Option<&'static str> {
-        match self.checker.types.get(self.checker.types.base(kind)) {
-            Type::Shape(_) | Type::Record(_) => Some("Record"),
-            Type::Array(_) => Some("Array"),
-            Type::Tuple(_) | Type::AnyTuple => Some("Tuple"),
-            Type::Basic(owner) => Some(owner),
-            _ => None,
-        }
     }
 
     /// A member as its owner declares it.
@@ -301,16 +295,5 @@ impl<'a> Survey<'a> {
             named_after: original.or(Some(place)),
             ..Meaning::new(Category::of(ast, node, true).unwrap_or(Category::Field), value)
         }
-    }
-}
-
-/// Those of a class, an interface, a structure or an enum, with their modifiers.
-pub fn members(ast: &Ast, owner: NodeId) -> &[NodeId] {
-    match ast.view(owner) {
-        View::Class { members, .. }
-        | View::Interface { members, .. }
-        | View::Structure { fields: members, .. }
-        | View::Enum { variants: members, .. } => members,
-        _ => &[],
     }
 }

@@ -12,10 +12,10 @@ use std::collections::HashMap;
 use langyard_ast::{Ast, NodeId};
 
 use super::Checker;
+pub use super::members::members;
 use super::table::{ANY, Declared, TypeId};
 use crate::module::Resolved;
 use crate::{Checks, Doubt, Environment};
-pub use meanings::members;
 pub use offers::Offers;
 pub use signatures::Callee;
 

@@ -61,7 +61,8 @@ impl<'a> Survey<'a> {
             _ => {}
         }
         let environment = self.checker.environment;
-        let built_in = self.built_in_owner(kind).map(|owner| environment.member_docs(owner));
+        let built_in =
+            self.checker.built_in_owner(kind).map(|owner| environment.member_docs(owner));
         names.extend(built_in.into_iter().flatten().map(|(name, _)| name.into()));
         names
     }
