@@ -81,7 +81,7 @@ pub fn check(mut grammar: Grammar, lexer: Option<Checked>) -> Result<Checked, Ve
     } else {
         remove_undefined(&mut grammar)
     };
-    let names = names::check(&grammar)?;
+    let names = names::check(&grammar).map_err(|errors| suggest_built_ins(&grammar, errors))?;
     let (mut node_names, field_ids) = crate::node_names(&grammar, &names).map_err(alone)?;
     node_names.has_bare_leaves = grammar.notation != Notation::Bnf;
     node_names.kinds.extend(
@@ -142,6 +142,20 @@ pub fn tolerated_faults(checked: &Checked) -> Vec<Diagnostic> {
 fn tolerated(mut fault: Diagnostic) -> Diagnostic {
     fault.severity = Severity::Warning;
     fault
+}
+
+/// A missing `number` is no slip for Unicode's `NUMBER`, so only names in capitals count.
+fn suggest_built_ins(grammar: &Grammar, mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    for error in errors.iter_mut().take(MOST_SUGGESTIONS) {
+        let name = grammar.modules.root().text.get(error.span.range()).unwrap_or_default();
+        if error.message == format!("there is no rule `{name}`")
+            && !name.contains(char::is_lowercase)
+        {
+            *error =
+                error.clone().with_suggestion(closest(name, grammar.notation.built_in_rules()));
+        }
+    }
+    errors
 }
 
 /// Makes each name without a rule match nothing, and returns an error for its first use.

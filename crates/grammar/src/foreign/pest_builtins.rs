@@ -4,7 +4,7 @@ use langyard_syntax::Span;
 use langyard_vm::plan::{Class, Stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ir::{Expr, ExprKind, Shape};
+use crate::ir::{Expr, ExprKind, Notation, Shape};
 
 /// A grammar may define the others anew.
 pub const KEYWORDS: [&str; 10] =
@@ -23,6 +23,18 @@ const ASCII_CLASSES: [(&str, &[u8]); 10] = [
     ("ASCII_NONZERO_DIGIT", b"19"),
     ("ASCII_OCT_DIGIT", b"07"),
 ];
+
+impl Notation {
+    /// The rules that a grammar may name without defining them.
+    pub fn built_in_rules(self) -> Vec<&'static str> {
+        if self != Self::Pest {
+            return Vec::new();
+        }
+        let plain = KEYWORDS.into_iter().filter(|&it| it != "_").chain(["NEWLINE", "PUSH_LITERAL"]);
+        let ascii = ASCII_CLASSES.map(|(name, _)| name);
+        plain.chain(ascii).chain(::pest::unicode::unicode_property_names()).collect()
+    }
+}
 
 pub struct Builtins {
     defined: FxHashSet<String>,
