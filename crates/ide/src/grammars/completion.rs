@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use langyard::{Notation, Span};
+use langyard_grammar::ir;
 
 use super::names::describe;
 use super::outline::{Outline, Role, Word};
@@ -30,6 +31,9 @@ impl GrammarFile<'_> {
                     .map(|it| filled.text(it.span))
             };
             match word.role {
+                Role::Field if filled.source.text[..span.start].ends_with('$') => {
+                    locals(Role::Label).for_each(|it| add(plain(it, Some(Category::Field))));
+                }
                 Role::Field => {
                     locals(Role::Label)
                         .chain(["text"])
@@ -54,6 +58,11 @@ impl GrammarFile<'_> {
                                 doc,
                                 ..plain(outline.text(rule.name), Some(Category::Function))
                             });
+                        }
+                    }
+                    if filled.notation == Notation::Pest {
+                        for name in ir::Notation::Pest.built_in_rules() {
+                            add(plain(name, Some(Category::Constant)));
                         }
                     }
                 }

@@ -2,7 +2,7 @@
 //!
 //! A name is put where the cursor is, and the AST then shows what a name would be there.
 
-use langyard::{Ast, Span, internals};
+use langyard::{Ast, Grammar, Span, internals};
 use langyard_analysis::types::survey::{Offers, Survey};
 use langyard_ast::{Kind, NodeId};
 
@@ -32,7 +32,7 @@ impl Program<'_> {
                     found.items.clear();
                     members
                 }
-                Some(name) => in_scope(survey, name, start),
+                Some(name) => in_scope(&self.grammar, survey, name, start),
                 None => return,
             };
             let (mut docs, is_few) = (Docs::new(&self.grammar), offers.len() <= MOST_DESCRIBED);
@@ -70,7 +70,12 @@ impl Program<'_> {
     }
 }
 
-fn in_scope<'a>(survey: &mut Survey<'a>, name: NodeId, start: usize) -> Offers<'a> {
+fn in_scope<'a>(
+    grammar: &Grammar,
+    survey: &mut Survey<'a>,
+    name: NodeId,
+    start: usize,
+) -> Offers<'a> {
     let (ast, parent) = (survey.ast(), survey.parent(name));
     let text = &ast.source().text;
     let line = line_start(text, start)..line_end(text, start);
@@ -81,7 +86,9 @@ fn in_scope<'a>(survey: &mut Survey<'a>, name: NodeId, start: usize) -> Offers<'
         return Offers::new();
     }
     // In some languages a statement may begin with a type, and an unfinished one could be either.
-    let is_unsure = text[line.start..start].trim().is_empty() && is_damaged_before(line.end);
+    let is_unsure = text[line.start..start].trim().is_empty()
+        && is_damaged_before(line.end)
+        && grammar.sources().any(|it| it.text.contains(Kind::NamedType.name()));
     let mut offers = survey.visible(name, start);
     offers.retain(|_, meaning| match meaning.category {
         Category::Class | Category::Structure | Category::Enum => true,

@@ -3,6 +3,7 @@
 mod completion;
 mod docs;
 mod doubts;
+mod fixes;
 mod hover;
 mod references;
 mod rename;
@@ -63,7 +64,8 @@ impl<'a> Program<'a> {
         let (checker, fault) = self.checker(Arc::clone(&loaded));
         let fault = fault.map(|why| Diagnostic::warning(Span::default(), why.to_string()));
         let mut found: Vec<_> = fault.into_iter().chain(checker.check(&self.ast)).collect();
-        keep_marks(internals::inside(&self.ast), &mut found);
+        fixes::keep_marks(internals::inside(&self.ast), &mut found);
+        fixes::suggest_keywords(&self.grammar, &self.source.text, &mut found);
         (found, std::mem::take(&mut *loaded.lock().unwrap_or_else(PoisonError::into_inner)))
     }
 
@@ -122,21 +124,6 @@ fn with_names(mut highlights: Vec<Highlight>, survey: &mut Survey<'_>) -> Vec<Hi
         }
     }
     highlights
-}
-
-/// A suggestion takes the place of a name's whole span, so it needs the `$` or the quotes too.
-fn keep_marks(ast: &langyard_ast::Ast, found: &mut [Diagnostic]) {
-    if found.iter().all(|it| it.suggestion.is_none()) {
-        return;
-    }
-    let spelt = names(ast).map(|(name, own)| (ast.span(name), own));
-    let marked: HashMap<Span, Span> = spelt.filter(|(whole, own)| whole != own).collect();
-    for Diagnostic { span, suggestion, .. } in found {
-        if let (Some(new), Some(own)) = (suggestion, marked.get(span)) {
-            let text = &ast.source().text;
-            *new = [&text[span.start..own.start], new, &text[own.end..span.end]].concat();
-        }
-    }
 }
 
 /// Where a `Name` is spelt out. One that an action has made up is not.

@@ -1,6 +1,8 @@
 //! Giving something another name, unless that might change what the program does.
 
-use langyard::{Span, internals};
+use std::collections::HashSet;
+
+use langyard::{Report, Span, internals};
 use langyard_ast::{Kind, Setting};
 
 use super::Program;
@@ -74,6 +76,17 @@ impl Program<'_> {
         if after.syntax > before.syntax || found.first().is_none_or(|it| it.location.text() != new)
         {
             return Err(invalid());
+        }
+        // In markup, a tag in lower case names nothing.
+        let is_lost = |place: &&Location| {
+            let program = self.anew(&place.source.name);
+            program.and_then(|it| it.subject(place.span.start)).is_none()
+        };
+        let kept: HashSet<_> = found.iter().map(|it| it.location.key()).collect();
+        let changed = trial.moved.iter().find(|it| !kept.contains(&it.key()));
+        if let Some(Location { source, span }) = changed.filter(is_lost) {
+            let line = Report::new("", &source.text).position(span.start).line;
+            return Err(format!("`{new}` would name nothing at {}:{line}", source.name));
         }
         let keys = found.iter().map(|it| it.location.key());
         match after.all <= before.all && keys.eq(trial.moved.iter().map(Location::key)) {

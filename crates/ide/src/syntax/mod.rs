@@ -38,7 +38,7 @@ pub fn line_end(text: &str, offset: usize) -> usize {
 /// The keywords that fit in place of the word at `offset`, and whether a name may.
 pub fn keywords(grammar: &Grammar, text: &str, offset: usize) -> (Completions, bool) {
     let typed = Span::new(word_at(text, offset).start, offset);
-    if text[typed.range()].starts_with(|it: char| it.is_ascii_digit()) {
+    if is_in_number(text, typed) {
         return (Completions { typed, items: Vec::new() }, false);
     }
     let next = internals::next_at(grammar, text, typed.start);
@@ -46,4 +46,16 @@ pub fn keywords(grammar: &Grammar, text: &str, offset: usize) -> (Completions, b
         |text| Completion { text, category: None, detail: String::new(), doc: String::new() };
     let items = next.spellings.into_iter().filter(|it| is_wordlike(it)).map(keyword).collect();
     (Completions { typed, items }, next.has_open_token)
+}
+
+/// The point after a whole number counts, or else typing `1.5` would open a menu of members.
+fn is_in_number(text: &str, typed: Span) -> bool {
+    let has_digit_at = |start: usize| text[start..].starts_with(|it: char| it.is_ascii_digit());
+    if !typed.is_empty() {
+        return has_digit_at(typed.start);
+    }
+    text[..typed.start].strip_suffix('.').is_some_and(|before| {
+        let start = word_at(text, before.len()).start;
+        has_digit_at(start) && !text[..start].ends_with('.')
+    })
 }

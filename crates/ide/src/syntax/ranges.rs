@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use langyard::{Node, Span, Tree};
 
-use super::word_at;
+use super::{line_end, line_start, word_at};
 use crate::Fold;
 
 /// A selection grows in no more steps than this.
@@ -35,14 +35,39 @@ pub fn folds(tree: &Tree<'_>) -> Vec<Fold> {
         .filter(|node| !node.is_error() && line(node.span().start) < line(node.span().end))
     {
         if !is_list(tree, node) {
-            let (start, inside) = (node.span().start, node.text().trim_end());
-            // A line with nothing but closers stays in view.
-            let closed = inside.trim_end_matches(|it: char| ")]};, \t".contains(it));
-            let hidden = if closed.ends_with(['\n', '\r']) { closed.trim_end() } else { inside };
-            add(Span::new(start, start + hidden.len()), false);
+            add(without_closers(text, node.span()), false);
         }
     }
-    by_line.into_values().collect()
+    let mut folds: Vec<Fold> = by_line.into_values().collect();
+    part_branches(text, &mut folds);
+    folds.retain(|it| line(it.span.start) < line(it.span.end));
+    folds
+}
+
+/// A line with nothing but closers stays in view.
+fn without_closers(text: &str, span: Span) -> Span {
+    let inside = text[span.range()].trim_end();
+    let closed = inside.trim_end_matches(|it: char| ")]};, \t".contains(it));
+    let hidden = if closed.ends_with(['\n', '\r']) { closed.trim_end() } else { inside };
+    Span::new(span.start, span.start + hidden.len())
+}
+
+/// The fold of an indented branch ends where one begins that is no deeper, such as that of `else`.
+fn part_branches(text: &str, folds: &mut [Fold]) {
+    let depth = |offset| {
+        text[line_start(text, offset)..].bytes().take_while(|it| b" \t".contains(it)).count()
+    };
+    let mut open: Vec<(usize, &mut Span)> = Vec::new();
+    for Fold { span, .. } in folds.iter_mut().filter(|it| !it.is_comment) {
+        let (own, start) = (depth(span.start), line_start(text, span.start));
+        while let Some((_, earlier)) = open.pop_if(|(other, _)| *other >= own) {
+            if earlier.start < start && start < earlier.end {
+                *earlier = without_closers(text, Span::new(earlier.start, start));
+            }
+        }
+        let next_line = text.len() - text[line_end(text, span.start)..].trim_start().len();
+        open.extend((depth(next_line) > own).then_some((own, span)));
+    }
 }
 
 fn starts_line(text: &str, offset: usize) -> bool {
