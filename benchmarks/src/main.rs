@@ -20,6 +20,7 @@ mod python;
 mod recovery;
 mod scaling;
 mod startup;
+mod twins;
 
 use std::error::Error;
 use std::path::PathBuf;

@@ -70,7 +70,11 @@ fn run(folder: &Path, address: &str, code: &str) -> String {
     let start = "import 'http'; import 'async' as tasks; const server = args[0];
         function attempt(work) { try { print(work()); } catch (why) { print(why); } }";
     fs::write(folder.join("main.clsx"), [start, code].concat()).unwrap();
-    clx(folder, address, &["run", "main.clsx", "--", address])
+    let [interpreted, compiled] = ["interpreter", "wasm"].map(|engine| {
+        clx(folder, address, &["run", "--engine", engine, "main.clsx", "--", address])
+    });
+    assert_eq!(interpreted, compiled);
+    interpreted
 }
 
 #[test]

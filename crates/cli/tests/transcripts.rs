@@ -5,12 +5,21 @@
 //! there under that name. In a `console` block, each `$` line is run by `sh`, and must print what
 //! follows it, with `[N]` last for an exit status that is not 0. The text between a line
 //! `<!-- $ COMMAND -->` and `<!-- end -->` is that command's output. `LANGYARD_UPDATE=1` rewrites the pages.
+//!
+//! A page that runs programs is tried a second time, with `--engine wasm` after each `run`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
+
+/// Put before a command, it has that compile what it runs.
+const COMPILING: &str = r#"
+    compiling() { it=$1; shift; if [ "$1" = run ]; then shift; set -- run --engine wasm "$@"; fi; command "$it" "$@"; }
+    langyard() { compiling langyard "$@"; }
+    clx() { compiling clx "$@"; }
+"#;
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
@@ -24,14 +33,20 @@ fn main() {
                 .iter()
                 .any(|it| fs::read_to_string(page).unwrap().contains(it))
     });
-    let trial = |page: PathBuf| {
+    let trial = |(page, compiles): (&PathBuf, bool)| {
         let name = page.strip_prefix(&root).unwrap().display().to_string();
-        Trial::test(name, move || check(&page)).with_ignored_flag(cfg!(windows))
+        let (name, page) = (name + if compiles { ", compiled" } else { "" }, page.clone());
+        Trial::test(name, move || check(&page, compiles)).with_ignored_flag(cfg!(windows))
     };
-    libtest_mimic::run(&Arguments::from_args(), pages.into_iter().map(trial).collect()).exit();
+    let running = pages.iter().filter(|page| {
+        let text = fs::read_to_string(page).unwrap();
+        text.lines().any(|it| it.starts_with("$ ") && it.contains(" run"))
+    });
+    let all = pages.iter().map(|page| (page, false)).chain(running.map(|page| (page, true)));
+    libtest_mimic::run(&Arguments::from_args(), all.map(trial).collect()).exit();
 }
 
-fn check(page: &Path) -> Result<(), Failed> {
+fn check(page: &Path, compiles: bool) -> Result<(), Failed> {
     let written = fs::read_to_string(page)?;
     let folder = tempfile::tempdir()?;
     let mut actual = String::new();
@@ -49,7 +64,9 @@ fn check(page: &Path) -> Result<(), Failed> {
         let block: Vec<&str> = lines.by_ref().take_while(|line| line.trim_end() != "```").collect();
         if info.trim() == "console" {
             for command in block.iter().filter_map(|line| line.strip_prefix("$ ")) {
-                actual += &format!("$ {command}{}", run(command, folder.path(), page)?);
+                let start = if compiles && !command.contains("--engine") { COMPILING } else { "" };
+                let printed = run(&[start, command].concat(), folder.path(), page)?;
+                actual += &format!("$ {command}{printed}");
             }
         } else {
             actual += &block.concat();
@@ -61,7 +78,7 @@ fn check(page: &Path) -> Result<(), Failed> {
         }
         actual += "```\n";
     }
-    if actual != written && env::var_os("LANGYARD_UPDATE").is_some() {
+    if actual != written && !compiles && env::var_os("LANGYARD_UPDATE").is_some() {
         return Ok(fs::write(page, actual)?);
     }
     let same = actual

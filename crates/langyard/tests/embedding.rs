@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use langyard::{Cause, Grammar, Host, Instance, Limits, Program};
+use langyard::{Backend, Cause, Grammar, Host, Instance, Limits, Program};
 use serde::{Deserialize, Serialize};
 
 fn compile(host: &Host, language: &str, text: &str) -> Program {
@@ -14,8 +14,32 @@ fn instance(host: &Host, text: &str) -> Instance {
     compile(host, "cls", text).instance()
 }
 
-#[test]
-fn values_pass_both_ways() {
+/// Makes a test of each function for each backend.
+macro_rules! on_each_backend {
+    ($($name:ident),+) => {
+        mod interpreted {
+            $(#[test] fn $name() { super::$name(|| super::Host::new().backend(super::Backend::Interpreter)) })+
+        }
+        #[cfg(feature = "wasm")]
+        mod compiled {
+            $(#[test] fn $name() { super::$name(|| super::Host::new().backend(super::Backend::Wasm)) })+
+        }
+    };
+}
+
+on_each_backend!(
+    values_pass_both_ways,
+    a_value_that_holds_itself_is_refused,
+    a_new_host_gives_nothing,
+    limits_cannot_be_caught_and_the_host_goes_on,
+    threads_share_a_program_and_not_its_variables,
+    shadowed_unused_and_reordered_parameters,
+    a_call_runs_the_top_but_not_main_and_takes_maps_with_whole_keys,
+    timers_keep_their_order_by_a_clock_that_does_not_sleep,
+    a_flag_interrupts_a_program
+);
+
+fn values_pass_both_ways(new_host: fn() -> Host) {
     #[derive(Debug, PartialEq, Serialize, Deserialize)]
     enum Kind {
         Letter,
@@ -34,7 +58,7 @@ fn values_pass_both_ways() {
         place: (3, true),
         counts: [("tea".to_owned(), 2)].into(),
     };
-    let host = Host::new().function("echo", |order: Order| order);
+    let host = new_host().function("echo", |order: Order| order);
     let mut script = instance(
         &host,
         "function pass(it) { return echo(it); } function show(it) { return str(it); }",
@@ -47,29 +71,24 @@ fn values_pass_both_ways() {
     assert_eq!(script.call::<i64>("show", (1,)).unwrap_err().stopped_by(), Some(Cause::Usage));
 }
 
-#[test]
-fn a_value_that_holds_itself_is_refused() {
-    let error = instance(&Host::new(), "var a = []; a.push(a); a")
-        .run::<serde_json::Value>(())
-        .unwrap_err();
+fn a_value_that_holds_itself_is_refused(new_host: fn() -> Host) {
+    let error =
+        instance(&new_host(), "var a = []; a.push(a); a").run::<serde_json::Value>(()).unwrap_err();
     assert!(error.to_string().contains("holds itself"), "{error}");
 }
 
-#[test]
-fn a_new_host_gives_nothing() {
+fn a_new_host_gives_nothing(new_host: fn() -> Host) {
     for name in ["print", "input", "now", "sleep", "args"] {
-        let error = instance(&Host::new(), name).run::<()>(()).unwrap_err();
+        let error = instance(&new_host(), name).run::<()>(()).unwrap_err();
         assert!(error.to_string().contains("undefined variable"), "{error}");
     }
     for module in ["fs", "http", "Lib", "other"] {
-        let error =
-            instance(&Host::new(), &format!("import '{module}'")).run::<()>(()).unwrap_err();
+        let error = instance(&new_host(), &format!("import '{module}'")).run::<()>(()).unwrap_err();
         assert!(error.to_string().contains("not found"), "{error}");
     }
 }
 
-#[test]
-fn limits_cannot_be_caught_and_the_host_goes_on() {
+fn limits_cannot_be_caught_and_the_host_goes_on(new_host: fn() -> Host) {
     let cases = [
         (Limits::new().steps(10_000), "loop {}", Cause::Steps),
         (Limits::new().steps(10_000), "'ab'.repeat(100000000)", Cause::Steps),
@@ -85,19 +104,15 @@ fn limits_cannot_be_caught_and_the_host_goes_on() {
              function bad() {{ try {{ {body} }} catch (e) {{ caught = true; }} finally {{ caught = true; }} }}
              function good() {{ return caught; }}"
         );
-        let mut script = instance(&Host::new().clock().limits(limits), &text);
+        let mut script = instance(&new_host().clock().limits(limits), &text);
         assert_eq!(script.call::<()>("bad", ()).unwrap_err().stopped_by(), Some(cause), "{body}");
         assert!(!script.call::<bool>("good", ()).unwrap(), "{body}");
     }
 }
 
-#[test]
-fn threads_share_a_program_and_not_its_variables() {
-    let program = compile(
-        &Host::new(),
-        "cls",
-        "var total = 0; function add(n) { total += n; return total; }",
-    );
+fn threads_share_a_program_and_not_its_variables(new_host: fn() -> Host) {
+    let program =
+        compile(&new_host(), "cls", "var total = 0; function add(n) { total += n; return total; }");
     std::thread::scope(|scope| {
         for step in 1..=4 {
             let program = &program;
@@ -108,6 +123,49 @@ fn threads_share_a_program_and_not_its_variables() {
             });
         }
     });
+}
+
+fn shadowed_unused_and_reordered_parameters(new_host: fn() -> Host) {
+    for optimizes in [false, true] {
+        let host = new_host()
+            .parameter::<f64>("c")
+            .parameter::<f64>("b")
+            .parameter::<f64>("a")
+            .optimize(optimizes);
+        let mut formula =
+            compile(&host, "wist", "let old = a  let a = a * 10  a + old - c").instance();
+        for _ in 0..2 {
+            assert_eq!(formula.run::<f64>((1, 2, 3)).unwrap(), 32.0);
+        }
+    }
+}
+
+fn a_call_runs_the_top_but_not_main_and_takes_maps_with_whole_keys(new_host: fn() -> Host) {
+    let text = "var runs = 0; function main() { runs++; } function same(it) { return it; }";
+    let ast = Grammar::bundled("cls").unwrap().ast("", text).unwrap();
+    let mut instance = new_host().compile(&ast).unwrap().instance();
+    let map = std::collections::BTreeMap::from([(1, 2), (-3, 4)]);
+    assert_eq!(instance.call("same", (&map,)).ok(), Some(map.clone()));
+    assert_eq!(instance.get::<i64>("runs").unwrap(), 0);
+}
+
+fn timers_keep_their_order_by_a_clock_that_does_not_sleep(new_host: fn() -> Host) {
+    let text = "import 'async' as a;
+        async function twice() { await a.delay(60000); await a.delay(60000); return 2; }
+        async function once() { await a.delay(100000); return 1; }
+        await a.race([twice(), once()])";
+    let ast = Grammar::bundled("cls").unwrap().ast("", text).unwrap();
+    let program = new_host().clock_with(Default::default, |_| ()).compile(&ast).unwrap();
+    assert_eq!(program.instance().run::<i64>(()).unwrap(), 1);
+}
+
+fn a_flag_interrupts_a_program(new_host: fn() -> Host) {
+    let ast = Grammar::bundled("cls").unwrap().ast("", "try { loop {} } catch (e) {}").unwrap();
+    let program = new_host().interrupt(std::sync::Arc::new(true.into())).compile(&ast).unwrap();
+    assert_eq!(
+        program.instance().run::<()>(()).unwrap_err().stopped_by(),
+        Some(Cause::Interrupted)
+    );
 }
 
 #[test]
@@ -126,22 +184,6 @@ fn a_formula_is_called_without_allocating() {
 }
 
 #[test]
-fn shadowed_unused_and_reordered_parameters() {
-    for optimizes in [false, true] {
-        let host = Host::new()
-            .parameter::<f64>("c")
-            .parameter::<f64>("b")
-            .parameter::<f64>("a")
-            .optimize(optimizes);
-        let mut formula =
-            compile(&host, "wist", "let old = a  let a = a * 10  a + old - c").instance();
-        for _ in 0..2 {
-            assert_eq!(formula.run::<f64>((1, 2, 3)).unwrap(), 32.0);
-        }
-    }
-}
-
-#[test]
 fn cycles_are_freed_while_running_and_at_the_end() {
     let text = "class Node { var next; }
         for (var i = 0; i < 300000; i++) {
@@ -153,35 +195,4 @@ fn cycles_are_freed_while_running_and_at_the_end() {
     program.instance().run::<()>(()).unwrap();
     let used = allocation_counter::measure(|| program.instance().run::<()>(()).unwrap());
     assert!(used.bytes_max < 8 << 20 && used.bytes_current == 0, "{used:?}");
-}
-
-#[test]
-fn a_call_runs_the_top_but_not_main_and_takes_maps_with_whole_keys() {
-    let text = "var runs = 0; function main() { runs++; } function same(it) { return it; }";
-    let ast = Grammar::bundled("cls").unwrap().ast("", text).unwrap();
-    let mut instance = Host::new().compile(&ast).unwrap().instance();
-    let map = std::collections::BTreeMap::from([(1, 2), (-3, 4)]);
-    assert_eq!(instance.call("same", (&map,)).ok(), Some(map.clone()));
-    assert_eq!(instance.get::<i64>("runs").unwrap(), 0);
-}
-
-#[test]
-fn timers_keep_their_order_by_a_clock_that_does_not_sleep() {
-    let text = "import 'async' as a;
-        async function twice() { await a.delay(60000); await a.delay(60000); return 2; }
-        async function once() { await a.delay(100000); return 1; }
-        await a.race([twice(), once()])";
-    let ast = Grammar::bundled("cls").unwrap().ast("", text).unwrap();
-    let program = Host::new().clock_with(Default::default, |_| ()).compile(&ast).unwrap();
-    assert_eq!(program.instance().run::<i64>(()).unwrap(), 1);
-}
-
-#[test]
-fn a_flag_interrupts_a_program() {
-    let ast = Grammar::bundled("cls").unwrap().ast("", "try { loop {} } catch (e) {}").unwrap();
-    let program = Host::new().interrupt(std::sync::Arc::new(true.into())).compile(&ast).unwrap();
-    assert_eq!(
-        program.instance().run::<()>(()).unwrap_err().stopped_by(),
-        Some(Cause::Interrupted)
-    );
 }

@@ -4,6 +4,7 @@ mod imports;
 
 use std::sync::{Arc, LazyLock};
 
+use corosensei::stack::DefaultStack;
 use langyard_runtime::{Arguments, Bridge, Cause, Failure, Host, Limits, Port};
 use langyard_syntax::{Source, Span};
 use serde::de::DeserializeOwned;
@@ -44,6 +45,8 @@ pub struct Instance {
     limits: Limits,
     /// It is made for the first run.
     running: Option<Running>,
+    /// Only the pages that are touched take room.
+    stack: Option<DefaultStack>,
     has_run: bool,
 }
 
@@ -106,7 +109,7 @@ impl Program {
     /// `report` is the message, the site, and the sites and names of the calls by turns.
     fn failure(&self, state: &mut State, cause: u32, report: &[u8]) -> Outcome<Box<Failure>> {
         let (message, site, frames): (String, i64, Vec<serde_json::Value>) =
-            state.port.decode(report)?;
+            state.port.decode_report(report)?;
         let failure = match cause {
             constant::TOO_DEEP => state.port.too_deep(),
             constant::OUT_OF_MEMORY => state.port.out_of_memory(),
@@ -126,6 +129,7 @@ impl Instance {
             bridge: Bridge::new(&program.host),
             limits: Limits::new(),
             running: None,
+            stack: None,
             has_run: false,
         }
     }
@@ -191,8 +195,15 @@ impl Instance {
         request: (u32, u32, u32),
         arguments: impl Arguments,
     ) -> Outcome<T> {
-        let Self { program, bridge, limits, running, .. } = self;
-        stacker::grow(STACK_BYTES + HOST_STACK_BYTES, || {
+        let Self { program, bridge, limits, running, stack, .. } = self;
+        let stack = match stack {
+            Some(stack) => stack,
+            None => stack.insert(
+                DefaultStack::new(STACK_BYTES + HOST_STACK_BYTES)
+                    .map_err(|error| broken(&error.into()))?,
+            ),
+        };
+        corosensei::on_stack(stack, || {
             bridge.run(|port| {
                 let running = match running {
                     Some(running) => running,

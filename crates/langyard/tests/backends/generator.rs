@@ -55,7 +55,7 @@ const OTHERS: &str = "null ¦ true ¦ false ¦ Suit.Clubs ¦ Suit ¦ @V ¦ @V ¦
     ¦ @R.get(@E) ¦ @R.y(@E) ¦ @R.remove(@S) ¦ @L.pop() ¦ @L.shift() ¦ @L.find(@F) ¦ @L.reduce(@F) ¦ @F() ¦ @F(@E) ¦ @F(@E, @E, @E) ¦ @V(@E) ¦ len(@E) ¦ int(@E) \
     ¦ (@V = @E) ¦ @V++ ¦ (@V += @E) ¦ (@R.x = @E) ¦ @R.x++ ¦ (await slow(@E)) ¦ (await tasks.race([slow(@E, 2), slow(@E)])) ¦ m";
 const STATEMENTS: &str = "print(@E); ¦ print(@E, @N); ¦ print(@N); ¦ print(@S); ¦ print(@L, @R); ¦ @V = @E; ¦ n = @N; ¦ z = z * 0.5 + @N; ¦ s = @S.slice(0, 120); ¦ s += \"-\"; \
-    ¦ l = @L; ¦ r[@S] = @E; ¦ @R.x = @E; ¦ @R.y += @N; ¦ @R.get = @F; ¦ @R.fixed = 2; ¦ @L[0] = @E; ¦ l[@N] += @N; ¦ var v = @E; @B ¦ const c = @E; print(c); \
+    ¦ l = @L; ¦ r[@S] = @E; ¦ @R.x = @E; ¦ @R.y += @N; ¦ @R.get = @F; ¦ @R.fixed = 2; ¦ @L[0] = @E; ¦ l[@N] += @N; ¦ var v = @E; if (true) @B ¦ const c = @E; print(c); \
     ¦ if (@E) @B ¦ if (@N > 0) @B else @B ¦ for (var i = 0; i < 3; i++) { n += i; if (@E) { continue; } if (i > 0) @B if (@E) { break; } } \
     ¦ for each v and i in (@E) { print(i); l = [() -> v]; if (len(str(v)) > 9) { break; } } ¦ for each v in ([@E, @N]) @B \
     ¦ switch (@E) { case (@N) @B case (@E) @B default @B } ¦ try { print(@E); throw(@E); } catch (e) { print(e); } finally @B \

@@ -116,6 +116,17 @@ impl Port {
         )
     }
 
+    /// Reads why a run has ended, which may be that it has passed a limit.
+    pub fn decode_report<T: DeserializeOwned>(&self, bytes: &[u8]) -> Ending<T> {
+        let (machine, limits) = (&self.unit.machine, self.unit.machine.limits.get());
+        machine.set_limits(Limits::new());
+        machine.start();
+        machine.fuel.set(i64::MAX);
+        let report = self.decode(bytes);
+        machine.set_limits(limits);
+        report
+    }
+
     /// The reply of a global or a native. For a `request` other than 0, it may come from [`Self::wait`].
     pub fn call(
         &self,
