@@ -190,13 +190,12 @@ macro_rules! declare {
         impl Ast {
             #[inline]
             pub fn view(&self, node: NodeId) -> View<'_> {
-                let mut slots = self.slots(node);
-                let mut next = || slots.next().expect("the builder fills every slot");
-                match self.kind(node) {
-                    $($(Kind::$kind => View::$kind $({ $($slot: next().into()),+ })?,)+)+
+                let (kind, mut slots) = self.arena.read(node);
+                match kind {
+                    $($(Kind::$kind => View::$kind $({ $($slot: slots.next().into()),+ })?,)+)+
                     $(kind @ ($(Kind::$member)|+) => View::$family {
                         op: match kind { $(Kind::$member => $op::$member,)+ _ => unreachable!() },
-                        $($family_slot: next().into()),*
+                        $($family_slot: slots.next().into()),*
                     },)+
                 }
             }

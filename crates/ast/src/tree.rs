@@ -66,6 +66,11 @@ pub(crate) enum StoredSlot {
     Float(f64),
 }
 
+pub(crate) struct SlotReader<'ast> {
+    arena: &'ast Arena,
+    next: usize,
+}
+
 /// The modifiers around a declaration.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Modifiers(u8);
@@ -90,19 +95,39 @@ impl Symbol {
     }
 }
 
+impl<'ast> SlotReader<'ast> {
+    #[inline(always)]
+    pub fn next(&mut self) -> Slot<'ast> {
+        self.next += 1;
+        self.arena.slot(self.arena.slots[self.next - 1])
+    }
+}
+
 impl Arena {
     #[inline]
     pub fn slots(&self, node: NodeId) -> impl ExactSizeIterator<Item = Slot<'_>> {
         let Stored { kind, first_slot, .. } = self.nodes[node.index()];
         let stored = &self.slots[first_slot as usize..][..Spec::of(kind).slots.len()];
-        stored.iter().map(|slot| match *slot {
+        stored.iter().map(|&slot| self.slot(slot))
+    }
+
+    /// For one who knows from the kind how many slots there are.
+    #[inline(always)]
+    pub fn read(&self, node: NodeId) -> (Kind, SlotReader<'_>) {
+        let Stored { kind, first_slot, .. } = self.nodes[node.index()];
+        (kind, SlotReader { arena: self, next: first_slot as usize })
+    }
+
+    #[inline(always)]
+    fn slot(&self, stored: StoredSlot) -> Slot<'_> {
+        match stored {
             StoredSlot::Absent => Slot::Absent,
             StoredSlot::Node(child) => Slot::Node(child),
             StoredSlot::List(start, end) => Slot::List(&self.lists[start as usize..end as usize]),
             StoredSlot::Text(symbol) => Slot::Text(symbol),
             StoredSlot::Int(value) => Slot::Int(value),
             StoredSlot::Float(value) => Slot::Float(value),
-        })
+        }
     }
 
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
@@ -185,11 +210,10 @@ impl Ast {
     }
 
     /// The symbol of a `Name`. Any other node, such as an `Invalid` in its place, has none.
+    #[inline]
     pub fn name_symbol(&self, node: NodeId) -> Option<Symbol> {
-        match self.view(node) {
-            View::Name { text } => Some(text),
-            _ => None,
-        }
+        let (kind, mut slots) = self.arena.read(node);
+        (kind == Kind::Name).then(|| slots.next().into())
     }
 
     /// The text of a `Name`, and an empty one for any other node.
@@ -286,7 +310,7 @@ impl Ast {
 macro_rules! from_slot {
     ($($type:ty: $pattern:pat => $value:expr,)+) => {$(
         impl<'ast> From<Slot<'ast>> for $type {
-            #[inline]
+            #[inline(always)]
             fn from(slot: Slot<'ast>) -> Self {
                 let $pattern = slot else { unreachable!("the builder checks each slot") };
                 $value
