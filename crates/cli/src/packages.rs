@@ -31,10 +31,11 @@ pub fn build(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result
             ))
             .into());
     }
-    if args.loader && !is_alone || !args.parameters.set.is_empty() && !is_wasm {
-        return Err(console
-            .unable("`--set` needs `--target wasm`, and `--loader` also a .clbin")
-            .into());
+    if args.loader && !is_alone {
+        return Err(console.unable("`--loader` needs `--target wasm` and a .clbin").into());
+    }
+    if !args.parameters.set.is_empty() && !is_wasm {
+        return Err(console.unable("`--set` needs `--target wasm`").into());
     }
     let compile =
         || langyard_project::compile(program::host(&args.parameters).0, &project, &grammar, &entry);

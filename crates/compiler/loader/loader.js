@@ -25,6 +25,7 @@
 
 const VERSION = 1;
 const [VOID, NULL, BOOL, INT, FLOAT, STRING, ARRAY, TUPLE, RECORD] = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+const TOO_DEEP_TO_PASS = 18;
 const [RUN, RUN_WITHOUT_MAIN, CALL, GET] = [0, 1, 2, 3];
 const [NOTHING, THE_VALUE, STATUS, STATUS_AND_TEXT] = [0, 1, 2, 3];
 const [STOP, LATER, WAITING, OUT_OF_MEMORY] = [-1, -2, 1, 4];
@@ -35,6 +36,8 @@ const MOST_CALLS = 100_000;
 const STEPS_AT_ONCE = 1 << 20;
 const DEEPEST_JSON = 1000;
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
+
+const GRANTS = ["print", "input", "args", "clock", "fs", "http", "host", "steps", "memory"];
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -69,6 +72,7 @@ function encode(value, head = []) {
         if (depth > DEEPEST_JSON + 1) throw new RangeError("the value holds itself, or is nested too deep");
         if (it === undefined || it === null) return void parts.push([it === null ? NULL : VOID]);
         if (typeof it === "boolean") return void parts.push([BOOL, Number(it)]);
+        if (typeof it === "bigint" && BigInt.asIntN(64, it) !== it) throw new RangeError(`${it} is too large for an Int`);
         if (typeof it === "bigint" || Number.isSafeInteger(it)) return add(INT, BigInt64Array.of(BigInt(it)));
         if (typeof it === "number" || it instanceof Float) return add(FLOAT, Float64Array.of(it instanceof Float ? it.value : it));
         if (typeof it === "string") {
@@ -76,6 +80,8 @@ function encode(value, head = []) {
             add(STRING, Uint32Array.of(bytes.length));
             return void parts.push(bytes);
         }
+        const kind = Object.prototype.toString.call(it).slice("[object ".length, -1);
+        if (!["Array", "Map", "Object"].includes(kind)) throw new TypeError(`a program cannot take a ${kind}`);
         const isList = Array.isArray(it);
         const items = isList ? it : [...(it instanceof Map ? it : Object.entries(it))].flatMap(([key, own]) => [String(key), own]);
         add(isList ? ARRAY : RECORD, Uint32Array.of(items.length / (isList ? 1 : 2)));
@@ -105,6 +111,7 @@ function decode(bytes) {
             const whole = view.getBigInt64(pass(8), true);
             return Number.isSafeInteger(Number(whole)) ? Number(whole) : whole;
         }
+        if (tag === TOO_DEEP_TO_PASS) throw new RangeError("the value holds itself, or is too deep or too large to pass");
         if (tag < STRING || tag > RECORD) return tag === NULL ? null : undefined;
         const length = view.getUint32(pass(4), true);
         if (tag === STRING) return decoder.decode(bytes.subarray(pass(length), next));
@@ -152,6 +159,7 @@ function parseJson(text) {
         if (depth > DEEPEST_JSON) throw new Error(`it is nested deeper than ${DEEPEST_JSON} levels`);
         if (Array.isArray(it)) return it.map((item) => restore(item, depth + 1));
         if (it && typeof it === "object") return new Map(Object.entries(it).map(([key, own]) => [key.slice(1), restore(own, depth + 1)]));
+        if (typeof it === "string" && /\p{Surrogate}/u.test(it)) throw new Error("a string has half of a surrogate pair");
         if (typeof it !== "string" || it[0] === "s") return typeof it === "string" ? it.slice(1) : it;
         const digits = it.slice(1);
         if (!Number.isFinite(Number(digits))) throw new Error("number out of range");
@@ -159,6 +167,20 @@ function parseJson(text) {
         return isWhole ? BigInt(digits) : new Float(Number(digits));
     };
     return restore(JSON.parse(marked), 0);
+}
+
+/**
+ * Whether the last four bytes are the CRC-32 of the others.
+ * @param {BufferSource} source
+ */
+function isWhole(source) {
+    const view = ArrayBuffer.isView(source) ? new DataView(source.buffer, source.byteOffset, source.byteLength) : new DataView(source);
+    let sum = -1;
+    for (let at = 0; at < view.byteLength - 4; at++) {
+        sum ^= view.getUint8(at);
+        for (let bit = 0; bit < 8; bit++) sum = (sum >>> 1) ^ (0xedb88320 & -(sum & 1));
+    }
+    return view.byteLength > 4 && ~sum === view.getInt32(view.byteLength - 4, true);
 }
 
 /** @param {number} milliseconds */
@@ -177,17 +199,20 @@ function sleep(milliseconds) {
  * @param {BufferSource} [bytes] by default, the `.clbin` beside this file
  */
 export async function load(grants = {}, bytes) {
+    const unknown = Object.keys(grants).find((it) => !GRANTS.includes(it));
+    if (unknown) throw new TypeError(`there is no grant \`${unknown}\`; there are ${GRANTS.join(", ")}`);
     const url = new URL(import.meta.url.replace(/\.m?js([?#].*)?$/, ".clbin"));
     bytes ??= url.protocol === "file:" ? (await fromNode("fs")).readFileSync(url) : await (await fetch(url)).arrayBuffer();
+    if (!isWhole(/** @type {BufferSource} */ (bytes))) throw new Error("the program is damaged, or is none that langyard has compiled");
     const module = await WebAssembly.compile(/** @type {BufferSource} */ (bytes));
     const [section] = WebAssembly.Module.customSections(module, "langyard");
     /** @type {Description} */
     const description = section && JSON.parse(decoder.decode(section));
-    if (description?.version !== VERSION) throw new Error(`this is no program of langyard's format ${VERSION}`);
+    if (!(description?.version <= VERSION)) throw new Error(`this is no program of langyard's format ${VERSION}`);
 
     /** @type {Uint8Array} */
     let pending = new Uint8Array();
-    /** @type {{ cause?: number, value?: any, stop?: unknown, steps: number, replies: [number, Uint8Array][], wake?: () => void }} */
+    /** @type {{ cause?: number, outcome?: Uint8Array, stop?: unknown, steps: number, replies: [number, Uint8Array][], wake?: () => void }} */
     let run = { steps: 0, replies: [] };
     const memory = (/** @type {number} */ address, /** @type {number} */ size) => new Uint8Array(exports.memory.buffer, address, size);
     const stop = (/** @type {unknown} */ why) => ((run.stop = why), STOP);
@@ -217,7 +242,7 @@ export async function load(grants = {}, bytes) {
         langyard: {
             take: (/** @type {number} */ address) => memory(address, pending.length).set(pending),
             finish: (/** @type {number} */ cause, /** @type {number} */ address, /** @type {number} */ size) => {
-                Object.assign(run, { cause, value: decode(memory(address, size)) });
+                Object.assign(run, { cause, outcome: memory(address, size).slice() });
             },
             refuel: (/** @type {bigint} */ overdrawn) => {
                 const fuel = Math.min((run.steps -= Number(overdrawn)), STEPS_AT_ONCE);
@@ -245,12 +270,17 @@ export async function load(grants = {}, bytes) {
         },
     };
     const { input } = grants;
+    const ask = (/** @type {string} */ prompt) => {
+        const line = input?.(prompt);
+        if (typeof line !== "string") throw new TypeError("it must give a string, and at once");
+        return line.trimEnd();
+    };
     /** @type {Record<string, Record<string, unknown> | undefined>} Those that take values. */
     const outlets = {
         langyard: {
             exit: (/** @type {number} */ status) => stop(Object.assign(new ProgramError(`the program has exited with the status ${status}`), { status })),
         },
-        io: { args: grants.args ?? [], input: input && ((/** @type {string} */ prompt) => input(prompt).trimEnd()) },
+        io: { args: grants.args ?? [], input: input && ask },
         clock: grants.clock ? { now: Date.now, sleep } : {},
         text: {
             upper: (/** @type {string} */ text) => text.toUpperCase(),
@@ -270,7 +300,8 @@ export async function load(grants = {}, bytes) {
     const imports = Object.create(null);
     for (const { module: group, name } of WebAssembly.Module.imports(module)) {
         const [own, given] = [plain, outlets].map((all) => (Object.hasOwn(all[group] ?? {}, name) ? all[group]?.[name] : undefined));
-        if (own === undefined && given === undefined) throw new Error(`the program needs \`${group}.${name}\`, which is not granted`);
+        const grant = { clock: "clock", io: name }[group] ?? `${group}.${name}`;
+        if (own === undefined && given === undefined) throw new Error(`the program needs \`${grant}\`, which must be granted in a call of \`load\``);
         const label = ["fs", "http", "json"].includes(group) ? `${group}.${name}` : name;
         (imports[group] ??= Object.create(null))[name] = own ?? outlet(label, given);
     }
@@ -301,8 +332,9 @@ export async function load(grants = {}, bytes) {
             if (exports.has_run_out_of_memory()) throw outOfMemory();
             throw error instanceof RangeError ? new ProgramError("stack overflow") : error;
         }
-        if (run.cause === 0) return run.value;
-        const [message, site, frames] = run.value;
+        const outcome = run.outcome && decode(run.outcome);
+        if (run.cause === 0) return outcome;
+        const [message, site, frames] = outcome;
         const error = run.stop ?? (run.cause === OUT_OF_MEMORY ? outOfMemory() : new ProgramError(message));
         if (error instanceof ProgramError) {
             error.trace = [site, ...frames.slice(0, 40).filter((/** @type {unknown} */ it) => typeof it === "number")].filter(Boolean).map(place);

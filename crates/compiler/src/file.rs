@@ -9,6 +9,16 @@ use wasmparser::{Parser, Payload};
 /// It covers the description, the exports and imports, and the bytes in which values pass.
 pub const VERSION: u32 = 1;
 
+// Stored modules and loaders rely on these numbers.
+const _: () = {
+    use crate::support::constant::*;
+    assert!(matches!([VOID, NULL, BOOL, INT, FLOAT], [1, 2, 3, 4, 5]));
+    assert!(matches!([STRING, ARRAY, TUPLE, RECORD, HIDDEN], [6, 7, 8, 9, 18]));
+    assert!(matches!([RUN, RUN_WITHOUT_MAIN, CALL, GET], [0, 1, 2, 3]));
+    assert!(matches!([NOTHING, THE_VALUE, STATUS, STATUS_AND_TEXT], [0, 1, 2, 3]));
+    assert!(matches!([WAITING, TOO_DEEP, OUT_OF_MEMORY], [1, 3, 4]));
+};
+
 const DESCRIPTION: &str = "langyard";
 const CHECKSUM: &str = "langyard.crc32";
 
@@ -58,7 +68,7 @@ pub fn describe(bytes: &[u8]) -> Result<Description, String> {
     });
     let json = json.ok_or("it is damaged, or is no program that langyard has compiled")?;
     let Header { version } = serde_json::from_slice(json).map_err(|_| damaged())?;
-    if version != u64::from(VERSION) {
+    if !(1..=VERSION.into()).contains(&version) {
         return Err(format!(
             "it has the format version {version}, and this langyard reads {VERSION}: update langyard"
         ));

@@ -114,7 +114,11 @@ impl Unit {
     pub fn call(&self, callee: &Value, arguments: &[Value]) -> Outcome {
         self.with_room(&mut [], 0, arguments.len() + 1, |frame| {
             frame[..arguments.len()].clone_from_slice(arguments);
-            self.call_in(callee, frame, arguments.len())
+            match callee.data() {
+                Some(Data::Closure(closure)) => self.call_closure(closure, frame, arguments.len()),
+                // A built-in counts no step itself, and may call another in turn.
+                _ => self.deeper(|| self.call_other(callee, frame, arguments.len())),
+            }
         })
     }
 

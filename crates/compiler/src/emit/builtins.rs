@@ -159,7 +159,9 @@ impl<'a> Body<'a, '_> {
         let whole = if self.compiler.floats_only { FLOAT } else { INT };
         let all = arguments.iter().fold(NEVER, |all, it| all | it.kinds);
         match self.signature(native).rsplit("-> ").next().unwrap_or_default() {
-            _ if owner == HOST || owner.is_empty() && self.may_be_magic(all) => ANY,
+            // A host in JavaScript may give anything.
+            _ if [HOST, "fs", "http"].contains(&owner) => ANY,
+            _ if owner.is_empty() && self.may_be_magic(all) => ANY,
             _ if owner == "math" && matches!(name, "abs" | "min" | "max" | "clamp") => {
                 FLOAT.when(all.has(FLOAT) || name == "clamp") | INT.when(all.has(INT))
             }

@@ -7,7 +7,7 @@ use super::body::{Body, CONTEXT, field};
 use super::functions::parameters_of;
 use super::operand::Operand;
 use super::{Fact, Version};
-use crate::code::{Callee, Op, VALUE_BYTES};
+use crate::code::{Callee, Op, VALUE_BYTES, Word};
 use crate::kinds::{ANY, ARRAY, FUNCTION, Kinds, NEVER, NULL, NUMBER, UNSET};
 use crate::support::{constant, function, layout};
 
@@ -89,9 +89,10 @@ impl Body<'_, '_> {
         let count = self.pass(arguments);
         let fast = |this: &mut Self, other| {
             this.unless(function.is(FUNCTION), other);
-            let given =
-                [function.address(), count.address(), field(function, layout::CLOSURE_CODE)]
-                    .concat();
+            // A task that goes on makes the call again, and by then the closure may be gone.
+            let code = this.scratch(Word::I32);
+            this.emit(field(function, layout::CLOSURE_CODE).into_iter().chain([Op::Set(code)]));
+            let given = [function.address(), count.address(), vec![Op::Get(code)]].concat();
             this.finish_call(ANY, given, Op::CallClosure, site)
         };
         self.attempt((ANY, function.kinds.has(FUNCTION)), fast, |this| {

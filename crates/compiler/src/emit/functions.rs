@@ -5,6 +5,7 @@ use langyard_analysis::resolve::{Role, TOP_SCOPE, VariableId};
 use langyard_ast::{NodeId, Setting, View};
 
 use super::body::{Body, CONTEXT};
+use super::locals::share_locals;
 use super::operand::Operand;
 use super::{Compiler, Fact, Function, Version};
 use crate::code::Plain::*;
@@ -88,8 +89,13 @@ pub fn compile(compiler: &mut Compiler<'_>, version: usize) -> Function {
     let results = body.result_kinds().words().to_vec();
     let nothing: Vec<Op> = Operand::NEVER.words(body.result_kinds());
     body.emit(nothing.iter().copied());
+    share_locals(&mut body.ops, &mut body.locals, parameter_count);
     if body.locals.len() > MOST_LOCALS || body.ops.len() > MOST_OPS {
-        body.refuse(node, "so much code in one function, or outside all functions,".to_owned());
+        let place = if function == 0 { "outside functions" } else { "in one function" };
+        body.refuse(
+            node,
+            format!("so much code {place}, unless it is split into smaller functions,"),
+        );
     }
     let spent =
         i64::from(function != 0) << 32 | i64::from(frame_bytes(body.root_count, body.locals.len()));

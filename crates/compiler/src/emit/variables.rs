@@ -93,7 +93,7 @@ impl Body<'_, '_> {
         if let Some(address) = self.outermost(id).filter(|_| self.is_only_in_memory(id)) {
             // The host may call a function after a run that failed before it got this far.
             return self.load(
-                kinds | VOID.when(self.function != 0 && kinds.has_objects()),
+                kinds | VOID.when(self.function != 0 && (kinds.has_objects() || kinds == NEVER)),
                 &[Op::I32(0)],
                 address,
             );
@@ -118,8 +118,9 @@ impl Body<'_, '_> {
         } else if outermost.is_none() || !self.is_only_in_memory(id) {
             let kinds = self.compiler.read(self.fact(id), self.version);
             let (place, root) = self.own(id, kinds);
-            if outermost.is_none() {
-                self.store_root(root, value);
+            if outermost.is_none() && kinds.has_objects() {
+                let nothing = Operand::constant(HIDDEN, 0);
+                self.store_root(root, if value.kinds.has_objects() { value } else { nothing });
             }
             self.set(place, value);
         }

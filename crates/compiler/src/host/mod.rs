@@ -203,32 +203,28 @@ impl Instance {
                     .map_err(|error| broken(&error.into()))?,
             ),
         };
-        corosensei::on_stack(stack, || {
-            bridge.run(|port| {
-                let running = match running {
-                    Some(running) => running,
-                    None => {
-                        running.insert(Running::new(program, port).map_err(|error| broken(&error))?)
-                    }
-                };
-                running.store.data_mut().pending = port.encode(arguments)?;
-                let ended = running.drive(request, limits, program.is_stressed);
-                let is_full = ended.is_err()
-                    && running
-                        .has_run_out_of_memory
-                        .call(&mut running.store, ())
-                        .is_ok_and(|it| it != 0);
-                let state = running.store.data_mut();
-                match (ended, state.finished.take()) {
-                    (Ok(()), Some((0, value))) => port.decode(&value),
-                    (Ok(()), Some((cause, report))) => Err(program.failure(state, cause, &report)?),
-                    (Ok(()), None) => {
-                        Err(state.stopped.take().unwrap_or_else(|| port.out_of_memory()))
-                    }
-                    (Err(_), _) if is_full => Err(port.out_of_memory()),
-                    (Err(error), _) => Err(broken(&error)),
+        bridge.run(stack, |port| {
+            let running = match running {
+                Some(running) => running,
+                None => {
+                    running.insert(Running::new(program, port).map_err(|error| broken(&error))?)
                 }
-            })
+            };
+            running.store.data_mut().pending = port.encode(arguments)?;
+            let ended = running.drive(request, limits, program.is_stressed);
+            let is_full = ended.is_err()
+                && running
+                    .has_run_out_of_memory
+                    .call(&mut running.store, ())
+                    .is_ok_and(|it| it != 0);
+            let state = running.store.data_mut();
+            match (ended, state.finished.take()) {
+                (Ok(()), Some((0, value))) => port.decode(&value),
+                (Ok(()), Some((cause, report))) => Err(program.failure(state, cause, &report)?),
+                (Ok(()), None) => Err(state.stopped.take().unwrap_or_else(|| port.out_of_memory())),
+                (Err(_), _) if is_full => Err(port.out_of_memory()),
+                (Err(error), _) => Err(broken(&error)),
+            }
         })
     }
 }
@@ -283,8 +279,9 @@ impl Running {
 }
 
 /// A host that asks for `()` does not care what the value is.
-fn form_for<T>() -> u32 {
-    if std::any::type_name::<T>() == "()" { constant::NOTHING } else { constant::THE_VALUE }
+fn form_for<T: DeserializeOwned>() -> u32 {
+    let is_unit = size_of::<T>() == 0 && T::deserialize(serde_json::Value::Null).is_ok();
+    if is_unit { constant::NOTHING } else { constant::THE_VALUE }
 }
 
 fn broken(error: &wasmtime::Error) -> Box<Failure> {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use corosensei::stack::{DefaultStack, Stack};
 use serde::de::DeserializeOwned;
 
 use crate::Host;
@@ -18,6 +19,7 @@ use crate::failure::{Cause, Failure, Outcome, Unwind};
 use crate::instance::{Instance, Returned};
 use crate::library::outside::{LONGEST_WAIT, wait_of};
 use crate::machine::{DEFAULT_DEPTH, Limits, Unit};
+use crate::stack::STACK_RESERVE;
 use crate::tasks::MAIN;
 use crate::value::Value;
 
@@ -56,9 +58,17 @@ impl Bridge {
         self.instance.set_limits(limits);
     }
 
-    pub fn run<T>(&mut self, work: impl FnOnce(&Port) -> Ending<T>) -> Ending<T> {
+    /// Runs `work` on `stack`.
+    pub fn run<T>(
+        &mut self,
+        stack: &mut DefaultStack,
+        work: impl FnOnce(&Port) -> Ending<T>,
+    ) -> Ending<T> {
         self.port.replies.take();
-        self.instance.guarded(|_, _| Ok(work(&self.port)))?
+        self.instance.guarded(|unit, _| {
+            unit.machine.stack_floor.set(stack.limit().get() + STACK_RESERVE);
+            Ok(corosensei::on_stack(stack, || work(&self.port)))
+        })?
     }
 }
 
@@ -120,7 +130,6 @@ impl Port {
     pub fn decode_report<T: DeserializeOwned>(&self, bytes: &[u8]) -> Ending<T> {
         let (machine, limits) = (&self.unit.machine, self.unit.machine.limits.get());
         machine.set_limits(Limits::new());
-        machine.start();
         machine.fuel.set(i64::MAX);
         let report = self.decode(bytes);
         machine.set_limits(limits);
