@@ -17,6 +17,8 @@ pub type Target = (Label, bool);
 
 /// Each integer up to this size is a float too.
 const LARGEST_EXACT: u64 = 1 << 53;
+/// A natural number below this, times a divisor's reciprocal, fits in a word.
+const SMALL: i64 = 1 << 31;
 
 impl Body<'_, '_> {
     /// Whether a method such as `__add` may be called on such a value.
@@ -77,7 +79,14 @@ impl Body<'_, '_> {
                         other,
                     );
                 }
-                this.computed(INT, [left.bits(), right.bits(), vec![plain.into()]].concat())
+                match (plain, right.payload) {
+                    (I64DivS | I64RemS, Payload::Constant(divisor @ 2..SMALL)) => {
+                        this.divide(plain, left, divisor)
+                    }
+                    _ => {
+                        this.computed(INT, [left.bits(), right.bits(), vec![plain.into()]].concat())
+                    }
+                }
             });
         }
         if let Some(plain) = on_floats.filter(|_| goes_on && kinds.has(FLOAT) && both(NUMBER)) {
@@ -107,6 +116,26 @@ impl Body<'_, '_> {
             });
         }
         self.merged(merge)
+    }
+
+    /// Most dividends are small, and then one multiplication and one shift give the quotient.
+    fn divide(&mut self, plain: Plain, left: Operand, divisor: i64) -> Operand {
+        let shift = SMALL.ilog2() + (divisor - 1).ilog2() + 1;
+        let reciprocal = (1_u64 << shift).div_ceil(divisor as u64) as i64;
+        let small = |this: &mut Self, other| {
+            this.unless([left.bits(), vec![Op::I64(SMALL), I64LtU.into()]].concat(), other);
+            let scaled =
+                [Op::I64(reciprocal), I64Mul.into(), Op::I64(shift.into()), I64ShrU.into()];
+            let mut ops = [&left.bits()[..], &scaled].concat();
+            if plain == I64RemS {
+                ops = [left.bits(), ops, vec![Op::I64(divisor), I64Mul.into(), I64Sub.into()]]
+                    .concat();
+            }
+            this.computed(INT, ops)
+        };
+        self.attempt((INT, true), small, |this| {
+            this.computed(INT, [left.bits(), vec![Op::I64(divisor), plain.into()]].concat())
+        })
     }
 
     /// `fast` has what follows the operand if it is an integer, and if it is a float.

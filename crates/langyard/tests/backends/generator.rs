@@ -37,7 +37,7 @@ class Magic {
 /// `N` is a number, `S` a string, `L` a list, `R` a record or an object, `E` any expression, `V` a
 /// variable, `F` a function and `B` a block.
 const NUMBERS: &str = "0 ¦ 1 ¦ 2 ¦ -1 ¦ 7 ¦ 0.5 ¦ -2.5 ¦ 3.0 ¦ 1e300 ¦ 9007199254740993 ¦ 9223372036854775807 ¦ n ¦ n ¦ z ¦ z ¦ @V \
-    ¦ (@N + @N) ¦ (@N - @N) ¦ (@N * @N) ¦ (@N / @N) ¦ (@N % @N) ¦ (@N ** 2) ¦ (2 ** @N) ¦ (@N << @N) ¦ (@N ^ @N) ¦ (- @N) ¦ (~@N) \
+    ¦ (@N + @N) ¦ (@N - @N) ¦ (@N * @N) ¦ (@N / @N) ¦ (@N % @N) ¦ (@N / 7) ¦ (@N % 1000003) ¦ (@N % 2) ¦ 2147483647 ¦ (@N ** 2) ¦ (2 ** @N) ¦ (@N << @N) ¦ (@N ^ @N) ¦ (- @N) ¦ (~@N) \
     ¦ n++ ¦ (--z) ¦ (n += @N) ¦ len(@L) ¦ int(@N) ¦ float(@N) ¦ (@N).abs() ¦ math.sqrt(@N) ¦ math.floor(@N) ¦ math.round(@N) \
     ¦ math.abs(@N) ¦ math.min(@N, @N) ¦ math.max(@N, @N) ¦ math.clamp(@N, @N, @N) ¦ @S.length ¦ @S.indexOf(@S) \
     ¦ @S.lastIndexOf(@S) ¦ int(@S) ¦ float(@S) ¦ @L.indexOf(@E) ¦ @F(@N, @N) ¦ Base.made";
