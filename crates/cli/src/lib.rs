@@ -43,7 +43,7 @@ const FOR_AUTHORS: [&str; 9] =
 pub fn langyard() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.diagnostics);
-    finish(console, |out| dispatch(console, out, &cli.command)).into()
+    finish(console, |out| dispatch(console, out, &cli.command, Cli::command)).into()
 }
 
 /// The same commands for one bundled language. Every failure has the status 1.
@@ -53,19 +53,34 @@ pub fn toolchain(name: &'static str, language: &'static str) -> ExitCode {
         .after_help(None::<&str>)
         .mut_subcommands(|command| {
             let is_for_authors = FOR_AUTHORS.contains(&command.get_name());
-            let command = command.after_help(None::<&str>).mut_args(|argument| {
-                match argument.get_id().as_str() {
-                    "grammar" => argument.required(false).default_value(language).hide(true),
-                    "language" | "rule" | "partial" | "tokens" => argument.hide(true),
-                    _ => argument,
-                }
-            });
+            let examples = command.get_after_help().map(|it| examples_for(name, &it.to_string()));
+            let command =
+                command.after_help(examples.unwrap_or_default()).mut_args(
+                    |argument| match argument.get_id().as_str() {
+                        "grammar" => argument.required(false).default_value(language).hide(true),
+                        "language" | "rule" | "partial" | "tokens" => argument.hide(true),
+                        _ => argument,
+                    },
+                );
             if is_for_authors { command.hide(true) } else { command }
         });
-    front(name, command, |cli: Cli| {
+    front(name, command.clone(), |cli: Cli| {
         let console = Console::new(cli.diagnostics);
-        finish(console, |out| dispatch(console, out, &cli.command))
+        finish(console, |out| dispatch(console, out, &cli.command, || command.name(name)))
     })
+}
+
+/// Those that fit a command for one language, with its name.
+fn examples_for(name: &str, examples: &str) -> String {
+    let fits = |line: &&str| {
+        ![" -g ", ".yard", ".wist", ".mini", "--language"].iter().any(|it| line.contains(it))
+    };
+    let lines: Vec<&str> = examples.lines().skip(1).filter(fits).collect();
+    format!(
+        "Example{}:\n{}",
+        if lines.len() > 1 { "s" } else { "" },
+        lines.join("\n").replace("langyard", name)
+    )
 }
 
 /// Only runs programs of one bundled language, and packages.
@@ -94,7 +109,12 @@ fn front<T: FromArgMatches>(
     }
 }
 
-fn dispatch(console: Console, out: &mut impl Write, command: &Command) -> Result<Status, Failure> {
+fn dispatch(
+    console: Console,
+    out: &mut impl Write,
+    command: &Command,
+    definition: impl FnOnce() -> clap::Command,
+) -> Result<Status, Failure> {
     match command {
         Command::Parse(args) => parse::run(console, out, args),
         Command::Tokens(args) => tokens::run(console, out, args),
@@ -118,6 +138,12 @@ fn dispatch(console: Console, out: &mut impl Write, command: &Command) -> Result
         Command::Diagram(args) => diagram::run(console, out, args),
         Command::Play(args) => play::run(console, out, args),
         Command::Generate(args) => generate::run(console, out, args),
+        Command::Completions { shell } => {
+            let (mut definition, mut script) = (definition(), Vec::new());
+            let name = definition.get_name().to_owned();
+            clap_complete::generate(*shell, &mut definition, name, &mut script);
+            Ok(out.write_all(&script).map(|()| Status::Success)?)
+        }
         Command::Reserved(_) => {
             Err(console.unable("this command is reserved, and does nothing yet").into())
         }

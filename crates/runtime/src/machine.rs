@@ -104,7 +104,7 @@ pub struct Unit {
     pub caches: Box<[Cache]>,
     pub module: Arc<Module>,
     pub id: u32,
-    constants: Box<[OnceCell<Value>]>,
+    pub constants: Box<[OnceCell<Value>]>,
     /// It goes last, so that it can free the cycles that the others held.
     pub machine: Rc<Machine>,
 }

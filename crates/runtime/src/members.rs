@@ -74,19 +74,21 @@ impl Unit {
         {
             return Ok(value.clone());
         }
-        self.member_slowly(object, access)
+        self.in_record(object, access).map_or_else(|| self.member_slowly(object, access), Ok)
+    }
+
+    /// Looks only where this place has last found its key.
+    #[inline(always)]
+    fn in_record(&self, object: &Value, access: &Access) -> Option<Value> {
+        let Data::Record(record) = object.data()? else { return None };
+        let record = record.borrow();
+        let [key, value] = record.entries().get(self.caches[access.cache].in_record.get())?;
+        key.is_same_object(self.constants[access.key].get()?).then(|| value.clone())
     }
 
     #[inline(never)]
     fn member_slowly(&self, object: &Value, access: &Access) -> Outcome {
-        if let Some(Data::Record(record)) = object.data()
-            && let Some(value) = record
-                .borrow_mut()
-                .get_near(self.constant(access.key)?, &self.caches[access.cache].in_record)
-        {
-            return Ok(value.clone());
-        }
-        self.bound(self.find(object, access)?, object)
+        self.bound(self.search(object, access)?, object)
     }
 
     pub fn bound(&self, found: Found, object: &Value) -> Outcome {
@@ -104,11 +106,16 @@ impl Unit {
         class.class().methods.get_index((place ^ IS_METHOD) as usize).map(|(_, (method, _))| method)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, object: &Value, access: &Access) -> Outcome<Found> {
+        self.in_record(object, access)
+            .map_or_else(|| self.search(object, access), |it| Ok(Found::Value(it)))
+    }
+
+    fn search(&self, object: &Value, access: &Access) -> Outcome<Found> {
         if let Some(Data::Record(record)) = object.data() {
-            let key = self.constant(access.key)?;
-            if let Some(value) = record.borrow().get(key) {
+            let (key, guess) = (self.constant(access.key)?, &self.caches[access.cache].in_record);
+            if let Some(value) = record.borrow_mut().get_near(key, guess) {
                 return Ok(Found::Value(value.clone()));
             }
         }

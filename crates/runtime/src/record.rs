@@ -65,6 +65,8 @@ impl Record {
     pub fn get_near(&mut self, key: &Value, guess: &Cell<usize>) -> Option<&mut Value> {
         if !self.entries.get(guess.get()).is_some_and(|[own, _]| own.is_same_object(key)) {
             guess.set(self.place(key)?);
+            // An equal key from elsewhere, as in a module or in JSON, gives way to the program's own.
+            self.entries[guess.get()][0] = key.clone();
         }
         self.entries.get_mut(guess.get()).map(|[_, value]| value)
     }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use compact_str::CompactString;
 
 use crate::class::Class;
+use crate::heap::BYTES_PER_STEP;
 use crate::promise::Promise;
 use crate::record::Record;
 
@@ -131,6 +132,17 @@ impl Value {
         match self.data()? {
             Data::Array(items) => items.borrow().get(index).cloned(),
             Data::Tuple(items) => items.get(index).cloned(),
+            _ => None,
+        }
+    }
+
+    /// What a record has under a key that is too short to count as work.
+    #[inline(always)]
+    pub fn entry(&self, key: &Self) -> Option<Self> {
+        match self.data()? {
+            Data::Record(record) if key.as_str()?.len() < BYTES_PER_STEP => {
+                record.borrow().get(key).cloned()
+            }
             _ => None,
         }
     }

@@ -42,16 +42,16 @@ pub enum Command {
     Tokens(TokensArgs),
     /// Print the common AST that a grammar's actions build
     #[command(
-        after_help = "Examples:\n  langyard ast sums.mini\n  langyard ast sums.mini --json > sums.ast.json"
+        after_help = "Examples:\n  langyard ast sums.mini\n  langyard ast main.clsx --json > main.ast.json"
     )]
     Ast(AstArgs),
     /// Run a program
     #[command(
-        after_help = "Examples:\n  langyard run -g my.yard hello.my -- first second\n  langyard run postage.wist --set weight=3"
+        after_help = "Examples:\n  langyard run main.clsx -- first second\n  langyard run -g my.yard hello.my\n  langyard run postage.wist --set weight=3"
     )]
     Run(RunArgs),
     /// Run what is typed, input by input
-    #[command(after_help = "Example:\n  langyard repl -g wist")]
+    #[command(after_help = "Examples:\n  langyard repl\n  langyard repl -g wist")]
     Repl(ReplArgs),
     /// Say which structural rules each program meets
     #[command(after_help = "Example:\n  langyard inspect --rules exercise.yaml submissions/")]
@@ -60,22 +60,30 @@ pub enum Command {
     #[command(after_help = "Examples:\n  langyard new recipes --language\n  langyard new hello")]
     New(NewArgs),
     /// Package a program with its modules and assets
+    #[command(
+        after_help = "Examples:\n  langyard build\n  langyard build main.clsx --target wasm -o app.clbin --loader"
+    )]
     Build(BuildArgs),
     /// Add a dependency to the manifest
+    #[command(after_help = "Example:\n  langyard add units@^1.2 --registry ../registry")]
     Add(AddArgs),
     /// Remove a dependency from the manifest
     #[command(visible_alias = "rm")]
+    #[command(after_help = "Example:\n  langyard remove units")]
     Remove(RemoveArgs),
     /// Fetch the dependencies into modules/, and write the lock file
     #[command(visible_alias = "i")]
+    #[command(after_help = "Example:\n  langyard install --update")]
     Install(InstallArgs),
     /// Put the project into a registry
+    #[command(after_help = "Example:\n  langyard publish --registry ../registry")]
     Publish(PublishArgs),
     /// Write what each file declares as JSON
+    #[command(after_help = "Example:\n  langyard maptype src")]
     Maptype(MaptypeArgs),
     /// Report the syntax, name and type errors of files, and the faults of grammars
     #[command(
-        after_help = "Examples:\n  langyard check my.yard\n  langyard check -g my.yard examples/"
+        after_help = "Examples:\n  langyard check src/\n  langyard check my.yard\n  langyard check -g my.yard examples/"
     )]
     Check(CheckArgs),
     /// Serve an editor by the Language Server Protocol, on standard input and output
@@ -106,6 +114,12 @@ pub enum Command {
     /// Try a grammar in the browser, as you type
     #[command(after_help = "Examples:\n  langyard play\n  langyard play query.yard people.query")]
     Play(crate::play::PlayArgs),
+    /// Print the script that completes this command in a shell
+    #[command(after_help = "Example:\n  source <(langyard completions bash)")]
+    Completions {
+        /// The shell that is to read it
+        shell: clap_complete::Shell,
+    },
     #[command(name = "init", aliases = ["fmt", "tree"], hide = true)]
     Reserved(Ignored),
 }

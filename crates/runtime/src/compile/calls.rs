@@ -42,6 +42,13 @@ impl Compiler<'_> {
             .filter(|&it| is_fixed && self.resolution.functions[it].captures.is_empty())
     }
 
+    /// Whether it is the built-in `len`, and that gives an integer.
+    pub(super) fn is_length(&self, callee: NodeId) -> bool {
+        let is_len = |index: u32| Some(index as usize) == library::find("", "len");
+        matches!(self.resolution.lookup(callee), ([], Otherwise::Global(index)) if is_len(index))
+            && !self.floats_only
+    }
+
     pub(super) fn call<D: Destination>(
         &mut self,
         node: NodeId,
@@ -65,9 +72,7 @@ impl Compiler<'_> {
             _ => None,
         };
         match (self.ast.view(callee), native, arguments) {
-            (_, Some(native), &[only])
-                if Some(native) == library::find("", "len") && !self.floats_only =>
-            {
+            (_, Some(native), &[only]) if self.is_length(callee) => {
                 let object = self.operand(only, &[]);
                 with_object!(object => code(move |unit, frame| {
                     let held = object.evaluate(unit, frame)?;
@@ -89,24 +94,25 @@ impl Compiler<'_> {
             }
             (View::Member { object, name }, ..) => {
                 let pushes = self.ast.name(name) == "push" && count == 1;
-                let (access, object) = (self.access(object, name), self.value(object));
+                let (access, object) = (self.access(object, name), self.operand(object, &[]));
                 let arguments = self.method_arguments(arguments);
-                to.wrap(code(move |unit, frame| {
-                    let object = object(unit, frame)?;
+                with_object!(object => code(move |unit, frame| {
+                    let object = object.evaluate(unit, frame).map(|held| object.take(held, frame))?;
                     if pushes
                         && let Value::Heap(array) = &object
                         && let Data::Array(items) = &array.data
                     {
                         arguments[0](unit, frame)?;
                         let element = std::mem::take(&mut frame[base + 1]);
-                        return unit.at(site, unit.push(array, items, element)).map(|()| object);
+                        return unit.at(site, unit.push(array, items, element)).map(|()| to.put(frame, object));
                     }
                     let found = match unit.cached_method(&object, &access) {
                         Some(method) => Found::Method(method.clone()),
                         None => unit.at(site, unit.find(&object, &access))?,
                     };
                     arguments.iter().try_for_each(|store| store(unit, frame))?;
-                    unit.at(site, call_found(unit, found, object, &mut frame[base..], count))
+                    let value = unit.at(site, call_found(unit, found, object, &mut frame[base..], count))?;
+                    Ok(to.put(frame, value))
                 }))
             }
             (View::Super { name }, ..) => {
@@ -162,6 +168,7 @@ fn call_found(
             frame[0].set(object);
             unit.call_in(&method, frame, count + 1)
         }
+        Found::Value(Value::Native(native)) => unit.call_native(native, &mut frame[1..=count]),
         Found::Value(function) => call_value(unit, &function, &mut frame[1..], count),
     }
 }

@@ -42,7 +42,7 @@ impl Compiler<'_> {
                     let held = (object.evaluate(unit, frame)?, index.evaluate(unit, frame)?);
                     let found = match *index.peek(&held.1, frame) {
                         Value::Int(position) => object.peek(&held.0, frame).item(position as usize),
-                        _ => None,
+                        ref key => object.peek(&held.0, frame).entry(key),
                     };
                     let value = match found {
                         Some(value) => value,
@@ -68,10 +68,10 @@ impl Compiler<'_> {
                 let operand = if is_plain {
                     self.operand(node, &[])
                 } else {
-                    AnyOperand::Code(self.expression(node))
+                    AnyOperand::Code(self.expression(node).into())
                 };
                 match operand {
-                    AnyOperand::Code(value) => to.wrap(value),
+                    AnyOperand::Code(value) => to.wrap(value.code),
                     operand => with_operand!(operand => code(move |unit, frame| {
                         let value = operand.evaluate(unit, frame).map(|held| operand.take(held, frame))?;
                         Ok(to.put(frame, value))
@@ -146,11 +146,11 @@ impl Compiler<'_> {
                 with_condition!(left => code(move |unit, frame| if left.holds(unit, frame)? == decides { Ok(decides) } else { right(unit, frame) }))
             }
             View::Binary { op: BinaryOp::In, left, right } => {
-                let (left, right) = (self.value(left), self.value(right));
-                code(move |unit, frame| {
-                    let (left, right) = (left(unit, frame)?, right(unit, frame)?);
-                    unit.at(site, unit.test(BinaryOp::In, left, right))
-                })
+                let (left, right) = (self.operand(left, &[right]), self.operand(right, &[]));
+                with_object!(left => with_object!(right => code(move |unit, frame| {
+                    let held = (left.evaluate(unit, frame)?, right.evaluate(unit, frame)?);
+                    unit.at(site, unit.contains(right.peek(&held.1, frame), left.peek(&held.0, frame)))
+                })))
             }
             View::Binary { op: op @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right }
                 if self.ast.kind(right) == Kind::Null =>

@@ -2,7 +2,7 @@
 
 use langyard_ast::{NodeId, View};
 
-use super::control::{all, then, with_steps};
+use super::control::{then, with_steps};
 use super::operands::{AnyCondition, Condition, with_condition};
 use super::{Code, Compiler, code};
 use crate::failure::{Outcome, Signal, Site, Unwind};
@@ -97,12 +97,10 @@ impl Compiler<'_> {
     ) -> Code<()> {
         let test = test
             .map_or_else(|| AnyCondition::Code(code(|_, _| Ok(true))), |test| self.condition(test));
-        let (body, step) = (self.effects(body), step.map(|step| all(self.effects(step))));
+        let (body, step) = self.round_of(body, step);
         with_condition!(test => with_steps!(body => code(move |unit, frame| {
             while test.holds(unit, frame)? && round(unit, frame, &body, site)? {
-                if let Some(step) = &step {
-                    step(unit, frame)?;
-                }
+                step.run(unit, frame)?;
             }
             Ok(())
         })))

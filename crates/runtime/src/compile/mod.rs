@@ -13,6 +13,7 @@ mod expressions;
 mod loops;
 mod markup;
 mod operands;
+mod shortcuts;
 mod stores;
 mod variables;
 

@@ -5,6 +5,7 @@
 
 use langyard_ast::{BinaryOp, NodeId, View};
 
+use super::shortcuts::Computed;
 use super::variables::Place;
 use super::{Code, Compiler};
 use crate::failure::{Outcome, Site};
@@ -27,7 +28,7 @@ pub enum AnyOperand {
     Slot(Slot),
     Int(i64),
     Float(f64),
-    Code(Code),
+    Code(Computed),
 }
 
 impl Operand for Slot {
@@ -76,7 +77,7 @@ macro_rules! held_operands {
 held_operands! {
     i64: |this, _, _| Ok(Value::Int(*this)),
     f64: |this, _, _| Ok(Value::float(*this)),
-    Code: |this, unit, frame| this(unit, frame),
+    Computed: |this, unit, frame| this.run(unit, frame),
 }
 
 /// Evaluates `$body` with `$name`, an [`AnyOperand`], as its own type.
@@ -97,7 +98,7 @@ macro_rules! with_object {
         match $name {
             $crate::compile::operands::AnyOperand::Slot($name) => $body,
             other => {
-                let $name = other.into_code();
+                let $name = other.into_computed();
                 $body
             }
         }
@@ -105,9 +106,13 @@ macro_rules! with_object {
 }
 
 impl AnyOperand {
+    pub fn into_computed(self) -> Computed {
+        if let Self::Code(computed) = self { computed } else { self.into_code().into() }
+    }
+
     pub fn into_code(self) -> Code {
         match self {
-            Self::Code(code) => code,
+            Self::Code(computed) => computed.code,
             other => {
                 with_operand!(other => super::code(move |unit, frame| other.evaluate(unit, frame).map(|held| other.take(held, frame))))
             }
@@ -178,7 +183,9 @@ pub struct Comparison<L, R> {
 pub enum AnyCondition {
     SlotAndInt(Comparison<Slot, i64>),
     Slots(Comparison<Slot, Slot>),
-    CodeAndInt(Comparison<Code, i64>),
+    CodeAndInt(Comparison<Computed, i64>),
+    SlotAndCode(Comparison<Slot, Computed>),
+    CodeAndSlot(Comparison<Computed, Slot>),
     Code(Code<bool>),
 }
 
@@ -223,6 +230,8 @@ macro_rules! with_condition {
             $crate::compile::operands::AnyCondition::SlotAndInt($name) => $body,
             $crate::compile::operands::AnyCondition::Slots($name) => $body,
             $crate::compile::operands::AnyCondition::CodeAndInt($name) => $body,
+            $crate::compile::operands::AnyCondition::SlotAndCode($name) => $body,
+            $crate::compile::operands::AnyCondition::CodeAndSlot($name) => $body,
             $crate::compile::operands::AnyCondition::Code($name) => $body,
         }
     };
@@ -240,7 +249,7 @@ impl Compiler<'_> {
             (_, Some(Place::Slot(slot))) if later.iter().all(|it| !self.stores[it.index()]) => {
                 AnyOperand::Slot(Slot(slot))
             }
-            _ => AnyOperand::Code(self.value(node)),
+            _ => AnyOperand::Code(self.computed(node)),
         }
     }
 
@@ -263,6 +272,12 @@ impl Compiler<'_> {
             }
             (AnyOperand::Code(left), AnyOperand::Int(right)) => {
                 AnyCondition::CodeAndInt(Comparison { left, right, op, results, site })
+            }
+            (AnyOperand::Slot(left), AnyOperand::Code(right)) => {
+                AnyCondition::SlotAndCode(Comparison { left, right, op, results, site })
+            }
+            (AnyOperand::Code(left), AnyOperand::Slot(right)) => {
+                AnyCondition::CodeAndSlot(Comparison { left, right, op, results, site })
             }
             (left, right) => AnyCondition::Code(with_object!(left => with_operand!(right => {
                 let comparison = Comparison { left, right, op, results, site };
