@@ -10,6 +10,7 @@ mod json;
 #[path = "../../crates/generated-tests/tests/generated/json_types.rs"]
 mod json_types;
 mod json_winnow;
+mod lua;
 mod measure;
 mod notations;
 mod outside;
@@ -41,6 +42,9 @@ struct Args {
     /// A folder of TOML files [default: the manifests of the crates that Cargo has downloaded]
     #[arg(long, value_name = "FOLDER")]
     toml: Option<PathBuf>,
+    /// A folder of Lua files, such as those of Debian's `lua-penlight`
+    #[arg(long, value_name = "FOLDER", default_value = "/usr/share/lua/5.1/pl")]
+    lua: PathBuf,
     /// Run only these parts
     #[arg(long, value_enum, value_delimiter = ',')]
     only: Vec<Part>,
@@ -53,6 +57,7 @@ struct Args {
 enum Part {
     Json,
     Python,
+    Lua,
     Recovery,
     Startup,
     Editor,
@@ -80,6 +85,7 @@ fn main() -> Outcome {
         match part {
             Part::Json => json::run(&inputs::json_files(args.data.as_deref())?)?,
             Part::Python => python::run(inputs::python_files(args.python.as_deref())?)?,
+            Part::Lua => lua::run(&args.lua)?,
             Part::Recovery => recovery::run([
                 ("json", inputs::json_files(args.data.as_deref())?),
                 ("toml", inputs::toml_files(args.toml.as_deref())?),

@@ -48,8 +48,7 @@ impl<'ast> Doubt<'ast> {
             let is_gap = |character: char| character.is_whitespace() || character == ';';
             let start = before.trim_end_matches(is_gap).len().min(line_start);
             let gap = &after[..after.len() - after.trim_start_matches(is_gap).len()];
-            let end =
-                text.len() - after.len() + gap.find(";\n").or(gap.find(";\r")).unwrap_or(gap.len());
+            let end = text.len() - after.len() + gap.find(['\n', '\r']).unwrap_or(gap.len());
             regions.push(place);
             regions.extend(touched(ast, &statements, place, Span::new(start, end)));
         }

@@ -72,7 +72,8 @@ pub fn jobs_in(
 /// The files below `folder` in order, less those that are hidden or that git ignores.
 pub fn files_in(folder: &Path) -> Vec<Result<PathBuf, String>> {
     let (sender, receiver) = mpsc::channel();
-    WalkBuilder::new(folder).parents(false).build_parallel().run(|| {
+    let mut walk = WalkBuilder::new(folder);
+    walk.parents(false).require_git(false).ignore(false).build_parallel().run(|| {
         Box::new(|entry| {
             _ = match entry {
                 Ok(entry) if entry.path().is_file() => sender.send(Ok(entry.into_path())),

@@ -61,7 +61,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
                 ));
             };
             let ast = program::read(console, grammar, path)?;
-            let (found, names) = (checker.check(&ast), checker.imported_by(&ast));
+            let (found, names) = (checker.check(&ast), checker.imports_of(&ast));
             let names = names
                 .into_iter()
                 .filter(|_| grammar.has_actions())
@@ -115,7 +115,7 @@ impl Checkers<'_> {
     fn choose(&mut self, job: &Job) -> Result<usize, Messages> {
         let project = self.project(&job.path).clone()?;
         let is_suited = |(root, grammar, _): &(PathBuf, Grammar, _)| {
-            *root == project.root && std::ptr::eq(grammar.source(), job.grammar.source())
+            *root == project.root && std::ptr::eq(grammar.text(), job.grammar.text())
         };
         Ok(self.all.iter().position(is_suited).unwrap_or_else(|| {
             let (mut checks, args) =
@@ -151,7 +151,7 @@ fn check_grammars(console: Console, paths: &[PathBuf], tokens: Option<&Path>) ->
     let (mut status, mut printed) = (Status::Success, HashSet::new());
     for (path, grammar) in paths.iter().zip(loaded) {
         let warn = |it: Grammar| {
-            console.diagnostics(&input::name(path), it.source(), &it.warnings(), Status::Unable)
+            console.diagnostics(&input::name(path), it.text(), &it.warnings(), Status::Unable)
         };
         let messages = grammar.map_or_else(|faults| faults, warn);
         if real(path)

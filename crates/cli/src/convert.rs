@@ -19,7 +19,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &ConvertArgs) -> Result
     console
         .diagnostics(
             &name,
-            grammar.source(),
+            grammar.text(),
             &[grammar.caveats(), converted.warnings].concat(),
             Status::Rejected,
         )

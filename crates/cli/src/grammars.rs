@@ -13,6 +13,9 @@ use crate::console::{Console, Messages, Status};
 use crate::input;
 use crate::program::is_ast_file;
 
+/// No grammar fits in more, even in UTF-16, so such a file need not be read.
+const LARGEST_FILE: u64 = 9 << 20;
+
 pub struct Grammars {
     console: Console,
     options: Options,
@@ -42,12 +45,7 @@ impl Grammars {
         if let Some(name) = named {
             let grammar = load(console, name, tokens)?;
             console
-                .diagnostics(
-                    &input::name(name),
-                    grammar.source(),
-                    &grammar.caveats(),
-                    Status::Unable,
-                )
+                .diagnostics(&input::name(name), grammar.text(), &grammar.caveats(), Status::Unable)
                 .print();
             grammars.named = Some(grammars.configure(&grammar, &input::name(name))?);
         }
@@ -157,6 +155,10 @@ pub fn load(console: Console, name: &Path, tokens: Option<&Path>) -> Result<Gram
         return Err(
             console.unable(format!("`{name}` is neither a file nor a bundled language ({known})"))
         );
+    }
+    if is_grammar_file(name) && name.metadata().is_ok_and(|it| it.len() > LARGEST_FILE) {
+        let why = format!("cannot read {}: it is too large: the limit is 4 MiB", name.display());
+        return Err(console.unable(why));
     }
     let source = input::read(console, name, Status::Unable)?;
     let (loader, name) = (Loader::new().folder(name.parent().unwrap_or(name)), input::name(name));

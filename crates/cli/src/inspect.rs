@@ -135,7 +135,11 @@ fn read_rules(console: Console, path: &Path) -> Result<Vec<Rule>, Messages> {
                     .map_err(|error| error.to_string())
             }
         };
-    read.map(|Rules(rules)| rules).map_err(|why| {
+    let rules = read.and_then(|Rules(rules)| match rules.is_empty() {
+        true => Err("it is empty".to_owned()),
+        false => Ok(rules),
+    });
+    rules.map_err(|why| {
         console.unable(format!(
             "{name} is not a list of rules such as `- inspection: UsesLoop`: {why}"
         ))

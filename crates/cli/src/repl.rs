@@ -130,7 +130,7 @@ impl Repl {
             self.console.diagnostics(&name, text, tree.errors(), Status::Rejected).print();
             return Ok(None);
         }
-        let result = self.grammar.ast(&name, text).and_then(|ast| self.session.run(&ast));
+        let result = self.grammar.ast(&name, text).and_then(|ast| self.session.run_to_text(&ast));
         let value = result.as_ref().ok().and_then(Option::as_ref);
         self.screen.write(&value.map(|value| format!("{value}\n")).unwrap_or_default(), true)?;
         match result {

@@ -104,7 +104,9 @@ fn open(
 
 fn read_line() -> io::Result<String> {
     let mut line = String::new();
-    io::stdin().read_line(&mut line).map(|_| line)
+    io::stdin().read_line(&mut line)?;
+    // A file that is piped in may begin with a byte order mark.
+    Ok(line.trim_start_matches('\u{feff}').to_owned())
 }
 
 impl Screen {

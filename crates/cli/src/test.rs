@@ -20,6 +20,8 @@ struct Tally {
     differing: usize,
 }
 
+const MOST_UNTAKEN_LISTED: usize = 20;
+
 pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<Status, Failure> {
     let grammars = Grammars::new(console, &args.grammar)?;
     let mut corpora: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
@@ -57,7 +59,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<St
 fn warn_of_untaken(console: Console, tested: &[(String, Grammar, Vec<String>)]) {
     for (name, grammar, inputs) in tested {
         let is_inside =
-            |other: &&Grammar| grammar.sources().skip(1).any(|it| it.text == other.source());
+            |other: &&Grammar| grammar.sources().skip(1).any(|it| it.text == other.text());
         let used = tested.iter().map(|(_, other, _)| other).filter(is_inside);
         let theirs: HashSet<&str> =
             used.flat_map(Grammar::sources).map(|it| it.name.as_str()).collect();
@@ -65,7 +67,12 @@ fn warn_of_untaken(console: Console, tested: &[(String, Grammar, Vec<String>)]) 
         untaken.retain(|it| {
             it.source.as_ref().is_none_or(|source| !theirs.contains(source.name.as_str()))
         });
-        console.brief().diagnostics(name, grammar.source(), &untaken, Status::Unable).print();
+        let more = untaken.split_off(untaken.len().min(MOST_UNTAKEN_LISTED));
+        untaken.extend(more.first().cloned().map(|mut next| {
+            next.message = format!("no case takes this alternative, or {} more", more.len() - 1);
+            next
+        }));
+        console.brief().diagnostics(name, grammar.text(), &untaken, Status::Unable).print();
     }
 }
 
@@ -81,6 +88,10 @@ fn run_file(
     let (name, text) = (input::name(path), input::read(console, path, Status::Unable)?);
     let cases = corpus::cases(&text)
         .map_err(|error| console.diagnostics(&name, &text, &[*error], Status::Unable))?;
+    if cases.is_empty() {
+        let why = format!("{name} has no case: one begins with a line `=== name`");
+        return Err(console.unable(why).into());
+    }
     let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let (mut updated, mut copied, mut line, mut counted) = (String::new(), 0, 1, 0);
     for case in &cases {
@@ -124,8 +135,9 @@ fn run_file(
 fn corpus_files(console: Console, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Messages> {
     let mut files = Vec::new();
     for path in paths {
-        let is_corpus =
-            |file: &PathBuf| file.extension().is_some_and(|extension| extension == "corpus");
+        let is_corpus = |file: &PathBuf| {
+            file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("corpus"))
+        };
         let found = match path.is_dir() {
             true => batch::files_in(path).into_iter().flatten().filter(is_corpus).collect(),
             false => vec![path.clone()],

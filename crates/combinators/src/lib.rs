@@ -21,6 +21,7 @@ pub use text::{Literal, Set, pack_literal, pack_set};
 
 /// Why a rule has not matched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Miss {
     /// The state is as it was, and something else may be tried.
     Failed,
@@ -48,10 +49,7 @@ pub trait Rule<S: State> {
     }
 
     /// Matches as often as it can, for [`Star`]. A rule may know a faster way.
-    ///
-    /// # Errors
-    ///
-    /// If the parse is stopped.
+    #[doc(hidden)]
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn repeat(state: &mut S) -> Outcome {
         loop {

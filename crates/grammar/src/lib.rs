@@ -352,7 +352,8 @@ fn node_names(
             });
         }
         if node_names.fields.len() > usize::from(flat::MISSING) {
-            return Err(too_large(rule).into());
+            let help = format!("a grammar may have {} different labels", flat::MISSING);
+            return Err(too_large(rule).with_help(help).into());
         }
     }
     Ok((node_names, field_ids))

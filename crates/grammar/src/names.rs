@@ -178,7 +178,7 @@ impl Checker<'_> {
                     "the start rule covers the whole input by itself; elsewhere, `!.` is its end",
                 )
             }
-            meant @ Some(_) => Diagnostic::error(name.span, undefined).with_suggestion(meant),
+            meant @ Some(_) => Diagnostic::error(name.span, undefined).did_you_mean(meant),
             None => Diagnostic::error(name.span, undefined)
                 .with_help(format!("define it, or write \"{}\" to match the text", name.text)),
         });

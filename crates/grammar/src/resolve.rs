@@ -230,7 +230,7 @@ impl Resolver<'_> {
 fn check_recalls(alternative: &Expr, rule: &Rule) -> Fallible<()> {
     let (mut labels, mut unknown) = (Vec::new(), None);
     alternative.visit(&mut |expr| match &expr.kind {
-        ExprKind::Label { label, .. } => labels.push(label.as_str()),
+        ExprKind::Label { label, .. } if unknown.is_none() => labels.push(label.as_str()),
         ExprKind::Recall(label) if !labels.contains(&label.as_str()) => {
             unknown.get_or_insert((label, expr.span));
         }
@@ -240,7 +240,7 @@ fn check_recalls(alternative: &Expr, rule: &Rule) -> Fallible<()> {
     let message = format!("`{}` has no field `{label}` before this place", rule.name.text);
     let error = Diagnostic::error(span, message);
     Err(Box::new(match closest(label, labels) {
-        Some(meant) => error.with_suggestion(Some(&format!("${meant}"))),
+        Some(meant) => error.did_you_mean(Some(&format!("${meant}"))),
         None => error.with_help(format!("label the text to match again, as in `{label}:name`")),
     }))
 }

@@ -44,7 +44,7 @@ struct Loaded {
 
 /// Whether both come from one load.
 pub fn is_same(one: &Grammar, other: &Grammar) -> bool {
-    std::ptr::eq(one.source(), other.source())
+    std::ptr::eq(one.text(), other.text())
 }
 
 impl Languages {

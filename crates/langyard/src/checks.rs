@@ -37,7 +37,7 @@ impl Checker {
 
     /// The names of the modules that a file imports, as far as they can be read. What is wrong
     /// inside those is reported only by their own checks.
-    pub fn imported_by(&self, ast: &Ast) -> Vec<String> {
+    pub fn imports_of(&self, ast: &Ast) -> Vec<String> {
         let (surroundings, ast) = (self.surroundings(ast), &ast.inner);
         let name = |node| {
             let (View::Import { path, .. }

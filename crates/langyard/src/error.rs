@@ -1,3 +1,5 @@
+//! Why something could not be done.
+
 use std::fmt;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! A loaded grammar, and the options that it parses with.
+
 use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
@@ -133,7 +135,7 @@ impl Grammar {
     }
 
     /// The text from which the grammar was loaded.
-    pub fn source(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.checked().grammar.modules.root().text
     }
 

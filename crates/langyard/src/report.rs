@@ -136,9 +136,8 @@ impl<'a> Report<'a> {
         value["help"] = diagnostic.help.clone().into();
         value["expected"] = diagnostic.expected.clone().into();
         value["rules"] = diagnostic.rules.clone().into();
-        if !diagnostic.trace.is_empty() {
-            value["trace"] = diagnostic.trace.iter().map(label).collect();
-        }
+        value["suggestion"] = diagnostic.suggestion.clone().into();
+        value["trace"] = diagnostic.trace.iter().map(label).collect();
         value
     }
 

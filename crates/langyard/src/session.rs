@@ -10,8 +10,8 @@ use crate::{Ast, Error};
 /// ```
 /// let wist = langyard::Grammar::bundled("wist").unwrap();
 /// let mut session = langyard::Host::new().session();
-/// assert_eq!(session.run(&wist.ast("first", "let side = 3")?)?, None);
-/// assert_eq!(session.run(&wist.ast("second", "side * side")?)?.unwrap(), "9");
+/// assert_eq!(session.run_to_text(&wist.ast("first", "let side = 3")?)?, None);
+/// assert_eq!(session.run_to_text(&wist.ast("second", "side * side")?)?.unwrap(), "9");
 /// # Ok::<(), langyard::Error>(())
 /// ```
 pub struct Session(pub(crate) langyard_runtime::Session);
@@ -22,7 +22,7 @@ impl Session {
     /// # Errors
     ///
     /// If the input cannot be compiled, fails or passes a limit.
-    pub fn run(&mut self, input: &Ast) -> Result<Option<String>, Error> {
+    pub fn run_to_text(&mut self, input: &Ast) -> Result<Option<String>, Error> {
         let mut ast = input.inner.clone();
         match self.0.prepare(&mut ast) {
             obstacles if obstacles.is_empty() => self.0.run(&ast).map_err(Error::of_run),

@@ -1,3 +1,5 @@
+//! From the bytes of a file to its text.
+
 use std::borrow::Cow;
 
 use crate::Diagnostic;

@@ -1,3 +1,5 @@
+//! The result of a parse.
+
 #[cfg(feature = "grammars")]
 use std::borrow::Cow;
 use std::fmt;

@@ -94,7 +94,7 @@ fn limits_cannot_be_caught_and_the_host_goes_on(new_host: fn() -> Host) {
         (Limits::new().steps(10_000), "'ab'.repeat(100000000)", Cause::Steps),
         (Limits::new().memory(1 << 20), "var a = []; loop { a.push([1]); }", Cause::Memory),
         (Limits::new().memory(1 << 20), "var s = 'a'; loop { s += s; }", Cause::Memory),
-        (Limits::new().depth(50), "function f() { f(); } f()", Cause::Depth),
+        (Limits::new().calls(50), "function f() { f(); } f()", Cause::Calls),
         (Limits::new().time(Duration::from_millis(20)), "loop {}", Cause::Time),
         (Limits::new().time(Duration::from_millis(20)), "sleep(1000000)", Cause::Time),
     ];

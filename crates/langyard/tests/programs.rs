@@ -52,7 +52,7 @@ fn mutant(grammar: &Grammar, text: &str, random: &mut fastrand::Rng) -> String {
 
 fn host(printed: &Arc<Mutex<String>>) -> Host {
     let printed = printed.clone();
-    let host = Host::new().limits(Limits::new().steps(20_000).memory(16 << 20).depth(200));
+    let host = Host::new().limits(Limits::new().steps(20_000).memory(16 << 20).calls(200));
     host.output(move |line| {
         printed.lock().unwrap().push_str(line);
         Ok(())

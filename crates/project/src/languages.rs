@@ -9,7 +9,7 @@ use langyard::{Diagnostic, Grammar, Notation, Span, Tree};
 pub fn sort(grammars: &mut [Grammar]) {
     let used: HashSet<String> =
         grammars.iter().flat_map(|it| it.sources().skip(1)).map(|it| it.text.clone()).collect();
-    grammars.sort_by_key(|grammar| used.contains(grammar.source()));
+    grammars.sort_by_key(|grammar| used.contains(grammar.text()));
 }
 
 /// Other notations have no `files`, so `query.pest` is for `*.query`.

@@ -168,7 +168,7 @@ impl Unit {
         };
         match parent.data() {
             Some(Data::Class(inherited)) if !inherited.is_structure => {
-                if inherited.lineage().count() >= MOST_ANCESTORS {
+                if inherited.lineage().count() > MOST_ANCESTORS {
                     return self.fail(format!(
                         "{name} has too many ancestors: the limit is {MOST_ANCESTORS}"
                     ));

@@ -39,7 +39,7 @@ pub enum Cause {
     /// It needed more memory than its limit.
     Memory,
     /// Its calls nested deeper than its limit.
-    Depth,
+    Calls,
     /// It took more time than its limit.
     Time,
     /// The host has interrupted it.

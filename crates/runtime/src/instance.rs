@@ -67,7 +67,7 @@ impl Instance {
         arguments: impl Arguments,
         finish: impl FnOnce(Returned<'_>) -> Outcome<T>,
     ) -> Result<T, Box<Failure>> {
-        Failure::check_count(self.unit.module.host.parameters.len(), arguments.count())?;
+        Failure::check_count(self.unit.module.host.parameters.len(), arguments.argument_count())?;
         self.has_run = true;
         self.guarded(|unit, stack| {
             arguments.store(Slots(unit, stack))?;
@@ -87,7 +87,7 @@ impl Instance {
     ) -> Result<T, Box<Failure>> {
         let callee = self.variable(name)?;
         self.guarded(|unit, stack| {
-            let count = arguments.count();
+            let count = arguments.argument_count();
             let value = unit.with_room(
                 &mut stack[unit.functions[0].variable_count..],
                 0,

@@ -29,7 +29,7 @@ const STEPS_AT_ONCE: u64 = 1 << 14;
 pub struct Limits {
     steps: Option<u64>,
     pub(crate) memory: Option<usize>,
-    pub(crate) depth: Option<u32>,
+    pub(crate) calls: Option<u32>,
     time: Option<Duration>,
 }
 
@@ -53,8 +53,8 @@ impl Limits {
 
     /// How many calls may be open at once.
     #[must_use]
-    pub fn depth(self, calls: u32) -> Self {
-        Self { depth: Some(calls), ..self }
+    pub fn calls(self, calls: u32) -> Self {
+        Self { calls: Some(calls), ..self }
     }
 
     /// The time by the clock. A function of the host is not interrupted, but its time counts.
@@ -122,10 +122,10 @@ impl Machine {
     /// Gets ready for a run.
     #[inline]
     pub fn start(&self) {
-        let Limits { steps, depth, time, .. } = self.limits.get();
+        let Limits { steps, calls, time, .. } = self.limits.get();
         self.fuel.set(0);
         self.steps_left.set(steps.unwrap_or(u64::MAX));
-        self.calls_left.set(depth.unwrap_or(DEFAULT_DEPTH));
+        self.calls_left.set(calls.unwrap_or(DEFAULT_DEPTH));
         // The first call finds out where the stack ends.
         self.stack_floor.set(usize::MAX);
         self.deadline.set(time.and_then(|time| Instant::now().checked_add(time)));
@@ -211,9 +211,9 @@ impl Unit {
 
     #[cold]
     pub fn too_deep<T>(&self) -> Outcome<T> {
-        match self.machine.limits.get().depth {
+        match self.machine.limits.get().calls {
             Some(limit) => self.stop(
-                Cause::Depth,
+                Cause::Calls,
                 format!("the calls of the program nest deeper than its limit of {limit}"),
             ),
             None => self.fail("stack overflow"),

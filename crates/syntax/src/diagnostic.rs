@@ -1,3 +1,5 @@
+//! Errors and warnings, as data.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -119,7 +121,7 @@ impl Diagnostic {
 
     /// Asks whether `meant` is meant, if there is such a text, and makes it the suggestion.
     #[must_use]
-    pub fn with_suggestion(mut self, meant: Option<&str>) -> Self {
+    pub fn did_you_mean(mut self, meant: Option<&str>) -> Self {
         self.message.extend(meant.map(|meant| format!("; did you mean `{meant}`?")));
         Self { suggestion: meant.map(str::to_owned), ..self }
     }

@@ -1,3 +1,5 @@
+//! From offsets to lines and columns.
+
 use std::fmt;
 
 use crate::Span;

@@ -1,3 +1,5 @@
+//! Stretches of text.
+
 use std::ops::Range;
 
 /// A stretch of text, as UTF-8 byte offsets. The end is exclusive.

@@ -164,7 +164,7 @@ impl Reporter<'_> {
         let meant = (self.found.len() < MOST_SUGGESTIONS)
             .then(|| closest(self.ast.name(name), known))
             .flatten();
-        self.found.push(Diagnostic::error(self.ast.span(name), message).with_suggestion(meant));
+        self.found.push(Diagnostic::error(self.ast.span(name), message).did_you_mean(meant));
     }
 
     fn assignments(&mut self) {

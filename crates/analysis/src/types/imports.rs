@@ -170,7 +170,7 @@ impl<'a> Checker<'a> {
         {
             let meant = closest(text, self.source_of(variable.declaration).names());
             let message = format!("the module `{}` has no export `{text}`", ast.text(path));
-            self.report(name, Diagnostic::error(ast.span(name), message).with_suggestion(meant));
+            self.report(name, Diagnostic::error(ast.span(name), message).did_you_mean(meant));
         }
     }
 }

@@ -211,7 +211,7 @@ impl Checker<'_> {
                 let shown = self.types.without_literals(object);
                 let message = format!("{} has no member `{text}`", self.show(shown));
                 let diagnose = if is_closed { Diagnostic::error } else { Diagnostic::warning };
-                self.report(name, diagnose(self.ast.span(name), message).with_suggestion(meant));
+                self.report(name, diagnose(self.ast.span(name), message).did_you_mean(meant));
             }
         }
         if members.len() < kinds.len() && kinds.iter().any(|&kind| !self.is_closed(kind)) {

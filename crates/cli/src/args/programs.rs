@@ -11,7 +11,7 @@ use super::{DiagnosticStyle, GrammarArgs, LineFormat};
 
 /// Runs a program or a package.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = "Example:\n  clxr app.clsapp first second")]
 pub struct RunnerCli {
     /// How errors are written to standard error
     #[arg(long, value_enum, default_value_t, value_name = "STYLE")]
@@ -175,7 +175,7 @@ impl LimitArgs {
             .map(|mib| mib.saturating_mul(1 << 20))
             .into_iter()
             .fold(limits, Limits::memory);
-        let limits = self.max_calls.into_iter().fold(limits, Limits::depth);
+        let limits = self.max_calls.into_iter().fold(limits, Limits::calls);
         self.max_time.into_iter().chain(sandbox).min().into_iter().fold(limits, Limits::time)
     }
 }

@@ -167,7 +167,10 @@ impl Instance {
     }
 
     fn start<T: DeserializeOwned>(&mut self, arguments: impl Arguments, form: u32) -> Outcome<T> {
-        Failure::check_count(self.program.description.parameters.len(), arguments.count())?;
+        Failure::check_count(
+            self.program.description.parameters.len(),
+            arguments.argument_count(),
+        )?;
         self.has_run = true;
         self.act((constant::RUN, 0, form), arguments)
     }

@@ -18,7 +18,7 @@ fn javascript_has_the_same_trees_and_expects_the_same() {
             tree if tree.errors().is_empty() => json!({ "tree": crate::json(&tree), "text": text }),
             tree => json!({ "expected": tree.errors()[0].expected, "text": text }),
         };
-        cases.push(json!({ "source": case.grammar.source(), "texts": Value::from_iter(case.texts().into_iter().map(outcome)) }));
+        cases.push(json!({ "source": case.grammar.text(), "texts": Value::from_iter(case.texts().into_iter().map(outcome)) }));
     }
     fs::write(folder.path().join("cases.json"), Value::from(cases).to_string()).unwrap();
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/generated/javascript.js");

@@ -24,7 +24,7 @@ fn rust_has_the_same_trees_errors_and_tokens() {
         let (easy, hard): (Vec<_>, Vec<_>) = case.texts().into_iter().partition(is_easy);
         let compare = |text: &String| {
             let (actual, expected) = ((case.parse)(text), case.grammar.parse(text));
-            let about = format!("{text:?}\n{}", case.grammar.source());
+            let about = format!("{text:?}\n{}", case.grammar.text());
             assert_eq!(
                 (json(&actual), actual.errors()),
                 (json(&expected), expected.errors()),
@@ -36,7 +36,7 @@ fn rust_has_the_same_trees_errors_and_tokens() {
         assert!(
             !(case.has_handed_over)(),
             "the generated code fails on one of {easy:?}\n{}",
-            case.grammar.source()
+            case.grammar.text()
         );
         hard.iter().for_each(compare);
     }

@@ -131,7 +131,7 @@ impl Checker<'_> {
                 .map(|it| it as &str),
         );
         let error = match closest(name, known) {
-            meant @ Some(_) => Diagnostic::error(span, message).with_suggestion(meant),
+            meant @ Some(_) => Diagnostic::error(span, message).did_you_mean(meant),
             None if is_constructor => Diagnostic::error(span, message)
                 .with_help("`langyard ast --reference` lists them all"),
             None => Diagnostic::error(span, message)

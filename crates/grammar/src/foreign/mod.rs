@@ -151,8 +151,7 @@ fn suggest_built_ins(grammar: &Grammar, mut errors: Vec<Diagnostic>) -> Vec<Diag
         if error.message == format!("there is no rule `{name}`")
             && !name.contains(char::is_lowercase)
         {
-            *error =
-                error.clone().with_suggestion(closest(name, grammar.notation.built_in_rules()));
+            *error = error.clone().did_you_mean(closest(name, grammar.notation.built_in_rules()));
         }
     }
     errors
@@ -182,7 +181,7 @@ fn remove_undefined(grammar: &mut Grammar) -> Vec<Diagnostic> {
                 };
                 errors.push(
                     Diagnostic::error(expr.span, format!("there is no rule `{name}`{advice}"))
-                        .with_suggestion(meant.flatten().filter(|_| advice.is_empty())),
+                        .did_you_mean(meant.flatten().filter(|_| advice.is_empty())),
                 );
             }
             *expr = Expr::never(expr.span);

@@ -205,7 +205,7 @@ impl Reader<'_, '_> {
                 // The span has the sign in it.
                 let meant = meant.map(|meant| format!("%{meant}"));
                 let error = Diagnostic::error(span, format!("{file} has no token `{name}`"));
-                return Err(error.with_suggestion(meant.as_deref()).into());
+                return Err(error.did_you_mean(meant.as_deref()).into());
             }
         };
         Err(Diagnostic::error(span, message).into())

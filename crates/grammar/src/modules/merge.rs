@@ -35,7 +35,7 @@ pub fn merge(modules: &Modules, files: Vec<File>) -> Result<Grammar, Vec<Diagnos
             errors.push(
                 match closest(&name.text, merged.rules.iter().map(|rule| &*rule.name.text)) {
                     None => error.with_help("`use` the module that defines it"),
-                    meant => error.with_suggestion(meant),
+                    meant => error.did_you_mean(meant),
                 },
             );
             break;

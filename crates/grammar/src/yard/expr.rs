@@ -202,6 +202,8 @@ impl Reader<'_> {
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {
-    Diagnostic::error(span, "this expression is nested too deep")
-        .with_help("move a part of it into a rule of its own")
+    Diagnostic::error(span, "this expression is nested too deep").with_help(format!(
+        "the limit is {} groups inside one another: move a part into a rule of its own",
+        MAX_EXPR_DEPTH / 2
+    ))
 }

@@ -90,6 +90,8 @@ fn in_scope<'a>(
         && is_damaged_before(line.end)
         && grammar.sources().any(|it| it.text.contains(Kind::NamedType.name()));
     let mut offers = survey.visible(name, start);
+    // Actions keep their own variables under names that no program can write.
+    offers.retain(|name, _| !name.contains(' ') || text.contains(&**name));
     offers.retain(|_, meaning| match meaning.category {
         Category::Class | Category::Structure | Category::Enum => true,
         Category::Type | Category::Interface => is_type || is_unsure,

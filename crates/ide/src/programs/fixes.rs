@@ -40,6 +40,6 @@ pub fn suggest_keywords(grammar: &Grammar, text: &str, found: &mut [Diagnostic])
         // The name comes first, and so wins a tie.
         let known = error.suggestion.iter().chain(&keywords).map(String::as_str);
         let meant = closest(word, known.filter(|&it| it != word));
-        *error = Diagnostic::error(error.span, undeclared(word)).with_suggestion(meant);
+        *error = Diagnostic::error(error.span, undeclared(word)).did_you_mean(meant);
     }
 }

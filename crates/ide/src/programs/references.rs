@@ -39,10 +39,9 @@ impl Subject {
                 continue;
             };
             let declares = |it: Place<'_>| std::ptr::eq(it.ast, ast) && it.name == name;
-            spans.insert(
-                span,
-                meaning.declared.into_iter().chain(meaning.named_after).any(declares),
-            );
+            // An action may use one name for the declaration and again after it.
+            *spans.entry(span).or_default() |=
+                meaning.declared.into_iter().chain(meaning.named_after).any(declares);
             spans.extend(closing_tag(ast, survey.parent(name), name).map(|span| (span, false)));
         }
         let reference = |(span, is_declaration)| Reference {

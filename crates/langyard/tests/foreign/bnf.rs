@@ -100,7 +100,7 @@ fn the_engines_agree_on_random_grammars() {
         for text in inputs(&grammar, 10, Vec::new()) {
             let trees: Vec<String> =
                 engines.iter().map(|it| show(it.parse(&text).root())).collect();
-            assert!(trees.iter().all(|tree| *tree == trees[0]), "{text:?}\n{}", grammar.source());
+            assert!(trees.iter().all(|tree| *tree == trees[0]), "{text:?}\n{}", grammar.text());
         }
     }
 }

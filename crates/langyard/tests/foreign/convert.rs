@@ -11,7 +11,7 @@ fn compare(original: &Grammar, texts: Vec<String>) -> Option<String> {
         Ok(converted) => converted.text,
         Err(error) => return Some(error.diagnostics()[0].message.clone()),
     };
-    let both = format!("{:.2000}\n{converted:.2000}", original.source());
+    let both = format!("{:.2000}\n{converted:.2000}", original.text());
     let new = Grammar::from_yard(&converted).unwrap_or_else(|error| panic!("{error}\n{both}"));
     for text in [inputs(original, 15, texts), inputs(&new, 15, Vec::new())].concat() {
         let [before, after] = [original, &new].map(|it| it.parse(&text).errors().is_empty());
@@ -51,7 +51,7 @@ fn published_grammars_keep_their_language() {
         let grammar = Grammar::from_file(published.grammar_file()).unwrap();
         let refusal = compare(&grammar, published.texts().into_iter().take(300).collect());
         let expected = grammar
-            .source()
+            .text()
             .contains("PUSH(")
             .then_some("`.yard` has no stack, so this cannot be converted");
         assert_eq!(refusal.as_deref(), expected, "{}", published.name);

@@ -52,7 +52,7 @@ fn compare(grammar: &Grammar, peer: &pest_vm::Vm, rule: &str, texts: &[String]) 
             let tree = engine.parse(text);
             let actual =
                 tree.errors().is_empty().then(|| tree.root().children().map(show_node).collect());
-            assert_eq!(actual, expected, "{text:?} on {engine:?}\n{:.2000}", grammar.source());
+            assert_eq!(actual, expected, "{text:?} on {engine:?}\n{:.2000}", grammar.text());
         }
         accepted += usize::from(expected.is_some());
     }
@@ -78,7 +78,7 @@ fn published_grammars_give_the_pairs_of_pest() {
     for published in published::ALL {
         let grammar = Grammar::from_file(published.grammar_file()).unwrap();
         let grammar = grammar.with_options(&Options::new().rule(published.start)).unwrap();
-        let peer = peer(grammar.source()).unwrap();
+        let peer = peer(grammar.text()).unwrap();
         let mut real = published.texts();
         real.retain(|text| peer.parse(published.start, text).is_ok());
         assert!(real.len() >= 2, "{} has no real texts", published.name);

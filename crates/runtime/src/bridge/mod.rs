@@ -81,7 +81,7 @@ impl Port {
 
     /// The limit on calls, or else how many may be open before `stack overflow`, and that on memory.
     pub fn room(&self, limits: &Limits) -> (Result<u32, u32>, Option<usize>) {
-        (limits.depth.ok_or(DEFAULT_DEPTH), limits.memory)
+        (limits.calls.ok_or(DEFAULT_DEPTH), limits.memory)
     }
 
     pub fn too_deep(&self) -> Box<Failure> {
@@ -112,7 +112,7 @@ impl Port {
     }
 
     pub fn encode(&self, arguments: impl Arguments) -> Ending<Vec<u8>> {
-        let (mut values, mut bytes) = (vec![Value::Unset; arguments.count()], Vec::new());
+        let (mut values, mut bytes) = (vec![Value::Unset; arguments.argument_count()], Vec::new());
         let list =
             arguments.store(Slots(&self.unit, &mut values)).and_then(|()| self.unit.array(values));
         self.ending(list.and_then(|list| wire::write(&self.unit, &list, &mut bytes)))

@@ -23,15 +23,19 @@ pub struct Slots<'a>(pub(crate) &'a Unit, pub(crate) &'a mut [Value]);
 pub struct Given<'a>(pub(crate) &'a [Value]);
 
 /// The values for a run or a call: a tuple, an array or a slice of what serde can serialize.
+///
+/// It is sealed: only langyard implements it.
 pub trait Arguments {
     #[doc(hidden)]
-    fn count(&self) -> usize;
+    fn argument_count(&self) -> usize;
     #[doc(hidden)]
     fn store(&self, slots: Slots<'_>) -> Outcome<()>;
 }
 
 /// A closure that programs can call. It has up to eight parameters, of types that serde can
 /// deserialize. `Parameters` is the tuple of those types, and is always inferred.
+///
+/// It is sealed: only langyard implements it.
 pub trait Callback<Parameters>: Send + Sync + 'static {
     /// What the closure returns.
     type Output;
@@ -43,7 +47,7 @@ pub trait Callback<Parameters>: Send + Sync + 'static {
 
 impl<T: Serialize> Arguments for &[T] {
     #[inline]
-    fn count(&self) -> usize {
+    fn argument_count(&self) -> usize {
         self.len()
     }
 
@@ -57,7 +61,7 @@ impl<T: Serialize> Arguments for &[T] {
 
 impl<T: Serialize, const COUNT: usize> Arguments for [T; COUNT] {
     #[inline]
-    fn count(&self) -> usize {
+    fn argument_count(&self) -> usize {
         COUNT
     }
 
@@ -71,7 +75,7 @@ macro_rules! for_tuples {
     ($(($($type:ident $index:tt),*))+) => {$(
         impl<$($type: Serialize),*> Arguments for ($($type,)*) {
             #[inline]
-            fn count(&self) -> usize {
+            fn argument_count(&self) -> usize {
                 <[usize]>::len(&[$($index),*])
             }
 

@@ -326,7 +326,7 @@ impl Machine<'_> {
     fn note_rule(&mut self, rule: RuleId, start: u32, matched: bool) {
         let rules = &mut self.stop.rules;
         if start < self.stop.state.pos && (!matched || !rules.is_empty()) {
-            rules.push(rule);
+            rules.push((rule, start));
         }
     }
 }

@@ -11,7 +11,8 @@ pub struct Stop {
     /// The token that came farthest before it failed, and how far.
     pub partial: Option<(TokenId, u32)>,
     /// The rules that had begun and could not finish, and those around them, innermost first.
-    pub rules: Vec<RuleId>,
+    /// Each comes with where it began.
+    pub rules: Vec<(RuleId, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,13 +5,14 @@ use langyard_syntax::{Diagnostic, Label, Span};
 
 use super::repairs::{Kind, Repair};
 use super::scene::Scene;
-use crate::careful::Purpose;
+use crate::careful::{Expected, Purpose};
 use crate::layout::LINE_BREAKS;
 use crate::lexicon::Lexicon;
 use crate::plan::{TokenInfo, TokenRole, Vocabulary};
 use langyard_syntax::{list, quote};
 
 const MOST_NAMED_OPERATORS: usize = 6;
+const MOST_RULES_SEARCHED: usize = 3;
 
 pub fn error(
     lexicon: Lexicon<'_>,
@@ -43,7 +44,19 @@ pub fn error(
         if expected.is_empty() {
             error.message = format!("unexpected {found}");
         }
-        error.span = place(text, scene, repair, expects(&TokenInfo::is_closer));
+        // A text that could have ended here lacks nothing.
+        if !expects(&|token| token.role == TokenRole::End) {
+            error.span = place(text, scene, repair, expects(&TokenInfo::is_closer));
+        }
+    }
+    let has_tab = |indent: &str| indent.contains('\t');
+    if scene.is_misaligned
+        && let Some(level) = scene.levels.last().filter(|it| !it.is_empty())
+        && let indent = &text[scene.indent(text).range()]
+        && !indent.is_empty()
+        && has_tab(indent) != has_tab(level)
+    {
+        error.help = Some("this block mixes tabs and spaces: use only one of them".to_owned());
     }
     let is_replaced = repair.is_some_and(|repair| {
         repair.kind == Kind::Replace && repair.span.start == scene.found.start
@@ -76,11 +89,17 @@ pub fn error(
             let supplies_closer = repair.is_none_or(|repair| repair.text.contains([')', ']', '}']));
             if let Some(&opener) = scene.openers.first().filter(|_| supplies_closer) {
                 error = unclosed(error, text, opener);
+            } else if let Some(opener) =
+                repair.and_then(|it| open_keyword(lexicon, text, scene, it))
+            {
+                let word = quote(&text[opener.range()]);
+                error = error.with_label(opener, format!("this {word} is not finished"));
             }
         }
     }
     error.expected = expected;
-    error.rules = stop.rules.iter().rev().map(|&rule| vocabulary.rule(rule).name.clone()).collect();
+    error.rules =
+        stop.rules.iter().rev().map(|&(rule, _)| vocabulary.rule(rule).name.clone()).collect();
     error.rules.retain(|rule| !rule.starts_with('_'));
     error
 }
@@ -108,14 +127,35 @@ fn unclosed(error: Diagnostic, text: &str, opener: Span) -> Diagnostic {
     error.with_label(opener, format!("this {} is not closed", quote(&text[opener.range()])))
 }
 
-/// The message for a quoted token that begins as it should and then goes wrong.
+/// Where the text ends without a word such as `end`, the keyword on an earlier line that needs it.
+fn open_keyword(lexicon: Lexicon<'_>, text: &str, scene: &Scene, repair: &Repair) -> Option<Span> {
+    let (vocabulary, supplied) = (lexicon.vocabulary, repair.text.split_whitespace().next()?);
+    let is_due =
+        |it: &Expected| it.purpose.is_none() && lexicon.example(it.token) == Some(supplied);
+    let lacks_keyword = scene.found.start == text.len()
+        && is_reserved(vocabulary, supplied)
+        && scene.stop.expected.iter().any(is_due);
+    let starts = scene.stop.rules.iter().take(if lacks_keyword { MOST_RULES_SEARCHED } else { 0 });
+    starts
+        .map(|&(_, start)| lexicon.next_token(text, start as usize))
+        .map(|start| Span::new(start, lexicon.token_end(text, start)))
+        .find(|first| is_reserved(vocabulary, &text[first.range()]))
+        .filter(|first| text[first.end..].trim_ascii_end().contains(LINE_BREAKS))
+}
+
+/// The message for a string, a number or the like that begins as it should and then goes wrong.
 fn broken_token(vocabulary: &Vocabulary, text: &str, scene: &Scene) -> Option<(String, Span)> {
     let (token, reach) = scene.stop.partial?;
     let (info, span) = (vocabulary.token(token), Span::new(scene.found.start, reach as usize));
     let begun = text.get(span.range()).filter(|_| info.role == TokenRole::Pattern)?;
-    begun.trim_start_matches(char::is_alphabetic).starts_with(['"', '\'', '`']).then_some(())?;
+    let is_quoted = begun.trim_start_matches(char::is_alphabetic).starts_with(['"', '\'', '`']);
+    let is_number = begun.trim_start_matches('.').starts_with(|it: char| it.is_ascii_digit());
+    let runs_on = span.end == text.len() && span.end > scene.found.end;
+    (is_quoted || is_number || runs_on && begun.starts_with(|it: char| it.is_ascii_punctuation()))
+        .then_some(())?;
     let name = info.text.strip_prefix("a ").or(info.text.strip_prefix("an ")).unwrap_or(&info.text);
     let message = match text[span.end..].chars().next() {
+        None | Some('\n' | '\r' | ' ') if is_number => format!("this {name} is not finished"),
         None | Some('\n' | '\r') => format!("this {name} is not closed"),
         Some(stray) if begun.ends_with('\\') => {
             format!("{} is no escape in this {name}", quote(&format!("\\{stray}")))
