@@ -133,7 +133,7 @@ impl Unit {
         let text: CompactString = text.into();
         self.spend(text.len() / BYTES_PER_STEP)?;
         self.new_value(Data::String(Text {
-            length: text.chars().count(),
+            length: if text.is_ascii() { text.len() } else { text.chars().count() },
             text,
             cursor: Cell::default(),
         }))

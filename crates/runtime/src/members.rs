@@ -190,6 +190,27 @@ impl Unit {
         }
     }
 
+    /// Changes a number in its place, if this access has written there before.
+    #[inline(always)]
+    pub fn update(
+        &self,
+        object: &Value,
+        access: &Access,
+        change: impl FnOnce(&Value) -> Option<Value>,
+    ) -> Option<()> {
+        let apply = |old: &mut Value| change(old).map(|new| old.set(new));
+        match object.data()? {
+            Data::Instance(_, fields) => {
+                apply(fields.borrow_mut().get_mut(self.cached(object, access)?.1 as usize)?)
+            }
+            Data::Record(record) => {
+                let (key, guess) = (self.constants[access.key].get()?, &self.caches[access.cache]);
+                apply(record.borrow_mut().get_near(key, &guess.in_record)?)
+            }
+            _ => None,
+        }
+    }
+
     /// The same as [`Self::set_member`], for a value that the collector need not hear of.
     #[inline(always)]
     pub fn set_number(&self, object: &Value, access: &Access, new: Value) -> Outcome<()> {

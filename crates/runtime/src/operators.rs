@@ -109,7 +109,8 @@ impl Unit {
         let bytes = head.text.len() + tail.text.len();
         self.reserve(bytes).and_then(|()| self.spend(bytes / BYTES_PER_STEP))?;
         let mut text = CompactString::with_capacity(bytes);
-        text.extend([&*head.text, &*tail.text]);
+        text.push_str(&head.text);
+        text.push_str(&tail.text);
         self.new_value(Data::String(Text {
             text,
             length: head.length + tail.length,

@@ -1,7 +1,8 @@
 //! The map inside a record.
 //!
 //! Most records are small, and are searched by the address of the key, which a literal and a member
-//! access of one program share. A large one gets a hash table. Keys are sorted only when asked for.
+//! access of one program share. A large one gets a hash table, and a key remembers where it was last
+//! found there. Keys are sorted only when asked for.
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
@@ -112,13 +113,15 @@ impl Record {
                 .position(|[own, _]| own.is_same_object(key))
                 .or_else(|| by_text(key.as_str()?));
         };
-        let text = key.as_str()?;
-        table
-            .find(state.hash_one(text), |&place| {
-                let entry = &self.entries[place as usize];
-                entry[0].is_same_object(key) || key_text(entry) == text
-            })
-            .map(|&place| place as usize)
+        let (text, guess) = (key.as_str()?, &key.object()?.mark);
+        let is_at = |place: u32| {
+            self.entries.get(place as usize).is_some_and(|[own, _]| own.is_same_object(key))
+        };
+        if !is_at(guess.get()) {
+            let is_equal = |&it: &u32| is_at(it) || key_text(&self.entries[it as usize]) == text;
+            guess.set(*table.find(state.hash_one(text), is_equal)?);
+        }
+        Some(guess.get() as usize)
     }
 
     #[inline]

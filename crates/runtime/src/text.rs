@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
+use compact_str::ToCompactString;
 use rustc_hash::FxHashSet;
 
 use crate::failure::Outcome;
@@ -87,7 +88,7 @@ impl Writer<'_> {
             Value::Null => "null",
             Value::False => "false",
             Value::True => "true",
-            Value::Int(value) => write!(number, "{value}").map_or("", |()| &number),
+            Value::Int(value) => &value.to_compact_string(),
             &Value::Float(bits) => {
                 write!(number, "{}", f64::from_bits(bits)).map_or("", |()| &number)
             }

@@ -34,7 +34,7 @@ pub enum Value {
 const _: () = assert!(size_of::<Result<Value, ()>>() == 16);
 
 pub struct Object {
-    /// For the collector.
+    /// For the collector. That passes over strings, which keep here their last place in a record.
     pub mark: Cell<u32>,
     /// Objects with the same shape, unless it is 0, have the same members in the same places.
     pub shape: Cell<u32>,

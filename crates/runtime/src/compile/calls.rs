@@ -94,24 +94,32 @@ impl Compiler<'_> {
             }
             (View::Member { object, name }, ..) => {
                 let pushes = self.ast.name(name) == "push" && count == 1;
-                let (access, object) = (self.access(object, name), self.operand(object, &[]));
+                let (access, object) = (self.access(object, name), self.operand(object, arguments));
                 let arguments = self.method_arguments(arguments);
                 with_object!(object => code(move |unit, frame| {
-                    let object = object.evaluate(unit, frame).map(|held| object.take(held, frame))?;
-                    if pushes
-                        && let Value::Heap(array) = &object
-                        && let Data::Array(items) = &array.data
-                    {
+                    let held = object.evaluate(unit, frame)?;
+                    let target = object.peek(&held, frame);
+                    if pushes && matches!(target.data(), Some(Data::Array(_))) {
                         arguments[0](unit, frame)?;
                         let element = std::mem::take(&mut frame[base + 1]);
-                        return unit.at(site, unit.push(array, items, element)).map(|()| to.put(frame, object));
+                        if let Value::Heap(array) = object.peek(&held, frame)
+                            && let Data::Array(items) = &array.data
+                        {
+                            unit.at(site, unit.push(array, items, element))?;
+                        }
+                        let array = object.take(held, frame);
+                        return Ok(to.put(frame, array));
                     }
-                    let found = match unit.cached_method(&object, &access) {
+                    let found = match unit.cached_method(target, &access) {
                         Some(method) => Found::Method(method.clone()),
-                        None => unit.at(site, unit.find(&object, &access))?,
+                        None => unit.at(site, unit.find(target, &access))?,
                     };
                     arguments.iter().try_for_each(|store| store(unit, frame))?;
-                    let value = unit.at(site, call_found(unit, found, object, &mut frame[base..], count))?;
+                    if let Found::Method(_) = found {
+                        let this = object.take(held, frame);
+                        frame[base].set(this);
+                    }
+                    let value = unit.at(site, call_found(unit, found, &mut frame[base..], count))?;
                     Ok(to.put(frame, value))
                 }))
             }
@@ -123,7 +131,10 @@ impl Compiler<'_> {
                     let (this, parent) = (this(unit, frame)?, parent(unit, frame)?);
                     let found = unit.at(site, unit.find_in_parent(&this, &parent, &access))?;
                     arguments.iter().try_for_each(|store| store(unit, frame))?;
-                    unit.at(site, call_found(unit, found, this, &mut frame[base..], count))
+                    if let Found::Method(_) = found {
+                        frame[base].set(this);
+                    }
+                    unit.at(site, call_found(unit, found, &mut frame[base..], count))
                 }))
             }
             _ => {
@@ -154,20 +165,12 @@ impl Compiler<'_> {
     }
 }
 
-/// The `count` arguments lie in `frame` from the second slot on.
+/// The `count` arguments lie in `frame` from the second slot on, after the object of a method.
 #[inline(always)]
-fn call_found(
-    unit: &Unit,
-    found: Found,
-    object: Value,
-    frame: &mut [Value],
-    count: usize,
-) -> Outcome {
+fn call_found(unit: &Unit, found: Found, frame: &mut [Value], count: usize) -> Outcome {
     match found {
-        Found::Method(method) => {
-            frame[0].set(object);
-            unit.call_in(&method, frame, count + 1)
-        }
+        Found::Method(Value::Native(native)) => unit.call_native(native, &mut frame[..=count]),
+        Found::Method(method) => unit.call_in(&method, frame, count + 1),
         Found::Value(Value::Native(native)) => unit.call_native(native, &mut frame[1..=count]),
         Found::Value(function) => call_value(unit, &function, &mut frame[1..], count),
     }

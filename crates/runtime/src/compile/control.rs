@@ -2,7 +2,7 @@
 
 use langyard_ast::{Kind, NodeId, View, with_stack};
 
-use super::operands::{AnyCondition, Condition, with_condition};
+use super::operands::{AnyCondition, Condition, Destination, Nowhere, with_condition};
 use super::stores::write;
 use super::{Code, Compiler, code};
 use crate::failure::{Signal, Unwind};
@@ -189,12 +189,8 @@ impl Compiler<'_> {
             View::Import { .. } | View::ImportFrom { .. } | View::Include { .. } => {
                 self.import(node)
             }
-            _ => self.plain_assignment(node).unwrap_or_else(|| {
-                let value = self.value(node);
-                code(move |unit, frame| {
-                    value(unit, frame).map(|mut unused| unused.set(Value::Unset))
-                })
-            }),
+            View::Call { callee, arguments } => self.call(node, callee, arguments, Nowhere),
+            _ => self.plain_assignment(node).unwrap_or_else(|| Nowhere.wrap(self.value(node))),
         }
     }
 

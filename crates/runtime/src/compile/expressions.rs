@@ -60,6 +60,9 @@ impl Compiler<'_> {
                 }))
             }
             View::Call { callee, arguments } => self.call(node, callee, arguments, to),
+            View::Null => code(move |_, frame| Ok(to.put(frame, Value::Null))),
+            View::True => code(move |_, frame| Ok(to.put(frame, Value::True))),
+            View::False => code(move |_, frame| Ok(to.put(frame, Value::False))),
             _ => {
                 let is_plain = matches!(self.ast.kind(node), Kind::Int | Kind::Float)
                     || self
@@ -201,9 +204,6 @@ impl Compiler<'_> {
     fn expression(&mut self, node: NodeId) -> Code {
         let (ast, site) = (self.ast, self.site(node));
         match ast.view(node) {
-            View::Null => code(|_, _| Ok(Value::Null)),
-            View::True => code(|_, _| Ok(Value::True)),
-            View::False => code(|_, _| Ok(Value::False)),
             View::String { value } | View::Char { value } => {
                 let constant = self.string(ast.text(value));
                 code(move |unit, _| unit.at(site, unit.constant(constant).cloned()))

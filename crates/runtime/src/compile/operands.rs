@@ -150,6 +150,27 @@ impl Destination for Caller {
     }
 }
 
+/// For the result of a statement.
+#[derive(Clone, Copy)]
+pub struct Nowhere;
+
+impl Destination for Nowhere {
+    type Left = ();
+
+    #[inline(always)]
+    fn put(self, _: &mut [Value], mut value: Value) {
+        value.set(Value::Unset);
+    }
+
+    fn slot(self) -> Option<usize> {
+        None
+    }
+
+    fn wrap(self, value: Code) -> Code<()> {
+        super::code(move |unit, frame| value(unit, frame).map(|value| self.put(frame, value)))
+    }
+}
+
 impl Destination for Slot {
     type Left = ();
 

@@ -22,6 +22,7 @@ pub struct Computed {
 #[derive(Clone, Copy)]
 enum Shortcut {
     None,
+    Bool(bool),
     Add(u32, u32),
     Multiply(u32, u32),
     AddInt(u32, i64),
@@ -33,8 +34,14 @@ enum Shortcut {
 
 /// What ends each round of a loop. Mostly that adds to an integer.
 pub struct Advance {
-    counter: Option<(usize, i64)>,
+    counter: Option<(usize, Amount)>,
     code: Option<Code<()>>,
+}
+
+#[derive(Clone, Copy)]
+enum Amount {
+    Fixed(i64),
+    InSlot(usize),
 }
 
 impl From<Code> for Computed {
@@ -65,6 +72,7 @@ impl Shortcut {
         };
         match self {
             Self::None => None,
+            Self::Bool(value) => Some(Value::bool(value)),
             Self::Add(left, right) => alike(BinaryOp::Add, at(left)?, at(right)?),
             Self::Multiply(left, right) => alike(BinaryOp::Multiply, at(left)?, at(right)?),
             Self::AddInt(left, right) => alike(BinaryOp::Add, at(left)?, &Value::Int(right)),
@@ -83,10 +91,22 @@ impl Shortcut {
     }
 }
 
+impl Amount {
+    #[inline(always)]
+    fn read(self, frame: &[Value]) -> Option<i64> {
+        match self {
+            Self::Fixed(amount) => Some(amount),
+            Self::InSlot(slot) if let Some(&Value::Int(amount)) = frame.get(slot) => Some(amount),
+            Self::InSlot(_) => None,
+        }
+    }
+}
+
 impl Advance {
     #[inline(always)]
     pub fn run(&self, unit: &Unit, frame: &mut [Value]) -> Outcome<()> {
         if let Some((slot, amount)) = self.counter
+            && let Some(amount) = amount.read(frame)
             && let Some(Value::Int(count)) = frame.get_mut(slot)
         {
             *count = count.wrapping_add(amount);
@@ -110,6 +130,8 @@ impl Compiler<'_> {
 
     fn shortcut(&self, node: NodeId) -> Option<Shortcut> {
         let (op, left, right) = match self.ast.view(node) {
+            View::True => return Some(Shortcut::Bool(true)),
+            View::False => return Some(Shortcut::Bool(false)),
             View::Index { object, index } => {
                 return Some(Shortcut::Item(self.slot_of(object)?, self.slot_of(index)?));
             }
@@ -166,7 +188,7 @@ impl Compiler<'_> {
     }
 
     /// The slot to which the statement adds, and how much.
-    fn counter(&mut self, statement: NodeId) -> Option<(usize, i64)> {
+    fn counter(&mut self, statement: NodeId) -> Option<(usize, Amount)> {
         let (target, change) = match self.ast.view(statement) {
             View::Discard { value } if self.ast.kind(value) != Kind::Discard => {
                 return self.counter(value);
@@ -181,7 +203,11 @@ impl Compiler<'_> {
             }
             _ => return None,
         };
-        let Shortcut::AddInt(slot, amount) = change else { return None };
+        let (slot, amount) = match change {
+            Shortcut::AddInt(slot, amount) => (slot, Amount::Fixed(amount)),
+            Shortcut::Add(slot, other) => (slot, Amount::InSlot(other as usize)),
+            _ => return None,
+        };
         self.ast.name_symbol(target)?;
         (self.target(target).certain()? == Place::Slot(slot as usize))
             .then_some((slot as usize, amount))

@@ -2,7 +2,7 @@
 
 use langyard_ast::{BinaryOp, NodeId, StepOp, View};
 
-use super::operands::{Operand, Slot, with_object, with_operand};
+use super::operands::{AnyOperand, Operand, Slot, with_object, with_operand};
 use super::variables::Place;
 use super::{Code, Compiler, code};
 use crate::failure::{Outcome, Site};
@@ -182,8 +182,16 @@ impl Compiler<'_> {
     ) -> Code<()> {
         let (reading, writing) = (self.access(object, name), self.access(object, name));
         let (object, operand) = (self.operand(object, &[right]), self.operand(right, &[]));
+        let is_ready = !matches!(operand, AnyOperand::Code(_));
         with_object!(object => with_operand!(operand => code(move |unit, frame| {
             let target = object.evaluate(unit, frame)?;
+            if is_ready {
+                let held = operand.evaluate(unit, frame)?;
+                let change = |old: &Value| on_numbers(op, old, operand.peek(&held, frame));
+                if unit.update(object.peek(&target, frame), &writing, change).is_some() {
+                    return Ok(());
+                }
+            }
             let old = unit.at(site, unit.member(object.peek(&target, frame), &reading))?;
             let held = operand.evaluate(unit, frame)?;
             let target = object.peek(&target, frame);

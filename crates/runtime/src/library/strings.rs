@@ -13,9 +13,9 @@ natives! {
         /// Itself.
         "toString": "() -> String" => intrinsics::to_string,
         /// It in capitals.
-        "upper": "() -> String" => |call| call.unit.string(CompactString::from_str_to_uppercase(call.text(0)?)),
+        "upper": "() -> String" => |call| recased(call, str::make_ascii_uppercase, str::to_uppercase),
         /// It in small letters.
-        "lower": "() -> String" => |call| call.unit.string(CompactString::from_str_to_lowercase(call.text(0)?)),
+        "lower": "() -> String" => |call| recased(call, str::make_ascii_lowercase, str::to_lowercase),
         /// It without white space at its ends.
         "trim": "() -> String" => |call| call.unit.string(call.text(0)?.trim()),
         /// Whether the part is in it.
@@ -95,4 +95,14 @@ fn repeat(call: &Call<'_>) -> Outcome {
     };
     call.unit.reserve(text.len().saturating_mul(count))?;
     call.unit.string(text.repeat(count))
+}
+
+fn recased(call: &Call<'_>, if_ascii: fn(&mut str), otherwise: fn(&str) -> String) -> Outcome {
+    let text = call.text(0)?;
+    if !text.is_ascii() {
+        return call.unit.string(otherwise(text));
+    }
+    let mut copy = CompactString::new(text);
+    if_ascii(&mut copy);
+    call.unit.string(copy)
 }
