@@ -22,19 +22,23 @@ impl<'ast> Doubt<'ast> {
         }
         let text = &ast.source().text;
         let mut statements = Vec::new();
-        let mut has_lost_name = false;
-        for node in ast.subtree(ast.root()) {
-            match ast.view(node) {
-                View::Program { body, .. }
-                | View::Block { body }
-                | View::Sequence { body }
-                | View::Namespace { body, .. }
-                | View::Class { members: body, .. } => statements.extend_from_slice(body),
-                View::Member { .. } | View::Super { .. } => continue,
-                _ => {}
+        let lists = [Kind::Program, Kind::Block, Kind::Sequence, Kind::Namespace, Kind::Class];
+        for node in ast.all(lists) {
+            if let View::Program { body, .. }
+            | View::Block { body }
+            | View::Sequence { body }
+            | View::Namespace { body, .. }
+            | View::Class { members: body, .. } = ast.view(node)
+            {
+                statements.extend_from_slice(body);
             }
-            has_lost_name |= ast.name_of(node).is_some_and(|name| ast.kind(name) == Kind::Invalid);
         }
+        let lacks_name = |node| {
+            !matches!(ast.kind(node), Kind::Member | Kind::Super)
+                && ast.name_of(node).is_some_and(|name| ast.kind(name) == Kind::Invalid)
+        };
+        let has_lost_name =
+            ast.all([Kind::Invalid]).next().is_some() && ast.subtree(ast.root()).any(lacks_name);
         statements.sort_unstable();
         let mut regions = Vec::new();
         for &place in ast.damage() {
@@ -64,9 +68,7 @@ impl<'ast> Doubt<'ast> {
             .collect();
         let mut doubt = Self { regions, words: HashSet::new(), has_lost_name };
         // A language may allow more in a name than letters and digits.
-        let names = ast
-            .subtree(ast.root())
-            .filter(|&node| ast.kind(node) == Kind::Name && doubt.covers(ast.span(node)));
+        let names = ast.all([Kind::Name]).filter(|&node| doubt.covers(ast.span(node)));
         words.extend(names.map(|node| ast.name(node)));
         doubt.words = words;
         doubt

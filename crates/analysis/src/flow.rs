@@ -6,8 +6,10 @@ use rustc_hash::FxHashSet;
 
 /// For each node, whether it is a statement that never runs to its end.
 pub fn leavers(ast: &Ast) -> Vec<bool> {
+    use Kind::{Block, Break, Continue, If, Return, Sequence, Throw};
     let mut leaves = vec![false; ast.node_count()];
-    for node in ast.subtree(ast.root()) {
+    let leaving = [Return, Throw, Break, Continue, Block, Sequence, If];
+    for node in ast.all(leaving) {
         leaves[node.index()] = match ast.view(node) {
             View::Return { .. } | View::Throw { .. } | View::Break | View::Continue => true,
             View::Block { body } | View::Sequence { body } => {
@@ -41,7 +43,10 @@ pub(crate) fn dead_code(ast: &Ast) -> Vec<Diagnostic> {
                 .with_label(ast.span(body[last]), "since this always leaves"),
         )
     };
-    ast.subtree(ast.root()).filter(|_| ast.damage().is_empty()).filter_map(warn).collect()
+    ast.all([Kind::Program, Kind::Block, Kind::Sequence])
+        .filter(|_| ast.damage().is_empty())
+        .filter_map(warn)
+        .collect()
 }
 
 /// The functions that are bound on entry to a scope with these statements.

@@ -45,6 +45,12 @@ impl Builder {
         Self { arena: Arena::default(), source }
     }
 
+    /// With room for about so many nodes.
+    pub(crate) fn with_capacity(source: Arc<Source>, nodes: usize) -> Self {
+        let (nodes, slots) = (Vec::with_capacity(nodes), Vec::with_capacity(2 * nodes));
+        Self { arena: Arena { nodes, slots, ..Arena::default() }, source }
+    }
+
     /// A new node, or what is wrong with it. Empty slots at the end may be left out.
     pub fn add(
         &mut self,
@@ -58,24 +64,22 @@ impl Builder {
             return Err(format!("the span of `{}` does not lie in the text", spec.name));
         }
         let first_slot = self.arena.slots.len() as u32;
+        let (mut height, mut size) = (1, 1_u32);
         for (index, slot) in spec.slots.iter().enumerate() {
             let stored =
                 self.store(spec, slot, arguments.get(index).unwrap_or(&Argument::Absent))?;
+            for child in self.arena.nodes_in(&stored) {
+                let child = &self.arena.nodes[child.index()];
+                (height, size) = (height.max(child.height + 1), size.saturating_add(child.size));
+            }
             self.arena.slots.push(stored);
+        }
+        if usize::from(height) > MAX_DEPTH {
+            return Err(format!("the program is nested too deep: the limit is {MAX_DEPTH} levels"));
         }
         let (start, end) = (span.start as u32, span.end as u32);
         let node = NodeId(self.arena.nodes.len() as u32);
-        self.arena.nodes.push(Stored { kind, height: 1, start, end, first_slot, size: 1 });
-        let children = self.arena.children(node).map(|child| &self.arena.nodes[child.index()]);
-        let (height, size) = children.fold((1, 1_u32), |(height, size), child| {
-            (height.max(child.height + 1), size.saturating_add(child.size))
-        });
-        if usize::from(height) > MAX_DEPTH {
-            self.arena.nodes.pop();
-            return Err(format!("the program is nested too deep: the limit is {MAX_DEPTH} levels"));
-        }
-        let stored = &mut self.arena.nodes[node.index()];
-        (stored.height, stored.size) = (height, size);
+        self.arena.nodes.push(Stored { kind, height, start, end, first_slot, size });
         Ok(node)
     }
 
@@ -140,7 +144,12 @@ impl Builder {
             );
         }
         let texts = std::mem::take(&mut self.arena.texts);
-        let mut arena = Arena { nodes: Vec::with_capacity(size), texts, ..Arena::default() };
+        let mut arena = Arena {
+            nodes: Vec::with_capacity(size),
+            slots: Vec::with_capacity(self.arena.slots.len()),
+            lists: Vec::with_capacity(self.arena.lists.len()),
+            texts,
+        };
         arrange(&self.arena, root, &mut arena, &mut Vec::new());
         let mut ast = Ast { arena, source: self.source, errors: Vec::new(), damage: Vec::new() };
         let misplaced = placement::misplaced(&ast);
@@ -236,13 +245,13 @@ fn arrange(from: &Arena, node: NodeId, to: &mut Arena, done: &mut Vec<NodeId>) {
     let (stored, mark) = (from.nodes[node.index()], done.len());
     let mut arrange_children =
         || from.children(node).for_each(|child| arrange(from, child, to, done));
-    if stored.height > 8 {
-        with_stack(arrange_children)
-    } else {
-        arrange_children()
+    match stored.height {
+        1 => {}
+        2..=8 => arrange_children(),
+        _ => with_stack(arrange_children),
     }
     let (first_slot, mut children) = (to.slots.len() as u32, done.drain(mark..));
-    for &slot in &from.slots[stored.first_slot as usize..][..Spec::of(stored.kind).slots.len()] {
+    for &slot in from.stored_slots(node) {
         to.slots.push(match slot {
             StoredSlot::Node(_) => StoredSlot::Node(children.next().expect("it was arranged")),
             StoredSlot::List(start, end) => {

@@ -56,7 +56,12 @@ impl Spec {
     }
 
     /// Says what is wrong with `count` arguments, if anything.
+    #[inline]
     pub fn check_count(&self, count: usize) -> Result<(), String> {
+        if count == self.slots.len() { Ok(()) } else { self.check_other_count(count) }
+    }
+
+    fn check_other_count(&self, count: usize) -> Result<(), String> {
         let wanted = match (self.required(), self.slots.len()) {
             (least, most) if (least..=most).contains(&count) => return Ok(()),
             (_, 0) => "no arguments".to_owned(),
@@ -151,6 +156,12 @@ macro_rules! declare {
                     name: stringify!($family_slot),
                     holds: Holds::$family_holds(Sort::$family_held),
                 }),*];
+
+                /// Whether the kind is of this family.
+                #[inline]
+                pub fn has(kind: Kind) -> bool {
+                    matches!(kind, $(Kind::$member)|+)
+                }
             }
 
             impl From<$op> for Kind {

@@ -18,6 +18,10 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
     let mut contexts = vec![Context::default(); ast.node_count()];
     contexts[ast.root().index()].in_function = ast.has(Setting::PrintsValue);
     for node in ast.subtree(ast.root()).rev() {
+        // Half of all nodes are these, which may stand anywhere.
+        if matches!(ast.kind(node), Kind::Name | Kind::Int | Kind::String) {
+            continue;
+        }
         let (view, outer) = (ast.view(node), contexts[node.index()]);
         let inner = match view {
             View::Function { .. } | View::Lambda { .. } => {

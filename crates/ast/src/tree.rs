@@ -41,8 +41,8 @@ pub(crate) struct Arena {
     pub nodes: Vec<Stored>,
     pub slots: Vec<StoredSlot>,
     pub lists: Vec<NodeId>,
-    /// The hasher is the standard one, since the texts are the user's.
-    pub texts: IndexSet<Box<str>>,
+    /// The hasher has a random seed, since the texts are the user's.
+    pub texts: IndexSet<Box<str>, foldhash::fast::RandomState>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,9 +106,22 @@ impl<'ast> SlotReader<'ast> {
 impl Arena {
     #[inline]
     pub fn slots(&self, node: NodeId) -> impl ExactSizeIterator<Item = Slot<'_>> {
+        self.stored_slots(node).iter().map(|&slot| self.slot(slot))
+    }
+
+    #[inline]
+    pub fn stored_slots(&self, node: NodeId) -> &[StoredSlot] {
         let Stored { kind, first_slot, .. } = self.nodes[node.index()];
-        let stored = &self.slots[first_slot as usize..][..Spec::of(kind).slots.len()];
-        stored.iter().map(|&slot| self.slot(slot))
+        &self.slots[first_slot as usize..][..Spec::of(kind).slots.len()]
+    }
+
+    #[inline]
+    pub fn nodes_in<'a>(&'a self, slot: &'a StoredSlot) -> &'a [NodeId] {
+        match slot {
+            StoredSlot::Node(child) => std::slice::from_ref(child),
+            &StoredSlot::List(start, end) => &self.lists[start as usize..end as usize],
+            _ => &[],
+        }
     }
 
     /// For one who knows from the kind how many slots there are.
@@ -131,14 +144,7 @@ impl Arena {
     }
 
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.slots(node).flat_map(|slot| {
-            let (one, many) = match slot {
-                Slot::Node(child) => (Some(child), &[][..]),
-                Slot::List(children) => (None, children),
-                Slot::Absent | Slot::Text(_) | Slot::Int(_) | Slot::Float(_) => (None, &[][..]),
-            };
-            one.into_iter().chain(many.iter().copied())
-        })
+        self.stored_slots(node).iter().flat_map(|slot| self.nodes_in(slot)).copied()
     }
 
     pub fn span(&self, node: NodeId) -> Span {
@@ -183,6 +189,13 @@ impl Ast {
     /// The node and all inside it, children before their parents.
     pub fn subtree(&self, node: NodeId) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
         (self.first_inside(node).0..=node.0).map(NodeId)
+    }
+
+    /// The nodes of these kinds, children first. It is far faster than a view of every node.
+    #[inline]
+    pub fn all<const N: usize>(&self, kinds: [Kind; N]) -> impl Iterator<Item = NodeId> {
+        let nodes = self.arena.nodes.iter().zip(0..);
+        nodes.filter(move |(it, _)| kinds.contains(&it.kind)).map(|(_, index)| NodeId(index))
     }
 
     /// The lowest id in the subtree of a node.
@@ -230,7 +243,9 @@ impl Ast {
     /// A declaration without the modifiers around it, and those.
     pub fn unmodified(&self, mut node: NodeId) -> (NodeId, Modifiers) {
         let mut modifiers = Modifiers::default();
-        while let View::Modified { op, declaration } = self.view(node) {
+        while Modifier::has(self.kind(node))
+            && let View::Modified { op, declaration } = self.view(node)
+        {
             modifiers.0 |= 1 << op as u8;
             node = declaration;
         }

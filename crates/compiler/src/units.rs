@@ -51,6 +51,14 @@ pub struct Units {
     pub has_magic: bool,
 }
 
+/// An import, or a call of `Lib.load`, that needs another file.
+struct Request {
+    node: NodeId,
+    path: String,
+    /// A library has none.
+    importer: Option<String>,
+}
+
 pub fn gather(entry: &Ast, context: &Context<'_>) -> Result<Units, Vec<Diagnostic>> {
     let (mut written, mut units) =
         (vec![entry], Units { all: Vec::new(), escaping: FxHashSet::default(), has_magic: false });
@@ -76,7 +84,7 @@ pub fn gather(entry: &Ast, context: &Context<'_>) -> Result<Units, Vec<Diagnosti
         }
         let ast = if context.optimizes { langyard_analysis::optimize(ast) } else { ast.clone() };
         let mut unit = Unit::new(ast, &environment);
-        for (node, path, importer) in
+        for Request { node, path, importer } in
             unit.requests(&environment, &mut units.escaping).map_err(|it| vec![*it])?
         {
             let modules =
@@ -179,13 +187,12 @@ impl Unit {
         }
     }
 
-    /// Each import that needs another file, with its path and its importer. Also finds out what the
-    /// unit does with built-in modules.
+    /// Also finds out what the unit does with built-in modules.
     fn requests(
         &mut self,
         environment: &dyn Environment,
         escaping: &mut FxHashSet<&'static str>,
-    ) -> Result<Vec<(NodeId, String, Option<String>)>, Box<Diagnostic>> {
+    ) -> Result<Vec<Request>, Box<Diagnostic>> {
         let (mut requests, mut built_in, ast) = (Vec::new(), FxHashMap::default(), &self.ast);
         let mut escape = |module, node| match module {
             "Lib" => {
@@ -205,7 +212,8 @@ impl Unit {
                 it == path && matches!(environment.import(path, ast), Imported::Library(_))
             };
             let Some(module) = MODULES.into_iter().find(is_given) else {
-                requests.push((node, path.to_owned(), Some(ast.source().name.clone())));
+                let importer = Some(ast.source().name.clone());
+                requests.push(Request { node, path: path.to_owned(), importer });
                 continue;
             };
             for (id, name) in self.bound(node) {
@@ -237,7 +245,11 @@ impl Unit {
                     if self.export_at(callee) == Some(("Lib", "load"))
                         && let View::String { value } = ast.view(name) =>
                 {
-                    requests.push((node, ast.text(value).to_owned(), None));
+                    requests.push(Request {
+                        node,
+                        path: ast.text(value).to_owned(),
+                        importer: None,
+                    });
                     harmless.extend(ast.children(callee));
                 }
                 View::Member { object, .. } if let Some((module, name)) = self.export_at(node) => {

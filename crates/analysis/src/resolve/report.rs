@@ -8,6 +8,15 @@ use super::{Resolution, Role, ScopeId, TOP_SCOPE, Variable};
 use crate::options::graded;
 use crate::{Doubt, Environment, Imported, types};
 
+const ASSIGNING: [Kind; 6] = [
+    Kind::Assign,
+    Kind::Compound,
+    Kind::PreIncrement,
+    Kind::PreDecrement,
+    Kind::PostIncrement,
+    Kind::PostDecrement,
+];
+
 /// After this many unknown names, looking for suggestions is no longer worth its time.
 const MOST_SUGGESTIONS: usize = 100;
 
@@ -49,7 +58,7 @@ impl Reporter<'_> {
     /// Returns whether all the names that imports bind are known.
     fn imports(&mut self) -> bool {
         let (ast, mut is_complete) = (self.ast, true);
-        for node in ast.subtree(ast.root()) {
+        for node in ast.all([Kind::Import, Kind::Include, Kind::ImportFrom]) {
             let (path, names) = match ast.view(node) {
                 View::Import { path, .. } | View::Include { path } => (ast.text(path), &[][..]),
                 View::ImportFrom { path, names } => (ast.text(path), names),
@@ -169,7 +178,7 @@ impl Reporter<'_> {
 
     fn assignments(&mut self) {
         let ast = self.ast;
-        for node in ast.subtree(ast.root()) {
+        for node in ast.all(ASSIGNING) {
             let target = match ast.view(node) {
                 View::Assign { target, .. } | View::Step { target, .. } => target,
                 View::Compound { operation } => ast.children(operation).next().unwrap_or(operation),
@@ -222,7 +231,7 @@ impl Reporter<'_> {
 
     fn unused(&self) -> Vec<Diagnostic> {
         let (ast, mut found) = (self.ast, Vec::new());
-        let namespaces = ast.subtree(ast.root()).filter(|&node| ast.kind(node) == Kind::Namespace);
+        let namespaces = ast.all([Kind::Namespace]);
         let namespaces: FxHashSet<ScopeId> =
             namespaces.filter_map(|node| self.resolution.scope_of(node)).collect();
         // A name that a slip has left unused is reported once, at the slip.

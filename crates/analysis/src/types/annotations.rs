@@ -11,7 +11,7 @@ use super::table::{ANY, BOOL, Declared, FLOAT, INT, NULL, STRING, Signature, Typ
 /// For each declaration with a `Signature` among the same statements, its annotation.
 pub fn signatures(ast: &Ast) -> FxHashMap<NodeId, NodeId> {
     let mut found = FxHashMap::default();
-    for node in ast.subtree(ast.root()) {
+    for node in ast.all([Kind::Program, Kind::Block, Kind::Sequence, Kind::Namespace]) {
         let (View::Program { body, .. }
         | View::Block { body }
         | View::Sequence { body }

@@ -40,7 +40,7 @@ pub fn given_keys(ast: &Ast) -> FxHashSet<&str> {
         },
         _ => None,
     };
-    ast.subtree(ast.root()).filter_map(key).collect()
+    ast.all([Kind::Entry, Kind::Assign]).filter_map(key).collect()
 }
 
 impl Checker<'_> {
@@ -108,7 +108,10 @@ impl Checker<'_> {
         {
             return plain(ANY);
         }
-        plain(self.types.substitute(stated, &[(generic, element)]))
+        let known = self.built_in_members.get(&(stated, element)).copied();
+        let filled = known.unwrap_or_else(|| self.types.substitute(stated, &[(generic, element)]));
+        self.built_in_members.insert((stated, element), filled);
+        plain(filled)
     }
 
     /// The name under which the host lists the members of such a value.

@@ -41,6 +41,8 @@ struct Checker<'a> {
     known: FxHashMap<Declared, TypeId>,
     /// The types that the host has written.
     written: FxHashMap<&'a str, TypeId>,
+    /// Those of built-in members, for each type of element.
+    built_in_members: FxHashMap<(TypeId, TypeId), TypeId>,
     /// The members of each class, structure, interface or enum that has been asked for one.
     members: FxHashMap<Declared, FxHashMap<Symbol, NodeId>>,
     /// Whether one type fits another. A pair that is being compared is taken to.
@@ -109,6 +111,7 @@ impl<'a> Checker<'a> {
             narrowed: Vec::new(),
             known: FxHashMap::default(),
             written: FxHashMap::default(),
+            built_in_members: FxHashMap::default(),
             members: FxHashMap::default(),
             fitting: FxHashMap::default(),
             comparing: (0, 0),

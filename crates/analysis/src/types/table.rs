@@ -3,8 +3,10 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
+use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use langyard_ast::{Kind, NodeId};
+use smallvec::{SmallVec, smallvec};
 
 /// A type that is deeper or wider than this is `Any`, which bounds every walk over one.
 const MAX_DEPTH: u8 = 12;
@@ -66,7 +68,7 @@ pub struct Signature {
 }
 
 pub struct Types {
-    all: IndexSet<Type>,
+    all: IndexSet<Type, RandomState>,
     depths: Vec<u8>,
     widened: rustc_hash::FxHashMap<TypeId, TypeId>,
 }
@@ -87,10 +89,11 @@ impl Type {
 
 impl Types {
     pub fn new() -> Self {
-        let all: IndexSet<Type> = ["Any", "Void", "Null", "Bool", "Int", "Float", "String"]
-            .into_iter()
-            .map(Type::Basic)
-            .collect();
+        let all: IndexSet<Type, RandomState> =
+            ["Any", "Void", "Null", "Bool", "Int", "Float", "String"]
+                .into_iter()
+                .map(Type::Basic)
+                .collect();
         Self { depths: vec![0; all.len()], all, widened: Default::default() }
     }
 
@@ -99,14 +102,16 @@ impl Types {
     }
 
     pub fn add(&mut self, new: Type) -> TypeId {
+        if let Some(known) = self.all.get_index_of(&new) {
+            return TypeId(known as u32);
+        }
         let depth =
             new.parts().iter().map(|part| self.depths[part.0 as usize] + 1).max().unwrap_or(0);
         if depth > MAX_DEPTH {
             return ANY;
         }
-        let (index, is_new) = self.all.insert_full(new);
-        self.depths.extend(is_new.then_some(depth));
-        TypeId(index as u32)
+        self.depths.push(depth);
+        TypeId(self.all.insert_full(new).0 as u32)
     }
 
     pub fn shape(&mut self, entries: impl IntoIterator<Item = (Rc<str>, TypeId)>) -> TypeId {
@@ -115,13 +120,16 @@ impl Types {
     }
 
     /// The types of which a value of this one has some.
-    pub fn members(&self, id: TypeId) -> Vec<TypeId> {
-        if let Type::Union(members) = self.get(id) { members.to_vec() } else { vec![id] }
+    pub fn members(&self, id: TypeId) -> SmallVec<[TypeId; 4]> {
+        match &self.all[id.0 as usize] {
+            Type::Union(members) => SmallVec::from_slice(members),
+            _ => smallvec![id],
+        }
     }
 
     /// With no members, it is `Any`.
     pub fn union(&mut self, members: impl IntoIterator<Item = TypeId>) -> TypeId {
-        let mut members: Vec<TypeId> =
+        let mut members: SmallVec<[TypeId; 4]> =
             members.into_iter().flat_map(|member| self.members(member)).collect();
         members.sort_unstable();
         members.dedup();
@@ -131,14 +139,14 @@ impl Types {
             members.dedup();
         }
         let all = members.clone();
-        members.retain(|&member| {
+        members.retain(|&mut member| {
             self.base(member) == member || all.binary_search(&self.base(member)).is_err()
         });
         match members[..] {
             [] | [ANY, ..] => ANY,
             [only] => only,
             _ if members.len() > MOST_UNION_MEMBERS => ANY,
-            _ => self.add(Type::Union(members.into())),
+            _ => self.add(Type::Union(members[..].into())),
         }
     }
 
@@ -178,6 +186,9 @@ impl Types {
     ) -> TypeId {
         if let Some(known) = replace(self, id).or_else(|| done.get(&id).copied()) {
             return known;
+        }
+        if self.depths[id.0 as usize] == 0 {
+            return id;
         }
         let old = self.get(id);
         let mut parts: Vec<TypeId> =

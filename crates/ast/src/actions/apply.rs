@@ -1,6 +1,9 @@
 //! Applies a constructor: turns the values of its arguments into what its slots hold.
 
+use std::borrow::Cow;
+
 use langyard_syntax::Span;
+use smallvec::SmallVec;
 
 use super::{Fatal, Item, Match, Run, Term, Value, fatal, read_float, read_int};
 use crate::{Argument, Holds, Kind, NodeId, Sort, Spec};
@@ -31,9 +34,13 @@ pub fn gives_text(kind: Kind) -> bool {
 /// The content of a slot, while the others are being evaluated.
 enum Filled {
     Plain(Argument<'static>),
-    List(Vec<NodeId>),
+    List(Nodes),
     Text(usize, usize),
 }
+
+/// These two spare most nodes an allocation.
+type Nodes = SmallVec<[NodeId; 4]>;
+type Slots<T> = SmallVec<[T; 6]>;
 
 impl Run<'_> {
     pub(super) fn apply(
@@ -43,12 +50,13 @@ impl Run<'_> {
         found: Match<'_>,
         is_outermost: bool,
     ) -> Fatal<Item> {
-        let (mut slots, mut hull) = (Vec::with_capacity(terms.len()), None::<Span>);
+        let mut slots = Slots::new();
+        let mut hull = None::<Span>;
         for (slot, term) in Spec::of(kind).slots.iter().zip(terms) {
             let mark = self.items.len();
             self.evaluate_flat(term, found)?;
             for Item { span, .. } in
-                self.items[mark..].iter().filter(|item| item.span != found.span)
+                self.items[mark..].iter().filter(|item| !is_outermost && item.span != found.span)
             {
                 hull = Some(hull.map_or(*span, |hull| {
                     Span::new(hull.start.min(span.start), hull.end.max(span.end))
@@ -61,16 +69,15 @@ impl Run<'_> {
             };
             slots.push(filled);
         }
-        let span = hull.filter(|_| !is_outermost).unwrap_or(found.span);
+        let span = hull.unwrap_or(found.span);
         let arguments = slots.iter().map(|slot| match slot {
             Filled::Plain(argument) => *argument,
             Filled::List(nodes) => Argument::List(nodes),
             &Filled::Text(start, end) => Argument::Text(&self.texts[start..end]),
         });
-        let node = self
-            .builder
-            .add(kind, span, &arguments.collect::<Vec<_>>())
-            .map_err(|why| fatal(span, why))?;
+        let mut all = Slots::new();
+        arguments.for_each(|argument| all.push(argument));
+        let node = self.builder.add(kind, span, &all).map_err(|why| fatal(span, why))?;
         Ok(Item { value: Value::Node(node), span })
     }
 
@@ -183,8 +190,8 @@ impl Run<'_> {
         }
     }
 
-    fn nodes(&mut self, sort: Sort, mark: usize) -> Fatal<Vec<NodeId>> {
-        let mut nodes = Vec::with_capacity(self.items.len() - mark);
+    fn nodes(&mut self, sort: Sort, mark: usize) -> Fatal<Nodes> {
+        let mut nodes = Nodes::with_capacity(self.items.len() - mark);
         for index in mark..self.items.len() {
             let node = self.node(sort, self.items[index])?;
             nodes.extend(
@@ -208,7 +215,10 @@ impl Run<'_> {
             }
             (Value::Invalid | Value::List(..), _) => self.builder.add(Kind::Invalid, span, &[]),
             (Value::Node(_) | Value::Text(..), adapter) => {
-                let text = self.text_of(value).unwrap_or_default().to_owned();
+                let text = match value {
+                    Value::Text(start, end) => Cow::Borrowed(&self.texts[start..end]),
+                    _ => self.text_of(value).unwrap_or_default().to_owned().into(),
+                };
                 let kind = if adapter.is_some() { Kind::Name } else { Kind::String };
                 let leaf = self.builder.add(kind, span, &[Argument::Text(&text)]);
                 match adapter {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use langyard_syntax::flat::{ERROR_KIND, FieldId, MISSING, RawNode};
 use langyard_syntax::{Diagnostic, Source, Span};
+use smallvec::SmallVec;
 
 use crate::{Ast, Builder, Kind, NodeId};
 pub use apply::{Adapter, adapter, gives_text};
@@ -69,7 +70,7 @@ pub fn build(sites: &[Site], tokens: &dyn Tokens, parse: Parse<'_>) -> Ast {
         sites,
         tokens,
         repairs,
-        builder: Builder::new(source.clone()),
+        builder: Builder::with_capacity(source.clone(), nodes.len()),
         stack: Vec::new(),
         lists: Vec::new(),
         texts: String::new(),
@@ -217,10 +218,13 @@ impl Run<'_> {
     }
 
     fn action(&mut self, term: &Term, found: Match<'_>) -> Fatal<Item> {
+        if let Term::Apply(kind, terms) = term {
+            return self.apply(*kind, terms, found, true);
+        }
         let mark = self.items.len();
         self.evaluate(term, found, true)?;
         if self.items.len() == mark + 1 {
-            return Ok(self.items.remove(mark));
+            return Ok(self.items.swap_remove(mark));
         }
         let start = self.lists.len();
         self.lists.extend(self.items.drain(mark..));
@@ -255,18 +259,17 @@ impl Run<'_> {
     fn evaluate_flat(&mut self, term: &Term, found: Match<'_>) -> Fatal<()> {
         let mark = self.items.len();
         self.evaluate(term, found, false)?;
-        self.flatten(mark, found.span)
+        let has_list = self.items[mark..].iter().any(|it| matches!(it.value, Value::List(..)));
+        if has_list { self.flatten(mark, found.span) } else { Ok(()) }
     }
 
     fn flatten(&mut self, mark: usize, span: Span) -> Fatal<()> {
-        if self.items[mark..].iter().any(|item| matches!(item.value, Value::List(..))) {
-            let mut due: Vec<Item> = self.items.drain(mark..).rev().collect();
-            while let Some(item) = due.pop() {
-                self.spend(1, span)?;
-                match item.value {
-                    Value::List(start, end) => due.extend(self.lists[start..end].iter().rev()),
-                    _ => self.items.push(item),
-                }
+        let mut due: SmallVec<[Item; 8]> = self.items.drain(mark..).rev().collect();
+        while let Some(item) = due.pop() {
+            self.spend(1, span)?;
+            match item.value {
+                Value::List(start, end) => due.extend(self.lists[start..end].iter().rev().copied()),
+                _ => self.items.push(item),
             }
         }
         Ok(())

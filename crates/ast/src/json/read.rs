@@ -57,7 +57,7 @@ pub fn read(name: &str, json: &str) -> Result<Ast, Box<Diagnostic>> {
     let whole = Span::new(0, reader.source.text.len());
     let mut ast =
         reader.builder.finish(root).map_err(|message| invalid(Span::default(), &message))?;
-    let invalid_node = ast.subtree(ast.root()).find(|&node| ast.kind(node) == Kind::Invalid);
+    let invalid_node = ast.all([Kind::Invalid]).next();
     if invalid_node.is_some() || header.has_errors && ast.errors().is_empty() {
         let span = invalid_node.map_or(Span::default(), |node| ast.span(node));
         ast.add_errors([Diagnostic::error(

@@ -38,7 +38,7 @@ impl<'a> Doubts<'a> {
             format!("{}:{position} may name `{name}` too, but {why}", source.name)
         };
         let namesakes = || {
-            let all = ast.subtree(ast.root()).filter(|&it| ast.kind(it) == Kind::Name);
+            let all = ast.all([Kind::Name]);
             all.filter(|&it| ast.name(it) == subject.name)
         };
         let unclear = namesakes().find_map(|it| Some((ast.span(it), doubt(survey, subject, it)?)));

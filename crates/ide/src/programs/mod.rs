@@ -139,7 +139,7 @@ fn spelling(ast: &langyard_ast::Ast, name: NodeId) -> Option<Span> {
 }
 
 fn names(ast: &langyard_ast::Ast) -> impl Iterator<Item = (NodeId, Span)> {
-    let all = ast.subtree(ast.root()).filter(|&node| ast.kind(node) == Kind::Name);
+    let all = ast.all([Kind::Name]);
     all.filter_map(|name| Some((name, spelling(ast, name)?)))
 }
 

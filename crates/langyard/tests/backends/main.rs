@@ -17,7 +17,10 @@ fn behaviour(ast: &Ast, change: impl Fn(Host) -> Host) -> Option<String> {
         .limits(Limits::new().steps(2_000_000).memory(64 << 20))
         .clock()
         .arguments(["one"]);
-    let host = change(host.output(move |line| Ok(own.lock().unwrap().push_str(line))));
+    let host = change(host.output(move |line| {
+        own.lock().unwrap().push_str(line);
+        Ok(())
+    }));
     let ended = host.compile(ast).and_then(|program| program.instance().run_as_command(()));
     let cause = ended.as_ref().err().and_then(|error| error.stopped_by());
     // How deep the stack goes is no part of the meaning.

@@ -88,7 +88,7 @@ impl Log {
 
     pub fn flatten(&self, tail: Tail, fast_nodes: &[RawNode]) -> Vec<RawNode> {
         let events: Vec<Event> = self.backward(tail).collect();
-        let mut nodes: Vec<RawNode> = Vec::new();
+        let mut nodes: Vec<RawNode> = Vec::with_capacity(fast_nodes.len());
         let mut marks = Vec::new();
         for &event in events.iter().rev() {
             let (start, first) = marks.last().copied().unwrap_or_default();

@@ -43,7 +43,7 @@ pub struct Machine<'a> {
     /// Fast runs are trusted only if they end every token before this place.
     pub horizon: u32,
     /// No fast run is tried before this place, since one from there was just not trusted.
-    next_fast_pos: u32,
+    pub next_fast_pos: u32,
     fast_budget: i64,
     pub steps: u64,
     /// The run pauses before the first token that it tries past this progress.

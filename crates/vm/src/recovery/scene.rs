@@ -72,6 +72,9 @@ impl Recovery<'_> {
         let horizon =
             text[earliest..early].rfind(LINE_BREAKS).map_or(earliest, |at| earliest + at) as u32;
         machine.restore(&self.base, self.extent, horizon);
+        // A fast run from the very first token would only come up to the horizon in vain.
+        let first = self.lexicon.next_token(text, self.base.state().pos as usize);
+        machine.next_fast_pos = first as u32 + 1;
         machine.pause_after = Some((horizon.saturating_sub(1), horizon > 0));
         let mut snapshots = Vec::from_iter((horizon == 0).then(|| self.base.clone()));
 

@@ -92,7 +92,7 @@ impl<'a> Survey<'a> {
         match ast.view(self.parent(name)) {
             View::Member { object, name: own } if own == name => {
                 let mut kinds = self.checker.types.members(self.noted(name));
-                kinds.retain(|&kind| self.checker.member(kind, ast.name(name)).is_some());
+                kinds.retain(|&mut kind| self.checker.member(kind, ast.name(name)).is_some());
                 let member = |kind| self.member(Some(object), kind, ast.name(name));
                 kinds.into_iter().filter_map(member).collect()
             }
