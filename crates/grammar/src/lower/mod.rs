@@ -1,22 +1,23 @@
 //! Lowers instances to a plan that follows the grammar closely.
 
+mod expressions;
 mod layout;
 mod left_recursion;
 mod markers;
 mod repetition;
+mod rules;
 mod tokens;
 
 use std::collections::BTreeMap;
 
-use langyard_syntax::flat::{ERROR_KIND, FieldId, LITERAL_KIND, NO_FIELD};
+use langyard_syntax::flat::{ERROR_KIND, FieldId, NO_FIELD};
 use langyard_syntax::{Diagnostic, Span};
 use langyard_vm::plan::{
-    Effects, KeywordFilter, Limit, Op, OpId, Plan, Proc, ProcId, RuleId, Tag, TokenId, TokenInfo,
-    TokenRole, Vocabulary,
+    KeywordFilter, Op, OpId, Plan, Proc, ProcId, RuleId, Tag, TokenId, TokenInfo, Vocabulary,
 };
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Expr, ExprKind, Literal, Name, Notation, Role, Use};
+use crate::ir::{Literal, Name, Notation, Role, Use};
 use crate::names::reached;
 use crate::resolve::Mode;
 use crate::{Checked, Compiled, Entry, Fallible, Optimizations, Output, kind_of_rule, optimize};
@@ -214,218 +215,6 @@ impl<'a> Lowering<'a> {
             self.due.push((wanted, proc));
             proc
         })
-    }
-
-    fn entry(&mut self, instance: usize, entry: Entry) -> OpId {
-        let (mode, start) = if self.is_yard() {
-            (Mode::Plain, self.start_of_input())
-        } else {
-            (Mode::Tight, Plan::EMPTY)
-        };
-        let scope = Scope { rule: entry.rule, mode, field: NO_FIELD };
-        let mut body = self.use_rule(Use { instance, role: Role::Whole }, scope);
-        let end = if entry.is_partial { Plan::EMPTY } else { self.end_of_input() };
-        let traits = self.checked.traits.instance(instance);
-        if self.output != Output::Tree {
-            let everything = self.plan.seq([start, body, end]);
-            return self.node(everything, ERROR_KIND, false);
-        }
-        if !traits.gives_node() || self.checked.root_kind.is_some() {
-            body = self.node(body, self.vocabulary.root_kind, traits.leads_with_layout);
-        }
-        self.plan.seq([start, body, end])
-    }
-
-    fn rule(&mut self, index: usize, field: FieldId) -> OpId {
-        let checked = self.checked;
-        let instance = &checked.instances.all[index];
-        let scope = Scope { rule: instance.rule, mode: instance.mode, field };
-        let is_choice = checked.grammar.rules[instance.rule].is_choice;
-        let mut alternatives = Vec::new();
-        for alternative in &instance.alternatives {
-            let inside = if alternative.site.is_some() { scope.with(NO_FIELD) } else { scope };
-            let mut op = self.alternative(alternative, inside);
-            op = self.covered(op, alternative, scope);
-            op = self.marked_if_foreign(op, alternative, scope);
-            let traits = checked.traits.expr(alternative);
-            let passes_on = is_choice && alternative.as_use().is_some() && traits.gives_node();
-            let site = alternative.site.filter(|_| instance.mode != Mode::Lexical);
-            if (site.is_some() || instance.makes_node && !passes_on) && self.output == Output::Tree
-            {
-                self.plan.has_empty_nodes |= traits.tokenless && self.root != Some(index);
-                let tag = Tag { kind: site.unwrap_or(kind_of_rule(instance.rule)), field };
-                op = self.marked(op, Op::Wrap { tag, mark: 0 }, traits.leads_with_layout);
-            }
-            alternatives.push(op);
-        }
-        let start = if instance.mode == Mode::Tight && self.is_yard() {
-            self.plan.add(Op::EndToken)
-        } else {
-            Plan::EMPTY
-        };
-        let choice = self.plan.choice(alternatives);
-        self.plan.seq([start, choice])
-    }
-
-    /// An alternative of a rule, in which every captured text starts out empty.
-    fn alternative(&mut self, alternative: &'a Expr, scope: Scope) -> OpId {
-        let mut clear = Vec::new();
-        alternative.visit(&mut |expr| {
-            if let ExprKind::Recall(label) = &expr.kind {
-                let next = self.capture_slots.len() as u16;
-                let slot = *self.capture_slots.entry((scope.rule, label)).or_insert(next);
-                clear.push(self.plan.add(Op::Capture { slot, body: Plan::EMPTY, skips: false }));
-            }
-        });
-        let mut ops: Vec<OpId> = match &alternative.kind {
-            ExprKind::Seq(items) => items.iter().map(|item| self.expr(item, scope)).collect(),
-            _ => vec![self.inside(alternative, scope)],
-        };
-        // Clearing waits for the first capture, so that a left-recursive call stays in front.
-        let first = ops.iter().position(|&op| self.plan.facts(op).effects.has(Effects::CAPTURES));
-        ops.splice(first.unwrap_or(0)..first.unwrap_or(0), clear);
-        self.plan.seq(ops)
-    }
-
-    fn expr(&mut self, expr: &'a Expr, scope: Scope) -> OpId {
-        let Some(kind) = expr.site.filter(|_| self.output == Output::Tree) else {
-            return self.inside(expr, scope);
-        };
-        let (body, traits) =
-            (self.inside(expr, scope.with(NO_FIELD)), self.checked.traits.expr(expr));
-        self.plan.has_empty_nodes |= traits.tokenless;
-        self.marked(
-            body,
-            Op::Wrap { tag: Tag { kind, field: scope.field }, mark: 0 },
-            traits.leads_with_layout,
-        )
-    }
-
-    /// `expr` without the node of its own site.
-    fn inside(&mut self, expr: &'a Expr, scope: Scope) -> OpId {
-        match &expr.kind {
-            ExprKind::Literal(literal) => self.literal(literal, scope.mode),
-            ExprKind::Class { class, source } => self.class(class, source, scope.mode),
-            ExprKind::Recall(label) => self.recall(label, scope),
-            ExprKind::Layout(token) => self.layout_token(*token, scope.mode),
-            ExprKind::Use(used) => self.use_rule(*used, scope),
-            ExprKind::Seq(items) => {
-                let ops: Vec<OpId> = items.iter().map(|item| self.expr(item, scope)).collect();
-                self.plan.seq(ops)
-            }
-            ExprKind::Choice(branches) => {
-                let ops: Vec<OpId> = branches
-                    .iter()
-                    .map(|branch| {
-                        let op = self.expr(branch, scope);
-                        self.covered(op, branch, scope)
-                    })
-                    .collect();
-                self.plan.choice(ops)
-            }
-            ExprKind::Repeat { body, min, max, separator } => {
-                let may_stall = expr.children().all(|it| self.checked.traits.expr(it).nullable);
-                let body = self.expr(body, scope);
-                let separator = separator.as_deref().map(|it| self.expr(it, scope.with(NO_FIELD)));
-                self.repeat(body, (*min, *max), separator, may_stall)
-            }
-            ExprKind::Look { body, negated: true } if matches!(&body.kind, ExprKind::Class { source, .. } if source == ".") => {
-                self.end(scope.mode)
-            }
-            ExprKind::Look { body, negated } => {
-                let body = self.expr(body, scope.with(NO_FIELD));
-                self.plan.add(Op::Look { body, negated: *negated })
-            }
-            ExprKind::Commit(body) => {
-                let body = self.expr(body, scope);
-                self.plan.add(Op::Commit(body))
-            }
-            ExprKind::Label { label, body } => {
-                let op = match scope.mode == Mode::Lexical || self.output != Output::Tree {
-                    true => self.expr(body, scope),
-                    false => self.labelled(body, scope.with(self.checked.field_ids[label])),
-                };
-                match self.capture_slots.get(&(scope.rule, label.as_str())) {
-                    Some(&slot) => self.plan.add(Op::Capture {
-                        slot,
-                        body: op,
-                        skips: scope.mode == Mode::Plain,
-                    }),
-                    None => op,
-                }
-            }
-            &ExprKind::Binds { level, prefix } => self.plan.add(Op::Binds { level, prefix }),
-            ExprKind::Unchained(followers) => {
-                let followers = self.expr(followers, scope.with(NO_FIELD));
-                let none_follows = self.plan.not(followers);
-                self.note_token(none_follows, "", TokenRole::Unchained, scope.mode)
-            }
-            ExprKind::Start => self.plan.add(Op::Start),
-            ExprKind::Skip => self.plan.add(Op::Skip),
-            ExprKind::Push(body) => {
-                let body = self.expr(body, scope);
-                self.plan.add(Op::Push(body))
-            }
-            ExprKind::Stack(step) => self.stack_step(step, scope.mode),
-            ExprKind::Name { .. } | ExprKind::Shaped { .. } | ExprKind::Token(_) => {
-                unreachable!("no instance of an ordered grammar has these")
-            }
-        }
-    }
-
-    /// `body` under a label: its nodes get the field, and a match without nodes becomes a leaf.
-    fn labelled(&mut self, body: &'a Expr, scope: Scope) -> OpId {
-        let traits = &self.checked.traits;
-        if let ExprKind::Repeat { body: element, min, max, separator } = &body.kind
-            && body.site.is_none()
-            && (separator.is_some() || traits.expr(element).may_have_nodes())
-        {
-            let element = self.labelled(element, scope);
-            let separator = separator.as_deref().map(|it| self.expr(it, scope.with(NO_FIELD)));
-            return self.repeat(element, (*min, *max), separator, false);
-        }
-        let (op, traits) = (self.expr(body, scope), traits.expr(body));
-        if !traits.no_node {
-            return op;
-        }
-        let leaf = Op::WrapBare { tag: Tag { kind: LITERAL_KIND, field: scope.field }, mark: 0 };
-        self.marked(op, leaf, traits.leads_with_layout)
-    }
-
-    fn use_rule(&mut self, Use { instance, role }: Use, scope: Scope) -> OpId {
-        let limit = match role {
-            Role::Whole => Limit::Fixed(0),
-            Role::Limited(level) => Limit::Fixed(level),
-            Role::Operand(level) => Limit::Operand(level),
-            Role::Listed => Limit::Inherited,
-            Role::TighterThan(_) => unreachable!("the operators' pass replaces this"),
-        };
-        let callee = self.checked.instances.all[instance].mode;
-        let traits = self.checked.traits.instance(instance);
-        let handed_on =
-            if traits.gives_node() || callee == Mode::Lexical || !traits.may_have_nodes() {
-                NO_FIELD
-            } else {
-                scope.field
-            };
-        let call = if callee == Mode::Lexical && scope.mode != Mode::Lexical {
-            let token = self.proc(Wanted::Token(instance));
-            self.plan.call(token, limit)
-        } else {
-            let rule = self.proc(Wanted::Rule(instance, handed_on));
-            self.plan.call(rule, limit)
-        };
-        let field = match scope.field {
-            field if field != NO_FIELD && traits.gives_node() => self.plan.add(Op::Field(field)),
-            _ => Plan::EMPTY,
-        };
-        let call = self.plan.seq([call, field]);
-        let after = match (scope.mode, callee) {
-            (Mode::Plain, Mode::Plain) | (Mode::Tight, Mode::Tight) => Plan::EMPTY,
-            (Mode::Tight, Mode::Plain) => self.unskip(),
-            (mode, _) => return self.then_end_token(call, traits.nullable, mode),
-        };
-        self.plan.seq([call, after])
     }
 
     fn node(&mut self, body: OpId, kind: u16, leads_with_layout: bool) -> OpId {
