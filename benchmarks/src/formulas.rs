@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use langyard::{Grammar, Host};
+use langyard::{Backend, Grammar, Host};
 
 use crate::Outcome;
 use crate::measure::{best_times, heading, ratio, row};
@@ -32,31 +32,45 @@ const FORMULAS: [Formula; 2] = [
 pub fn run() -> Outcome {
     heading(
         "Wist formulas, ns per call",
-        &["Formula", "langyard", "Rhai", "Rust", "langyard : Rhai", "Rust : langyard"],
+        &[
+            "Formula",
+            "interpreter",
+            "wasm",
+            "Rhai",
+            "Rust",
+            "interpreter : Rhai",
+            "Rust : interpreter",
+        ],
     );
     let wist = Grammar::bundled("wist/pricing").ok_or("there is no such language")?;
-    let host = Host::new().parameter::<f64>("weight").parameter::<f64>("rate");
+    let host =
+        |backend| Host::new().backend(backend).parameter::<f64>("weight").parameter::<f64>("rate");
     let engine = rhai::Engine::new();
     for (name, own, peer, plain) in FORMULAS {
-        let mut instance = host.compile(&wist.ast(name, own)?)?.instance();
+        let ast = wist.ast(name, own)?;
+        let on = |backend| -> Outcome<_> {
+            let mut instance = host(backend).compile(&ast)?.instance();
+            Ok(move |weight: f64, rate: f64| instance.run((weight, rate)).unwrap_or(f64::NAN))
+        };
+        let (mut own, mut wasm) = (on(Backend::Interpreter)?, on(Backend::Wasm)?);
         let (compiled, mut scope) = (engine.compile_expression(peer)?, rhai::Scope::new());
-        let mut own = |weight: f64, rate: f64| instance.run((weight, rate)).unwrap_or(f64::NAN);
         let mut peer = |weight: f64, rate: f64| {
             scope.set_value("weight", weight).set_value("rate", rate);
             engine.eval_ast_with_scope(&mut scope, &compiled).unwrap_or(f64::NAN)
         };
         let mut plain = black_box(plain);
-        if total(&mut own) != total(&mut plain) || total(&mut peer) != total(&mut plain) {
+        if [total(&mut own), total(&mut wasm), total(&mut peer)] != [total(&mut plain); 3] {
             return Err(format!("the results of {name} differ").into());
         }
         let times = best_times([
             &mut || _ = black_box(total(&mut own)),
+            &mut || _ = black_box(total(&mut wasm)),
             &mut || _ = black_box(total(&mut peer)),
             &mut || _ = black_box(total(&mut plain)),
         ]);
         let mut cells = vec![name.to_owned()];
         cells.extend(times.map(|seconds| format!("{:.1}", seconds * 1e9 / CALLS as f64)));
-        cells.extend([ratio(times[0], times[1], 10.0), ratio(times[2], times[0], 0.0)]);
+        cells.extend([ratio(times[0], times[2], 10.0), ratio(times[3], times[0], 0.0)]);
         row(&cells);
     }
     Ok(())
