@@ -37,7 +37,7 @@ pub enum Outcome {
 
 impl Grammar {
     /// What is probably not meant in the grammar, such as rules that are never used. The places are
-    /// in [`Self::source`], or in the module that a diagnostic names. A nearley grammar is also tried
+    /// in [`Self::text`], or in the module that a diagnostic names. A nearley grammar is also tried
     /// on sample texts, for one that is ambiguous.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let ambiguity = self.earley().and_then(|earley| earley.ambiguity());
