@@ -103,7 +103,10 @@ impl Generator<'_> {
         for operator in OPERATORS {
             if self.rng.u8(..6) == 0 {
                 let left = self.maybe_labelled(Expr::Call(rule));
-                let extension = [vec![left, Expr::Literal(operator)], self.sequence(1)].concat();
+                let mut extension = vec![left, Expr::Literal(operator)];
+                // A class ends the operator's spelling, whose choices the reference would not sort.
+                extension.extend((!self.is_wild).then_some(Expr::Class(0)));
+                extension.extend(self.sequence(1));
                 alternatives.insert(self.rng.usize(..=alternatives.len()), extension);
             }
         }
