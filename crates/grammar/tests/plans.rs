@@ -61,3 +61,10 @@ fn a_field_is_written_with_its_node() {
         0
     );
 }
+
+#[test]
+fn a_character_after_forbidden_ones_is_one_class() {
+    let grammar = r#"token text = "'" (!("'" | "\\") . | "\\" .)* "'";"#;
+    assert_eq!(count(grammar, |op| matches!(op, Op::Look { .. })), 0);
+    assert_eq!(count(grammar, backtracks), 0);
+}

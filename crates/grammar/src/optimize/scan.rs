@@ -13,6 +13,7 @@ const MOST_UNROLLED: u32 = 8;
 pub fn rewrite(plan: &mut Plan, op: OpId) -> OpId {
     match plan[op].clone() {
         Op::Choice(arms) => merge_classes(plan, &arms),
+        Op::Seq(items) => subtract_looks(plan, &items),
         Op::Count { body, min, max }
             if min == max && max <= MOST_UNROLLED && plan.facts(body).size == 1 =>
         {
@@ -48,6 +49,24 @@ fn merge_classes(plan: &mut Plan, arms: &[Arm]) -> OpId {
         }
     }
     plan.choice(ops)
+}
+
+/// Makes one class of `!a b`, where both match one character and `a` is ASCII.
+fn subtract_looks(plan: &mut Plan, items: &[OpId]) -> OpId {
+    let mut kept: Vec<OpId> = Vec::new();
+    for mut item in items.iter().copied() {
+        while let Some(&last) = kept.last()
+            && let Op::Look { body, negated: true } = plan[last]
+            && let Some(Class { ascii: excluded, wide: Wide::None }) = as_class(plan, body)
+            && let Some(Class { ascii, wide }) = as_class(plan, item)
+        {
+            kept.pop();
+            let rest = Class { ascii: ascii - excluded, wide };
+            item = if rest.first_bytes().is_empty() { Plan::FAIL } else { plan.one_of(&rest) };
+        }
+        kept.push(item);
+    }
+    plan.seq(kept)
 }
 
 /// The characters that a loop over `body` is sure to take, with no other effect.
