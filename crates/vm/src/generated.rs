@@ -40,7 +40,7 @@ pub fn parse(entry: Proc, has_empty_nodes: bool, text: &str, limits: Limits) -> 
         committed: false,
         layout: LayoutState::default(),
         text,
-        nodes: Vec::with_capacity(text.len() / 16 + 16),
+        nodes: crate::room_for_nodes(text),
         indents: Indents::default(),
         budget: limits.budget,
         most_calls: limits.fast_calls(),

@@ -34,8 +34,8 @@ use plan::{Plan, TokenId, TokenRole, Vocabulary};
 
 pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
 
-/// A thread keeps its buffers between parses while they take less room than this many nodes.
-const MOST_KEPT_NODES: usize = 1 << 20;
+/// A thread keeps its buffers between parses while the text and the stack are no longer than this.
+const LONGEST_KEPT: usize = 1 << 20;
 
 thread_local!(static KEPT_MEMORY: Cell<Option<Box<fast::Memory>>> = const { Cell::new(None) });
 
@@ -95,7 +95,13 @@ impl Limits {
 /// Where parsing starts: after the byte order mark, if the text still has one.
 #[inline]
 pub fn first_pos(text: &str) -> usize {
-    text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len()
+    if text.as_bytes().starts_with("\u{feff}".as_bytes()) { '\u{feff}'.len_utf8() } else { 0 }
+}
+
+/// A guess at the size of the tree.
+#[inline]
+fn room_for_nodes(text: &str) -> Vec<RawNode> {
+    Vec::with_capacity(text.len() / 16 + 16)
 }
 
 impl Vm {
@@ -105,6 +111,7 @@ impl Vm {
         Self { plan, vocabulary, program, lexicon: OnceLock::new() }
     }
 
+    #[inline]
     pub fn parse(&self, text: &str, limits: Limits) -> Parsed {
         if text.len() > MAX_INPUT_BYTES {
             let message = "the input is too large: the limit is 2 GiB";
@@ -123,6 +130,7 @@ impl Vm {
     }
 
     /// The nodes, or else how far the run came if it failed rather than gave up.
+    #[inline(always)]
     pub fn parse_fast(&self, text: &str, limits: Limits) -> Result<Vec<RawNode>, Option<usize>> {
         let pos = first_pos(text);
         let mut registers = fast::Registers {
@@ -136,22 +144,18 @@ impl Vm {
         };
         // The slot is gone if a parse runs while the thread is being torn down.
         let mut memory = KEPT_MEMORY.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        memory.nodes = room_for_nodes(text);
         let outcome = self.program.run(self.plan.entry, text, &mut registers, &mut memory);
-        let result = match outcome {
-            Outcome::Matched if memory.nodes.len() > MOST_KEPT_NODES => {
-                memory.nodes.shrink_to_fit();
-                Ok(std::mem::take(&mut memory.nodes))
-            }
-            Outcome::Matched => Ok(memory.nodes.clone()),
-            Outcome::Failed | Outcome::FailedCommit => Err(Some(registers.reach)),
-            Outcome::GaveUp => Err(None),
-        };
-        if memory.nodes.capacity() + memory.stack.len() / 4 <= MOST_KEPT_NODES {
-            memory.nodes.clear();
+        let nodes = std::mem::take(&mut memory.nodes);
+        if text.len().max(memory.stack.len()) <= LONGEST_KEPT {
             memory.indents.clear();
             _ = KEPT_MEMORY.try_with(|kept| kept.set(Some(memory)));
         }
-        result
+        match outcome {
+            Outcome::Matched => Ok(nodes),
+            Outcome::Failed | Outcome::FailedCommit => Err(Some(registers.reach)),
+            Outcome::GaveUp => Err(None),
+        }
     }
 
     /// `reach` is how far a fast run came before it failed.

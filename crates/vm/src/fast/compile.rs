@@ -1,10 +1,9 @@
 //! Translates a plan to bytecode, one operation at a time.
 
-use rustc_hash::FxHashMap;
-
-use super::instr::{FRAME_HEADER, Instr, Slot, Table, Target};
+use super::instr::{Action, FRAME_HEADER, Instr, SAVED_SLOTS, Slot, Target};
+use super::steps::Packer;
 use super::{Program, Skipping};
-use crate::plan::{Arm, ByteSet, END_BYTE, Effects, Op, OpId, Plan, Wide};
+use crate::plan::{Arm, ByteSet, Class, END_BYTE, Effects, Op, OpId, Plan, ProcId, Wide};
 
 /// From this many arms on, a table beats testing them in turn.
 const FEWEST_SWITCH_ARMS: usize = 3;
@@ -13,13 +12,8 @@ impl Program {
     pub fn new(plan: &Plan) -> Self {
         let (blanks, skip_starts) = (plan.blanks(), plan.skip_starts());
         let program = Self {
-            code: vec![Instr::Halt { matched: false }, Instr::Halt { matched: true }],
+            steps: Vec::new(),
             starts: vec![None; plan.procs.len()],
-            sets: Vec::new(),
-            switches: Vec::new(),
-            literals: Vec::new(),
-            stack_steps: Vec::new(),
-            classes: plan.classes().cloned().collect(),
             keyword_filter: plan.keyword_filter.clone(),
             skipping: std::array::from_fn(|byte| match byte as u8 {
                 byte if blanks.contains(byte) => Skipping::Pass,
@@ -27,42 +21,33 @@ impl Program {
                 _ => Skipping::Stop,
             }),
             skip_start: 0,
-            largest_frame: FRAME_HEADER as usize,
+            halts: [0; 2],
+            largest_frame: FRAME_HEADER,
         };
         let mut compiler = Compiler {
             plan,
             program,
+            code: Vec::new(),
             // The first labels are those of the procedures.
             labels: vec![0; plan.procs.len()],
-            last_bound: 0,
-            set_ids: FxHashMap::default(),
+            just_saved: None,
             marks: Vec::new(),
             free_slot: 0,
             capture_slots: 0,
         };
-        for id in plan.reachable(&plan.list_elements) {
-            compiler.bind(id.0);
-            compiler.program.starts[id.index()] = Some(compiler.labels[id.index()]);
-            compiler.capture_slots = 2 * plan.captures_in(id);
-            compiler.free_slot = FRAME_HEADER;
-            compiler.reserve(compiler.capture_slots);
-            let fail = compiler.label();
-            compiler.op(plan.proc(id).body, fail);
-            compiler.emit(Instr::Return);
-            compiler.bind(fail);
-            compiler.emit(Instr::ReturnFailure);
-        }
-        compiler.link()
+        let procs = plan.reachable(&plan.list_elements);
+        procs.iter().for_each(|&proc| compiler.proc(proc));
+        compiler.link(&procs)
     }
 }
 
 struct Compiler<'plan> {
     plan: &'plan Plan,
     program: Program,
-    labels: Vec<Target>,
-    /// No instruction is fused with the one before it where a label stands.
-    last_bound: usize,
-    set_ids: FxHashMap<ByteSet, Table>,
+    code: Vec<Instr>,
+    labels: Vec<usize>,
+    /// Where the state is, if it has been saved and cannot have changed since.
+    just_saved: Option<Slot>,
     marks: Vec<Slot>,
     free_slot: Slot,
     capture_slots: u32,
@@ -72,36 +57,33 @@ struct Compiler<'plan> {
 #[derive(Clone, Copy)]
 struct Saved {
     slot: Slot,
+    lines: Option<Slot>,
+    captures: Option<Slot>,
     effects: Effects,
 }
 
 impl Compiler<'_> {
+    fn proc(&mut self, id: ProcId) {
+        self.bind(id.0);
+        self.capture_slots = 2 * self.plan.captures_in(id);
+        self.free_slot = FRAME_HEADER;
+        self.reserve(self.capture_slots);
+        let fail = self.label();
+        self.op(self.plan.proc(id).body, fail);
+        self.emit(Instr::Return);
+        self.bind(fail);
+        self.emit(Action::ReturnFailure);
+    }
+
     fn op(&mut self, op: OpId, fail: Target) {
         let plan = self.plan;
         let free_slot = self.free_slot;
         match plan[op] {
             Op::Empty => {}
-            Op::Fail => self.emit(Instr::Jump { to: fail }),
-            Op::Bytes(ref bytes) => match **bytes {
-                [byte] => self.emit(Instr::Byte { byte, fail }),
-                _ => {
-                    self.program.literals.push(bytes.clone());
-                    let literal = self.program.literals.len() as Table - 1;
-                    self.emit(Instr::Bytes { literal, fail });
-                }
-            },
-            Op::Class(class) if plan.class(class).wide == Wide::None => {
-                let set = self.set(plan.class(class).ascii);
-                self.emit(Instr::Set { set, fail });
-            }
-            Op::Class(class) => self.emit(Instr::Class { class: class.0, fail }),
-            Op::Scan(class) => {
-                let set = self.set(plan.class(class).sure_bytes());
-                self.emit(match plan.class(class).wide {
-                    Wide::Ranges(_) => Instr::ScanClass { set, class: class.0 },
-                    Wide::None | Wide::All => Instr::Scan { set },
-                });
-            }
+            Op::Fail => self.emit(Instr::Jump(fail)),
+            Op::Bytes(ref bytes) => bytes.chunks(8).for_each(|piece| self.literal(piece, fail)),
+            Op::Class(class) => self.class(plan.class(class), fail),
+            Op::Scan(class) => self.scan(plan.class(class)),
             Op::Advance => self.emit(Instr::Advance),
             Op::End => self.jump_if(!ByteSet::of([END_BYTE]), fail),
             Op::Seq(ref items) => items.iter().for_each(|&item| self.op(item, fail)),
@@ -112,97 +94,137 @@ impl Compiler<'_> {
             Op::Commit(body) => {
                 let (broken, done) = (self.label(), self.label());
                 self.op(body, broken);
-                self.emit(Instr::Jump { to: done });
+                self.emit(Instr::Jump(done));
                 self.bind(broken);
-                self.emit(Instr::SetCommitted(true));
-                self.emit(Instr::Jump { to: fail });
+                self.emit(Action::SetCommitted { value: true });
+                self.emit(Instr::Jump(fail));
                 self.bind(done);
             }
             Op::Call(call) => {
-                self.emit(Instr::Call { to: call.proc.0, frame: free_slot, limit: call.limit });
-                self.emit(Instr::Jump { to: fail });
+                self.emit(Action::Call {
+                    to: call.proc.0,
+                    frame: free_slot,
+                    limit: call.limit,
+                    fail,
+                });
             }
-            Op::Binds { level, prefix } => self.emit(Instr::Binds { level, prefix, fail }),
+            Op::Binds { level, prefix } => self.emit(Action::Binds { level, prefix, fail }),
             Op::Leaf { tag, body } => {
-                let slot = self.save_pos();
+                let slot = self.save_state();
                 self.op(body, fail);
-                self.emit(Instr::Leaf { tag, slot });
+                self.emit(Action::Leaf { tag, slot });
             }
             Op::Mark { body, lead } => {
-                let slot = self.reserve(2);
-                let saved = lead.map(|lead| {
-                    let saved = self.save(lead);
-                    self.op(lead, fail);
-                    saved
-                });
-                self.emit(Instr::Mark { slot });
-                saved.into_iter().for_each(|saved| self.restore(saved));
+                let slot = match lead {
+                    None => self.save_state(),
+                    Some(lead) => {
+                        let (slot, saved) = (self.reserve(SAVED_SLOTS), self.save(lead));
+                        self.op(lead, fail);
+                        self.emit(Instr::Save(slot));
+                        self.restore(saved);
+                        slot
+                    }
+                };
                 self.marks.push(slot);
                 self.op(body, fail);
                 self.marks.pop();
             }
-            Op::Wrap { tag, mark } => self.emit(Instr::Wrap { tag, slot: self.mark(mark) }),
-            Op::WrapBare { tag, mark } => self.emit(Instr::WrapBare { tag, slot: self.mark(mark) }),
-            Op::Field(field) => self.emit(Instr::Field(field)),
-            Op::EndToken => self.emit(Instr::EndToken),
-            Op::Skip => self.emit(Instr::Skip { frame: free_slot }),
-            Op::Unskip => self.emit(Instr::Unskip),
+            Op::Wrap { tag, mark } => self.emit(Action::Wrap { tag, slot: self.mark(mark) }),
+            Op::WrapBare { tag, mark } => {
+                self.emit(Action::WrapBare { tag, slot: self.mark(mark) })
+            }
+            Op::Field(field) => self.emit(Action::Field { field }),
+            Op::EndToken => self.emit(Action::EndToken),
+            Op::Skip => self.emit(Instr::Skip),
+            Op::Unskip => self.emit(Action::Unskip),
             Op::IfMoved(body, then) => {
-                let (start, end) = (self.save_pos(), self.reserve(1));
+                let (start, end) = (self.save_state(), self.reserve(1));
                 let (moved, done) = (self.label(), self.label());
-                self.emit(Instr::SaveEnd { slot: end });
+                self.emit(Action::SaveEnd { slot: end });
                 self.op(body, fail);
-                self.emit(Instr::SamePos { slot: start, fail: moved });
-                self.emit(Instr::RestoreEnd { slot: end });
-                self.emit(Instr::Jump { to: done });
+                self.emit(Action::SamePos { slot: start, fail: moved });
+                self.emit(Action::RestoreEnd { slot: end });
+                self.emit(Instr::Jump(done));
                 self.bind(moved);
                 self.op(then, fail);
                 self.bind(done);
             }
             Op::Word { body, reserved } => self.word(body, reserved, fail),
             Op::Same(first, second) => {
-                let start = self.save_pos();
+                let start = self.save_state();
                 self.op(first, fail);
-                let end = self.save_pos();
-                self.emit(Instr::RestorePos { slot: start });
+                let end = self.save_state();
+                self.emit(Action::RestorePos { slot: start });
                 self.op(second, fail);
-                self.emit(Instr::SamePos { slot: end, fail });
+                self.emit(Action::SamePos { slot: end, fail });
             }
             Op::Capture { slot, body, skips } => {
-                let from = self.save_pos();
+                let from = self.save_state();
                 self.op(body, fail);
                 let to = capture_slot(slot);
-                self.emit(Instr::Copy { from, to, count: 1 });
+                self.emit(Action::Copy { from, to, count: 1 });
                 let slot = to + 1;
-                self.emit(if skips { Instr::SaveEnd { slot } } else { Instr::SavePos { slot } });
+                self.emit(if skips { Action::SaveEnd { slot } } else { Action::SavePos { slot } });
             }
-            Op::Recall(slot) => self.emit(Instr::Recall { slot: capture_slot(slot), fail }),
-            Op::Layout(step) => self.emit(Instr::Layout { step, fail }),
+            Op::Recall(slot) => self.emit(Action::Recall { slot: capture_slot(slot), fail }),
+            Op::Layout(layout) => self.emit(Action::Layout { layout, fail }),
             Op::Start | Op::Push(_) | Op::Stack(_) | Op::Progress(_) => self.rare_op(op, fail),
             Op::Token { body, .. } | Op::Within { body, .. } => self.op(body, fail),
         }
-        self.free_slot = free_slot;
+        self.release(free_slot);
     }
 
     fn rare_op(&mut self, op: OpId, fail: Target) {
         match self.plan[op] {
             Op::Push(body) => {
-                let slot = self.save_pos();
+                let slot = self.save_state();
                 self.op(body, fail);
-                self.emit(Instr::Push { slot });
+                self.emit(Action::Push { slot });
             }
-            Op::Stack(ref step) => {
-                self.program.stack_steps.push(step.clone());
-                self.emit(Instr::Stack { step: self.program.stack_steps.len() as Table - 1, fail });
-            }
+            Op::Stack(ref step) => self.emit(Action::Stack { stack: Box::new(step.clone()), fail }),
             Op::Progress(body) => {
-                let (slot, lines) = (self.save_pos(), self.reserve(2));
-                self.emit(Instr::SaveLines { slot: lines });
+                let (slot, lines) = (self.save_state(), self.reserve(2));
+                self.emit(Action::SaveLines { slot: lines });
                 self.op(body, fail);
-                self.emit(Instr::Progress { slot, fail });
+                self.emit(Action::Progress { slot, lines, fail });
             }
-            _ => self.emit(Instr::Start { fail }),
+            _ => self.emit(Action::Start { fail }),
         }
+    }
+
+    fn literal(&mut self, piece: &[u8], fail: Target) {
+        if let [byte] = *piece {
+            return self.take(ByteSet::of([byte]), fail);
+        }
+        let bytes = std::array::from_fn(|index| piece.get(index).copied().unwrap_or(0));
+        self.emit(Action::Bytes { bytes, length: piece.len() as u8, fail });
+    }
+
+    /// Only a character beyond ASCII is decoded.
+    fn class(&mut self, class: &Class, fail: Target) {
+        if class.wide == Wide::None {
+            return self.take(class.ascii, fail);
+        }
+        let (other, done) = (self.label(), self.label());
+        self.take(class.ascii, other);
+        self.emit(Instr::Jump(done));
+        self.bind(other);
+        self.jump_if(!ByteSet::WIDE, fail);
+        self.emit(Action::Class { class: Box::new(class.clone()), fail });
+        self.bind(done);
+    }
+
+    fn scan(&mut self, class: &Class) {
+        let Wide::Ranges(_) = class.wide else { return self.emit(Instr::Scan(class.sure_bytes())) };
+        let (top, wide, done) = (self.label(), self.label(), self.label());
+        self.bind(top);
+        self.emit(Instr::Scan(class.sure_bytes()));
+        self.jump_if(ByteSet::WIDE, wide);
+        self.emit(Instr::Jump(done));
+        self.bind(wide);
+        self.emit(Action::Class { class: Box::new(class.clone()), fail: done });
+        self.emit(Instr::Jump(top));
+        self.bind(done);
     }
 
     fn choice(&mut self, arms: &[Arm], fail: Target) {
@@ -212,8 +234,7 @@ impl Compiler<'_> {
         let switches = arms.len() >= FEWEST_SWITCH_ARMS;
         if switches {
             let targets = Arm::first_by_byte(arms).map(|arm| *starts.get(arm).unwrap_or(&fail));
-            self.program.switches.push(targets);
-            self.emit(Instr::Switch { targets: self.program.switches.len() as Table - 1 });
+            self.emit(Instr::Switch(Box::new(targets)));
         }
         let mut is_tested = !switches;
         for (index, arm) in arms.iter().enumerate() {
@@ -225,12 +246,12 @@ impl Compiler<'_> {
                 self.bind(starts[index]);
             }
             if arm.backtracks {
-                self.attempt(arm.op, fail, |this| this.emit(Instr::Jump { to: done }));
-                self.emit(Instr::Jump { to: tests[Arm::fallback(arms, index)] });
+                self.attempt(arm.op, fail, |this| this.emit(Instr::Jump(done)));
+                self.emit(Instr::Jump(tests[Arm::fallback(arms, index)]));
                 is_tested = true;
             } else {
                 self.op(arm.op, fail);
-                self.emit(Instr::Jump { to: done });
+                self.emit(Instr::Jump(done));
             }
         }
         self.bind(done);
@@ -245,10 +266,10 @@ impl Compiler<'_> {
         matched(self);
         self.bind(handler);
         if saved.effects.has(Effects::COMMITS) {
-            self.emit(Instr::JumpIfCommitted { to: fail });
+            self.emit(Action::JumpIfCommitted { to: fail });
         }
         self.restore(saved);
-        self.free_slot = free_slot;
+        self.release(free_slot);
     }
 
     fn repeat(&mut self, arm: Arm, fail: Target) {
@@ -258,7 +279,7 @@ impl Compiler<'_> {
         if arm.backtracks {
             self.attempt(arm.op, fail, |this| {
                 this.jump_if(arm.guard, top);
-                this.emit(Instr::Jump { to: done });
+                this.emit(Instr::Jump(done));
             });
         } else {
             self.op(arm.op, fail);
@@ -270,14 +291,14 @@ impl Compiler<'_> {
     fn count(&mut self, body: OpId, min: u32, max: u32, fail: Target) {
         let (top, done) = (self.label(), self.label());
         let slot = self.reserve(1);
-        self.emit(Instr::ResetCount { slot });
+        self.emit(Action::ResetCount { slot });
         self.bind(top);
         self.attempt(body, fail, |this| {
-            this.emit(Instr::Increment { slot });
-            this.emit(Instr::JumpIfBelow { slot, bound: max, to: top });
-            this.emit(Instr::Jump { to: done });
+            this.emit(Action::Increment { slot });
+            this.emit(Action::JumpIfBelow { slot, bound: max, to: top });
+            this.emit(Instr::Jump(done));
         });
-        self.emit(Instr::JumpIfBelow { slot, bound: min, to: fail });
+        self.emit(Action::JumpIfBelow { slot, bound: min, to: fail });
         self.bind(done);
     }
 
@@ -292,20 +313,20 @@ impl Compiler<'_> {
         }
         let reach = (negated && self.plan.facts(body).effects.has(Effects::TREE)).then(|| {
             let slot = self.reserve(1);
-            self.emit(Instr::SaveReach { slot });
+            self.emit(Action::SaveReach { slot });
             slot
         });
         let saved = self.save(body);
         let rewind = |this: &mut Self, to| {
             this.restore(saved);
-            reach.into_iter().for_each(|slot| this.emit(Instr::RestoreReach { slot }));
-            this.emit(Instr::Jump { to });
+            reach.into_iter().for_each(|slot| this.emit(Action::RestoreReach { slot }));
+            this.emit(Instr::Jump(to));
         };
         self.op(body, handler);
         rewind(self, if negated { fail } else { done });
         self.bind(handler);
         if saved.effects.has(Effects::COMMITS) {
-            self.emit(Instr::SetCommitted(false));
+            self.emit(Action::SetCommitted { value: false });
         }
         rewind(self, if negated { done } else { fail });
         self.bind(done);
@@ -313,48 +334,55 @@ impl Compiler<'_> {
 
     fn word(&mut self, body: OpId, reserved: OpId, fail: Target) {
         let (check, free, done) = (self.label(), self.label(), self.label());
-        let start = self.save_pos();
+        let start = self.save_state();
         self.op(body, fail);
-        self.emit(Instr::JumpIfKeyword { slot: start, to: check });
-        self.emit(Instr::Jump { to: done });
+        self.emit(Action::JumpIfKeyword { slot: start, to: check });
+        self.emit(Instr::Jump(done));
         self.bind(check);
-        let end = self.save_pos();
-        self.emit(Instr::RestorePos { slot: start });
+        let end = self.save_state();
+        self.emit(Action::RestorePos { slot: start });
         self.op(reserved, free);
-        self.emit(Instr::Jump { to: fail });
+        self.emit(Instr::Jump(fail));
         self.bind(free);
-        self.emit(Instr::RestorePos { slot: end });
+        self.emit(Action::RestorePos { slot: end });
         self.bind(done);
     }
 
     /// Saves whatever `op` may change.
     fn save(&mut self, op: OpId) -> Saved {
         let effects = self.plan.facts(op).effects;
-        let saves_captures = effects.has(Effects::CAPTURES);
-        let slot = self.reserve(6 + if saves_captures { self.capture_slots } else { 0 });
-        self.emit(Instr::Save { slot });
-        if effects.has(Effects::LINES) {
-            self.emit(Instr::SaveLines { slot: slot + 4 });
-        }
-        if saves_captures {
-            self.emit(Instr::Copy { from: FRAME_HEADER, to: slot + 6, count: self.capture_slots });
-        }
-        Saved { slot, effects }
+        let slot = self.save_state();
+        let lines = effects.has(Effects::LINES).then(|| {
+            let slot = self.reserve(2);
+            self.emit(Action::SaveLines { slot });
+            slot
+        });
+        let captures = effects.has(Effects::CAPTURES).then(|| {
+            let to = self.reserve(self.capture_slots);
+            self.emit(Action::Copy { from: FRAME_HEADER, to, count: self.capture_slots });
+            to
+        });
+        Saved { slot, lines, captures, effects }
     }
 
-    fn restore(&mut self, Saved { slot, effects }: Saved) {
-        self.emit(Instr::Restore { slot });
-        if effects.has(Effects::LINES) {
-            self.emit(Instr::RestoreLines { slot: slot + 4 });
+    fn restore(&mut self, Saved { slot, lines, captures, .. }: Saved) {
+        self.emit(Action::Restore { slot });
+        if let Some(slot) = lines {
+            self.emit(Action::RestoreLines { slot });
         }
-        if effects.has(Effects::CAPTURES) {
-            self.emit(Instr::Copy { from: slot + 6, to: FRAME_HEADER, count: self.capture_slots });
+        if let Some(from) = captures {
+            self.emit(Action::Copy { from, to: FRAME_HEADER, count: self.capture_slots });
         }
     }
 
-    fn save_pos(&mut self) -> Slot {
-        let slot = self.reserve(1);
-        self.emit(Instr::SavePos { slot });
+    /// Operations that begin at one place, one inside the other, share what the outermost saved.
+    fn save_state(&mut self) -> Slot {
+        if let Some(slot) = self.just_saved {
+            return slot;
+        }
+        let slot = self.reserve(SAVED_SLOTS);
+        self.emit(Instr::Save(slot));
+        self.just_saved = Some(slot);
         slot
     }
 
@@ -364,25 +392,26 @@ impl Compiler<'_> {
 
     fn reserve(&mut self, count: u32) -> Slot {
         self.free_slot += count;
-        self.program.largest_frame = self.program.largest_frame.max(self.free_slot as usize);
+        self.program.largest_frame = self.program.largest_frame.max(self.free_slot);
         self.free_slot - count
+    }
+
+    fn release(&mut self, first: Slot) {
+        self.free_slot = first;
+        self.just_saved.take_if(|&mut slot| slot >= first);
+    }
+
+    fn take(&mut self, bytes: ByteSet, fail: Target) {
+        self.jump_if(!bytes, fail);
+        self.emit(Instr::Advance);
     }
 
     fn jump_if(&mut self, bytes: ByteSet, to: Target) {
         if bytes == ByteSet::ALL {
-            self.emit(Instr::Jump { to });
+            self.emit(Instr::Jump(to));
         } else if !bytes.is_empty() {
-            let set = self.set(bytes);
-            self.emit(Instr::JumpIf { set, to });
+            self.emit(Instr::JumpIf(bytes, to));
         }
-    }
-
-    fn set(&mut self, bytes: ByteSet) -> Table {
-        let sets = &mut self.program.sets;
-        *self.set_ids.entry(bytes).or_insert_with(|| {
-            sets.push(std::array::from_fn(|byte| bytes.contains(byte as u8)));
-            sets.len() as Table - 1
-        })
     }
 
     fn label(&mut self) -> Target {
@@ -391,53 +420,33 @@ impl Compiler<'_> {
     }
 
     fn bind(&mut self, label: Target) {
-        let code = &mut self.program.code;
-        // A jump to the next instruction can go, unless it is a call's way out on failure.
-        if let [.., before, Instr::Jump { to }] = code[..]
-            && to == label
-            && self.last_bound < code.len()
-            && !matches!(before, Instr::Call { .. })
-        {
-            code.pop();
-        }
-        self.last_bound = code.len();
-        self.labels[label as usize] = code.len() as Target;
+        self.just_saved = None;
+        self.labels[label as usize] = self.code.len();
     }
 
-    fn emit(&mut self, instr: Instr) {
-        let code = &mut self.program.code;
-        match code.last().filter(|_| self.last_bound < code.len()).and_then(|last| last.fuse(instr))
-        {
-            Some(fused) => *code.last_mut().expect("it was just fused with") = fused,
-            None => code.push(instr),
+    fn emit(&mut self, instr: impl Into<Instr>) {
+        let instr = instr.into();
+        if !matches!(instr, Instr::JumpIf(..)) {
+            self.just_saved = None;
         }
+        self.code.push(instr);
     }
 
-    /// Turns labels into places, past any jumps that stand there.
-    fn link(mut self) -> Program {
-        let code = &mut self.program.code;
-        let follow = |mut place: Target| {
-            while let Instr::Jump { to } = code[place as usize]
-                && self.labels[to as usize] > place
-            {
-                place = self.labels[to as usize];
-            }
-            place
-        };
-        let places: Vec<Target> = self.labels.iter().map(|&place| follow(place)).collect();
-        let targets = code.iter_mut().filter_map(Instr::target_mut);
-        for target in targets.chain(self.program.switches.iter_mut().flatten()) {
-            *target = places[*target as usize];
+    fn link(mut self, procs: &[ProcId]) -> Program {
+        let halts = [true, false].map(|matched| {
+            let label = self.label();
+            self.bind(label);
+            self.emit(Action::Halt { matched });
+            label
+        });
+        let (mut program, mut packer) = (self.program, Packer::new(&self.code, &self.labels));
+        program.halts = halts.map(|label| packer.step_of(label));
+        for proc in procs {
+            program.starts[proc.index()] = Some(packer.step_of(proc.0));
         }
-        for index in 0..code.len() {
-            if let Instr::Jump { to } = code[index]
-                && let Instr::Return | Instr::ReturnFailure = code[to as usize]
-            {
-                code[index] = code[to as usize];
-            }
-        }
-        self.program.skip_start = self.plan.skip.map_or(0, |skip| places[skip.index()]);
-        self.program
+        program.skip_start = self.plan.skip.map_or(0, |skip| packer.step_of(skip.0));
+        program.steps = packer.pack();
+        program
     }
 }
 

@@ -1,31 +1,32 @@
 //! The fast run: bytecode that keeps no record of errors, and gives up when backtracking has
 //! cost more than its budget.
 
+mod actions;
 mod compile;
 mod instr;
+mod parts;
 mod run;
+mod steps;
 
 use langyard_syntax::flat::RawNode;
 
 use crate::layout::{Indents, LayoutState};
-use crate::plan::{Class, KeywordFilter, ProcId, Stack};
-use instr::{Instr, Target};
+use crate::plan::{KeywordFilter, ProcId};
+use instr::{Slot, Target};
+use steps::Step;
 
 /// A plan, compiled.
 #[derive(Debug)]
 pub struct Program {
-    code: Vec<Instr>,
+    steps: Vec<Step>,
     /// Where each procedure starts, if the optimizer left it a procedure.
     starts: Vec<Option<Target>>,
-    sets: Vec<[bool; 256]>,
-    switches: Vec<[Target; 256]>,
-    literals: Vec<Box<[u8]>>,
-    classes: Vec<Class>,
-    stack_steps: Vec<Stack>,
     keyword_filter: Option<KeywordFilter>,
     skipping: [Skipping; 256],
     skip_start: Target,
-    largest_frame: usize,
+    /// Where the outermost procedure returns to, after a match and after a failure.
+    halts: [Target; 2],
+    largest_frame: Slot,
 }
 
 /// What `Skip` does at a byte.
