@@ -16,6 +16,15 @@ pub fn stack_address() -> usize {
 /// Passes the bytes that are in these ranges of ASCII, or with `is_negated` all others, many at a time.
 #[inline(always)]
 pub fn scan(text: &[u8], mut pos: usize, ranges: &[(u8, u8)], is_negated: bool) -> usize {
+    // Most runs of one range are short, and the processor can guess its way past these tests.
+    if let (&[(first, last)], false) = (ranges, is_negated) {
+        for _ in 0..2 {
+            if !text.get(pos).is_some_and(|byte| (first..=last).contains(byte)) {
+                return pos;
+            }
+            pos += 1;
+        }
+    }
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     while let Some(&chunk) = text.get(pos..).and_then(<[u8]>::first_chunk) {
         let stops = if is_negated { in_ranges(chunk, ranges) } else { !in_ranges(chunk, ranges) };
