@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use langyard::{Grammar, Outcome, Span, Step, Tree};
+use langyard::{Grammar, Span, TraceOutcome, TraceStep, Tree};
 
 use crate::args::TraceArgs;
 use crate::console::{Console, Failure, Status};
@@ -50,7 +50,7 @@ fn steps(
         if result.is_err() {
             return;
         }
-        if step.outcome == Outcome::Tried {
+        if step.outcome == TraceOutcome::Tried {
             result = just_tried
                 .replace((step.span, name(step)))
                 .map_or(Ok(()), |(span, name)| write(span, depth - 1, &name));
@@ -61,7 +61,7 @@ fn steps(
         let mut matched = tree.text()[step.span.range()].chars();
         let shown: String = matched.by_ref().take(MOST_SHOWN_CHARACTERS).collect();
         let line = match step.outcome {
-            Outcome::Matched => {
+            TraceOutcome::Matched => {
                 format!("{} matches {shown:?}{}", name(step), matched.next().map_or("", |_| "…"))
             }
             _ => format!("{} fails", name(step)),
@@ -86,14 +86,14 @@ fn profile(out: &mut impl Write, grammar: &Grammar, text: &str) -> io::Result<()
     // For each step that is open: how far what is inside it came, and how many steps it took.
     let mut open: Vec<(usize, u64)> = Vec::new();
     grammar.trace(text, |step| {
-        if step.outcome == Outcome::Tried {
+        if step.outcome == TraceOutcome::Tried {
             open.last_mut().into_iter().for_each(|(_, steps)| *steps += 1);
             return open.push((step.span.start, 0));
         }
         let (reach, steps) = open.pop().unwrap_or_default();
         let work = rules.entry(name(step)).or_default();
         (work.tried, work.steps) = (work.tried + 1, work.steps + steps);
-        if step.outcome == Outcome::Matched {
+        if step.outcome == TraceOutcome::Matched {
             work.matched += 1;
             open.last_mut().into_iter().for_each(|(reach, _)| *reach = step.span.end.max(*reach));
         } else {
@@ -110,6 +110,6 @@ fn profile(out: &mut impl Write, grammar: &Grammar, text: &str) -> io::Result<()
     Ok(())
 }
 
-fn name(step: Step<'_>) -> String {
+fn name(step: TraceStep<'_>) -> String {
     if step.is_literal { format!("{:?}", step.name) } else { step.name.to_owned() }
 }

@@ -11,7 +11,7 @@ use crate::{Diagnostic, Grammar, Span};
 /// One step of a parse, from [`Grammar::trace`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Step<'a> {
+pub struct TraceStep<'a> {
     /// The name of a rule, what messages call a token, or the text of a literal.
     pub name: &'a str,
     /// Whether `name` is the text of a literal.
@@ -19,14 +19,14 @@ pub struct Step<'a> {
     /// Where it is tried. If it has matched, the span is that of the match, and else it is empty.
     pub span: Span,
     /// What happens in this step.
-    pub outcome: Outcome,
+    pub outcome: TraceOutcome,
 }
 
-/// What happens in a [`Step`]. Each `Tried` is followed by the steps inside it, and then by one of
+/// What happens in a [`TraceStep`]. Each `Tried` is followed by the steps inside it, and then by one of
 /// the others, unless a limit ends the parse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum TraceOutcome {
     /// The rule or token is about to be tried.
     Tried,
     /// It has matched.
@@ -57,14 +57,14 @@ impl Grammar {
     /// Calls `observe` for each rule and token that a parse of `text` tries, as the grammar is
     /// written and with no optimization, up to the first error. A nearley grammar tries all at
     /// once, so it tells of the rules that have matched in the end, or else of what was expected.
-    pub fn trace(&self, text: &str, mut observe: impl FnMut(Step<'_>)) {
+    pub fn trace(&self, text: &str, mut observe: impl FnMut(TraceStep<'_>)) {
         let mut observer = |Traced { name, is_literal, start, end, matched }: Traced<'_>| {
             let (outcome, end) = match matched {
-                None => (Outcome::Tried, start),
-                Some(true) => (Outcome::Matched, end),
-                Some(false) => (Outcome::Failed, start),
+                None => (TraceOutcome::Tried, start),
+                Some(true) => (TraceOutcome::Matched, end),
+                Some(false) => (TraceOutcome::Failed, start),
             };
-            observe(Step {
+            observe(TraceStep {
                 name,
                 is_literal,
                 span: Span::new(start as usize, end as usize),

@@ -107,7 +107,7 @@ mod wasm;
 #[cfg(feature = "grammars")]
 pub use ast::Ast;
 #[cfg(feature = "grammars")]
-pub use authoring::{Outcome, Step};
+pub use authoring::{TraceOutcome, TraceStep};
 #[cfg(feature = "grammars")]
 pub use checks::{Checker, Checks};
 #[cfg(feature = "grammars")]

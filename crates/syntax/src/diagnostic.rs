@@ -120,6 +120,7 @@ impl Diagnostic {
     }
 
     /// Asks whether `meant` is meant, if there is such a text, and makes it the suggestion.
+    #[doc(hidden)]
     #[must_use]
     pub fn did_you_mean(mut self, meant: Option<&str>) -> Self {
         self.message.extend(meant.map(|meant| format!("; did you mean `{meant}`?")));
