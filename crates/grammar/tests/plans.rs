@@ -68,3 +68,9 @@ fn a_character_after_forbidden_ones_is_one_class() {
     assert_eq!(count(grammar, |op| matches!(op, Op::Look { .. })), 0);
     assert_eq!(count(grammar, backtracks), 0);
 }
+
+#[test]
+fn a_long_literal_is_not_copied() {
+    let grammar = format!(r#"start = t t t; token t = "{}"{{8}};"#, "x".repeat(20_000));
+    assert_eq!(count(&grammar, |op| matches!(op, Op::Bytes(_))), 1);
+}

@@ -37,6 +37,9 @@ pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
 /// A thread keeps its buffers between parses while the text and the stack are no longer than this.
 const LONGEST_KEPT: usize = 1 << 20;
 
+/// A tree gives back its unused room if that exceeds the used by more than this.
+const MOST_SPARE_NODES: usize = 64;
+
 thread_local!(static KEPT_MEMORY: Cell<Option<Box<fast::Memory>>> = const { Cell::new(None) });
 
 /// A grammar, ready to be interpreted.
@@ -239,6 +242,9 @@ pub fn parse_unoptimized(
 fn success(has_empty_nodes: bool, mut nodes: Vec<RawNode>) -> Parsed {
     if has_empty_nodes || nodes.last().is_some_and(|root| root.start > root.end) {
         place_empty_nodes(&mut nodes);
+    }
+    if nodes.capacity() > 2 * nodes.len() + MOST_SPARE_NODES {
+        nodes.shrink_to_fit();
     }
     Parsed { nodes, errors: Vec::new(), repairs: Vec::new() }
 }

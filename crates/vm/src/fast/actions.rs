@@ -4,59 +4,23 @@ use std::marker::PhantomData;
 
 use super::Outcome;
 use super::instr::{Action, LIMIT_SLOT};
-use super::parts::*;
-use super::run::{self, Cursor, Exit, Machine};
-use super::steps::{Shape, Step, Tail};
+use super::parts::{Code, Next, Part};
+use super::run::{self, Cursor, Ending, Machine};
+use super::steps::Step;
 use crate::plan::{self, END_BYTE, Limit};
 
-/// The function that runs a step of this shape, if there is one. An action is combined only with the
-/// parts that often stand beside it, since each combination takes room and time to compile.
-pub fn code_of(action: Option<&Action>, shape: Shape) -> Option<Code> {
-    macro_rules! with_any_tail {
-        ($front:ident: $($part:ident)*) => {
-            match shape.tail {
-                Tail::Next => $front::<chain!($($part)* Next)>(shape),
-                Tail::Branch => $front::<chain!($($part)* Branch)>(shape),
-                Tail::Switch => $front::<chain!($($part)* Switch)>(shape),
-                Tail::Return => $front::<chain!($($part)* Return)>(shape),
-            }
-        };
-    }
-    macro_rules! chain {
-        ($last:ident) => { $last };
-        ($first:ident $($rest:ident)+) => { $first<chain!($($rest)+)> };
-    }
-    match (action, shape.skips) {
-        (None, false) => with_any_tail!(after_anything:),
-        (None, true) => with_any_tail!(after_anything: Skip),
-        (Some(Action::Leaf { .. }), true) => with_any_tail!(after_taking: Leaf Skip),
-        (Some(Action::Bytes { .. }), true) => with_any_tail!(after_looking: Bytes Skip),
-        (Some(_), true) => None,
-        (Some(Action::Leaf { .. }), _) => with_any_tail!(after_taking: Leaf),
-        (Some(Action::Bytes { .. }), _) => with_any_tail!(after_looking: Bytes),
-        (Some(Action::Wrap { .. }), _) => with_any_tail!(alone: Wrap),
-        (Some(Action::Field { .. }), _) => with_any_tail!(alone: Field),
-        (Some(Action::Restore { .. }), _) => with_any_tail!(alone: Restore),
-        (Some(Action::Layout { .. }), _) => with_any_tail!(alone: Layout),
-        (Some(_), _) if shape.tail != Tail::Next => None,
-        (Some(Action::Call { .. }), _) => after_looking::<Call<Next>>(shape),
-        (Some(Action::EndToken), _) => after_taking::<EndToken<Next>>(shape),
-        (Some(Action::JumpIfKeyword { .. }), _) => after_anything::<JumpIfKeyword<Next>>(shape),
-        (Some(action), _) => code_alone(action, shape),
-    }
-}
-
-/// Makes a [`Part`] of each action, with the same name. A body may `jump!`, `jump_if!` or `stop!`.
+/// Makes a [`Part`] of each action, with the same name. Unless its body returns, `Then` runs.
 macro_rules! actions {
     (|$machine:ident, $step:ident, $text:ident, $cursor:ident|
      $($name:ident { $($operands:tt)* } => $body:block)*) => {
-        fn code_alone(action: &Action, shape: Shape) -> Option<Code> {
+        /// The code of a step that is nothing but this action.
+        pub fn code_alone(action: &Action) -> Code {
             match action {
-                $(Action::$name { .. } => alone::<$name<Next>>(shape),)*
+                $(Action::$name { .. } => $name::<Next>::run,)*
             }
         }
 
-        $(struct $name<Then>(PhantomData<Then>);
+        $(pub struct $name<Then>(PhantomData<Then>);
 
         impl<Then: Part> Part for $name<Then> {
             #[inline(always)]
@@ -66,7 +30,7 @@ macro_rules! actions {
                 $step: &Step,
                 $text: &[u8],
                 mut $cursor: Cursor,
-            ) -> Exit {
+            ) -> Ending {
                 let Some(Action::$name { $($operands)* }) = $step.action else { unreachable!() };
                 macro_rules! jump_if {
                     ($condition:expr, $target:expr) => {

@@ -168,28 +168,24 @@ impl Compiler<'_> {
             }
             Op::Recall(slot) => self.emit(Action::Recall { slot: capture_slot(slot), fail }),
             Op::Layout(layout) => self.emit(Action::Layout { layout, fail }),
-            Op::Start | Op::Push(_) | Op::Stack(_) | Op::Progress(_) => self.rare_op(op, fail),
-            Op::Token { body, .. } | Op::Within { body, .. } => self.op(body, fail),
-        }
-        self.release(free_slot);
-    }
-
-    fn rare_op(&mut self, op: OpId, fail: Target) {
-        match self.plan[op] {
+            Op::Start => self.emit(Action::Start { fail }),
             Op::Push(body) => {
                 let slot = self.save_state();
                 self.op(body, fail);
                 self.emit(Action::Push { slot });
             }
             Op::Stack(ref step) => self.emit(Action::Stack { stack: Box::new(step.clone()), fail }),
-            Op::Progress(body) => {
-                let (slot, lines) = (self.save_state(), self.reserve(2));
-                self.emit(Action::SaveLines { slot: lines });
-                self.op(body, fail);
-                self.emit(Action::Progress { slot, lines, fail });
-            }
-            _ => self.emit(Action::Start { fail }),
+            Op::Progress(body) => self.progress(body, fail),
+            Op::Token { body, .. } | Op::Within { body, .. } => self.op(body, fail),
         }
+        self.release(free_slot);
+    }
+
+    fn progress(&mut self, body: OpId, fail: Target) {
+        let (slot, lines) = (self.save_state(), self.reserve(2));
+        self.emit(Action::SaveLines { slot: lines });
+        self.op(body, fail);
+        self.emit(Action::Progress { slot, lines, fail });
     }
 
     fn literal(&mut self, piece: &[u8], fail: Target) {

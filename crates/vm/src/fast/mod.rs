@@ -6,6 +6,7 @@ mod compile;
 mod instr;
 mod parts;
 mod run;
+mod shapes;
 mod steps;
 
 use langyard_syntax::flat::RawNode;

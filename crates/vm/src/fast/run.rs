@@ -9,8 +9,11 @@ use crate::layout::Indents;
 use crate::plan::{END_BYTE, ProcId, Tag};
 
 /// Each step ends by calling the next, which an optimizing build turns into a jump. Nothing promises
-/// that, so they all return after this many.
+/// that, so they all return after this many. Without optimization, each takes under 1 KB of stack.
 const BURST: u32 = if cfg!(debug_assertions) { 16 } else { 128 };
+
+/// A frame's place must fit in 31 bits, even after the stack has doubled once more.
+const MOST_SLOTS: usize = 1 << 29;
 
 pub struct Machine<'a> {
     pub program: &'a Program,
@@ -28,7 +31,7 @@ pub struct Machine<'a> {
 }
 
 /// What a burst returns: how the run ended, or nothing if it goes on.
-pub type Exit = Option<Outcome>;
+pub type Ending = Option<Outcome>;
 
 /// What steps hand on in the processor's registers.
 #[derive(Clone, Copy)]
@@ -74,8 +77,7 @@ impl Program {
             let cursor = Cursor { pos: machine.registers.pos, steps_left: BURST };
             match (step.run)(&mut machine, step, source.as_bytes(), cursor) {
                 Some(outcome) => break outcome,
-                // Frames are numbered in 31 bits.
-                None if machine.base >= 1 << 29 => break Outcome::GaveUp,
+                None if machine.base >= MOST_SLOTS => break Outcome::GaveUp,
                 None => machine.make_room(),
             }
         };
@@ -87,7 +89,7 @@ impl Program {
 }
 
 impl Machine<'_> {
-    /// Only this allocates, between bursts. So a step calls nothing, and need save no registers.
+    /// Only this grows the nodes and the stack, so that the common steps call nothing.
     #[inline(always)]
     fn make_room(&mut self) {
         self.nodes.reserve(1);
@@ -103,7 +105,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    pub fn go(&mut self, target: Target, text: &[u8], mut cursor: Cursor) -> Exit {
+    pub fn go(&mut self, target: Target, text: &[u8], mut cursor: Cursor) -> Ending {
         cursor.steps_left -= 1;
         if cursor.steps_left == 0 {
             return self.pause(target, cursor);
@@ -113,14 +115,14 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn pause(&mut self, target: Target, cursor: Cursor) -> Exit {
+    fn pause(&mut self, target: Target, cursor: Cursor) -> Ending {
         std::hint::cold_path();
         (self.resume, self.registers.pos) = (target, cursor.pos);
         None
     }
 
     #[inline(always)]
-    pub fn stop(&mut self, outcome: Outcome, cursor: Cursor) -> Exit {
+    pub fn stop(&mut self, outcome: Outcome, cursor: Cursor) -> Ending {
         std::hint::cold_path();
         self.registers.pos = cursor.pos;
         Some(outcome)
@@ -128,7 +130,7 @@ impl Machine<'_> {
 
     /// Starts a frame at `frame`, and goes to `to`. A call that `nests` counts against the limit.
     #[inline(always)]
-    pub fn call(&mut self, call: Call, text: &[u8], cursor: Cursor) -> Exit {
+    pub fn call(&mut self, call: Call, text: &[u8], cursor: Cursor) -> Ending {
         let nests = u32::from(call.nests);
         let Some(calls_left) = self.registers.calls_left.checked_sub(nests) else {
             return self.stop(Outcome::GaveUp, cursor);
@@ -144,7 +146,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    pub fn leave(&mut self, has_matched: bool, text: &[u8], cursor: Cursor) -> Exit {
+    pub fn leave(&mut self, has_matched: bool, text: &[u8], cursor: Cursor) -> Ending {
         let [next, fail, caller] = *self.slots(0);
         self.registers.calls_left += caller & 1;
         self.base = caller as usize >> 1;
@@ -163,10 +165,12 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub fn slots<const COUNT: usize>(&mut self, first: Slot) -> &mut [u32; COUNT] {
+        // As a sum of two 32-bit numbers, it needs no test for overflow.
         let first = self.base as u32 as usize + first as usize;
         (&mut self.stack[first..first + COUNT]).try_into().expect("the length is the count")
     }
 
+    /// A step may add one node. If that takes the last room, the burst ends with the step.
     #[inline(always)]
     pub fn push(
         &mut self,

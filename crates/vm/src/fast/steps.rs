@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::actions::code_of;
 use super::instr::{Action, Instr, Slot, Target};
 use super::parts::Code;
+use super::shapes::{Shape, Tail, code_of};
 use crate::plan::ByteSet;
 
 /// Says of each byte whether it is in a set.
@@ -27,7 +27,7 @@ pub struct Step {
     pub action: Option<Action>,
     /// Where the run goes on after the action and the skip, or after a call that they make.
     pub next: Target,
-    /// Saves going to `next`, if that only looks at the next byte.
+    /// Stands in for `next`, if all that does is to choose by the next byte.
     pub way: Option<Way>,
 }
 
@@ -35,27 +35,6 @@ pub struct Step {
 pub enum Way {
     Branch { set: Table, inside: Target, outside: Target },
     Switch(Arc<[Target; 256]>),
-}
-
-/// How a step ends.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Tail {
-    #[default]
-    Next,
-    Branch,
-    Switch,
-    Return,
-}
-
-/// Which parts a step has, beside its action.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Shape {
-    pub saves: bool,
-    pub exits: bool,
-    pub advances: bool,
-    pub scans: bool,
-    pub skips: bool,
-    pub tail: Tail,
 }
 
 pub struct Packer<'a> {
@@ -103,7 +82,7 @@ impl<'a> Packer<'a> {
             (shape.saves, save, place) = (true, slot, self.after(place));
         }
         if let Instr::JumpIf(bytes, to) = self.code[place] {
-            (shape.exits, exit_set, exit, place) =
+            (shape.tests, exit_set, exit, place) =
                 (true, bytes, self.step_of(to), self.after(place));
         }
         if let Instr::Advance = self.code[place] {

@@ -14,7 +14,8 @@ pub struct Facts {
     pub effects: Effects,
     /// Bit `n` is set if it uses mark `n` of those around it.
     pub free_marks: u64,
-    /// The number of operations in it, with shared ones counted each time. Calls count as one.
+    /// The number of operations in it, with shared ones counted each time. A call counts as one, and
+    /// so do each eight bytes of a literal.
     pub size: u32,
     pub height: u32,
 }
@@ -89,7 +90,8 @@ impl Facts {
             facts.size = facts.size.saturating_add(child.size);
             facts.height = facts.height.max(child.height);
         });
-        facts.size = facts.size.saturating_add(1);
+        let own_size = if let Op::Bytes(bytes) = op { bytes.len().div_ceil(8) as u32 } else { 1 };
+        facts.size = facts.size.saturating_add(own_size);
         facts.height += 1;
         facts.effects |= own_effects(plan, op);
         match *op {
