@@ -111,7 +111,11 @@ pub fn idle_rules(checked: &Checked) -> Vec<Diagnostic> {
             }
         });
         if most > MOST_IDLE_STEPS {
-            return vec![crate::too_large(checked.rule_of(instance))];
+            return vec![crate::too_large(
+                checked.rule_of(instance),
+                MOST_IDLE_STEPS,
+                "steps to match nothing",
+            )];
         }
     }
     Vec::new()

@@ -352,16 +352,15 @@ fn node_names(
             });
         }
         if node_names.fields.len() > usize::from(flat::MISSING) {
-            let help = format!("a grammar may have {} different labels", flat::MISSING);
-            return Err(too_large(rule).with_help(help).into());
+            return Err(too_large(rule, flat::MISSING, "different labels").into());
         }
     }
     Ok((node_names, field_ids))
 }
 
-fn too_large(rule: &Rule) -> Diagnostic {
+fn too_large(rule: &Rule, limit: impl std::fmt::Display, of: &str) -> Diagnostic {
     Diagnostic::error(rule.name.span, format!("`{}` makes the grammar too large", rule.name.text))
-        .with_help("split the rule, or simplify what it repeats")
+        .with_help(format!("the limit is {limit} {of}"))
 }
 
 #[expect(clippy::boxed_local, reason = "it is what `map_err` is handed")]

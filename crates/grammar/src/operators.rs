@@ -160,9 +160,8 @@ impl Pass<'_> {
 
     fn check_order(&self, table: &Table) -> Fallible<()> {
         if table.operators.len() > MAX_OPERATORS {
-            return Err(
-                crate::too_large(&self.grammar.rules[self.instances[table.owner].rule]).into()
-            );
+            let rule = &self.grammar.rules[self.instances[table.owner].rule];
+            return Err(crate::too_large(rule, MAX_OPERATORS, "operators of one rule").into());
         }
         if let Some(operator) =
             table.operators.iter().find(|operator| self.hides_last_operand(operator, table.owner))

@@ -161,7 +161,9 @@ impl Resolver<'_> {
             }
         }
         match self.total_size > MAX_TOTAL_SIZE {
-            true if values.is_empty() => Err(crate::too_large(rule).into()),
+            true if values.is_empty() => {
+                Err(crate::too_large(rule, MAX_TOTAL_SIZE, "expressions").into())
+            }
             true => Err(endless(rule).into()),
             false => Ok(()),
         }

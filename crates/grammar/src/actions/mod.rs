@@ -62,7 +62,8 @@ impl Actions {
             numbering.add_implicit(instance, &traits, (index >= first_copy).then_some(first_copy));
         }
         if numbering.is_full {
-            return Err(vec![crate::too_large(&checked.grammar.rules[checked.names.start])]);
+            let start = &checked.grammar.rules[checked.names.start];
+            return Err(vec![crate::too_large(start, u16::MAX, "actions and kinds of node")]);
         }
         checked.traits = TraitTable::new(&checked.grammar, &checked.instances);
         let mut sites = numbering.sites;

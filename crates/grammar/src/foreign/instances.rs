@@ -119,8 +119,15 @@ pub fn instantiate<'a>(
             None => expander.parts.remove(&all.len()).expect("it was made with its key"),
         };
         size += instance.alternatives.iter().map(Expr::size).sum::<usize>();
-        if size > 4 * MAX_TOTAL_SIZE || expander.kinds.kinds.len() >= usize::from(KindId::MAX) {
-            return Err(crate::too_large(&rules[instance.rule]).into());
+        let refuse = |limit, of| Err(crate::too_large(&rules[instance.rule], limit, of).into());
+        if size > 4 * MAX_TOTAL_SIZE {
+            return refuse(
+                4 * MAX_TOTAL_SIZE,
+                "expressions, with each rule in each of its contexts",
+            );
+        }
+        if expander.kinds.kinds.len() >= usize::from(KindId::MAX) {
+            return refuse(usize::from(KindId::MAX), "kinds of node");
         }
         all.push(instance);
     }

@@ -153,8 +153,9 @@ impl<'a> Lowering<'a> {
                 Wanted::Reserved => self.reserved(),
             };
         }
+        let start = &self.checked.grammar.rules[self.checked.names.start];
         self.plan.captures = u16::try_from(self.capture_slots.len())
-            .map_err(|_| crate::too_large(&self.checked.grammar.rules[self.checked.names.start]))?;
+            .map_err(|_| crate::too_large(start, u16::MAX, "labels with a back-reference"))?;
         check_size(self.checked, &self.plan, 0..self.plan.procs.len())?;
         self.plan.analyze();
         self.check_labelled_recursion()?;
@@ -250,7 +251,11 @@ fn check_size(
         total += u64::from(facts.size);
         if facts.height > MAX_HEIGHT || total > MAX_SIZE {
             let rule = proc.rule.map_or(checked.names.start, RuleId::index);
-            return Err(crate::too_large(&checked.grammar.rules[rule]).into());
+            let (limit, of) = match total > MAX_SIZE {
+                true => (MAX_SIZE, "operations"),
+                false => (MAX_HEIGHT.into(), "operations inside one another"),
+            };
+            return Err(crate::too_large(&checked.grammar.rules[rule], limit, of).into());
         }
     }
     Ok(())

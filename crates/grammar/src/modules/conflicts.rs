@@ -69,7 +69,8 @@ fn order(
         alternatives.iter().map(|alternative| beginnings(checked, owner, alternative)).collect();
     *work += firsts.iter().map(|tokens| tokens.len() + 1).sum::<usize>().pow(2);
     if *work > MOST_WORK {
-        return Err(crate::too_large(checked.rule_of(owner)).into());
+        let of = "pairs of tokens to compare between modules";
+        return Err(crate::too_large(checked.rule_of(owner), MOST_WORK, of).into());
     }
     let rule_of = |alternative: &Expr| {
         alternative.as_use().map(|used| checked.instances.all[used.instance].rule)
