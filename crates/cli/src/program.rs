@@ -23,7 +23,9 @@ pub fn project_and_entry(
         // It has a manifest of its own.
         Some(file) if Package::is_package(file) => Ok((Project::default(), file.to_owned())),
         Some(file) => Project::of_file(file).map(|project| (project, file.to_owned())),
-        None => Project::current().map(|project| (project.clone(), project.entry())),
+        None => {
+            Project::current().and_then(|project| Ok((project.clone(), project.known_entry()?)))
+        }
     };
     found.map_err(|error| console.unable(error))
 }

@@ -69,7 +69,9 @@ fn warn_of_untaken(console: Console, tested: &[(String, Grammar, Vec<String>)]) 
         });
         let more = untaken.split_off(untaken.len().min(MOST_UNTAKEN_LISTED));
         untaken.extend(more.first().cloned().map(|mut next| {
-            next.message = format!("no case takes this alternative, or {} more", more.len() - 1);
+            if more.len() > 1 {
+                next.message += &format!(", nor {} more in the grammar", more.len() - 1);
+            }
             next
         }));
         console.brief().diagnostics(name, grammar.text(), &untaken, Status::Unable).print();

@@ -158,6 +158,18 @@ impl Project {
         self.root.join(entry.clone().unwrap_or_else(usual))
     }
 
+    /// The entry, unless the manifest names none and the usual one is not there.
+    pub fn known_entry(&self) -> Outcome<PathBuf> {
+        let entry = self.entry();
+        if self.manifest.entry.is_some() || entry.exists() {
+            return Ok(entry);
+        }
+        fail(format!(
+            "the manifest has no `entry`, and there is no {}: name the file to start from",
+            disk::shown(&entry).display()
+        ))
+    }
+
     pub fn output_folder(&self) -> PathBuf {
         self.root.join(self.manifest.project.out_dir.as_deref().unwrap_or(Path::new("dist")))
     }

@@ -49,6 +49,11 @@ pub fn error(
             error.span = place(text, scene, repair, expects(&TokenInfo::is_closer));
         }
     }
+    if text.bytes().take(2).any(|byte| byte == 0) {
+        error.help = Some(
+            "this may be UTF-16 without a byte order mark, or UTF-32: save it as UTF-8".to_owned(),
+        );
+    }
     let has_tab = |indent: &str| indent.contains('\t');
     if scene.is_misaligned
         && let Some(level) = scene.levels.last().filter(|it| !it.is_empty())
@@ -160,11 +165,26 @@ fn broken_token(vocabulary: &Vocabulary, text: &str, scene: &Scene) -> Option<(S
         Some(stray) if begun.ends_with('\\') => {
             format!("{} is no escape in this {name}", quote(&format!("\\{stray}")))
         }
+        Some('\\') if is_quoted && let Some(escape) = escape(&text[span.end..]) => {
+            let message = format!("{} is no escape in this {name}", quote(escape));
+            return Some((message, Span::new(span.start, span.end + escape.len())));
+        }
         Some(stray) => {
             format!("{} cannot come here in this {name}", quote(stray.encode_utf8(&mut [0; 4])))
         }
     };
     Some((message, span))
+}
+
+/// What looks like an escape at the start of `text`: a backslash and a character, or a code.
+fn escape(text: &str) -> Option<&str> {
+    let second = text[1..].chars().next().filter(|it| !it.is_whitespace())?;
+    let end = 1 + second.len_utf8();
+    let most_digits = if matches!(second, 'u' | 'U' | 'x') { 8 } else { 0 };
+    Some(
+        &text[..end
+            + text[end..].bytes().take(most_digits).take_while(u8::is_ascii_hexdigit).count()],
+    )
 }
 
 /// Operators come last, and are summed up if there are many.
