@@ -7,8 +7,9 @@ use langyard_grammar::{Compiled, Lowered, Optimizations};
 use langyard_parser::{Engine, Parser};
 use langyard_vm::{Limits, Parsed};
 
-/// Optimizing a plan takes about as long as it saves on this many bytes.
-const BREAK_EVEN: usize = 2_000;
+/// Optimizing a plan takes about as long as it saves on this many bytes. Measured: 3 KB for JSON
+/// and CLS, 6 KB for TOML, and about 20 KB for Python and Lua.
+const BREAK_EVEN: usize = 6_000;
 /// What a parse costs however short its text is, in the same unit.
 const BYTES_PER_PARSE: usize = 20;
 

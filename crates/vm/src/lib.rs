@@ -235,6 +235,7 @@ pub fn parse_unoptimized(
 ) -> Option<Parsed> {
     let mut machine =
         Machine::new((plan, vocabulary), None, limits, plan.proc(plan.entry).body, first_pos(text));
+    machine.skips_hopeless = true;
     (machine.run(text) == Verdict::Matched).then(|| success(plan.has_empty_nodes, machine.nodes()))
 }
 

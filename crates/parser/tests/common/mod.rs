@@ -1,13 +1,14 @@
 //! Runs one grammar in every way that there is, and holds the ways to one another.
 
-use langyard_grammar::{Checked, Compiled, Entry, Optimizations};
+use langyard_grammar::{Checked, Compiled, Entry, Lowered, Optimizations};
 use langyard_parser::{Engine, Parser};
 use langyard_syntax::Diagnostic;
 use langyard_syntax::flat::FlatTree;
-use langyard_vm::{Limits, Parsed};
+use langyard_vm::{Limits, Parsed, parse_unoptimized};
 
 pub struct Ways {
     pub checked: Checked,
+    lowered: Lowered,
     /// The first has every optimization. The flag says whether to run it natively too.
     parsers: Vec<(Optimizations, Parser, bool)>,
 }
@@ -21,12 +22,12 @@ impl Ways {
         is_native: impl Fn(u32) -> bool,
     ) -> Result<Self, Vec<Diagnostic>> {
         let checked = Checked::from_yard(source)?;
-        let entry = entry(&checked);
+        let lowered = checked.lower(entry(&checked))?;
         let all_but_one = (0..Optimizations::COUNT).map(|pass| !(1 << pass));
         let mut parsers = Vec::new();
         for (index, bits) in (0..).zip([u8::MAX, 0].into_iter().chain(all_but_one)) {
             let passes = Optimizations::from_bits(bits);
-            let Compiled { careful, fast, vocabulary } = checked.compile(entry, passes)?;
+            let Compiled { careful, fast, vocabulary } = lowered.clone().compile(passes);
             let parser = Parser::new(careful, fast, vocabulary);
             let is_native = cfg!(feature = "native") && is_native(index);
             if is_native {
@@ -34,7 +35,7 @@ impl Ways {
             }
             parsers.push((passes, parser, is_native));
         }
-        Ok(Self { checked, parsers })
+        Ok(Self { checked, lowered, parsers })
     }
 
     /// The result on which all ways agree. With `must_finish`, machine code may not give up on a
@@ -64,6 +65,11 @@ impl Ways {
                 "a half careful run",
                 first.parse_carefully(text, limits, Some(text.len() / 2)),
             )?;
+        }
+        match parse_unoptimized((&self.lowered.plan, &self.lowered.vocabulary), text, limits) {
+            Some(parsed) => compare("the unoptimized run", parsed)?,
+            None if is_valid => return Err("the unoptimized run fails".to_owned()),
+            None => {}
         }
         for (passes, parser, is_native) in &self.parsers {
             match parser.vm().parse_fast(text, limits) {

@@ -42,6 +42,8 @@ pub struct Machine<'a> {
     token_reach: u32,
     /// Fast runs are trusted only if they end every token before this place.
     pub horizon: u32,
+    /// Whether, before the horizon, what cannot match the next byte fails without being walked.
+    pub skips_hopeless: bool,
     /// No fast run is tried before this place, since one from there was just not trusted.
     pub next_fast_pos: u32,
     fast_budget: i64,
@@ -203,6 +205,7 @@ impl<'a> Machine<'a> {
             reach: state.end,
             token_reach: 0,
             horizon: u32::MAX,
+            skips_hopeless: program.is_some(),
             next_fast_pos: 0,
             fast_budget: limits.budget,
             steps: 0,
