@@ -144,7 +144,7 @@ impl Arm {
         let mut taken = ByteSet::NONE;
         for (index, arm) in arms.iter().enumerate() {
             (arm.guard - taken).bytes().for_each(|byte| first[usize::from(byte)] = index);
-            taken = taken | arm.guard;
+            taken |= arm.guard;
         }
         first
     }
