@@ -235,7 +235,8 @@ pub fn parse_unoptimized(
 ) -> Option<Parsed> {
     let mut machine =
         Machine::new((plan, vocabulary), None, limits, plan.proc(plan.entry).body, first_pos(text));
-    machine.skips_hopeless = true;
+    // Nobody asks what was expected, anywhere.
+    machine.horizon = u32::MAX;
     (machine.run(text) == Verdict::Matched).then(|| success(plan.has_empty_nodes, machine.nodes()))
 }
 

@@ -40,10 +40,9 @@ pub struct Machine<'a> {
     pub reach: u32,
     /// How far the token being matched has come.
     token_reach: u32,
-    /// Fast runs are trusted only if they end every token before this place.
+    /// Fast runs are trusted only if they end every token before this place. Before it, too, what
+    /// cannot match the next byte fails without being walked.
     pub horizon: u32,
-    /// Whether, before the horizon, what cannot match the next byte fails without being walked.
-    pub skips_hopeless: bool,
     /// No fast run is tried before this place, since one from there was just not trusted.
     pub next_fast_pos: u32,
     fast_budget: i64,
@@ -204,8 +203,7 @@ impl<'a> Machine<'a> {
             open_at_stop: 0,
             reach: state.end,
             token_reach: 0,
-            horizon: u32::MAX,
-            skips_hopeless: program.is_some(),
+            horizon: if program.is_some() { u32::MAX } else { 0 },
             next_fast_pos: 0,
             fast_budget: limits.budget,
             steps: 0,

@@ -263,8 +263,7 @@ impl Machine<'_> {
     /// Whether `op` cannot match `rest`, in a place where nobody asks what was expected. Near the
     /// limit on nesting all is tried, so that the limit does not depend on the horizon.
     fn is_hopeless(&self, op: OpId, rest: &[u8]) -> bool {
-        self.skips_hopeless
-            && self.thread.state.pos < self.horizon
+        self.thread.state.pos < self.horizon
             && self.thread.total_nesting < self.limits.depth
             && !self.plan.facts(op).viable().contains(rest.first().copied().unwrap_or(END_BYTE))
     }

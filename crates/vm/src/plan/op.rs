@@ -141,10 +141,8 @@ impl Arm {
     /// For each byte, the index of the first arm that applies, or else the number of arms.
     pub fn first_by_byte(arms: &[Self]) -> [usize; 256] {
         let mut first = [arms.len(); 256];
-        let mut taken = ByteSet::NONE;
-        for (index, arm) in arms.iter().enumerate() {
-            (arm.guard - taken).bytes().for_each(|byte| first[usize::from(byte)] = index);
-            taken |= arm.guard;
+        for (index, arm) in arms.iter().enumerate().rev() {
+            arm.guard.bytes().for_each(|byte| first[usize::from(byte)] = index);
         }
         first
     }
@@ -248,8 +246,6 @@ impl Op {
         match self {
             Self::Seq(items) => items.iter().copied().for_each(visit),
             Self::Choice(arms) => arms.iter().for_each(|arm| visit(arm.op)),
-            // The commonest of those without children are spared the copy.
-            Self::Bytes(_) | Self::Class(_) | Self::Call(_) | Self::Skip | Self::EndToken => {}
             single => {
                 single.clone().map_children(|child| {
                     visit(child);
