@@ -5,6 +5,7 @@
 mod args;
 mod ast;
 mod batch;
+mod build;
 mod check;
 mod console;
 mod convert;
@@ -125,7 +126,7 @@ fn dispatch(
         Command::Inspect(args) => inspect::run(console, out, args),
         Command::Maptype(args) => maptype::run(console, out, args),
         Command::New(args) => new::run(console, out, args),
-        Command::Build(args) => packages::build(console, out, args),
+        Command::Build(args) => build::run(console, out, args),
         Command::Add(args) => packages::add(console, out, args),
         Command::Remove(args) => packages::remove(console, out, args),
         Command::Install(args) => packages::install(console, out, args),
