@@ -4,6 +4,7 @@
 //! grammars, syntax trees or engines.
 
 mod doubt;
+mod dropped;
 pub mod flow;
 pub mod inspect;
 mod module;
@@ -11,6 +12,7 @@ mod optimize;
 mod options;
 pub mod resolve;
 pub mod types;
+pub mod widening;
 
 use langyard_ast::{Ast, Setting};
 use langyard_syntax::{Diagnostic, Severity};
@@ -27,6 +29,8 @@ pub trait Environment {
     fn global_names(&self) -> Vec<&str>;
     /// In the notation of [`types::check_notation`].
     fn global_type(&self, index: usize) -> &str;
+    /// Whether it is a function that does nothing but give its result.
+    fn is_pure(&self, index: usize) -> bool;
     /// The name and the type of each value that a run is given.
     fn parameters(&self) -> Vec<(&str, &str)>;
     /// What `path` means in an import of `importer`.
@@ -59,6 +63,7 @@ pub fn check(ast: &Ast, environment: &dyn Environment, mut checks: Checks) -> Ve
     }
     found.retain(|diagnostic| !doubt.covers(diagnostic.span));
     found.extend_from_slice(ast.errors());
+    found.extend(dropped::dropped_values(ast, environment, &resolved.resolution));
     if checks.warnings_as_errors {
         found.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
     }
@@ -69,10 +74,11 @@ pub fn check(ast: &Ast, environment: &dyn Environment, mut checks: Checks) -> Ve
 
 /// What keeps a program from starting.
 pub fn obstacles(ast: &Ast, environment: &dyn Environment) -> Vec<Diagnostic> {
-    if !ast.has(Setting::TextOrder) {
+    let names = ast.has(Setting::TextOrder);
+    if !names && !ast.has(Setting::PrintsValue) {
         return ast.errors().to_vec();
     }
-    let mut found = check(ast, environment, Checks { types: false, ..Checks::USUAL });
+    let mut found = check(ast, environment, Checks { names, types: false, ..Checks::USUAL });
     found.retain(Diagnostic::is_error);
     found
 }

@@ -174,7 +174,7 @@ impl Constant {
 fn unary(op: UnaryOp, operand: &Constant) -> Option<Constant> {
     match (op, operand) {
         (UnaryOp::Not, _) => Some(Constant::Bool(!operand.is_true())),
-        (UnaryOp::Negate, Constant::Int(value)) => Some(Constant::Int(value.wrapping_neg())),
+        (UnaryOp::Negate, Constant::Int(value)) => value.checked_neg().map(Constant::Int),
         (UnaryOp::Negate, Constant::Float(value)) => Some(Constant::Float(-value)),
         (UnaryOp::BitNot, Constant::Int(value)) => Some(Constant::Int(!value)),
         _ => None,

@@ -131,7 +131,12 @@ impl Builder {
 
     /// The AST with this root. A root that is not a `Program` becomes the only statement of one.
     /// Statements that cannot stand where they do are among the AST's errors.
-    pub fn finish(mut self, mut root: NodeId) -> Result<Ast, String> {
+    pub fn finish(self, root: NodeId) -> Result<Ast, String> {
+        self.assemble(root).map(Ast::with_invalid_nodes_reported)
+    }
+
+    /// The same for a caller that has errors of its own to explain `Invalid` nodes.
+    pub(crate) fn assemble(mut self, mut root: NodeId) -> Result<Ast, String> {
         let built = self.arena.nodes.len();
         if self.arena.nodes.get(root.index()).is_none_or(|root| root.kind != Kind::Program) {
             let span = Span::new(0, self.source.text.len());
@@ -159,14 +164,14 @@ impl Builder {
 
     /// The same for an AST that takes the place of `old`, and keeps its syntax errors.
     pub fn finish_in_place_of(self, root: NodeId, old: &Ast) -> Result<Ast, String> {
-        let mut ast = self.finish(root)?;
+        let mut ast = self.assemble(root)?;
         ast.errors.retain(|_| old.damage.is_empty());
         let misplaced: HashSet<Span> = placement::misplaced(old).iter().map(|it| it.span).collect();
         let is_kept =
             |error: &&Diagnostic| !old.damage.is_empty() || !misplaced.contains(&error.span);
         ast.add_errors(old.errors.iter().filter(is_kept).cloned());
         ast.add_damage(old.damage.iter().copied());
-        Ok(ast)
+        Ok(ast.with_invalid_nodes_reported())
     }
 
     /// An AST that holds nothing but an error.
@@ -174,7 +179,7 @@ impl Builder {
         let span = Span::new(0, source.text.len());
         let mut builder = Self::new(source);
         let invalid = builder.leaf(Kind::Invalid, span);
-        let mut ast = builder.finish(invalid).expect("it is small");
+        let mut ast = builder.assemble(invalid).expect("it is small");
         ast.add_errors([error]);
         ast.add_damage([span]);
         ast

@@ -10,7 +10,7 @@ declare! {
     group "Programs" {
         /// The root. Its statements run in order, and its value is that of the last.
         Program: Program { body: Many(Code), settings: Many(Setting) };
-        /// Stands for what a syntax error left unreadable. It fits anywhere.
+        /// Stands for what a syntax error left unreadable. It fits anywhere, and is itself an error.
         Invalid: ;
     }
     group "Values" {
@@ -198,9 +198,10 @@ declare! {
 
     family "Settings" Setting(Setting): Setting {} {
         /// A value that does not fit its type, and a wrong count of arguments, are errors of
-        /// `check`, and not warnings.
+        /// `check`, and not warnings. `run` does not start a program with such errors.
         StrictTypes,
-        /// Assigning to an undeclared name is an error, and does not declare it.
+        /// Assigning to an undeclared name is an error, and does not declare it. `run` does not
+        /// start a program with errors of `check`.
         DeclaredNames,
         /// Assigning to an undeclared name is the usual way to declare it, and draws no warning.
         AssigningDeclares,
@@ -209,7 +210,8 @@ declare! {
         TextOrder,
         /// Every number is a `Float`, also those that the host supplies.
         FloatsOnly,
-        /// `langyard run` prints the program's value, and `Return` may end the program.
+        /// `langyard run` prints the program's value, and `Return` may end the program. An item
+        /// whose value is dropped, and that does nothing else, is an error.
         PrintsValue,
         /// After the statements, the function `main` is called with the arguments, if there is one.
         RunsMain,
@@ -218,7 +220,7 @@ declare! {
         ReturnsLast,
     }
     family "Operators" Binary(BinaryOp): Code { left: One(Code), right: One(Code) } {
-        /// Adds numbers, or joins strings. Integers wrap at 64 bits.
+        /// Adds numbers, or joins strings.
         Add,
         /// Subtracts.
         Subtract,
@@ -226,13 +228,13 @@ declare! {
         Multiply,
         /// Divides. For two integers, it truncates toward zero.
         Divide,
-        /// Divides, and always gives a float.
+        /// The true quotient, which is always a float.
         FloatDivide,
         /// The remainder, with the sign of the left side.
         Remainder,
         /// Raises to a power.
         Power,
-        /// Shifts bits to the left.
+        /// Shifts bits to the left, by 0 to 63 places.
         ShiftLeft,
         /// Shifts bits to the right, keeping the sign.
         ShiftRight,

@@ -45,14 +45,17 @@ impl BinaryOp {
     #[inline(always)]
     pub fn on_ints(self, left: i64, right: i64) -> Option<i64> {
         Some(match self {
-            Self::Add => left.wrapping_add(right),
-            Self::Subtract => left.wrapping_sub(right),
-            Self::Multiply => left.wrapping_mul(right),
-            Self::Divide if right != 0 => left.wrapping_div(right),
+            Self::Add => left.checked_add(right)?,
+            Self::Subtract => left.checked_sub(right)?,
+            Self::Multiply => left.checked_mul(right)?,
+            Self::Divide => left.checked_div(right)?,
+            // The least integer has a remainder by -1, though it has no quotient.
             Self::Remainder if right != 0 => left.wrapping_rem(right),
-            Self::Power if right >= 0 => power(left, right as u64),
-            Self::ShiftLeft => left.wrapping_shl(right as u32),
-            Self::ShiftRight => left.wrapping_shr(right as u32),
+            Self::Power if right >= 0 => power(left, right)?,
+            Self::ShiftLeft if (0..64).contains(&right) => {
+                Some(left << right).filter(|shifted| shifted >> right == left)?
+            }
+            Self::ShiftRight if (0..64).contains(&right) => left >> right,
             Self::BitAnd => left & right,
             Self::BitOr => left | right,
             Self::BitXor => left ^ right,
@@ -89,9 +92,7 @@ impl BinaryOp {
     }
 }
 
-/// `wrapping_pow` takes only 32 bits of exponent.
-fn power(base: i64, exponent: u64) -> i64 {
-    let high =
-        base.wrapping_pow(1 << 16).wrapping_pow(1 << 16).wrapping_pow((exponent >> 32) as u32);
-    high.wrapping_mul(base.wrapping_pow(exponent as u32))
+fn power(base: i64, exponent: i64) -> Option<i64> {
+    // Past 64, only 0, 1 and -1 have a power that fits, and for those the last bit decides.
+    base.checked_pow(exponent.min(64 + exponent % 2) as u32)
 }

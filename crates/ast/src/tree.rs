@@ -7,6 +7,8 @@ use langyard_syntax::{Diagnostic, Source, Span};
 
 use crate::{Kind, Modifier, Setting, Spec, View};
 
+pub(crate) const INVALID: &str = "this is not allowed here";
+
 /// Names a node of one AST or builder.
 // In an AST, the lower of two ids is inside the other or in an earlier slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -305,6 +307,15 @@ impl Ast {
         self.errors.extend(errors);
         self.errors.sort_by_key(|error| error.span.start);
         self.errors.dedup();
+    }
+
+    /// A program with an `Invalid` node must not run, so each is an error unless there is another.
+    pub(crate) fn with_invalid_nodes_reported(mut self) -> Self {
+        if self.errors.is_empty() {
+            let error = |node| Diagnostic::error(self.span(node), INVALID);
+            self.add_errors(self.all([Kind::Invalid]).map(error).collect::<Vec<_>>());
+        }
+        self
     }
 
     pub fn add_damage(&mut self, places: impl IntoIterator<Item = Span>) {

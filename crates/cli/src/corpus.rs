@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use langyard::{Ast, Diagnostic, Grammar, Limits, Report, Span, Style};
+use langyard::{Ast, Checks, Diagnostic, Grammar, Limits, Report, Span, Style, internals};
 
 use crate::args::Parameters;
 use crate::program;
@@ -80,6 +80,9 @@ fn run(ast: &Ast, lines: &mut Vec<u8>) -> Result<i64, langyard::Error> {
     };
     let limits = Limits::new().steps(MOST_STEPS).memory(MOST_MEMORY);
     let host = program::host(&Parameters::default()).0.output(write).limits(limits);
+    if internals::is_checked_before_run(ast) {
+        internals::require_no_errors(&host.checker(Checks::new()), ast)?;
+    }
     let ended = host.compile(ast).and_then(|program| program.instance().run_as_command(()));
     printed.lock().iter_mut().for_each(|printed| lines.append(printed));
     ended

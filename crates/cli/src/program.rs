@@ -1,9 +1,11 @@
 //! What the commands that work on programs share.
 
+use std::collections::HashSet;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use langyard::{Ast, Grammar, Host};
-use langyard_project::{Package, Project};
+use langyard::{Ast, Grammar, Host, Imports, internals};
+use langyard_project::{Origin, Package, Project, Sources, dependencies, equip};
 use serde_json::Value;
 
 use crate::args::Parameters;
@@ -38,15 +40,45 @@ pub fn read(console: Console, grammar: &Grammar, path: &Path) -> Result<Ast, Mes
     ast.map_err(|error| console.error(&error, &name, Status::Rejected))
 }
 
+/// Fails with the errors that `check` finds in the program, and in its own files that it imports.
+pub fn require_no_errors(
+    console: Console,
+    project: &Project,
+    (grammar, entry): (&Grammar, &Ast),
+    parameters: &Parameters,
+) -> Result<(), Messages> {
+    let origin = Origin::Files(grammar.clone());
+    let sources = Sources::new(project, origin.clone());
+    let checker = equip(host(parameters).0, project, origin).checker(project.manifest.checks());
+    let mut seen = HashSet::from([sources.identify(&entry.source().name)]);
+    let (mut due, mut refusals) = (vec![entry.clone()], Vec::new());
+    while let Some(ast) = due.pop() {
+        refusals.extend(internals::require_no_errors(&checker, &ast).err());
+        let is_own = |name: &&String| !dependencies::is_installed(project, name.as_ref());
+        for name in checker.imports_of(&ast).iter().filter(is_own) {
+            if seen.insert(sources.identify(name)) {
+                due.push(sources.load(name).map_err(|error| console.refusal(&error))?);
+            }
+        }
+    }
+    let Some(last) = refusals.pop() else { return Ok(()) };
+    refusals.iter().for_each(|error| _ = console.refusal(error).print());
+    Err(console.refusal(&last))
+}
+
 pub fn messages(console: Console, ast: &Ast, diagnostics: &[langyard::Diagnostic]) -> Messages {
     console.diagnostics(&ast.source().name, &ast.source().text, diagnostics, Status::Rejected)
+}
+
+pub fn end_of_input() -> io::Error {
+    io::Error::new(io::ErrorKind::UnexpectedEof, "the input has ended")
 }
 
 /// A host with every name that `langyard run` gives, but no terminal behind them, and the values
 /// of its parameters.
 pub fn host(parameters: &Parameters) -> (Host, Vec<&Value>) {
     let mut host =
-        Host::new().output(|_| Ok(())).input(|_| Ok(String::new())).clock().arguments([""; 0]);
+        Host::new().output(|_| Ok(())).input(|_| Err(end_of_input())).clock().arguments([""; 0]);
     let last_values: std::collections::BTreeMap<&str, &Value> =
         parameters.set.iter().map(|(name, value)| (name.as_str(), value)).collect();
     for (name, value) in &last_values {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use langyard::{Ast, Backend, Cause, Host};
+use langyard::{Ast, Backend, Cause, Host, internals};
 use langyard_project::{Origin, Package, Project, equip, is_compiled, read_compiled};
 
 use crate::args::{RunArgs, Runner};
@@ -83,6 +83,9 @@ fn open(
     if !Package::is_package(file) {
         let grammar = Grammars::plain(console, args.language.grammar.as_deref())?.for_file(file)?;
         let ast = program::read(console, &grammar, file)?;
+        if !args.no_check && internals::is_checked_before_run(&ast) {
+            program::require_no_errors(console, &project, (&grammar, &ast), &args.parameters)?;
+        }
         return Ok((project, Origin::Files(grammar), Code::Tree(ast)));
     }
     file.metadata().map_err(unreadable)?;
@@ -104,7 +107,9 @@ fn open(
 
 fn read_line() -> io::Result<String> {
     let mut line = String::new();
-    io::stdin().read_line(&mut line)?;
+    if io::stdin().read_line(&mut line)? == 0 {
+        return Err(program::end_of_input());
+    }
     // A file that is piped in may begin with a byte order mark.
     Ok(line.trim_start_matches('\u{feff}').to_owned())
 }

@@ -73,7 +73,7 @@ pub fn function(node: Node<'_>) -> Function {
             body,
         };
     }
-    let (owner, mut steps, mut index) = (text(node, "owner"), Vec::new(), 0);
+    let (owner, mut steps, mut index) = (text(node, "owner"), vec![count_check()], 0);
     for (name, wanted) in parameters(node) {
         let given = call("argument", [Expr::Integer(index), Expr::Name("count")]);
         index += i64::from(name != "self");
@@ -95,6 +95,14 @@ pub fn function(node: Node<'_>) -> Function {
         result: "Value",
         body: [steps, body, vec![Statement::Return(Some(Expr::Name("void")))]].concat(),
     }
+}
+
+/// What each native begins with.
+fn count_check() -> Statement {
+    let (callee, count) = (Expr::Name("callee"), Expr::Name("count"));
+    let bound = |op, field| binary(op, count.clone(), Expr::Field(Box::new(callee.clone()), field));
+    let test = binary("|", bound("<", "least"), bound(">", "most"));
+    Statement::If(test, vec![Statement::Effect(call("wrong_count", [callee, count]))], Vec::new())
 }
 
 pub fn call<const COUNT: usize>(name: Name, arguments: [Expr; COUNT]) -> Expr {

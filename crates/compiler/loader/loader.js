@@ -10,7 +10,7 @@
  * What a program may use. One that needs more is refused when it is loaded.
  * @typedef {object} Grants
  * @property {(line: string) => void} [print] takes each line without its line break; by default, `console.log`
- * @property {(prompt: string) => string} [input]
+ * @property {(prompt: string) => string | null} [input] gives `null` at the end of the input
  * @property {string[]} [args] by default, none
  * @property {boolean} [clock] gives `now`, `sleep` and `async.delay`
  * @property {Record<string, Function>} [fs] the functions of that module, by name
@@ -35,6 +35,7 @@ const STACK_BYTES = 100_000;
 const MOST_CALLS = 100_000;
 const STEPS_AT_ONCE = 1 << 20;
 const DEEPEST_JSON = 1000;
+const MAX_PLACES = 400;
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 const GRANTS = ["print", "input", "args", "clock", "fs", "http", "host", "steps", "memory"];
@@ -73,9 +74,10 @@ function encode(value, head = []) {
         if (it === undefined || it === null) return void parts.push([it === null ? NULL : VOID]);
         if (typeof it === "boolean") return void parts.push([BOOL, Number(it)]);
         if (typeof it === "bigint" && BigInt.asIntN(64, it) !== it) throw new RangeError(`${it} is too large for an Int`);
-        if (typeof it === "bigint" || Number.isSafeInteger(it)) return add(INT, BigInt64Array.of(BigInt(it)));
+        if (typeof it === "bigint" || (Number.isSafeInteger(it) && !Object.is(it, -0))) return add(INT, BigInt64Array.of(BigInt(it)));
         if (typeof it === "number" || it instanceof Float) return add(FLOAT, Float64Array.of(it instanceof Float ? it.value : it));
         if (typeof it === "string") {
+            if (/\p{Surrogate}/u.test(it)) throw new RangeError("a string has half of a surrogate pair");
             const bytes = encoder.encode(it);
             add(STRING, Uint32Array.of(bytes.length));
             return void parts.push(bytes);
@@ -124,26 +126,39 @@ function decode(bytes) {
 function floatText(number) {
     const sign = number < 0 || Object.is(number, -0) ? "-" : "";
     if (!Number.isFinite(number)) return Number.isNaN(number) ? "NaN" : `${sign}inf`;
-    const [mantissa, exponent] = Math.abs(number).toExponential().split("e");
+    // Of two shortest texts that are equally near, JavaScript picks the even one, and the interpreter the
+    // greater. So does JavaScript once it is told how many digits to give.
+    const shortest = Math.abs(number).toExponential();
+    const greater = Math.abs(number).toExponential(Math.max(shortest.indexOf("e") - 2, 0));
+    const [mantissa, exponent] = (Number(greater) === Math.abs(number) ? greater : shortest).split("e");
     const [digits, point] = [mantissa.replace(".", ""), Number(exponent) + 1];
     if (point <= 0) return `${sign}0.${"0".repeat(-point)}${digits}`;
     return sign + (point < digits.length ? `${digits.slice(0, point)}.${digits.slice(point)}` : digits.padEnd(point, "0"));
 }
 
 /**
- * JavaScript's own rounds a tie up and not to even, and has exponents.
- * @param {number} number
- * @param {number} digits
+ * Rounds the digits that a number prints with, halves away from zero.
+ * @param {number | bigint} number
+ * @param {number} places after the point, or if negative, before it
  */
-function toFixed(number, digits) {
-    if (digits < 0 || digits > 100) throw new Error("there can be 0 to 100 digits");
-    if (!Number.isFinite(number)) return floatText(number);
-    let [whole, divisor] = [Math.abs(number), 1n];
-    while (!Number.isInteger(whole)) [whole, divisor] = [whole * 2, divisor * 2n];
-    const scaled = BigInt(whole) * 10n ** BigInt(digits);
-    const [quotient, twiceRest] = [scaled / divisor, 2n * (scaled % divisor)];
-    const text = String(quotient + (twiceRest === divisor ? quotient % 2n : BigInt(twiceRest > divisor))).padStart(digits + 1, "0");
-    return (floatText(number).startsWith("-") ? "-" : "") + (digits ? `${text.slice(0, -digits)}.${text.slice(-digits)}` : text);
+function roundedText(number, places) {
+    const text = typeof number === "bigint" ? String(number) : floatText(number);
+    if (!/\d/.test(text)) return text;
+    const [whole, fraction = ""] = text.replace("-", "").split(".");
+    const ten = (/** @type {number} */ power) => 10n ** BigInt(Math.max(power, 0));
+    const unit = ten(fraction.length - places);
+    const rounded = ((BigInt(whole + fraction) * ten(places - fraction.length) + unit / 2n) / unit) * ten(-places);
+    const digits = String(rounded).padStart(places + 1, "0");
+    return (rounded && text[0] === "-" ? "-" : "") + (places > 0 ? `${digits.slice(0, -places)}.${digits.slice(-places)}` : digits);
+}
+
+/**
+ * @param {string} source
+ * @param {number} status
+ */
+function checkedStatus(source, status) {
+    if (status < 0 || status > 255) throw new ProgramError(`${source}: a status must be 0 to 255, not ${status}`);
+    return status;
 }
 
 /**
@@ -159,11 +174,11 @@ function parseJson(text) {
         if (depth > DEEPEST_JSON) throw new Error(`it is nested deeper than ${DEEPEST_JSON} levels`);
         if (Array.isArray(it)) return it.map((item) => restore(item, depth + 1));
         if (it && typeof it === "object") return new Map(Object.entries(it).map(([key, own]) => [key.slice(1), restore(own, depth + 1)]));
-        if (typeof it === "string" && /\p{Surrogate}/u.test(it)) throw new Error("a string has half of a surrogate pair");
         if (typeof it !== "string" || it[0] === "s") return typeof it === "string" ? it.slice(1) : it;
         const digits = it.slice(1);
         if (!Number.isFinite(Number(digits))) throw new Error("number out of range");
-        const isWhole = /^(0|-?[1-9]\d*)$/.test(digits) && BigInt.asIntN(64, BigInt(digits)) === BigInt(digits);
+        const isWhole = /^(0|-?[1-9]\d*)$/.test(digits);
+        if (isWhole && BigInt.asIntN(64, BigInt(digits)) !== BigInt(digits)) throw new Error(`no Int holds ${digits}`);
         return isWhole ? BigInt(digits) : new Float(Number(digits));
     };
     return restore(JSON.parse(marked), 0);
@@ -181,6 +196,17 @@ function isWhole(source) {
         for (let bit = 0; bit < 8; bit++) sum = (sum >>> 1) ^ (0xedb88320 & -(sum & 1));
     }
     return view.byteLength > 4 && ~sum === view.getInt32(view.byteLength - 4, true);
+}
+
+/**
+ * @param {URL} url
+ * @returns {Promise<BufferSource>}
+ */
+async function download(url) {
+    if (url.protocol === "file:") return (await fromNode("fs")).readFileSync(url);
+    const response = await fetch(url);
+    if (!response.ok) throw new Error(`cannot fetch ${url}: the status is ${response.status}`);
+    return response.arrayBuffer();
 }
 
 /** @param {number} milliseconds */
@@ -201,8 +227,7 @@ function sleep(milliseconds) {
 export async function load(grants = {}, bytes) {
     const unknown = Object.keys(grants).find((it) => !GRANTS.includes(it));
     if (unknown) throw new TypeError(`there is no grant \`${unknown}\`; there are ${GRANTS.join(", ")}`);
-    const url = new URL(import.meta.url.replace(/\.m?js([?#].*)?$/, ".clbin"));
-    bytes ??= url.protocol === "file:" ? (await fromNode("fs")).readFileSync(url) : await (await fetch(url)).arrayBuffer();
+    bytes ??= await download(new URL(import.meta.url.replace(/\.m?js([?#].*)?$/, ".clbin"), import.meta.url));
     if (!isWhole(/** @type {BufferSource} */ (bytes))) throw new Error("the program is damaged, or is none that langyard has compiled");
     const module = await WebAssembly.compile(/** @type {BufferSource} */ (bytes));
     const [section] = WebAssembly.Module.customSections(module, "langyard");
@@ -272,22 +297,29 @@ export async function load(grants = {}, bytes) {
     const { input } = grants;
     const ask = (/** @type {string} */ prompt) => {
         const line = input?.(prompt);
+        if (line === null) throw new Error("the input has ended");
         if (typeof line !== "string") throw new TypeError("it must give a string, and at once");
         return line.trimEnd();
     };
     /** @type {Record<string, Record<string, unknown> | undefined>} Those that take values. */
     const outlets = {
         langyard: {
-            exit: (/** @type {number} */ status) => stop(Object.assign(new ProgramError(`the program has exited with the status ${status}`), { status })),
+            exit: (/** @type {number} */ status) =>
+                stop(Object.assign(new ProgramError(`the program has exited with the status ${checkedStatus("exit", status)}`), { status })),
         },
         io: { args: grants.args ?? [], input: input && ask },
         clock: grants.clock ? { now: Date.now, sleep } : {},
         text: {
             upper: (/** @type {string} */ text) => text.toUpperCase(),
             lower: (/** @type {string} */ text) => text.toLowerCase(),
-            toFixed,
+            toFixed: (/** @type {number} */ number, /** @type {number} */ digits) => {
+                if (digits < 0 || digits > 100) throw new Error("there can be 0 to 100 digits");
+                return roundedText(number, digits);
+            },
+            round: (/** @type {number} */ number, /** @type {number} */ digits) =>
+                new Float(Number(roundedText(number, Math.max(-MAX_PLACES, Math.min(Number(digits), MAX_PLACES))).replace("inf", "Infinity"))),
             toFloat: (/** @type {string} */ text) => {
-                if (!/^[+-]?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(text)) throw new ProgramError(`cannot convert '${text}' to Float`);
+                if (!/^[+-]?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(text) || !Number.isFinite(Number(text))) throw new ProgramError(`cannot convert '${text}' to Float`);
                 return new Float(Number(text));
             },
         },
@@ -374,9 +406,9 @@ export async function load(grants = {}, bytes) {
             try {
                 const [status, text] = await start(description.printsValue ? STATUS_AND_TEXT : STATUS, parameters);
                 if (text !== null) print(text);
-                return Number(BigInt.asUintN(8, BigInt(description.runsMain ? (status ?? 0) : 0)));
+                return checkedStatus("main", description.runsMain ? (status ?? 0) : 0);
             } catch (error) {
-                if (error instanceof ProgramError && error.status !== undefined) return Number(BigInt.asUintN(8, BigInt(error.status)));
+                if (error instanceof ProgramError && error.status !== undefined) return error.status;
                 throw error;
             }
         },
@@ -392,12 +424,14 @@ function fromNode(name) {
 async function runIfCommand(process) {
     const [fs, url] = await Promise.all([fromNode("fs"), fromNode("url")]);
     if (!fs.existsSync(process.argv[1] ?? "") || url.pathToFileURL(fs.realpathSync(process.argv[1])).href !== import.meta.url) return;
+    // In a bundle, the file is another program, which has only imported this one.
+    if ((await import(/* webpackIgnore: true */ /* @vite-ignore */ import.meta.url)).load !== load) return;
     const input = (/** @type {string} */ prompt) => {
         /** @type {number[]} */
         const line = [];
         const byte = new Uint8Array(1);
-        for (process.stdout.write(prompt); fs.readSync(0, byte) && byte[0] !== 10; ) line.push(byte[0]);
-        return decoder.decode(Uint8Array.from(line));
+        for (process.stdout.write(prompt); line.at(-1) !== 10 && fs.readSync(0, byte); ) line.push(byte[0]);
+        return line.length ? new TextDecoder("utf-8", { fatal: true }).decode(Uint8Array.from(line)) : null;
     };
     process.stdout.on("error", () => process.exit());
     try {

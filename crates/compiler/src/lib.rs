@@ -2,7 +2,7 @@
 //!
 //! A whole program, with all that it imports, becomes one module: `units` gathers the files, `emit`
 //! compiles them, and `link` adds what they need of the library in `support/`. A value is a tag and
-//! a word, and where its kinds are known, less. Annotations are never read.
+//! a word, and where its kinds are known, less.
 //!
 //! This crate is internal to `langyard` and may change in any release. It knows nothing of grammars
 //! or syntax trees.
@@ -25,6 +25,17 @@ pub use units::{Context, Found, Modules};
 
 /// Runs a compiled module in Node or in a browser.
 pub const LOADER: &str = include_str!("../loader/loader.js");
+
+/// The same with the name of its `.clbin` written out, which is how bundlers find that file.
+pub fn loader_for(file_name: &str) -> String {
+    const OF_OWN_NAME: &str = r#"import.meta.url.replace(/\.m?js([?#].*)?$/, ".clbin")"#;
+    let escape = |it: char| match it {
+        '%' | '#' | '?' | '\\' | '\0'..' ' => format!("%{:02X}", it as u8),
+        _ => it.into(),
+    };
+    let url = format!("./{}", file_name.chars().map(escape).collect::<String>());
+    LOADER.replace(OF_OWN_NAME, &serde_json::Value::from(url).to_string())
+}
 
 /// The bytes of a `.clbin`. Each error has its source.
 pub fn compile(ast: &Ast, context: &Context<'_>) -> Result<Vec<u8>, Vec<Diagnostic>> {

@@ -1,6 +1,7 @@
 //! The files of a program, and what can be told of each before it is compiled.
 
 use langyard_analysis::resolve::{FunctionId, Otherwise, Resolution, VariableId, resolve};
+use langyard_analysis::widening::Widening;
 use langyard_analysis::{Environment, Imported};
 use langyard_ast::{Ast, Kind, NodeId, Setting, View};
 use langyard_runtime::{Host, Linker, MODULES, Surroundings};
@@ -32,6 +33,7 @@ pub enum Found<T> {
 pub struct Unit {
     pub ast: Ast,
     pub resolution: Resolution,
+    pub widening: Widening,
     /// By import or call of `Lib.load`, the unit that it means. Those of built-in modules have none.
     pub links: FxHashMap<NodeId, Found<usize>>,
     /// By function, its node and the class that it is written in.
@@ -42,6 +44,7 @@ pub struct Unit {
     built_in: FxHashMap<VariableId, (&'static str, Option<String>)>,
 }
 
+#[derive(Default)]
 pub struct Units {
     /// The entry comes first.
     pub all: Vec<Unit>,
@@ -49,6 +52,8 @@ pub struct Units {
     pub escaping: FxHashSet<&'static str>,
     /// Whether any class might have a method such as `__add`.
     pub has_magic: bool,
+    /// The names of the fields that make a float of an integer.
+    pub float_fields: FxHashSet<String>,
 }
 
 /// An import, or a call of `Lib.load`, that needs another file.
@@ -60,8 +65,7 @@ struct Request {
 }
 
 pub fn gather(entry: &Ast, context: &Context<'_>) -> Result<Units, Vec<Diagnostic>> {
-    let (mut written, mut units) =
-        (vec![entry], Units { all: Vec::new(), escaping: FxHashSet::default(), has_magic: false });
+    let (mut written, mut units) = (vec![entry], Units::default());
     let mut indexes: FxHashMap<*const Ast, usize> = FxHashMap::default();
     let mut for_imports = context.host.clone();
     for_imports.parameters.clear();
@@ -103,6 +107,7 @@ pub fn gather(entry: &Ast, context: &Context<'_>) -> Result<Units, Vec<Diagnosti
             unit.links.insert(node, link);
         }
         units.has_magic |= unit.ast.texts().any(|it| it.starts_with("__"));
+        units.float_fields.extend(unit.float_fields().map(str::to_owned));
         units.all.push(unit);
     }
     Ok(units)
@@ -143,6 +148,7 @@ impl Unit {
             stores.push(binds || ast.children(node).any(|child| stores[child.index()]));
         }
         Self {
+            widening: Widening::new(&ast, &resolution, environment),
             ast,
             resolution,
             links: FxHashMap::default(),
@@ -150,6 +156,13 @@ impl Unit {
             stores,
             built_in: FxHashMap::default(),
         }
+    }
+
+    fn float_fields(&self) -> impl Iterator<Item = &str> {
+        let ast = &self.ast;
+        let members = ast.all([Kind::Class, Kind::Structure]).flat_map(|it| ast.children(it));
+        let names = members.filter_map(|it| ast.name_of(ast.unmodified(it).0));
+        names.filter(|&it| self.widening.applies_to(it)).map(|it| ast.name(it))
     }
 
     /// Each variable that an import binds, with the name of the export.

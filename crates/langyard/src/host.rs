@@ -109,7 +109,7 @@ impl Host {
     }
 
     /// Adds a parameter: a name whose value is given to each [run](crate::Instance::run), in the
-    /// order of these calls. `T` is only for the type checker.
+    /// order of these calls. `T` is for the type checker, and an integer given for a float becomes one.
     #[must_use]
     pub fn parameter<T: 'static>(mut self, name: &str) -> Self {
         self.inner.parameters.insert(name.to_owned(), type_of::<T>());
@@ -143,7 +143,8 @@ impl Host {
         self
     }
 
-    /// Gives programs `input`. `read` is handed the prompt, and returns a line.
+    /// Gives programs `input`. `read` is handed the prompt, and returns a line. At the end of the
+    /// input, it should give an error, which the program can catch.
     #[must_use]
     pub fn input(
         mut self,
@@ -243,7 +244,7 @@ impl Host {
     /// # Errors
     ///
     /// If the AST has [errors](Ast::errors), or in a language with the setting `TextOrder`, an
-    /// undeclared name; or if the [backend](Self::backend) cannot do what it needs.
+    /// undeclared name, or with `PrintsValue`, an item whose value is lost; or if the [backend](Self::backend) cannot do what it needs.
     pub fn compile(&self, ast: &Ast) -> Result<Program, Error> {
         if self.backend == Backend::Wasm {
             #[cfg(feature = "wasm")]

@@ -47,7 +47,7 @@ pub struct Rule {
     binding: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "texts")]
     args: Vec<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "stated")]
     expected: Option<bool>,
     /// A misspelt key would silently change what a rule asks.
     #[serde(flatten, skip_serializing)]
@@ -56,6 +56,12 @@ pub struct Rule {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Ignored;
+
+/// A key that was left empty must not pass for `true`.
+fn stated<'de, D: serde::Deserializer<'de>>(expected: D) -> Result<Option<bool>, D::Error> {
+    let empty = || serde::de::Error::custom("`expected` must be true or false");
+    Option::deserialize(expected)?.map(Some).ok_or_else(empty)
+}
 
 /// How a program fares with one [`Rule`].
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,14 +4,28 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use langyard_analysis::types::survey::{self, Survey};
+use langyard_ast::Setting;
 use langyard_grammar::files::{self, Files};
+pub use langyard_runtime::oversized_integer;
 pub use langyard_vm::Next;
 
 use crate::grammar::Way;
-use crate::{Ast, Checker, Error, Grammar, Loader, Source};
+use crate::{Ast, Checker, Diagnostic, Error, Grammar, Loader, Source};
 
 pub fn inside(ast: &Ast) -> &langyard_ast::Ast {
     &ast.inner
+}
+
+/// Whether its language runs only programs that `check` finds no errors in.
+pub fn is_checked_before_run(ast: &Ast) -> bool {
+    ast.inner.has(Setting::StrictTypes) || ast.inner.has(Setting::DeclaredNames)
+}
+
+/// The errors that `check` finds in one file, without its warnings.
+pub fn require_no_errors(checker: &Checker, ast: &Ast) -> Result<(), Error> {
+    let mut errors = checker.check(ast);
+    errors.retain(Diagnostic::is_error);
+    if errors.is_empty() { Ok(()) } else { Err(Error::in_source(ast.inner.source(), errors)) }
 }
 
 pub fn survey<T>(checker: &Checker, ast: &Ast, ask: impl FnOnce(&mut Survey<'_>) -> T) -> T {

@@ -109,7 +109,7 @@ impl Instance {
     ///
     /// # Errors
     ///
-    /// If the program fails or passes a limit.
+    /// If the program fails or passes a limit, or `main` gives a status outside 0 to 255.
     pub fn run_as_command(&mut self, arguments: impl Arguments) -> Result<i64, Error> {
         let (value_output, runs_main) =
             (&self.program.value_output, self.program.name_and_main().1);
@@ -126,9 +126,14 @@ impl Instance {
         };
         let written =
             value_output.iter().zip(text).try_for_each(|(write, text)| write(&(text + "\n")));
-        written
-            .map(|()| status.filter(|_| runs_main).unwrap_or(0))
-            .map_err(|error| Error::of_run(Failure::of_output(&error)))
+        written.map_err(|error| Error::of_run(Failure::of_output(&error)))?;
+        match status.filter(|_| runs_main).unwrap_or(0) {
+            status @ 0..=255 => Ok(status),
+            status => {
+                let message = format!("main: a status must be 0 to 255, not {status}");
+                Err(Error::of_run(Failure::new(Cause::Error, message)))
+            }
+        }
     }
 
     /// Calls a function that the program declares at its top. If a program without parameters has

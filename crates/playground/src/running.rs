@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use langyard::{Host, Limits, Style};
+use langyard::{Checks, Host, Limits, Style, internals};
 use serde::Serialize;
 
 use crate::grammar_files::{LastGrammar, Texts};
@@ -30,7 +30,7 @@ pub struct Interrupter(Arc<AtomicBool>);
 pub fn host() -> Host {
     let limits = Limits::new().time(MAX_TIME).memory(MAX_MEMORY_BYTES);
     let host = Host::new().limits(limits).clock().arguments([""; 0]);
-    host.output(|_| Ok(())).input(|_| Ok(String::new()))
+    host.output(|_| Ok(())).input(|_| Err(io::Error::other("the input has ended")))
 }
 
 pub fn run(last: &LastGrammar, Texts { grammar, input }: &Texts, stop: Arc<AtomicBool>) -> Run {
@@ -40,7 +40,11 @@ pub fn run(last: &LastGrammar, Texts { grammar, input }: &Texts, stop: Arc<Atomi
         append(&mut shared.lock().unwrap_or_else(PoisonError::into_inner), line)
     });
     let ended = last.load(grammar).grammar.clone().and_then(|grammar| {
-        host.compile(&grammar.ast(&input.name, &input.text)?)?.instance().run_as_command(())
+        let ast = grammar.ast(&input.name, &input.text)?;
+        if internals::is_checked_before_run(&ast) {
+            internals::require_no_errors(&host.checker(Checks::new()), &ast)?;
+        }
+        host.compile(&ast)?.instance().run_as_command(())
     });
     Run {
         output: output.lock().unwrap_or_else(PoisonError::into_inner).clone(),

@@ -36,6 +36,7 @@ pub struct Class {
     /// The declared fields with their places, in the order in which they get their values.
     pub initializers: Vec<(usize, Initializer)>,
     pub declared_count: usize,
+    pub has_floats: bool,
     pub methods: Table<(Value, Guard)>,
     pub constructor: Option<Value>,
     pub statics: Table<(RefCell<Value>, Guard)>,
@@ -52,6 +53,8 @@ pub enum Initializer {
 pub struct Guard {
     pub modifiers: Modifiers,
     pub is_readonly: bool,
+    /// Whether it makes a float of an integer.
+    pub is_float: bool,
     /// The first and the last of the classes that declare it.
     pub owners: [Identity; 2],
 }
@@ -62,6 +65,14 @@ pub struct Member {
     pub modifiers: Modifiers,
     pub is_method: bool,
     pub is_readonly: bool,
+    pub is_float: bool,
+}
+
+impl Guard {
+    /// The value as the field stores it.
+    pub fn admit(&self, value: Value) -> Value {
+        if self.is_float { value.widened() } else { value }
+    }
 }
 
 impl Class {
@@ -69,6 +80,11 @@ impl Class {
         std::iter::successors(Some(self), |class| {
             class.parent.object().map(|parent| parent.class())
         })
+    }
+
+    #[inline(always)]
+    fn admit(&self, place: usize, value: Value) -> Value {
+        if self.has_floats { self.fields.borrow()[place].admit(value) } else { value }
     }
 
     pub fn for_each_value(&self, mut visit: impl FnMut(&Value)) {
@@ -90,6 +106,7 @@ impl Class {
         let guard = |inherited: Option<&Guard>| Guard {
             modifiers,
             is_readonly: member.is_readonly,
+            is_float: member.is_float,
             owners: [inherited.map_or(self.identity, |it| it.owners[0]), self.identity],
         };
         match value {
@@ -195,6 +212,7 @@ impl Unit {
 
     pub fn finish_class(&self, mut class: Class) -> Outcome<Rc<Object>> {
         class.declared_count = class.fields.get_mut().len();
+        class.has_floats = class.fields.get_mut().values().any(|it| it.is_float);
         class.constructor = class.methods.get("main").map(|(method, _)| method.clone());
         let members = class.declared_count + class.methods.len() + class.statics.len();
         class.bytes = size_of::<Class>() + members * MEMBER_BYTES;
@@ -219,7 +237,8 @@ impl Unit {
                     class.name, class.declared_count
                 ));
             }
-            fields.extend(frame[..count].iter_mut().map(std::mem::take));
+            let given = frame[..count].iter_mut().map(std::mem::take).enumerate();
+            fields.extend(given.map(|(place, value)| class.admit(place, value)));
         }
         let given = fields.len();
         fields.resize(class.declared_count, Value::Null);
@@ -237,7 +256,7 @@ impl Unit {
                     self.call_method(function, instance.clone(), &mut frame[count..], 0)?
                 }
             };
-            self.write_field(&object, *place, value)?;
+            self.write_field(&object, *place, class.admit(*place, value))?;
         }
         match &class.constructor {
             Some(constructor) => {

@@ -231,6 +231,12 @@ impl Environment for Surroundings<'_> {
         )
     }
 
+    fn is_pure(&self, index: usize) -> bool {
+        NATIVES
+            .get(index)
+            .is_some_and(|it| it.needs.is_none() && !matches!(it.name, "exit" | "throw"))
+    }
+
     fn parameters(&self) -> Vec<(&str, &str)> {
         self.host.parameters.iter().map(|(name, signature)| (&**name, &**signature)).collect()
     }

@@ -41,7 +41,7 @@ impl Returned<'_> {
     }
 
     pub fn int(&self) -> Option<i64> {
-        if let Value::Int(value) = self.1 { Some(value) } else { None }
+        self.0.whole(&self.1)
     }
 }
 

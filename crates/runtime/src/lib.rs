@@ -38,7 +38,7 @@ pub use failure::{Cause, Failure};
 pub use gifts::{Clock, Files, Output, Request, Response};
 pub use host::{Host, Surroundings};
 pub use instance::{Instance, Returned};
-pub use library::{MODULES, reference};
+pub use library::{Arity, MODULES, oversized_integer, reference};
 pub use machine::Limits;
 pub use modules::{Linked, Linker};
 pub use session::Session;

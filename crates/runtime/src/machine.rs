@@ -173,6 +173,15 @@ impl Unit {
         if self.module.floats_only { Value::float(value as f64) } else { Value::Int(value) }
     }
 
+    /// The same for one from outside the program, which must not be rounded on its way in.
+    #[inline]
+    pub fn exact_number(&self, value: i64) -> Outcome {
+        match self.module.floats_only && value as f64 as i128 != i128::from(value) {
+            true => self.fail(format!("no Float holds {value}")),
+            false => Ok(self.number(value)),
+        }
+    }
+
     #[inline(always)]
     pub fn spend(&self, steps: usize) -> Outcome<()> {
         let fuel = self.machine.fuel.get() - steps as i64;

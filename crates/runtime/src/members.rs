@@ -31,6 +31,8 @@ pub enum Found {
 
 /// In a cache, this bit tells a method from a field.
 const IS_METHOD: u32 = 1 << 31;
+/// In the cache of a write, this bit marks a field that makes a float of an integer.
+const IS_FLOAT: u32 = 1 << 30;
 const CACHED_SHAPES: usize = 4;
 
 /// Where one access has found its member.
@@ -201,7 +203,8 @@ impl Unit {
         let apply = |old: &mut Value| change(old).map(|new| old.set(new));
         match object.data()? {
             Data::Instance(_, fields) => {
-                apply(fields.borrow_mut().get_mut(self.cached(object, access)?.1 as usize)?)
+                let place = self.cached(object, access)?.1 & !IS_FLOAT;
+                apply(fields.borrow_mut().get_mut(place as usize)?)
             }
             Data::Record(record) => {
                 let (key, guess) = (self.constants[access.key].get()?, &self.caches[access.cache]);
@@ -228,7 +231,10 @@ impl Unit {
     #[inline(always)]
     pub fn set_member(&self, object: &Value, access: &Access, value: Value) -> Outcome<()> {
         match self.cached(object, access) {
-            Some((object, place)) => self.write_field(object, place as usize, value),
+            Some((object, place)) => {
+                let value = if place & IS_FLOAT == 0 { value } else { value.widened() };
+                self.write_field(object, (place & !IS_FLOAT) as usize, value)
+            }
             None => self.set_member_slowly(object, access, value),
         }
     }
@@ -276,8 +282,12 @@ impl Unit {
                     // The field hides a method in this object alone.
                     object.shape.set(0);
                 }
-                self.remember(object, access, place as u32);
-                self.write_field(object, place, value)
+                self.remember(
+                    object,
+                    access,
+                    place as u32 | if guard.is_float { IS_FLOAT } else { 0 },
+                );
+                self.write_field(object, place, guard.admit(value))
             }
             Data::Class(_) => {
                 let mut lineage =
@@ -289,7 +299,7 @@ impl Unit {
                 };
                 check(guard)?;
                 self.note_store(owner, &value);
-                drop(slot.replace(value));
+                drop(slot.replace(guard.admit(value)));
                 Ok(())
             }
             _ => self.no_member(target, access),

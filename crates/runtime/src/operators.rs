@@ -55,31 +55,54 @@ impl Unit {
     /// Any binary operator that is not a test.
     #[inline(never)]
     pub fn arithmetic(&self, op: BinaryOp, left: Value, right: Value) -> Outcome {
-        if let Some((first, second)) = left.as_float().zip(right.as_float()) {
-            match on_numbers(op, &left, &right)
-                .or_else(|| op.on_floats(first, second).map(Value::float))
-            {
-                Some(result) => return Ok(result),
-                None if op.on_floats(1.0, 1.0).is_some() => return self.fail("division by zero"),
-                None => {}
-            }
+        if let Some(result) = self.on_any_numbers(op, &left, &right) {
+            return result;
         }
-        let name = match op {
+        // Only where the sides can change places does the right one's own method stand in.
+        let (own, reflected, commutes) = match op {
             BinaryOp::Add if left.as_str().is_some() && right.as_str().is_some() => {
                 return self.join(left, &right);
             }
-            BinaryOp::Add => "__add",
-            BinaryOp::Subtract => "__sub",
-            BinaryOp::Multiply => "__mul",
-            BinaryOp::Divide | BinaryOp::FloatDivide => "__div",
-            BinaryOp::Remainder => "__mod",
-            BinaryOp::Power => "__pow",
+            BinaryOp::Add => ("__add", "__radd", true),
+            BinaryOp::Subtract => ("__sub", "__rsub", false),
+            BinaryOp::Multiply => ("__mul", "__rmul", true),
+            BinaryOp::Divide | BinaryOp::FloatDivide => ("__div", "__rdiv", false),
+            BinaryOp::Remainder => ("__mod", "__rmod", false),
+            BinaryOp::Power => ("__pow", "__rpow", false),
             _ => return self.unsupported(op, &left, &right),
         };
         let result = self
-            .magic(&left, name, from_ref(&right))
-            .or_else(|| self.magic(&right, name, from_ref(&left)));
+            .magic(&left, own, from_ref(&right))
+            .or_else(|| self.magic(&right, reflected, from_ref(&left)))
+            .or_else(|| commutes.then(|| self.magic(&right, own, from_ref(&left)))?);
         result.unwrap_or_else(|| self.unsupported(op, &left, &right))
+    }
+
+    /// The result or the error, if these are numbers that the operator takes.
+    fn on_any_numbers(&self, op: BinaryOp, left: &Value, right: &Value) -> Option<Outcome> {
+        use BinaryOp::{Divide, FloatDivide, Power, Remainder, ShiftLeft, ShiftRight};
+        let (first, second) = left.as_float().zip(right.as_float())?;
+        if let Some(result) = on_numbers(op, left, right) {
+            return Some(Ok(result));
+        }
+        Some(match (op, left, right) {
+            (Divide | FloatDivide | Remainder, ..) if second == 0.0 => {
+                self.fail("division by zero")
+            }
+            (FloatDivide, ..) | (Power, _, Value::Int(..0)) => {
+                Ok(Value::float(op.on_floats(first, second)?))
+            }
+            (ShiftLeft | ShiftRight, Value::Int(_), Value::Int(count @ (..0 | 64..))) => {
+                self.fail(format!("a shift must be by 0 to 63 places, not {count}"))
+            }
+            (_, Value::Int(_), Value::Int(_)) => self.overflow(),
+            _ => return None,
+        })
+    }
+
+    #[cold]
+    pub fn overflow<T>(&self) -> Outcome<T> {
+        self.fail("integer overflow")
     }
 
     /// Whether these are strings that can be joined without an error that the program could catch.
@@ -247,7 +270,11 @@ impl Unit {
 
     pub fn unary(&self, op: UnaryOp, operand: Value) -> Outcome {
         let (sign, result) = match (op, &operand) {
-            (UnaryOp::Negate, Value::Int(value)) => return Ok(Value::Int(value.wrapping_neg())),
+            (UnaryOp::Negate, Value::Int(value)) => {
+                return value
+                    .checked_neg()
+                    .map_or_else(|| self.overflow(), |it| Ok(Value::Int(it)));
+            }
             (UnaryOp::Negate, &Value::Float(bits)) => {
                 return Ok(Value::float(-f64::from_bits(bits)));
             }

@@ -1,5 +1,6 @@
 //! An interactive session.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use langyard_analysis::{Environment, obstacles};
@@ -24,11 +25,20 @@ pub struct Session {
     instance: Option<Instance>,
     /// Every name that has been mentioned, with whether it is a constant.
     names: Table<bool>,
+    /// The variables that make a float of an integer.
+    floats: HashSet<Arc<str>>,
 }
 
 impl Session {
     pub fn new(host: Host, linker: Option<Arc<dyn Linker>>, limits: Limits) -> Self {
-        Self { host, linker, limits, instance: None, names: Table::default() }
+        Self {
+            host,
+            linker,
+            limits,
+            instance: None,
+            names: Table::default(),
+            floats: HashSet::new(),
+        }
     }
 
     /// Gets ready for an input, and returns what keeps it from starting.
@@ -51,7 +61,8 @@ impl Session {
                 it.unit.machine.session.borrow().get(index).is_some_and(Value::is_set)
             };
             if self.instance.as_ref().is_some_and(is_set) {
-                self.host.parameters.insert(name.to_string(), "Any".to_owned());
+                let written = if self.floats.contains(name) { "Float" } else { "Any" };
+                self.host.parameters.insert(name.to_string(), written.to_owned());
             }
         }
         obstacles(ast, &Surroundings::new(&self.host, self.linker.as_deref(), ast))
@@ -74,6 +85,10 @@ impl Session {
                 value => unit.text(&value, Form::Inside).map(Some),
             }
         });
+        if outcome.is_ok() {
+            module.top_variables.keys().for_each(|name| _ = self.floats.remove(name));
+            self.floats.extend(module.float_variables.iter().cloned());
+        }
         for declaration in
             ast.body().iter().filter(|_| outcome.is_ok()).map(|&it| ast.unmodified(it).0)
         {

@@ -114,6 +114,12 @@ impl Value {
         }
     }
 
+    /// A float for an integer, and any other value as it is.
+    #[inline(always)]
+    pub fn widened(self) -> Self {
+        if let Self::Int(whole) = self { Self::float(whole as f64) } else { self }
+    }
+
     /// An integer, or a float that is one.
     pub fn as_whole(&self) -> Option<i64> {
         match *self {

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use langyard_syntax::Span;
 use smallvec::SmallVec;
 
+use super::numbers::is_least_negated;
 use super::{Fatal, Item, Match, Run, Term, Value, fatal, read_float, read_int};
+use crate::tree::INVALID;
 use crate::{Argument, Holds, Kind, NodeId, Sort, Spec};
 
 /// How a name or a text comes to stand in a slot that it does not fit as it is.
@@ -36,6 +38,8 @@ enum Filled {
     Plain(Argument<'static>),
     List(Nodes),
     Text(usize, usize),
+    /// The digits of 2⁶³.
+    LeastNegated(Span),
 }
 
 /// These two spare most nodes an allocation.
@@ -50,6 +54,9 @@ impl Run<'_> {
         found: Match<'_>,
         is_outermost: bool,
     ) -> Fatal<Item> {
+        if kind == Kind::Invalid {
+            self.refuse(found.span, INVALID.to_owned());
+        }
         let mut slots = Slots::new();
         let mut hull = None::<Span>;
         for (slot, term) in Spec::of(kind).slots.iter().zip(terms) {
@@ -70,9 +77,24 @@ impl Run<'_> {
             slots.push(filled);
         }
         let span = hull.unwrap_or(found.span);
+        let kind = match (kind, &slots[..]) {
+            (Kind::Int, &[Filled::LeastNegated(digits)]) => {
+                let node = self.builder.leaf(Kind::Invalid, span);
+                self.unnegated.insert(node, digits);
+                return Ok(Item { value: Value::Node(node), span });
+            }
+            (Kind::Negate, &[Filled::Plain(Argument::Node(operand))])
+                if self.unnegated.remove(&operand).is_some() =>
+            {
+                slots[0] = Filled::Plain(Argument::Int(i64::MIN));
+                Kind::Int
+            }
+            _ => kind,
+        };
         let arguments = slots.iter().map(|slot| match slot {
             Filled::Plain(argument) => *argument,
             Filled::List(nodes) => Argument::List(nodes),
+            Filled::LeastNegated(_) => unreachable!("only an `Int` holds an integer"),
             &Filled::Text(start, end) => Argument::Text(&self.texts[start..end]),
         });
         let mut all = Slots::new();
@@ -143,6 +165,9 @@ impl Run<'_> {
                 };
                 let span =
                     first.filter(|_| self.items.len() == mark + 1).map_or(span, |only| only.span);
+                if holds == Holds::Int && number.is_err() && is_least_negated(text) {
+                    return Ok(Some(Filled::LeastNegated(span)));
+                }
                 return Ok(number.map_err(|why| self.refuse(span, why)).ok().map(Filled::Plain));
             }
         };

@@ -6,6 +6,7 @@
 mod apply;
 mod numbers;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use langyard_syntax::flat::{ERROR_KIND, FieldId, MISSING, RawNode};
@@ -76,11 +77,15 @@ pub fn build(sites: &[Site], tokens: &dyn Tokens, parse: Parse<'_>) -> Ast {
         texts: String::new(),
         items: Vec::new(),
         errors: Vec::new(),
+        unnegated: BTreeMap::new(),
         work_left: MOST_WORK.0 * source.text.len() + MOST_WORK.1,
     };
     let whole = Span::new(0, source.text.len());
     let root = run.tree(nodes, &source.text, None).and_then(|value| run.root(value, whole));
-    let built = root.and_then(|root| run.builder.finish(root).map_err(|why| fatal(whole, why)));
+    for (_, span) in std::mem::take(&mut run.unnegated) {
+        run.refuse(span, numbers::out_of_range());
+    }
+    let built = root.and_then(|root| run.builder.assemble(root).map_err(|why| fatal(whole, why)));
     let mut ast = built.unwrap_or_else(|error| Builder::failure(source, *error));
     ast.add_damage(repairs.iter().copied().chain(errors.iter().map(|error| error.span)));
     if !errors.is_empty() {
@@ -88,7 +93,7 @@ pub fn build(sites: &[Site], tokens: &dyn Tokens, parse: Parse<'_>) -> Ast {
         ast.errors.retain(|_| ast.damage.contains(&whole));
     }
     ast.add_errors(errors.into_iter().chain(run.errors));
-    ast
+    ast.with_invalid_nodes_reported()
 }
 
 /// An error after which nothing more is built.
@@ -144,6 +149,8 @@ struct Run<'a> {
     /// The values of the terms that are being evaluated.
     items: Vec<Item>,
     errors: Vec<Diagnostic>,
+    /// The `Invalid` nodes that stand for 2⁶³, which is an integer only once it is negated.
+    unnegated: BTreeMap<NodeId, Span>,
     work_left: usize,
 }
 

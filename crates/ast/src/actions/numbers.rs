@@ -6,14 +6,21 @@ use std::num::IntErrorKind;
 pub fn read_int(text: &str) -> Result<i64, String> {
     let (sign, radix, digits) = split(text);
     i64::from_str_radix(&format!("{sign}{digits}"), radix).map_err(|error| match error.kind() {
-        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
-            format!("this number is out of range: the largest integer is {}", i64::MAX)
-        }
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => out_of_range(),
         _ => "this is not a whole number".to_owned(),
     })
 }
 
-/// The same, and decimal digits may have a fraction and an exponent.
+pub fn out_of_range() -> String {
+    format!("this number is out of range: the largest integer is {}", i64::MAX)
+}
+
+/// Whether the text is the least integer without its sign.
+pub fn is_least_negated(text: &str) -> bool {
+    text.len() >= "0x8000000000000000".len() && read_int(&format!("-{text}")) == Ok(i64::MIN)
+}
+
+/// An integer as [`read_int`] takes it, and decimal digits may have a fraction and an exponent.
 pub fn read_float(text: &str) -> Result<f64, String> {
     let (sign, radix, digits) = split(text);
     let size = match radix {

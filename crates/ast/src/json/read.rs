@@ -56,7 +56,7 @@ pub fn read(name: &str, json: &str) -> Result<Ast, Box<Diagnostic>> {
     let root = reader.root(json).map_err(place)?;
     let whole = Span::new(0, reader.source.text.len());
     let mut ast =
-        reader.builder.finish(root).map_err(|message| invalid(Span::default(), &message))?;
+        reader.builder.assemble(root).map_err(|message| invalid(Span::default(), &message))?;
     let invalid_node = ast.all([Kind::Invalid]).next();
     if invalid_node.is_some() || header.has_errors && ast.errors().is_empty() {
         let span = invalid_node.map_or(Span::default(), |node| ast.span(node));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
 use langyard::Limits;
+use langyard::internals::oversized_integer;
 use serde_json::Value;
 
 use super::{DiagnosticStyle, GrammarArgs, LineFormat};
@@ -89,6 +90,9 @@ pub struct RunArgs {
     /// Run the program as it is written, without the optimizer
     #[arg(long)]
     pub no_optimize: bool,
+    /// Start the program even if its language is strict and `check` finds errors in it
+    #[arg(long)]
+    pub no_check: bool,
     #[command(flatten)]
     pub limits: LimitArgs,
     /// List the built-in functions, members and modules instead
@@ -117,7 +121,7 @@ pub struct LimitArgs {
 
 #[derive(Args, Default)]
 pub struct Parameters {
-    /// Give the program a parameter. A value that is neither a number nor JSON is a string
+    /// Give the program a parameter. A value is JSON, or else a string, as `01234` is
     #[arg(long, value_name = "NAME=VALUE", value_parser = parameter)]
     pub set: Vec<(String, Value)>,
 }
@@ -190,12 +194,18 @@ fn parameter(written: &str) -> Result<(String, Value), String> {
         .split_once('=')
         .filter(|(name, _)| !name.is_empty())
         .ok_or("write it as NAME=VALUE")?;
-    let whole = || value.parse::<i64>().ok().map(Value::from);
-    let float = || value.parse::<f64>().ok().filter(|it| it.is_finite()).map(Value::from);
-    let value = whole()
-        .or_else(float)
-        .or_else(|| serde_json::from_str(value).ok())
-        .unwrap_or_else(|| value.into());
+    // JSON's numbers have no `+` and no zeros in front, so a postcode stays text. But people write `.5`.
+    let json = match value.split_once('.') {
+        Some((sign @ ("" | "-"), fraction)) => format!("{sign}0.{fraction}"),
+        _ => value.to_owned(),
+    };
+    let value = match (serde_json::from_str(&json), oversized_integer(&json)) {
+        (Ok(read), None) => read,
+        (Ok(Value::Array(_) | Value::Object(_)), Some(digits)) => {
+            return Err(format!("no Int holds {digits}; put it in quotes"));
+        }
+        _ => value.into(),
+    };
     Ok((name.to_owned(), value))
 }
 

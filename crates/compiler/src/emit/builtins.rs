@@ -1,7 +1,9 @@
 //! Compiles the uses of what is built in, and of what the host gives.
 
 use langyard_analysis::resolve::Otherwise;
+use langyard_analysis::widening;
 use langyard_ast::{NodeId, View};
+use langyard_runtime::Arity;
 
 use super::Static;
 use super::body::Body;
@@ -44,6 +46,9 @@ impl<'a> Body<'a, '_> {
         let is_qualified =
             langyard_runtime::MODULES.contains(&owner) && self.ast.builtins().is_none();
         let (code, is_property) = (self.code_of(native), !self.signature(native).starts_with('('));
+        let signature = self.signature(native);
+        let arity = Arity::of(if owner == HOST { "" } else { signature });
+        let gives_float = signature.rsplit("->").next().is_some_and(widening::is_float);
         let data = &mut self.compiler.data;
         let fields = [
             (layout::NATIVE_CODE, data.slot(Slot::Function(Callee::Support(code)))),
@@ -54,6 +59,9 @@ impl<'a> Body<'a, '_> {
                 if owner == HOST { data.slot(Slot::Outlet(qualified.clone())) } else { 0 },
             ),
             (layout::NATIVE_IS_PROPERTY, is_property.into()),
+            (layout::NATIVE_LEAST, arity.least as u32),
+            (layout::NATIVE_MOST, arity.most as u32),
+            (layout::NATIVE_GIVES_FLOAT, gives_float.into()),
         ];
         *self.compiler.natives.entry(qualified).or_insert(data.object(layout::NATIVE_BYTES, fields))
     }
@@ -149,7 +157,12 @@ impl<'a> Body<'a, '_> {
         };
         let fast = |this: &mut Self, other| {
             this.unless(only.is(taken), other);
-            this.computed(given, [&only.of(only.kinds.and(taken)).float()[..], ops].concat())
+            let float = only.of(only.kinds.and(taken)).float();
+            if given == INT {
+                let fits = [F64Abs.into(), Op::F64((i64::MAX as f64).to_bits()), F64Lt.into()];
+                this.unless([&float[..], &fits].concat(), other);
+            }
+            this.computed(given, [&float[..], ops].concat())
         };
         let kinds = self.result_of(native, &arguments);
         Some(self.attempt((kinds, only.kinds.has(taken)), fast, slow))
@@ -162,8 +175,9 @@ impl<'a> Body<'a, '_> {
             // A host in JavaScript may give anything.
             _ if [HOST, "fs", "http"].contains(&owner) => ANY,
             _ if owner.is_empty() && self.may_be_magic(all) => ANY,
+            _ if native == ("math", "round") => whole | FLOAT.when(arguments.len() > 1),
             _ if owner == "math" && matches!(name, "abs" | "min" | "max" | "clamp") => {
-                FLOAT.when(all.has(FLOAT) || name == "clamp") | INT.when(all.has(INT))
+                FLOAT.when(all.has(FLOAT)) | INT.when(all.has(INT))
             }
             "Int" => whole,
             "Float" => FLOAT,

@@ -139,7 +139,7 @@ impl Body<'_, '_> {
             }
             View::Variable { name, value: Some(value), .. }
             | View::Constant { name, value: Some(value), .. } => {
-                let value = self.value(value);
+                let value = self.stored(name, value);
                 self.declare(name, value);
                 return NOTHING.of(VOID.when(value.kinds != NEVER));
             }

@@ -86,6 +86,8 @@ impl Body<'_, '_> {
             let mut flags: u32 =
                 MODIFIERS.iter().filter(|it| modifiers.has(it.0)).map(|it| it.1).sum();
             flags |= u32::from(ast.kind(member) == Kind::Constant) * constant::READONLY;
+            let widens = ast.name_of(member).is_some_and(|it| self.unit.widening.applies_to(it));
+            flags |= u32::from(widens) * constant::WIDENS;
             flags |= if is_method {
                 constant::METHOD
             } else {

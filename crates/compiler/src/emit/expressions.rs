@@ -8,7 +8,7 @@ use super::operand::Operand;
 use crate::code::Plain::*;
 use crate::code::{Op, VALUE_BYTES};
 use crate::kinds::{
-    ARRAY, BOOL, FLOAT, INT, Kinds, NEVER, NULL, RECORD, STRING, TUPLE, UNSET, VOID,
+    ANY, ARRAY, BOOL, FLOAT, INT, Kinds, NEVER, NULL, RECORD, STRING, TUPLE, UNSET, VOID,
 };
 use crate::support::{constant, function, layout};
 
@@ -159,6 +159,12 @@ impl Body<'_, '_> {
         record.of(RECORD)
     }
 
+    /// The value as it is stored under `name`.
+    pub fn stored(&mut self, name: NodeId, value: NodeId) -> Operand {
+        let value = self.value(value);
+        self.widened_if(self.unit.widening.applies_to(name), value)
+    }
+
     fn assignment(&mut self, node: NodeId, target: NodeId) -> Operand {
         let (ast, site) = (self.ast, self.site(node));
         let source = match ast.view(node) {
@@ -191,18 +197,15 @@ impl Body<'_, '_> {
                 let operands = [self.hold(old, &[source]), self.value(source)];
                 [self.arithmetic(op, operands, site); 2].into()
             }
-            (_, Some(source)) => [self.value(source); 2].into(),
+            (_, Some(source)) => [self.stored(target, source); 2].into(),
             (view, None) => {
                 let (View::Step { op, .. }, old) = (view, self.copy(old)) else {
                     unreachable!("only it has no source")
                 };
                 let amount =
                     if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) { 1 } else { -1 };
-                let fast: [&[Op]; 2] = [
-                    &[Op::I64(amount), I64Add.into()],
-                    &[Op::F64((amount as f64).to_bits()), F64Add.into()],
-                ];
-                let new = self.on_number(old, fast.map(Some), |this| {
+                let on_float = [Op::F64((amount as f64).to_bits()), F64Add.into()];
+                let new = self.on_number(old, ((I64Add, amount), Some(&on_float)), site, |this| {
                     this.refuse_operand(if amount > 0 { "++" } else { "--" }, old, site)
                 });
                 (
@@ -217,6 +220,14 @@ impl Body<'_, '_> {
         };
         match parts[..] {
             _ if new.kinds == NEVER => {}
+            [object] if is_plain && new.kinds.has(INT) && self.may_be_float_field(target) => {
+                self.set_member(target, object, new, site);
+                let stored = |this: &mut Self, other| {
+                    this.unless(new.is(INT), other);
+                    this.member(target, object, site)
+                };
+                return self.attempt((ANY, true), stored, |_| new);
+            }
             [object] => self.set_member(target, object, new, site),
             [object, index] => self.set_element([object, index], new, site),
             _ => self.assign(target, new),

@@ -149,6 +149,9 @@ impl<'a> Body<'a, '_> {
 
     /// Returns from the function. No `finally` may be around this place.
     pub fn give(&mut self, value: Operand) {
+        let node = self.unit.functions.get(&self.function);
+        let value =
+            self.widened_if(node.is_some_and(|it| self.unit.widening.applies_to(it.0)), value);
         self.compiler.widen(Fact::Result(self.version), value.kinds);
         let kinds = self.result_kinds();
         self.emit(value.words(kinds).into_iter().chain([Return.into()]));
@@ -192,7 +195,7 @@ impl<'a> Body<'a, '_> {
                 Some(default) => waiting.push((variable, default, self.root(value))),
                 None => variable
                     .into_iter()
-                    .for_each(|it| self.write(it, value.of(value.kinds.without(UNSET)))),
+                    .for_each(|it| self.take_argument(it, value.of(value.kinds.without(UNSET)))),
             }
         }
         self.tick(|this| {
@@ -210,8 +213,13 @@ impl<'a> Body<'a, '_> {
             };
             let value =
                 self.attempt((ANY, value.kinds != UNSET), given, |this| this.value(default));
-            variable.into_iter().for_each(|variable| self.write(variable, value));
+            variable.into_iter().for_each(|variable| self.take_argument(variable, value));
         }
+    }
+
+    fn take_argument(&mut self, parameter: VariableId, value: Operand) {
+        let value = self.widened_if(self.unit.widening.applies_to_variable(parameter), value);
+        self.write(parameter, value);
     }
 
     fn inside(&mut self, node: NodeId) -> Operand {

@@ -118,10 +118,24 @@ impl Body<'_, '_> {
         self.attempt((ANY, object.kinds.has(RECORD | OBJECT | STRUCT)), fast, slow)
     }
 
+    /// Whether any class or structure has a field of this name that makes a float of an integer.
+    pub fn may_be_float_field(&self, member: NodeId) -> bool {
+        let name = self.ast.name_of(member).map(|it| self.ast.name(it));
+        name.is_some_and(|it| self.compiler.units.float_fields.contains(it))
+    }
+
     pub fn set_member(&mut self, node: NodeId, object: Operand, value: Operand, site: u32) {
         let access = self.access(node, "writing");
+        let may_widen = self.may_be_float_field(node);
         let fast = |this: &mut Self, miss| {
-            let address = this.cached_field(object, access, miss);
+            let mut offset = this.cached(object, RECORD | OBJECT | STRUCT, access, miss);
+            if may_widen {
+                let mark = constant::IS_FLOAT as i32;
+                let is_fine = [I32And.into(), Op::I32(mark), I32And.into(), I32Eqz.into()];
+                this.unless([&offset[..], &value.is(INT), &is_fine].concat(), miss);
+                offset.extend([Op::I32(!mark), I32And.into()]);
+            }
+            let address = this.sum(field(object, layout::RECORD_ITEMS), offset);
             this.store(&address, 0, value);
             Operand::NEVER
         };

@@ -11,6 +11,7 @@ mod control;
 mod definitions;
 mod expressions;
 mod functions;
+mod integers;
 mod locals;
 mod members;
 mod operand;

@@ -17,8 +17,6 @@ pub type Target = (Label, bool);
 
 /// Each integer up to this size is a float too.
 const LARGEST_EXACT: u64 = 1 << 53;
-/// A natural number below this, times a divisor's reciprocal, fits in a word.
-const SMALL: i64 = 1 << 31;
 
 impl Body<'_, '_> {
     /// Whether a method such as `__add` may be called on such a value.
@@ -29,6 +27,19 @@ impl Body<'_, '_> {
     /// An integer as the language has them.
     pub fn numbered(&mut self, whole: Operand) -> Operand {
         if self.compiler.floats_only { self.computed(FLOAT, whole.float()) } else { whole }
+    }
+
+    /// A float for an integer if it `widens`, and any other value as it is.
+    pub fn widened_if(&mut self, widens: bool, value: Operand) -> Operand {
+        if !widens || !value.kinds.has(INT) {
+            return value;
+        }
+        let of_int = |this: &mut Self, other| {
+            this.unless(value.is(INT), other);
+            this.computed(FLOAT, value.of(INT).float())
+        };
+        let kinds = value.kinds.without(INT) | FLOAT;
+        self.attempt((kinds, true), of_int, |_| value.of(value.kinds.without(INT)))
     }
 
     pub fn pair(&mut self, left: NodeId, right: NodeId) -> [Operand; 2] {
@@ -79,14 +90,7 @@ impl Body<'_, '_> {
                         other,
                     );
                 }
-                match (plain, right.payload) {
-                    (I64DivS | I64RemS, Payload::Constant(divisor @ 2..SMALL)) => {
-                        this.divide(plain, left, divisor)
-                    }
-                    _ => {
-                        this.computed(INT, [left.bits(), right.bits(), vec![plain.into()]].concat())
-                    }
-                }
+                this.on_integers(plain, [left, right], site)
             });
         }
         if let Some(plain) = on_floats.filter(|_| goes_on && kinds.has(FLOAT) && both(NUMBER)) {
@@ -118,44 +122,29 @@ impl Body<'_, '_> {
         self.merged(merge)
     }
 
-    /// Most dividends are small, and then one multiplication and one shift give the quotient.
-    fn divide(&mut self, plain: Plain, left: Operand, divisor: i64) -> Operand {
-        let shift = SMALL.ilog2() + (divisor - 1).ilog2() + 1;
-        let reciprocal = (1_u64 << shift).div_ceil(divisor as u64) as i64;
-        let small = |this: &mut Self, other| {
-            this.unless([left.bits(), vec![Op::I64(SMALL), I64LtU.into()]].concat(), other);
-            let scaled =
-                [Op::I64(reciprocal), I64Mul.into(), Op::I64(shift.into()), I64ShrU.into()];
-            let mut ops = [&left.bits()[..], &scaled].concat();
-            if plain == I64RemS {
-                ops = [left.bits(), ops, vec![Op::I64(divisor), I64Mul.into(), I64Sub.into()]]
-                    .concat();
-            }
-            this.computed(INT, ops)
-        };
-        self.attempt((INT, true), small, |this| {
-            this.computed(INT, [left.bits(), vec![Op::I64(divisor), plain.into()]].concat())
-        })
-    }
-
-    /// `fast` has what follows the operand if it is an integer, and if it is a float.
+    /// An integer gets an operation with a constant, and a float the instructions.
     pub fn on_number(
         &mut self,
         operand: Operand,
-        fast: [Option<&[Op]>; 2],
+        ((plain, constant), on_float): ((Plain, i64), Option<&[Op]>),
+        site: u32,
         slow: impl FnOnce(&mut Self) -> Operand,
     ) -> Operand {
         let wider = if self.may_be_magic(operand.kinds) { ANY } else { operand.kinds.and(NUMBER) };
         let (mut merge, mut rest) = (self.merge(wider), operand.kinds);
-        for (kinds, ops) in
-            [INT, FLOAT].into_iter().zip(fast).filter(|(kinds, _)| operand.kinds.has(*kinds))
-        {
-            let Some(ops) = ops else { continue };
+        if rest.has(INT) {
             self.way(&mut merge, |this, other| {
-                this.unless(operand.is(kinds), other);
-                this.computed(kinds, [&operand.words(kinds)[..], ops].concat())
+                this.unless(operand.is(INT), other);
+                this.on_integers(plain, [operand, Operand::constant(INT, constant)], site)
             });
-            rest = rest.without(kinds);
+            rest = rest.without(INT);
+        }
+        if let Some(ops) = on_float.filter(|_| rest.has(FLOAT)) {
+            self.way(&mut merge, |this, other| {
+                this.unless(operand.is(FLOAT), other);
+                this.computed(FLOAT, [&operand.words(FLOAT)[..], ops].concat())
+            });
+            rest = rest.without(FLOAT);
         }
         self.way(&mut merge, |this, _| if rest == NEVER { this.never() } else { slow(this) });
         self.merged(merge)
@@ -183,19 +172,15 @@ impl Body<'_, '_> {
             UnaryOp::Not => self
                 .support(function::NOT, &[operand], site)
                 .of(if operand.kinds.has(OBJECT) { ANY } else { BOOL }),
-            UnaryOp::BitNot => {
-                self.on_number(operand, [Some(&[Op::I64(-1), I64Xor.into()]), None], |this| {
-                    this.refuse_operand("~", operand, site)
-                })
-            }
-            UnaryOp::Negate => self.on_number(
-                operand,
-                [Some(&[Op::I64(-1), I64Mul.into()]), Some(&[F64Neg.into()])],
-                |this| {
+            UnaryOp::BitNot => self.on_number(operand, ((I64Xor, -1), None), site, |this| {
+                this.refuse_operand("~", operand, site)
+            }),
+            UnaryOp::Negate => {
+                self.on_number(operand, ((I64Mul, -1), Some(&[F64Neg.into()])), site, |this| {
                     let result = this.support(function::NEGATE, &[operand], site);
                     if this.may_be_magic(operand.kinds) { result } else { this.never() }
-                },
-            ),
+                })
+            }
         }
     }
 

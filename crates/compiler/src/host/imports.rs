@@ -43,6 +43,7 @@ pub fn link(module: &Module, host: &Host) -> Result<InstancePre<State>, String> 
             ("langyard", "exit") | ("io" | "clock", _) if name != "deadline" => (Some(""), name),
             ("text", "upper" | "lower") => (Some("String"), name),
             ("text", "toFixed") => (Some("Float"), name),
+            ("text", "round") => (Some("math"), name),
             ("text", "toFloat") => (Some(""), "float"),
             ("json" | "fs" | "http", _) => (Some(group), name),
             ("host", _) => (None, name),

@@ -6,7 +6,7 @@ use fastrand::Rng;
 const PRELUDE: &str = r#"
 import "math"; import "json"; import "async" as tasks;
 enum Suit { Hearts, Clubs }
-structure Size { w: int, h: int = 2 }
+structure Size { w: int, h: float = 2 }
 class Base {
     static var made = 0;
     protected var guarded = [1]; private var secret = "s"; readonly var fixed = 1; var x = 1; var items = [];
@@ -15,7 +15,7 @@ class Base {
     async function later(it) { await tasks.delay(0); return [me.x, it]; }
 }
 class Heir extends Base {
-    var y = {a: [0.5]};
+    var y: float = {a: [0.5]};
     function get(other) { return super.get([other, me.guarded]); }
 }
 async function slow(it, rounds = 1) { var kept = [it]; while (rounds-- > 0) { await tasks.delay(0); print("turn", kept); } return kept; }
@@ -25,6 +25,7 @@ const MAGIC: &str = r#"
 class Magic {
     var x = [3]; var left = 2;
     function __add(other) { return [me.x, other]; } function __mul(other) { return "m" + str(other); }
+    function __rsub(other) { return [other]; }
     function __neg() { return [-1]; } function __not() { return "not"; } function __bool() { return me.left; }
     function __equals(other) { return [other] == [1]; } function __compare(other) { return len([other]) - 2; }
     function __len() { return 1.5; } function __int() { return "i"; } function __toString() { return "magic${me.x}"; }
@@ -39,7 +40,7 @@ class Magic {
 const NUMBERS: &str = "0 ¦ 1 ¦ 2 ¦ -1 ¦ 7 ¦ 0.5 ¦ -2.5 ¦ 3.0 ¦ 1e300 ¦ 9007199254740993 ¦ 9223372036854775807 ¦ n ¦ n ¦ z ¦ z ¦ @V \
     ¦ (@N + @N) ¦ (@N - @N) ¦ (@N * @N) ¦ (@N / @N) ¦ (@N % @N) ¦ (@N / 7) ¦ (@N % 1000003) ¦ (@N % 2) ¦ 2147483647 ¦ (@N ** 2) ¦ (2 ** @N) ¦ (@N << @N) ¦ (@N ^ @N) ¦ (- @N) ¦ (~@N) \
     ¦ n++ ¦ (--z) ¦ (n += @N) ¦ len(@L) ¦ int(@N) ¦ float(@N) ¦ (@N).abs() ¦ math.sqrt(@N) ¦ math.floor(@N) ¦ math.round(@N) \
-    ¦ math.abs(@N) ¦ math.min(@N, @N) ¦ math.max(@N, @N) ¦ math.clamp(@N, @N, @N) ¦ @S.length ¦ @S.indexOf(@S) \
+    ¦ math.abs(@N) ¦ math.min(@N, @N) ¦ math.max(@N, @N) ¦ math.clamp(@N, @N, @N) ¦ math.max(@N, @N, @N) ¦ math.round(@N, @N) ¦ math.wrappingMul(@N, @N) ¦ (@N >> @N) ¦ (@R.y = @N) ¦ @S.length ¦ @S.indexOf(@S) \
     ¦ @S.lastIndexOf(@S) ¦ int(@S) ¦ float(@S) ¦ @L.indexOf(@E) ¦ @F(@N, @N) ¦ Base.made";
 const STRINGS: &str = r#""" ¦ "a" ¦ "x" ¦ "-12" ¦ "1.5e3" ¦ " é🙂ß\t" ¦ "a,b\r\n\"a\",\n" ¦ s ¦ s ¦ (@S + @S) ¦ "<${@E}|$n>" ¦ str(@E) ¦ type(@E)
     ¦ @S.upper() ¦ @S.lower() ¦ @S.trim() ¦ @S.slice(@N) ¦ @S.slice(1, -1) ¦ @S.replace(@S, "é") ¦ @S.repeat(9).slice(0, 200) ¦ @S[1]
@@ -79,10 +80,10 @@ pub fn program(seed: u64) -> String {
         "var m = [2];".to_owned()
     };
     let mut text = format!(
-        "{PRELUDE}{magic}\nvar n = 3; var z = 1.5; var s = \"ab\"; var l = [1, 2]; var r = {{x: 1}}; var o = Heir(2); var u = 1; var v = 2;\n"
+        "{PRELUDE}{magic}\nvar n = 3; var z: float = 1.5; var s = \"ab\"; var l = [1, 2]; var r = {{x: 1}}; var o = Heir(2); var u = 1; var v = 2;\n"
     );
     for index in 0..3 {
-        let head = ["u, v", "n, z = n", "v = [n], u = 2"][writer.random.usize(..3)];
+        let head = ["u: float, v", "n, z: float = n", "v = [n], u = 2"][writer.random.usize(..3)];
         let own = if head.starts_with('n') { "" } else { "var n = 1; var z = 0.5; var l = [u];" };
         text += &format!("function f{index}({head}) {{ {own} {} }}\n", writer.statements(3, 2));
         writer.functions += 1;

@@ -3,6 +3,7 @@
 #![cfg(feature = "wasm")]
 
 mod generator;
+mod numbers;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};

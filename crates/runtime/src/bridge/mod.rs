@@ -18,6 +18,7 @@ use crate::convert::{Arguments, Slots};
 use crate::failure::{Cause, Failure, Outcome, Unwind};
 use crate::instance::{Instance, Returned};
 use crate::library::outside::{LONGEST_WAIT, wait_of};
+use crate::library::{NATIVES, Native};
 use crate::machine::{DEFAULT_DEPTH, Limits, Unit};
 use crate::stack::STACK_RESERVE;
 use crate::tasks::MAIN;
@@ -145,6 +146,8 @@ impl Port {
     ) -> Ending<Option<Vec<u8>>> {
         let mut arguments: Vec<Value> =
             self.ending(wire::read(&self.unit, &mut arguments, 0))?.items().collect();
+        // The support library fills up the arguments of a built-in with `null`.
+        arguments.truncate(NATIVES.get(index).map_or(usize::MAX, Native::most_values));
         let mut answer = move |unit: &Unit, started: Outcome<()>| {
             let (is_error, value) =
                 match started.and_then(|()| unit.call_native(index, &mut arguments)) {

@@ -3,7 +3,7 @@
 use langyard_ast::{Kind, NodeId, View, with_stack};
 
 use super::operands::{AnyCondition, Condition, Destination, Nowhere, with_condition};
-use super::stores::write;
+use super::stores::{widened_if, write};
 use super::{Code, Compiler, code};
 use crate::failure::{Signal, Unwind};
 use crate::text::Form;
@@ -74,7 +74,7 @@ impl Compiler<'_> {
         for (index, &statement) in body.iter().enumerate() {
             let rest = &body[index + 1..];
             let last = match self.ast.view(statement) {
-                View::Return { value } => value.map_or_else(void, |value| self.value(value)),
+                View::Return { value } => self.result(value),
                 View::Block { body } | View::Sequence { body } if rest.is_empty() => {
                     steps.extend(self.enter_scope(statement));
                     self.nested(statement, |this| this.tail(body, guards))
@@ -100,6 +100,11 @@ impl Compiler<'_> {
             return then(steps, last);
         }
         then(steps, void())
+    }
+
+    /// The value as the function gives it.
+    pub(super) fn result(&mut self, value: Option<NodeId>) -> Code {
+        value.map_or_else(void, |value| widened_if(self.frame.gives_float, self.value(value)))
     }
 
     /// The steps of a statement whose value is not used.
@@ -157,7 +162,7 @@ impl Compiler<'_> {
             View::Break => code(|unit, _| unit.leave(Signal::Break)),
             View::Continue => code(|unit, _| unit.leave(Signal::Continue)),
             View::Return { value } => {
-                let value = value.map_or_else(void, |value| self.value(value));
+                let value = self.result(value);
                 code(move |unit, frame| {
                     unit.machine.returned.set(value(unit, frame)?);
                     unit.leave(Signal::Return)
@@ -175,7 +180,7 @@ impl Compiler<'_> {
             }
             View::Variable { name, value: Some(value), .. }
             | View::Constant { name, value: Some(value), .. } => {
-                self.store(value, self.declared(name))
+                self.store(name, value, self.declared(name))
             }
             View::Variable { name, .. }
             | View::Constant { name, .. }
@@ -209,7 +214,7 @@ impl Compiler<'_> {
             ),
             View::With { name, value, body } => {
                 let mut steps = self.enter_scope(node);
-                steps.push(self.store(value, self.declared(name)));
+                steps.push(self.store(name, value, self.declared(name)));
                 then(steps, self.value(body))
             }
             View::Switch { subject, cases } => self.switch(subject, cases),

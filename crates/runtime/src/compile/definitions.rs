@@ -124,9 +124,7 @@ impl Compiler<'_> {
                         Initializer::Call
                     });
                     if member.modifiers.has(Modifier::Static) && !member.is_method {
-                        statics.extend(
-                            initializer.clone().map(|initializer| (&member.name, initializer)),
-                        );
+                        statics.extend(initializer.clone().map(|it| (&member.name, it)));
                     }
                     class.add(member, initializer);
                 }
@@ -138,7 +136,8 @@ impl Compiler<'_> {
                         Initializer::Call(function) => unit.at(site, unit.call(&function, &[]))?,
                     };
                     unit.note_store(&class, &value);
-                    class.class().statics[name].0.replace(value);
+                    let (slot, guard) = &class.class().statics[name];
+                    slot.replace(guard.admit(value));
                 }
                 Ok(())
             }),
@@ -159,8 +158,10 @@ impl Compiler<'_> {
             | View::Parameter { default: value, .. } => value.filter(is_literal),
             _ => None,
         };
+        let name = ast.name_of(node)?;
         let member = Member {
-            name: ast.name(ast.name_of(node)?).into(),
+            name: ast.name(name).into(),
+            is_float: self.widening.applies_to(name),
             modifiers,
             is_method: ast.kind(node) == Kind::Function,
             is_readonly: modifiers.has(Modifier::Readonly) || ast.kind(node) == Kind::Constant,

@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use langyard_analysis::flow;
 use langyard_analysis::resolve::{FunctionId, Resolution, Role, TOP_SCOPE, VariableId, resolve};
+use langyard_analysis::widening::Widening;
 use langyard_ast::{Ast, Kind, NodeId, Setting, View, with_stack};
 use langyard_syntax::Source;
 use rustc_hash::FxHashMap;
@@ -49,8 +50,10 @@ pub struct Module {
     pub(crate) constants: Vec<Constant>,
     pub(crate) global_count: usize,
     pub(crate) cache_count: usize,
-    pub(crate) top_variables: Table<Place>,
     pub(crate) exports: Vec<Arc<str>>,
+    pub(crate) top_variables: Table<Place>,
+    /// Those of them that make a float of an integer.
+    pub(crate) float_variables: Vec<Arc<str>>,
     pub(crate) floats_only: bool,
     pub(crate) picks_builtins: bool,
 }
@@ -85,6 +88,7 @@ struct Compiler<'a> {
     ast: &'a Ast,
     host: &'a Host,
     resolution: &'a Resolution,
+    widening: Widening,
     session: Option<&'a Table<bool>>,
     /// The bodies of async functions, which are numbered after all others.
     bodies: Vec<Function>,
@@ -111,6 +115,7 @@ struct Frame {
     size: usize,
     nesting: usize,
     class: Option<NodeId>,
+    gives_float: bool,
 }
 
 impl Module {
@@ -126,6 +131,7 @@ impl Module {
             cache_count: 0,
             top_variables: Table::default(),
             exports: Vec::new(),
+            float_variables: Vec::new(),
             floats_only: false,
             picks_builtins: false,
         }
@@ -147,7 +153,8 @@ pub fn compile(
     linker: Option<&dyn Linker>,
     purpose: Purpose<'_>,
 ) -> Module {
-    let resolution = resolve(ast, &Surroundings::new(host, linker, ast));
+    let surroundings = Surroundings::new(host, linker, ast);
+    let resolution = resolve(ast, &surroundings);
     let mut owned = vec![Vec::new(); resolution.functions.len()];
     let mut globals = FxHashMap::default();
     for (id, variable) in resolution.variables.iter().enumerate() {
@@ -160,6 +167,7 @@ pub fn compile(
         ast,
         host,
         resolution: &resolution,
+        widening: Widening::new(ast, &resolution, &surroundings),
         session: if let Purpose::Input(names) = purpose { Some(names) } else { None },
         bodies: Vec::new(),
         floats_only: ast.has(Setting::FloatsOnly),
@@ -187,6 +195,9 @@ pub fn compile(
         Some((ast.text(resolution.variables[id].name?).into(), compiler.place(id)))
     };
     let top_variables = resolution.scopes[TOP_SCOPE].variables.iter().filter_map(named).collect();
+    let floats = resolution.scopes[TOP_SCOPE].variables.iter();
+    let floats = floats.filter(|&&id| compiler.widening.applies_to_variable(id));
+    let float_variables = floats.filter_map(|id| Some(named(id)?.0)).collect();
     while let Some((node, class)) = compiler.due.pop() {
         let id = resolution.function_of(node).expect("the resolver has seen every function");
         functions[id] = compiler.function(node, id, class);
@@ -202,6 +213,7 @@ pub fn compile(
         global_count: compiler.globals.len(),
         cache_count: compiler.cache_count,
         top_variables,
+        float_variables,
         floats_only: compiler.floats_only,
         picks_builtins: ast.builtins().is_some(),
     }
@@ -279,7 +291,7 @@ impl Compiler<'_> {
         for &variable in self.resolution.functions[id].captures.iter().chain(&self.owned[id]) {
             top += usize::from(*slots.entry(variable).or_insert(top) == top);
         }
-        self.frame = Frame { slots, top, size: top, nesting: 0, class };
+        self.frame = Frame { slots, top, size: top, nesting: 0, class, gives_float: false };
     }
 
     fn finish(&self, name: &str, omitted: Vec<bool>, body: Code) -> Function {
@@ -292,6 +304,12 @@ impl Compiler<'_> {
         }
     }
 
+    /// What is done with an argument before the body runs.
+    fn receive(&self, slot: usize, variable: VariableId) -> impl Iterator<Item = Code<()>> + use<> {
+        let widened = self.widening.applies_to_variable(variable).then(|| stores::widen(slot));
+        widened.into_iter().chain(self.settle(slot, variable))
+    }
+
     fn program(&mut self, main: Option<VariableId>) -> Function {
         let (ast, parameters) = (self.ast, &self.resolution.parameters);
         self.begin(0, &parameters.iter().copied().map(Some).collect::<Vec<_>>(), None);
@@ -299,7 +317,7 @@ impl Compiler<'_> {
             .iter()
             .enumerate()
             .filter(|_| self.session.is_none())
-            .filter_map(|(slot, &variable)| self.settle(slot, variable))
+            .flat_map(|(slot, &variable)| self.receive(slot, variable))
             .collect();
         steps.extend(self.enter_scope(ast.root()));
         let last = match main {
@@ -338,6 +356,7 @@ impl Compiler<'_> {
         let (variables, defaults): (Vec<_>, Vec<_>) =
             this.map(|this| (Some(this), None)).into_iter().chain(described).unzip();
         self.begin(id, &variables, class);
+        self.frame.gives_float = self.widening.applies_to(node);
         let mut steps = self.enter_scope(node);
         for (slot, (&variable, &default)) in variables.iter().zip(&defaults).enumerate() {
             if let Some(default) = default {
@@ -348,10 +367,10 @@ impl Compiler<'_> {
                     },
                 ));
             }
-            steps.extend(variable.and_then(|variable| self.settle(slot, variable)));
+            steps.extend(variable.into_iter().flat_map(|it| self.receive(slot, it)));
         }
         let last = match last {
-            Some(_) => self.value(body),
+            Some(_) => self.result(Some(body)),
             None => self.tail(&[body], 0),
         };
         let name = ast.name_of(node).map_or("<anonymous>", |name| ast.name(name));

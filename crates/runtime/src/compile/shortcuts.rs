@@ -108,8 +108,9 @@ impl Advance {
         if let Some((slot, amount)) = self.counter
             && let Some(amount) = amount.read(frame)
             && let Some(Value::Int(count)) = frame.get_mut(slot)
+            && let Some(sum) = count.checked_add(amount)
         {
-            *count = count.wrapping_add(amount);
+            *count = sum;
             return Ok(());
         }
         self.code.as_ref().map_or(Ok(()), |code| code(unit, frame))
@@ -151,7 +152,7 @@ impl Compiler<'_> {
             (_, View::Int { .. }) if self.floats_only => return None,
             (BinaryOp::Add, View::Int { value }) => Shortcut::AddInt(left, value),
             (BinaryOp::Subtract, View::Int { value }) => {
-                Shortcut::AddInt(left, value.wrapping_neg())
+                Shortcut::AddInt(left, value.checked_neg()?)
             }
             (BinaryOp::Multiply, View::Int { value }) => Shortcut::MultiplyInt(left, value),
             (BinaryOp::Multiply, View::Float { value }) => Shortcut::MultiplyFloat(left, value),
@@ -197,7 +198,9 @@ impl Compiler<'_> {
                 let is_up = matches!(op, StepOp::PreIncrement | StepOp::PostIncrement);
                 (target, Shortcut::AddInt(self.slot_of(target)?, if is_up { 1 } else { -1 }))
             }
-            View::Assign { target, value } => (target, self.shortcut(value)?),
+            View::Assign { target, value } if !self.widening.applies_to(target) => {
+                (target, self.shortcut(value)?)
+            }
             View::Compound { operation } => {
                 (self.ast.children(operation).next()?, self.shortcut(operation)?)
             }

@@ -21,6 +21,20 @@ pub fn write(place: Place, value: Code) -> Code<()> {
     code(move |unit, frame| value(unit, frame).map(|value| place.write(unit, frame, value)))
 }
 
+pub fn widened_if(widens: bool, value: Code) -> Code {
+    if widens { code(move |unit, frame| value(unit, frame).map(Value::widened)) } else { value }
+}
+
+/// Makes a float of an integer that has been passed in the slot.
+pub fn widen(slot: usize) -> Code<()> {
+    code(move |_, frame| {
+        if let Value::Int(whole) = frame[slot] {
+            frame[slot].set(Value::float(whole as f64));
+        }
+        Ok(())
+    })
+}
+
 fn amount(op: StepOp) -> i64 {
     if matches!(op, StepOp::PreIncrement | StepOp::PostIncrement) { 1 } else { -1 }
 }
@@ -74,24 +88,30 @@ fn combined(
 
 #[inline(always)]
 fn counted(unit: &Unit, old: &Value, op: StepOp, site: Site) -> Outcome {
-    on_numbers(BinaryOp::Add, old, &Value::Int(amount(op))).map_or_else(
-        || {
-            unit.at(
-                site,
-                unit.fail(format!(
-                    "unsupported operand for {}: {}",
-                    if amount(op) > 0 { "++" } else { "--" },
-                    old.type_name()
-                )),
-            )
-        },
-        Ok,
-    )
+    on_numbers(BinaryOp::Add, old, &Value::Int(amount(op)))
+        .map_or_else(|| unit.at(site, cannot_count(unit, old, op)), Ok)
+}
+
+#[cold]
+fn cannot_count(unit: &Unit, old: &Value, op: StepOp) -> Outcome {
+    let sign = if amount(op) > 0 { "++" } else { "--" };
+    match old {
+        Value::Int(_) => unit.overflow(),
+        _ => unit.fail(format!("unsupported operand for {sign}: {}", old.type_name())),
+    }
 }
 
 impl Compiler<'_> {
-    pub(super) fn store(&mut self, value: NodeId, place: Place) -> Code<()> {
+    /// The value as it is stored under `name`.
+    fn stored(&mut self, name: NodeId, value: NodeId) -> Code {
+        widened_if(self.widening.applies_to_store(name, value), self.value(value))
+    }
+
+    pub(super) fn store(&mut self, name: NodeId, value: NodeId, place: Place) -> Code<()> {
         match place {
+            _ if self.widening.applies_to_store(name, value) => {
+                write(place, self.stored(name, value))
+            }
             Place::Slot(slot) => self.store_in(value, slot),
             _ => write(place, self.value(value)),
         }
@@ -136,7 +156,7 @@ impl Compiler<'_> {
                 }
                 _ => {
                     let place = variable(self, target)?;
-                    self.store(value, place)
+                    self.store(target, value, place)
                 }
             },
             View::Compound { operation } => {
@@ -206,7 +226,7 @@ impl Compiler<'_> {
     pub(super) fn assignment(&mut self, node: NodeId) -> Code {
         let (ast, site) = (self.ast, self.site(node));
         let (target, change) = match ast.view(node) {
-            View::Assign { target, value } => (target, Change::Replace(self.value(value))),
+            View::Assign { target, value } => (target, Change::Replace(self.stored(target, value))),
             View::Step { op, target } => (target, Change::Count(op)),
             View::Compound { operation } => match ast.view(operation) {
                 View::Binary { op, left, right } => (left, Change::Combine(op, self.value(right))),
@@ -219,6 +239,7 @@ impl Compiler<'_> {
                 // Reading may find a method where writing makes a field, so each has its cache.
                 let (reading, writing, object) =
                     (self.access(object, name), self.access(object, name), self.value(object));
+                let is_stored = matches!(change, Change::Replace(_));
                 code(move |unit, frame| {
                     let object = object(unit, frame)?;
                     let (stored, result) = change.apply(
@@ -228,7 +249,10 @@ impl Compiler<'_> {
                         |_| unit.at(site, unit.member(&object, &reading)),
                         |_| unit.set_member(&object, &writing, Value::Null),
                     )?;
-                    unit.at(site, unit.set_member(&object, &writing, stored)).map(|()| result)
+                    let is_int = is_stored && matches!(stored, Value::Int(_));
+                    unit.at(site, unit.set_member(&object, &writing, stored))?;
+                    // The field may have made a float of it.
+                    if is_int { unit.at(site, unit.member(&object, &reading)) } else { Ok(result) }
                 })
             }
             View::Index { object, index } => {

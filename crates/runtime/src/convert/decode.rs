@@ -85,6 +85,11 @@ impl<'a> Decoder<'a> {
     }
 }
 
+/// That type would make `null` of a NaN or an infinity. A visitor's type may borrow, so it has no id.
+fn is_json<T>() -> bool {
+    std::any::type_name::<T>() == std::any::type_name::<serde_json::Value>()
+}
+
 macro_rules! whole_numbers {
     ($($method:ident)+) => {$(
         #[inline]
@@ -106,8 +111,22 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
             Value::Unset | Value::Void | Value::Null => visitor.visit_unit(),
             Value::False | Value::True => visitor.visit_bool(matches!(self.value, Value::True)),
             Value::Int(value) => visitor.visit_i64(value),
-            Value::Float(bits) => visitor.visit_f64(f64::from_bits(bits)),
+            Value::Float(bits) => match f64::from_bits(bits) {
+                float if !float.is_finite() && is_json::<V::Value>() => {
+                    Err(Error::custom(format!("JSON has no {float}")))
+                }
+                float => visitor.visit_f64(float),
+            },
             Value::Native(_) | Value::Heap(_) => self.object(visitor),
+        }
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.value.as_float() {
+            Some(float) if float.is_finite() && (float as f32).is_infinite() => {
+                Err(Error::invalid_value(de::Unexpected::Float(float), &visitor))
+            }
+            _ => self.deserialize_any(visitor),
         }
     }
 
@@ -160,7 +179,7 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
     }
 
     serde::forward_to_deserialize_any! {
-        bool f32 f64 char str string bytes byte_buf unit_struct seq tuple tuple_struct map struct identifier
+        bool f64 char str string bytes byte_buf unit_struct seq tuple tuple_struct map struct identifier
     }
 }
 

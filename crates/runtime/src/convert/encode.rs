@@ -103,7 +103,7 @@ impl<'a> ser::Serializer for Encoder<'a> {
         serialize_i8(value: i8) -> Value = |this| this.serialize_i64(value.into());
         serialize_i16(value: i16) -> Value = |this| this.serialize_i64(value.into());
         serialize_i32(value: i32) -> Value = |this| this.serialize_i64(value.into());
-        serialize_i64(value: i64) -> Value = |this| Ok(this.unit.number(value));
+        serialize_i64(value: i64) -> Value = |this| Ok(this.unit.exact_number(value)?);
         serialize_u8(value: u8) -> Value = |this| this.serialize_i64(value.into());
         serialize_u16(value: u16) -> Value = |this| this.serialize_i64(value.into());
         serialize_u32(value: u32) -> Value = |this| this.serialize_i64(value.into());

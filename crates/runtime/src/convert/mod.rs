@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::failure::Outcome;
+use crate::library::Arity;
 use crate::machine::Unit;
 use crate::value::Value;
 pub use decode::decode;
@@ -97,8 +98,12 @@ macro_rules! for_tuples {
             }
 
             #[inline]
-            fn call(&self, _given: Given<'_>) -> Result<Output, String> {
-                Ok(self($(_given.get($index)?),*))
+            fn call(&self, given: Given<'_>) -> Result<Output, String> {
+                let most = <[usize]>::len(&[$($index),*]);
+                if given.0.len() > most {
+                    return Err(Arity { least: 0, most }.refusal(given.0.len()));
+                }
+                Ok(self($(given.get($index)?),*))
             }
         }
     )+};

@@ -91,7 +91,7 @@ natives! {
         /// Whether it has the key.
         "has": "(key: String) -> Bool" => |call| call.unit.contains(&call.get(0), &call.get(1)).map(Value::bool),
         /// The value of the key, or else `otherwise` or `null`.
-        "get": "(key: String, otherwise: Any?) -> Any" => |call| match call.unit.contains(&call.get(0), &call.get(1))? {
+        "get": "(key: String, otherwise: Any?) -> Any" => |call| match call.unit.contains(&call.get(0), call.unit.key(&call.get(1))?)? {
             true => call.unit.element(&call.get(0), &call.get(1)),
             false => Ok(call.get(2)),
         },
@@ -189,7 +189,7 @@ fn sort(call: &Call<'_>) -> Outcome {
             )?,
             false => unit.order(BinaryOp::Less, left, right)?,
         };
-        Ok(order == Some(Ordering::Greater))
+        order.map_or_else(|| unit.fail("sort: NaN has no order"), |it| Ok(it == Ordering::Greater))
     };
     let mut held = Held::default();
     unit.hold(&mut held, 2 * call.get(0).length().unwrap_or(0) * size_of::<Value>())?;

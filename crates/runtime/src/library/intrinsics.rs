@@ -1,5 +1,6 @@
 //! The functions that every program has, and the members of numbers.
 
+use super::rounding::rounded_text;
 use super::{Call, natives};
 use crate::failure::{Cause, Outcome};
 use crate::text::Form;
@@ -24,9 +25,12 @@ natives! {
         },
         /// The length of a string, in code points, or of an array, a tuple or a record.
         "len": "(value: Any) -> Int" => len,
-        /// Ends the program with a status, by default 0.
+        /// Ends the program with a status from 0 to 255, by default 0.
         "exit": "(status: Int?) -> Any" => |call| {
             let status = if call.has(0) { call.int(0)? } else { 0 };
+            if u8::try_from(status).is_err() {
+                return call.fail(&format!("a status must be 0 to 255, not {status}"));
+            }
             let message = format!("the program has exited with the status {status}");
             call.unit.stop(Cause::Exit(status), message)
         },
@@ -39,7 +43,7 @@ natives! {
     "Int" () {
         /// Its size.
         "abs": "() -> Int" => super::math::abs,
-        /// Its text with so many digits after the point.
+        /// Its text with so many digits after the point, rounded as by `math.round`.
         "toFixed": "(digits: Int) -> String" => to_fixed,
         /// Its text form.
         "toString": "() -> String" => to_string,
@@ -47,7 +51,7 @@ natives! {
     "Float" () {
         /// Its size.
         "abs": "() -> Float" => super::math::abs,
-        /// Its text with so many digits after the point.
+        /// Its text with so many digits after the point, rounded as by `math.round`.
         "toFixed": "(digits: Int) -> String" => to_fixed,
         /// Its text form.
         "toString": "() -> String" => to_string,
@@ -59,8 +63,8 @@ natives! {
 }
 
 fn to_fixed(call: &Call<'_>) -> Outcome {
-    match (call.float(0)?, call.int(1)?) {
-        (value, digits @ 0..=100) => call.unit.string(format!("{value:.0$}", digits as usize)),
+    match call.int(1)? {
+        digits @ 0..=100 => call.unit.string(rounded_text(&call.get(0), digits)),
         _ => call.fail("there can be 0 to 100 digits"),
     }
 }
@@ -85,8 +89,8 @@ pub fn len(call: &Call<'_>) -> Outcome {
 fn int(call: &Call<'_>) -> Outcome {
     match call.get(0) {
         Value::Int(value) => Ok(Value::Int(value)),
-        Value::Float(bits) => Ok(Value::Int(f64::from_bits(bits) as i64)),
-        _ => convert(call, "Int", "__int", |text| text.parse().ok().map(Value::Int)),
+        Value::Float(bits) => call.int_of(f64::from_bits(bits).trunc()),
+        _ => convert(call, "Int", "__int", |text| Some(call.unit.exact_number(text.parse().ok()?))),
     }
 }
 
@@ -97,7 +101,7 @@ fn float(call: &Call<'_>) -> Outcome {
         let is_plain = mantissa
             .split('.')
             .all(|part| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit()));
-        text.parse().ok().filter(|_| is_plain).map(Value::float)
+        text.parse().ok().filter(|it: &f64| is_plain && it.is_finite()).map(Value::float).map(Ok)
     };
     call.get(0)
         .as_float()
@@ -108,13 +112,13 @@ fn convert(
     call: &Call<'_>,
     wanted: &str,
     method: &str,
-    read: impl Fn(&str) -> Option<Value>,
+    read: impl Fn(&str) -> Option<Outcome>,
 ) -> Outcome {
     let (unit, value) = (call.unit, call.get(0));
     if value.as_str().is_some() {
         let text = call.text(0)?;
         return read(text)
-            .map_or_else(|| unit.fail(format!("cannot convert '{text}' to {wanted}")), Ok);
+            .unwrap_or_else(|| unit.fail(format!("cannot convert '{text}' to {wanted}")));
     }
     unit.magic(&value, method, &[])
         .unwrap_or_else(|| unit.fail(format!("cannot convert {} to {wanted}", value.type_name())))

@@ -16,10 +16,11 @@ use crate::value::{Data, Object, Value};
 
 natives! {
     "json" () {
-        /// The value of a JSON text. A number is an `Int` if it has no fraction or exponent, and fits.
+        /// The value of a JSON text. A number is an `Int` if it has no fraction or exponent. One that does
+        /// not fit is an error, and is never rounded.
         "parse": "(text: String) -> Any" => parse,
-        /// A value as JSON, without spaces. What JSON lacks is `null`, an object is its public fields
-        /// or what its method `__toJson` gives, and a cycle is an error.
+        /// A value as JSON, without spaces. An object is its public fields or what its method `__toJson`
+        /// gives. A cycle, NaN and an infinity are errors, and whatever else JSON lacks is `null`.
         "stringify": "(value: Any) -> String" => |call| {
             let mut printer = Printer { call, out: call.unit.writer(), open: FxHashSet::default() };
             printer.value(&call.get(0))?;
@@ -32,16 +33,31 @@ natives! {
 const MAX_DEPTH: usize = 1_000;
 
 fn parse(call: &Call<'_>) -> Outcome {
-    let (text, has_failed) = (call.text(0)?, Cell::new(false));
+    let (text, has_failed, has_huge) = (call.text(0)?, Cell::new(false), Cell::new(false));
     let mut json =
         serde_json::Deserializer::from_str(text.strip_prefix('\u{feff}').unwrap_or(text));
     json.disable_recursion_limit();
-    let read = Reader { unit: call.unit, depth: 0, has_failed: &has_failed }.deserialize(&mut json);
+    let read = Reader { unit: call.unit, depth: 0, has_failed: &has_failed, has_huge: &has_huge }
+        .deserialize(&mut json);
     match read.and_then(|value| json.end().map(|()| value)) {
+        Ok(_) if let Some(digits) = has_huge.get().then(|| oversized_integer(text)).flatten() => {
+            call.fail(&format!("no Int holds {digits}"))
+        }
         Ok(value) => Ok(value),
         Err(_) if has_failed.get() => Err(Unwind),
         Err(error) => call.fail(&error.to_string()),
     }
+}
+
+/// The first integer in a valid JSON text that no `Int` holds. A reader hands it on as a float.
+pub fn oversized_integer(json: &str) -> Option<&str> {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    let mut words = json.split(|it: char| {
+        is_in_string ^= it == '"' && !is_escaped;
+        is_escaped = it == '\\' && !is_escaped;
+        is_in_string || !matches!(it, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')
+    });
+    words.find(|it| !it.is_empty() && !it.contains(['.', 'e', 'E']) && it.parse::<i64>().is_err())
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +66,8 @@ struct Reader<'a> {
     depth: usize,
     /// Whether the error is the machine's, and not one of the text.
     has_failed: &'a Cell<bool>,
+    /// Whether any number is past the range of an `Int`.
+    has_huge: &'a Cell<bool>,
 }
 
 impl Reader<'_> {
@@ -89,15 +107,16 @@ impl<'de> Visitor<'de> for Reader<'_> {
         Ok(Value::bool(value))
     }
 
-    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
-        Ok(self.unit.number(value))
+    fn visit_i64<E: Error>(self, value: i64) -> Result<Value, E> {
+        self.pass(self.unit.exact_number(value))
     }
 
-    fn visit_u64<E>(self, value: u64) -> Result<Value, E> {
-        Ok(i64::try_from(value).map_or(Value::float(value as f64), |it| self.unit.number(it)))
+    fn visit_u64<E: Error>(self, value: u64) -> Result<Value, E> {
+        i64::try_from(value).map_or_else(|_| self.visit_f64(value as f64), |it| self.visit_i64(it))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
+        self.has_huge.set(self.has_huge.get() || value.abs() >= i64::MAX as f64);
         Ok(Value::float(value))
     }
 
@@ -140,6 +159,9 @@ impl Printer<'_> {
             (&Value::Float(bits), _) if f64::from_bits(bits).is_finite() => {
                 self.out.value(value, Form::Plain)?;
                 self.out.push(if f64::from_bits(bits).fract() == 0.0 { ".0" } else { "" })
+            }
+            (&Value::Float(bits), _) => {
+                self.call.fail(&format!("JSON has no {}", f64::from_bits(bits)))
             }
             (_, Some(Data::String(string))) => self.string(&string.text),
             (_, Some(Data::Variant(name))) => self.string(name),

@@ -1,8 +1,16 @@
 //! The module `math`.
 
+use std::cmp::Ordering;
+
+use super::rounding::rounded_text;
 use super::{Call, natives};
 use crate::failure::Outcome;
+use crate::operators::order_of_numbers;
 use crate::value::Value;
+
+const BOUNDS_CROSSED: &str = "the low bound is above the high one";
+/// No float has a digit that is farther from the point.
+const MAX_PLACES: i64 = 400;
 
 natives! {
     "math" () {
@@ -30,12 +38,13 @@ natives! {
         "floor": "(x: Float) -> Int" => |call| rounded(call, f64::floor),
         /// Rounds up.
         "ceil": "(x: Float) -> Int" => |call| rounded(call, f64::ceil),
-        /// Rounds to the nearest, and halves away from zero.
-        "round": "(x: Float) -> Int" => |call| rounded(call, f64::round),
-        /// The lesser; an `Int` for two of them.
-        "min": "(x: Float, y: Float) -> Any" => |call| pick(call, i64::min, f64::min),
-        /// The greater; an `Int` for two of them.
-        "max": "(x: Float, y: Float) -> Any" => |call| pick(call, i64::max, f64::max),
+        /// Rounds to the nearest, and halves away from zero: to an `Int`, or with `digits` to a `Float` with
+        /// so many after the point. -2 rounds to hundreds.
+        "round": "(x: Float, digits: Int?) -> Any" => round,
+        /// The least; an `Int` if all are. It is NaN if any is.
+        "min": "(x: Float, others: Float...) -> Any" => |call| extreme(call, Ordering::Less),
+        /// The greatest, in the same way.
+        "max": "(x: Float, others: Float...) -> Any" => |call| extreme(call, Ordering::Greater),
         /// The nearest number between the bounds.
         "clamp": "(x: Float, low: Float, high: Float) -> Any" => clamp,
         /// The integers from `start` to before `end`.
@@ -43,12 +52,24 @@ natives! {
             let (start, end) = (call.int(0)?, call.int(1)?);
             call.array(end.saturating_sub(start).max(0) as usize, (start..end).map(|it| Ok(call.unit.number(it))))
         },
+        /// The low 64 bits of the sum, for hashes: it never overflows.
+        "wrappingAdd": "(x: Int, y: Int) -> Int" => |call| wrapping(call, i64::wrapping_add),
+        /// The same for the difference.
+        "wrappingSub": "(x: Int, y: Int) -> Int" => |call| wrapping(call, i64::wrapping_sub),
+        /// The same for the product.
+        "wrappingMul": "(x: Int, y: Int) -> Int" => |call| wrapping(call, i64::wrapping_mul),
+        /// The same for a shift to the left, by 0 to 63 places.
+        "wrappingShl": "(x: Int, places: Int) -> Int" => |call| match (call.int(0)?, call.int(1)?) {
+            (value, places @ 0..64) => call.unit.exact_number(value << places),
+            (_, places) => call.fail(&format!("a shift must be by 0 to 63 places, not {places}")),
+        },
     }
 }
 
 pub fn abs(call: &Call<'_>) -> Outcome {
     match call.arguments {
-        [Value::Int(value), ..] => Ok(Value::Int(value.wrapping_abs())),
+        [Value::Int(i64::MIN)] => call.unit.overflow(),
+        [Value::Int(value)] => Ok(Value::Int(value.abs())),
         _ => Ok(Value::float(call.float(0)?.abs())),
     }
 }
@@ -57,15 +78,33 @@ fn rounded(call: &Call<'_>, round: fn(f64) -> f64) -> Outcome {
     match call.arguments {
         &[Value::Int(value), ..] => Ok(Value::Int(value)),
         _ if call.unit.module.floats_only => Ok(Value::float(round(call.float(0)?))),
-        _ => Ok(Value::Int(round(call.float(0)?) as i64)),
+        _ => call.int_of(round(call.float(0)?)),
     }
 }
 
-fn pick(call: &Call<'_>, of_ints: fn(i64, i64) -> i64, of_floats: fn(f64, f64) -> f64) -> Outcome {
-    match call.arguments {
-        &[Value::Int(one), Value::Int(other), ..] => Ok(Value::Int(of_ints(one, other))),
-        _ => Ok(Value::float(of_floats(call.float(0)?, call.float(1)?))),
+fn round(call: &Call<'_>) -> Outcome {
+    if !call.has(1) {
+        return rounded(call, f64::round);
     }
+    call.float(0)?;
+    let text = rounded_text(&call.get(0), call.int(1)?.clamp(-MAX_PLACES, MAX_PLACES));
+    Ok(Value::float(text.parse().expect("it is the text of a number")))
+}
+
+/// The first of the arguments that no other is on this `side` of.
+fn extreme(call: &Call<'_>, side: Ordering) -> Outcome {
+    let (mut best, mut has_float) = (&call.arguments[0], false);
+    for (index, next) in call.arguments.iter().enumerate() {
+        if call.float(index)?.is_nan() || order_of_numbers(next, best) == Some(Some(side)) {
+            best = next;
+        }
+        has_float |= matches!(next, Value::Float(_));
+    }
+    Ok(if has_float { best.clone().widened() } else { best.clone() })
+}
+
+fn wrapping(call: &Call<'_>, operation: fn(i64, i64) -> i64) -> Outcome {
+    call.unit.exact_number(operation(call.int(0)?, call.int(1)?))
 }
 
 fn clamp(call: &Call<'_>) -> Outcome {
@@ -74,7 +113,9 @@ fn clamp(call: &Call<'_>) -> Outcome {
         &[Value::Int(value), Value::Int(low), Value::Int(high), ..] if low <= high => {
             Ok(Value::Int(value.clamp(low, high)))
         }
+        [Value::Int(_), Value::Int(_), Value::Int(_)] => call.fail(BOUNDS_CROSSED),
         _ if low <= high => Ok(Value::float(value.clamp(low, high))),
-        _ => call.fail("the low bound is above the high one"),
+        _ if low > high => call.fail(BOUNDS_CROSSED),
+        _ => Ok(Value::float(f64::NAN)),
     }
 }

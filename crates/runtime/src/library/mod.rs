@@ -2,11 +2,13 @@
 //!
 //! Those that reach outside the program exist only if the host has given what they need.
 
+mod arity;
 mod collections;
 mod intrinsics;
 mod json;
 mod math;
 pub mod outside;
+mod rounding;
 mod strings;
 
 use std::fmt::Write;
@@ -19,6 +21,8 @@ use crate::failure::Outcome;
 use crate::gifts::Gift;
 use crate::machine::Unit;
 use crate::value::Value;
+pub use arity::Arity;
+pub use json::oversized_integer;
 
 /// The types that have built-in members.
 pub const TYPES: [&str; 7] = ["Array", "String", "Record", "Tuple", "Int", "Float", "Bool"];
@@ -33,6 +37,9 @@ pub struct Native {
     pub signature: &'static str,
     pub doc: &'static str,
     pub needs: Option<Gift>,
+    arity: Arity,
+    /// Whether the object comes before the arguments.
+    is_member: bool,
     run: fn(&Call<'_>) -> Outcome,
 }
 
@@ -51,6 +58,8 @@ macro_rules! natives {
             signature: $signature,
             doc: concat!($($doc),+),
             needs: natives!(@needs $needs),
+            arity: super::Arity::of($signature),
+            is_member: super::is_type($owner),
             run: $run,
         },)+)+];
     };
@@ -58,6 +67,10 @@ macro_rules! natives {
     (@needs ($gift:ident)) => { Some(crate::gifts::Gift::$gift) };
 }
 use natives;
+
+const fn is_type(owner: &str) -> bool {
+    matches!(owner.as_bytes(), [b'A'..=b'Z', ..]) && !matches!(owner.as_bytes(), b"Lib")
+}
 
 pub fn find(owner: &str, name: &str) -> Option<usize> {
     static INDEXES: LazyLock<FxHashMap<(&str, &str), usize>> =
@@ -89,9 +102,20 @@ impl Native {
         self.signature.starts_with('(')
     }
 
+    /// How many arguments it takes at most, with the object of a member.
+    pub fn most_values(&self) -> usize {
+        self.arity.most + usize::from(self.is_member)
+    }
+
     #[inline]
     pub fn call(&self, unit: &Unit, arguments: &[Value]) -> Outcome {
-        (self.run)(&Call { unit, native: self, arguments })
+        let call = Call { unit, native: self, arguments };
+        let count = arguments.len().wrapping_sub(usize::from(self.is_member));
+        if self.arity.admits(count) {
+            (self.run)(&call)
+        } else {
+            call.fail(&self.arity.refusal(count))
+        }
     }
 }
 
@@ -125,6 +149,12 @@ impl Call<'_> {
             .get(index)
             .and_then(|it| self.unit.whole(it))
             .map_or_else(|| self.wrong(index, "an Int"), Ok)
+    }
+
+    /// The integer that a float without a fraction is.
+    fn int_of(&self, whole: f64) -> Outcome {
+        let int = Value::float(whole).as_whole().map(Value::Int);
+        int.map_or_else(|| self.fail(&format!("no Int holds {whole}")), Ok)
     }
 
     /// Reading it is counted as work.
@@ -165,7 +195,7 @@ impl Call<'_> {
 
     #[cold]
     fn wrong<T>(&self, index: usize, wanted: &str) -> Outcome<T> {
-        let number = index + usize::from(!TYPES.contains(&self.native.owner));
+        let number = index + usize::from(!self.native.is_member);
         self.fail(&format!(
             "argument {number} must be {wanted}, not {}",
             self.get(index).type_name()

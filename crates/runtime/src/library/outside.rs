@@ -16,7 +16,7 @@ natives! {
         "print": "(values: Any...) -> Void" => print,
     }
     "" (Input) {
-        /// Writes the prompt and reads a line, less white space at its end. After the last, it is empty.
+        /// Writes the prompt and reads a line, less white space at its end. After the last, it is an error.
         "input": "(prompt: Any?) -> String" => input,
     }
     "" (Clock) {

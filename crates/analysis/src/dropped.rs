@@ -1,0 +1,123 @@
+//! Finds the values that a program computes for nothing.
+//!
+//! Where the program's value is its result, such an item is a missing operator: `2(w + 1)` is two
+//! items, and would give `w + 1`.
+
+use langyard_ast::{Ast, Kind, NodeId, Setting, View};
+use langyard_syntax::Diagnostic;
+
+use crate::resolve::{Otherwise, Resolution};
+use crate::{Environment, flow};
+
+/// What running a node amounts to. Of several, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Does {
+    Nothing,
+    GiveValue,
+    More,
+}
+
+pub fn dropped_values(
+    ast: &Ast,
+    environment: &dyn Environment,
+    resolution: &Resolution,
+) -> Vec<Diagnostic> {
+    if !ast.has(Setting::PrintsValue) || !ast.errors().is_empty() {
+        return Vec::new();
+    }
+    let does = effects(ast, environment, resolution);
+    let (mut is_dropped, mut errors) = (vec![false; ast.node_count()], Vec::new());
+    // The nodes from this one on lie inside one that has been reported.
+    let mut reported = None;
+    for node in ast.subtree(ast.root()).rev() {
+        if reported.is_some_and(|first| node >= first) {
+            continue;
+        }
+        if is_dropped[node.index()] && does[node.index()] == Does::GiveValue {
+            errors.push(
+                Diagnostic::error(ast.span(node), "the value of this is never used")
+                    .with_help("is an operator missing beside it?"),
+            );
+            reported = Some(ast.first_inside(node));
+            continue;
+        }
+        for part in dropped_parts(ast, node, is_dropped[node.index()]) {
+            is_dropped[part.index()] = true;
+        }
+    }
+    errors.reverse();
+    errors
+}
+
+/// The children whose values go unused.
+fn dropped_parts(ast: &Ast, node: NodeId, is_dropped: bool) -> Vec<NodeId> {
+    match ast.view(node) {
+        View::Program { body, .. } | View::Block { body } | View::Sequence { body } => {
+            body[..body.len().saturating_sub(usize::from(!is_dropped))].to_vec()
+        }
+        View::Namespace { body, .. } => body.to_vec(),
+        View::Discard { value: body }
+        | View::While { body, .. }
+        | View::DoWhile { body, .. }
+        | View::ForEach { body, .. }
+        | View::Repeat { body, .. } => vec![body],
+        View::For { start, step, body, .. } => {
+            start.into_iter().chain(step).chain([body]).collect()
+        }
+        View::Function { body, result, .. } | View::Lambda { body, result, .. }
+            if flow::final_expression(ast, body, result).is_none() =>
+        {
+            vec![ast.plain_body(body).0]
+        }
+        View::Try { body, catches, finally } => {
+            let guarded = catches.iter().copied().chain([body]).filter(|_| is_dropped);
+            guarded.chain(finally).collect()
+        }
+        View::If { .. } | View::Switch { .. } if is_dropped => ast.children(node).skip(1).collect(),
+        View::Case { body, .. } | View::Catch { body, .. } | View::With { body, .. }
+            if is_dropped =>
+        {
+            vec![body]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// By node.
+fn effects(ast: &Ast, environment: &dyn Environment, resolution: &Resolution) -> Vec<Does> {
+    let mut does: Vec<Does> = Vec::with_capacity(ast.node_count());
+    for node in ast.subtree(ast.root()) {
+        let inside = ast.children(node).map(|it| does[it.index()]).max().unwrap_or(Does::Nothing);
+        let is_pure = |callee| match resolution.lookup(callee) {
+            ([], Otherwise::Global(index)) => environment.is_pure(index as usize),
+            _ => false,
+        };
+        does.push(match ast.view(node) {
+            View::Nil => Does::Nothing,
+            View::Lambda { .. } => Does::GiveValue,
+            View::Block { .. } | View::Sequence { .. } => inside,
+            // Its test is used, also if no branch has anything in it.
+            View::If { .. }
+                if ast.children(node).skip(1).all(|it| does[it.index()] == Does::Nothing) =>
+            {
+                if inside == Does::More {
+                    inside
+                } else {
+                    Does::Nothing
+                }
+            }
+            View::Call { callee, .. } if is_pure(callee) => inside,
+            View::Binary { .. } | View::Unary { .. } => inside,
+            _ if gives_only_value(ast.kind(node)) => inside.max(Does::GiveValue),
+            _ => Does::More,
+        });
+    }
+    does
+}
+
+fn gives_only_value(kind: Kind) -> bool {
+    use Kind::*;
+    let is_literal = matches!(kind, Null | True | False | Int | Float | String | Char);
+    let builds = matches!(kind, Template | Array | Tuple | Record | Entry);
+    is_literal || builds || matches!(kind, Name | This | Super | Member | Index | Is | If)
+}
