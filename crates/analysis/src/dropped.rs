@@ -41,12 +41,23 @@ pub fn dropped_values(
             reported = Some(ast.first_inside(node));
             continue;
         }
+        let is_list = matches!(ast.kind(node), Kind::Program | Kind::Block | Kind::Sequence);
         for part in dropped_parts(ast, node, is_dropped[node.index()]) {
-            is_dropped[part.index()] = true;
+            is_dropped[part.index()] = is_list || !is_filler(ast, part);
         }
     }
     errors.reverse();
     errors
+}
+
+/// A body or a branch that is one literal only fills its place, as in `else (0)`.
+fn is_filler(ast: &Ast, body: NodeId) -> bool {
+    match ast.view(body) {
+        View::Block { body: &[only] } | View::Sequence { body: &[only] } => {
+            is_literal(ast.kind(only))
+        }
+        _ => is_literal(ast.kind(body)),
+    }
 }
 
 /// The children whose values go unused.
@@ -115,9 +126,13 @@ fn effects(ast: &Ast, environment: &dyn Environment, resolution: &Resolution) ->
     does
 }
 
+fn is_literal(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Null | True | False | Int | Float | String | Char)
+}
+
 fn gives_only_value(kind: Kind) -> bool {
     use Kind::*;
-    let is_literal = matches!(kind, Null | True | False | Int | Float | String | Char);
     let builds = matches!(kind, Template | Array | Tuple | Record | Entry);
-    is_literal || builds || matches!(kind, Name | This | Super | Member | Index | Is | If)
+    is_literal(kind) || builds || matches!(kind, Name | This | Super | Member | Index | Is | If)
 }

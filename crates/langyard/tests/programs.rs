@@ -78,7 +78,8 @@ fn try_everything(grammar: &Grammar, text: &str) -> bool {
     let read_back = Ast::from_json("saved", std::str::from_utf8(&json).unwrap()).unwrap();
     assert_eq!(read_back.to_string(), ast.to_string(), "{text}");
     if let (Some(plain), Some(optimized)) = (behaviour(&ast, false), behaviour(&ast, true)) {
-        assert_eq!(plain, optimized, "{text}");
+        let is_random = || behaviour(&ast, false).as_ref() != Some(&plain);
+        assert!(plain == optimized || is_random(), "{text}\n{plain}\n{optimized}");
     }
     ast.errors().is_empty()
 }
