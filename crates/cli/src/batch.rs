@@ -2,11 +2,10 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
-use ignore::{WalkBuilder, WalkState};
 use indicatif::{ProgressBar, ProgressStyle};
 use langyard::Grammar;
+use langyard_project::Walk;
 use rayon::prelude::*;
 
 use crate::console::{Console, Failure, Messages, Status};
@@ -69,23 +68,9 @@ pub fn jobs_in(
     Ok(jobs)
 }
 
-/// The files below `folder` in order, less those that are hidden or that git ignores.
+/// The files below `folder` in order, less those that are hidden or that their project ignores.
 pub fn files_in(folder: &Path) -> Vec<Result<PathBuf, String>> {
-    let (sender, receiver) = mpsc::channel();
-    let mut walk = WalkBuilder::new(folder);
-    walk.parents(false).require_git(false).ignore(false).build_parallel().run(|| {
-        Box::new(|entry| {
-            _ = match entry {
-                Ok(entry) if entry.path().is_file() => sender.send(Ok(entry.into_path())),
-                Ok(_) => Ok(()),
-                Err(error) => sender.send(Err(error.to_string())),
-            };
-            WalkState::Continue
-        })
-    });
-    let mut files: Vec<_> = receiver.try_iter().collect();
-    files.sort();
-    files
+    Walk::new(folder).files()
 }
 
 /// Runs `work` on each job. It writes the job's output, and returns its messages.

@@ -7,6 +7,7 @@ use langyard::Host;
 use crate::args::{BuildArgs, Runner};
 use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
+use crate::output::{self, Format, Output};
 use crate::program;
 
 pub fn run(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result<Status, Failure> {
@@ -37,18 +38,29 @@ pub fn run(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result<S
     }
     let compile =
         || langyard_project::compile(program::host(&args.parameters).0, &project, &grammar, &entry);
-    let built = is_wasm.then(compile).transpose().and_then(|compiled| match compiled {
+    let refusal = |error| console.refusal(&error);
+    let (outputs, warnings) = match is_wasm.then(compile).transpose().map_err(refusal)? {
         Some(bytes) if is_alone => {
-            langyard_project::save(&package, &bytes)?;
-            let loader = args.loader.then(|| package.with_extension("mjs"));
-            loader
-                .iter()
-                .try_for_each(|path| langyard_project::save(path, Host::WASM_LOADER.as_bytes()))
-                .map(|()| Vec::new())
+            let loader =
+                || Output::new(package.with_extension("mjs"), Format::Code, Host::WASM_LOADER);
+            let mut outputs = vec![Output::new(&package, Format::Compiled, bytes)];
+            outputs.extend(args.loader.then(loader));
+            (outputs, Vec::new())
         }
-        compiled => langyard_project::build(&project, &grammar, &entry, &package, compiled),
-    });
-    let warnings = built.map_err(|it| console.refusal(&it))?;
+        compiled => {
+            let (bytes, warnings) = langyard_project::build(
+                &project,
+                &grammar,
+                &entry,
+                &package,
+                &args.include,
+                compiled,
+            )
+            .map_err(refusal)?;
+            (vec![Output::new(&package, Format::Package, bytes)], warnings)
+        }
+    };
+    output::write_all(console, &outputs, None, args.force)?;
     console.diagnostics("", "", &warnings, Status::Rejected).print();
     writeln!(out, "Built {}", package.display())?;
     Ok(Status::Success)

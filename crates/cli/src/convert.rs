@@ -4,7 +4,8 @@ use std::io::Write;
 
 use crate::args::ConvertArgs;
 use crate::console::{Console, Failure, Status};
-use crate::{generate, grammars, input};
+use crate::output::{self, Format, Output};
+use crate::{grammars, input};
 
 pub fn run(console: Console, out: &mut impl Write, args: &ConvertArgs) -> Result<Status, Failure> {
     let path = args.file.as_ref().or(args.grammar.as_ref()).expect("one of the two is required");
@@ -24,5 +25,13 @@ pub fn run(console: Console, out: &mut impl Write, args: &ConvertArgs) -> Result
             Status::Rejected,
         )
         .print();
-    generate::write(console, out, path, args.output.as_deref(), &converted.text)
+    match &args.output {
+        Some(file) => {
+            let outputs = [Output::new(file, Format::Code, converted.text)];
+            output::write_all(console, &outputs, Some(path), args.force)?;
+        }
+        // This is for people to read and to copy from, so it has no checksum.
+        None => out.write_all(converted.text.as_bytes())?,
+    }
+    Ok(Status::Success)
 }

@@ -1,14 +1,12 @@
 //! `langyard generate`.
 
 use std::io::Write;
-use std::path::Path;
-
-use serde_json::Value;
 
 use crate::args::{GenerateArgs, Target};
-use crate::console::{Console, Failure, Messages, Status};
+use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
 use crate::input;
+use crate::output::{self, Format, Output};
 
 const MANIFEST: &str = "package.json";
 
@@ -26,15 +24,26 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
     if let Some(flag) = args.grammar.flag_lost_in(args.target) {
         return Err(console.unable(format!("`{flag}` has no effect on this target")).into());
     }
-    let output = args.output.as_deref();
-    let folder = || output.expect("this target requires it");
-    let files = match args.target {
-        Target::Rust => {
-            output.map_or(Ok(()), |file| check_replaceable(console, file, is_marked))?;
-            return write(console, out, path, output, &grammar.to_rust().map_err(refused)?);
-        }
-        Target::Json => {
-            return write(console, out, path, output, &grammar.to_json().map_err(refused)?);
+    let folder = || args.output.as_deref().expect("this target requires it");
+    let in_folder = |files: Vec<(String, String)>, manifest| {
+        let output = |(name, text): (String, String)| {
+            let format = match name.as_str() {
+                MANIFEST => manifest,
+                "grammar.json" => Format::SavedGrammar,
+                _ => Format::Code,
+            };
+            Output::new(folder().join(name), format, text)
+        };
+        files.into_iter().map(output).collect::<Vec<_>>()
+    };
+    let outputs = match args.target {
+        Target::Rust | Target::Json => {
+            let (format, text) = match args.target {
+                Target::Rust => (Format::Code, grammar.to_rust().map_err(refused)?),
+                _ => (Format::SavedGrammar, grammar.to_json().map_err(refused)?),
+            };
+            let Some(file) = &args.output else { return output::print(out, format, &text) };
+            vec![Output::new(file, format, text)]
         }
         Target::Js => {
             let absolute = std::path::absolute(folder()).unwrap_or_default();
@@ -42,79 +51,19 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
             let mut files = grammar.to_npm_package(&npm_name(&name, "parser")).map_err(refused)?;
             // It has what people add to it: a version, a licence.
             files.retain(|(name, _)| name != MANIFEST || !folder().join(name).exists());
-            files
+            in_folder(files, Format::Template)
         }
         Target::Vscode => {
             let title = path.file_stem().unwrap_or_default().to_string_lossy();
             let manifest = Some(folder().join(MANIFEST)).filter(|it| it.is_file());
             let old_manifest = manifest.and_then(|it| std::fs::read_to_string(it).ok());
-            grammar
+            let files = grammar
                 .to_vscode_extension(&npm_name(&title, "my"), &title, old_manifest.as_deref())
-                .map_err(refused)?
+                .map_err(refused)?;
+            in_folder(files, Format::ExtensionManifest)
         }
     };
-    for (name, _) in &files {
-        // JSON has no comments to hold a mark.
-        let is_generated = |old: &[u8]| match name.as_str() {
-            MANIFEST => field(old, "generatedBy") == "langyard generate --target vscode",
-            "grammar.json" => field(old, "langyard_grammar").is_number(),
-            _ => is_marked(old),
-        };
-        check_replaceable(console, &folder().join(name), is_generated)?;
-    }
-    for (name, text) in &files {
-        write(console, out, path, Some(&folder().join(name)), text)?;
-    }
-    Ok(Status::Success)
-}
-
-fn check_replaceable(
-    console: Console,
-    file: &Path,
-    is_generated: impl Fn(&[u8]) -> bool,
-) -> Result<(), Messages> {
-    // Reading a pipe could wait for ever.
-    match file.is_file().then(|| std::fs::read(file)) {
-        Some(Ok(old)) if !old.is_empty() && !is_generated(&old) => Err(console.unable(format!(
-            "{} was not generated, and would be lost: remove it first",
-            file.display()
-        ))),
-        _ => Ok(()),
-    }
-}
-
-fn is_marked(code: &[u8]) -> bool {
-    code.starts_with(b"// @generated")
-}
-
-fn field(json: &[u8], key: &str) -> Value {
-    serde_json::from_slice::<Value>(json).unwrap_or_default()[key].clone()
-}
-
-/// Writes what was made from the file `source`.
-pub fn write(
-    console: Console,
-    out: &mut impl Write,
-    source: &Path,
-    file: Option<&Path>,
-    text: &str,
-) -> Result<Status, Failure> {
-    match file {
-        Some(file)
-            if file.canonicalize().is_ok_and(|it| source.canonicalize().ok() == Some(it)) =>
-        {
-            return Err(console
-                .unable(format!("{} is the grammar itself, and would be lost", file.display()))
-                .into());
-        }
-        Some(file) => {
-            let made = file.parent().map_or(Ok(()), std::fs::create_dir_all);
-            made.and_then(|()| langyard_project::replace_file(file, text.as_bytes())).map_err(
-                |error| console.unable(format!("cannot write {}: {error}", file.display())),
-            )?;
-        }
-        None => out.write_all(text.as_bytes())?,
-    }
+    output::write_all(console, &outputs, Some(path), args.force)?;
     Ok(Status::Success)
 }
 

@@ -18,6 +18,7 @@ mod inspect;
 mod lsp;
 mod maptype;
 mod new;
+mod output;
 mod packages;
 mod parse;
 mod play;

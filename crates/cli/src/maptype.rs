@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use langyard::Grammar;
+use langyard_project::{Walk, type_map};
 
 use crate::args::MaptypeArgs;
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::Grammars;
+use crate::output::{self, Format, Output};
 use crate::program;
 
 const SKIPPED_FOLDERS: [&str; 4] = ["modules", "dist", "libs", "target"];
@@ -25,7 +27,10 @@ pub fn run(console: Console, out: &mut impl Write, args: &MaptypeArgs) -> Result
     let mut seen: HashMap<PathBuf, Option<(SystemTime, u64)>> = HashMap::new();
     loop {
         let (mut status, mut written) = (Status::Success, HashMap::new());
-        for file in files_in(&args.path) {
+        let mut maps = Vec::new();
+        for file in
+            Walk::new(&args.path).without_folders(&SKIPPED_FOLDERS).files().into_iter().flatten()
+        {
             let stamp = file.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
             if seen.insert(file.clone(), stamp) == Some(stamp) {
                 continue;
@@ -51,13 +56,16 @@ pub fn run(console: Console, out: &mut impl Write, args: &MaptypeArgs) -> Result
                     other.display(),
                     file.display()
                 ))),
-                None => write_map(console, &grammar, &file, source, &map),
+                None => map_of(console, &grammar, &file, source),
             };
             match outcome {
-                Ok(()) => writeln!(out, "Wrote {}", map.display()).and_then(|()| out.flush())?,
+                Ok(json) => maps.push(Output::new(map, Format::Json, json)),
                 Err(messages) => status = status.max(messages.print()),
             }
         }
+        output::write_all(console, &maps, None, args.force)?;
+        maps.iter().try_for_each(|map| writeln!(out, "Wrote {}", map.path().display()))?;
+        out.flush()?;
         if !args.watch {
             return Ok(status);
         }
@@ -65,26 +73,15 @@ pub fn run(console: Console, out: &mut impl Write, args: &MaptypeArgs) -> Result
     }
 }
 
-fn write_map(
+fn map_of(
     console: Console,
     grammar: &Grammar,
     file: &Path,
     source: &Path,
-    map: &Path,
-) -> Result<(), Messages> {
+) -> Result<String, Messages> {
     let ast = program::read(console, grammar, file)?;
     if !ast.errors().is_empty() {
         return Err(program::messages(console, &ast, ast.errors()));
     }
-    langyard_project::type_map::write(grammar, &ast, source, map)
-        .map_err(|error| console.unable(error))
-}
-
-fn files_in(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let mut walk = ignore::WalkBuilder::new(path);
-    walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(|entry| {
-        !entry.path().is_dir() || SKIPPED_FOLDERS.iter().all(|&it| entry.file_name() != it)
-    });
-    walk.build().flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_file())
+    Ok(type_map::to_json(grammar, &ast, source))
 }

@@ -1,8 +1,8 @@
 //! `langyard new`.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
-use std::{fs, process};
 
 use crate::args::NewArgs;
 use crate::console::{Console, Failure, Status};
@@ -56,7 +56,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Sta
     } else {
         PROGRAM
     };
-    create(folder, name, &template)
+    langyard_project::create_folder(folder, |new| fill(new, name, &template))
         .map_err(|error| console.unable(format!("cannot make {shown}: {error}")))?;
     match args.language {
         true => writeln!(
@@ -68,17 +68,13 @@ pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Sta
     Ok(Status::Success)
 }
 
-/// A failure on the way leaves no half-made project.
-fn create(folder: &Path, name: &str, template: &[(&str, &str)]) -> io::Result<()> {
-    let temporary = folder.with_file_name(format!(".{name}.{}.tmp", process::id()));
-    let write = |(path, text): &(&str, &str)| {
+fn fill(folder: &Path, name: &str, template: &[(&str, &str)]) -> io::Result<()> {
+    template.iter().try_for_each(|(path, text)| {
         if path.ends_with('/') {
-            return fs::create_dir_all(temporary.join(path));
+            return fs::create_dir_all(folder.join(path));
         }
-        let path = temporary.join(path.replace("NAME", name));
+        let path = folder.join(path.replace("NAME", name));
         fs::create_dir_all(path.parent().expect("it is in the folder"))?;
         fs::write(path, text.replace("NAME", name))
-    };
-    let written = template.iter().try_for_each(write).and_then(|()| fs::rename(&temporary, folder));
-    written.inspect_err(|_| _ = fs::remove_dir_all(&temporary))
+    })
 }

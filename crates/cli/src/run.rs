@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use langyard::{Ast, Backend, Cause, Host};
-use langyard_project::{Origin, Package, Project, equip, is_compiled, read_compiled};
+use langyard_project::{Origin, Package, Project, equip_buffered, is_compiled, read_compiled};
 
 use crate::args::{RunArgs, Runner};
 use crate::console::{Console, Failure, Messages, Status};
@@ -35,7 +35,9 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
     let (project, file) = program::project_and_entry(console, args.file.as_deref())?;
     let (project, origin, code) = open(console, args, project, &file)?;
     let (host, values) = program::host(&args.parameters);
-    let host = equip(screen.attach(host), &project, origin)
+    let buffered = screen.clone();
+    let flush = Box::new(move || buffered.write("", true));
+    let host = equip_buffered(screen.attach(host), &project, origin, flush)
         .arguments(&args.arguments)
         .limits(args.limits.limits(project.manifest.time_limit()))
         .optimize(!args.no_optimize)

@@ -21,7 +21,7 @@ use langyard_syntax::Diagnostic;
 pub use js::js;
 pub use rust::rust;
 #[cfg(feature = "vscode")]
-pub use vscode::{Extension, vscode};
+pub use vscode::{Extension, loses_no_edit, vscode};
 
 /// Compilers take far more than their share of time on larger procedures, and on more in all.
 const LARGEST_PROC: u32 = 30_000;

@@ -1,13 +1,16 @@
 //! What a `.clbin` has beside its code: a description in JSON, and last a checksum of all before it.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use wasm_encoder::{CustomSection, Module};
+use wasm_encoder::{CustomSection, Module, Section};
 use wasmparser::{Parser, Payload};
 
 /// It covers the description, the exports and imports, and the bytes in which values pass.
 pub const VERSION: u32 = 1;
+/// That of a file with a sandbox, so that a reader which would ignore the sandbox refuses the file.
+const SANDBOX_VERSION: u32 = 2;
 
 // Stored modules and loaders rely on these numbers.
 const _: () = {
@@ -35,6 +38,31 @@ pub struct Description {
     pub parameters: Vec<String>,
     pub runs_main: bool,
     pub prints_value: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<Sandbox>,
+}
+
+/// What a program has promised not to do, as its manifest has it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an object")]
+pub struct Sandbox {
+    #[serde(default)]
+    pub allow_fs: bool,
+    #[serde(default)]
+    pub allow_net: bool,
+    /// In milliseconds.
+    max_execution_time: Option<u64>,
+}
+
+impl Sandbox {
+    pub fn time_limit(&self) -> Duration {
+        Duration::from_millis(self.max_execution_time.unwrap_or(5_000))
+    }
+
+    /// The error for what needs `permission`.
+    pub fn forbids(permission: &str) -> String {
+        format!("the sandbox forbids this: the manifest does not set `{permission}`")
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,11 +76,28 @@ struct Header {
     version: u64,
 }
 
-pub fn finish(mut module: Module, description: &Description) -> Vec<u8> {
+pub fn finish(module: Module, description: &Description) -> Vec<u8> {
+    append(module.finish(), description)
+}
+
+/// The same program, with its description changed.
+pub fn amend(bytes: &[u8], change: impl FnOnce(&mut Description)) -> Result<Vec<u8>, String> {
+    let mut description = describe(bytes)?;
+    change(&mut description);
+    if description.sandbox.is_some() {
+        description.version = description.version.max(SANDBOX_VERSION);
+    }
+    let sections = Parser::new(0).parse_all(bytes).map_while(Result::ok);
+    let before = sections
+        .take_while(|it| !matches!(it, Payload::CustomSection(it) if it.name() == DESCRIPTION));
+    let end = before.filter_map(|it| it.as_section()).last().map_or(0, |(_, range)| range.end);
+    Ok(append(bytes[..end].to_vec(), &description))
+}
+
+fn append(mut bytes: Vec<u8>, description: &Description) -> Vec<u8> {
     let json = serde_json::to_vec(description).expect("its keys are strings");
-    module.section(&CustomSection { name: DESCRIPTION.into(), data: json.into() });
-    module.section(&CustomSection { name: CHECKSUM.into(), data: [0; 4][..].into() });
-    let mut bytes = module.finish();
+    CustomSection { name: DESCRIPTION.into(), data: json.into() }.append_to(&mut bytes);
+    CustomSection { name: CHECKSUM.into(), data: [0; 4][..].into() }.append_to(&mut bytes);
     bytes.truncate(bytes.len() - 4);
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
@@ -68,9 +113,10 @@ pub fn describe(bytes: &[u8]) -> Result<Description, String> {
     });
     let json = json.ok_or("it is damaged, or is no program that langyard has compiled")?;
     let Header { version } = serde_json::from_slice(json).map_err(|_| damaged())?;
-    if !(1..=VERSION.into()).contains(&version) {
+    let latest = VERSION.max(SANDBOX_VERSION);
+    if !(1..=latest.into()).contains(&version) {
         return Err(format!(
-            "it has the format version {version}, and this langyard reads {VERSION}: update langyard"
+            "it has the format version {version}, and this langyard reads {latest}: update langyard"
         ));
     }
     bytes

@@ -10,7 +10,7 @@
 mod code;
 mod data;
 mod emit;
-mod file;
+pub mod file;
 mod host;
 mod kinds;
 mod link;

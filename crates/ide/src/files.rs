@@ -1,11 +1,12 @@
 //! The text of each file: that of the editor, or else that on disk.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use langyard::{Ast, Error, Grammar, Source};
+use langyard_project::Walk;
 
 /// Past this many bytes of files that are not open, what is kept of them is dropped.
 const MOST_KEPT_BYTES: usize = 16 << 20;
@@ -96,7 +97,7 @@ impl Files {
     }
 }
 
-/// The files in some folders, less those that are hidden or that git ignores.
+/// The files in some folders, less those that are hidden or that their project ignores.
 #[derive(Default)]
 pub struct Listing {
     pub names: BTreeSet<String>,
@@ -107,14 +108,13 @@ pub struct Listing {
 impl Listing {
     /// `depth` limits the search of a folder that is only a guess.
     pub fn add(&mut self, folder: &Path, depth: Option<usize>, is_cancelled: &dyn Fn() -> bool) {
-        let walk = ignore::WalkBuilder::new(folder).max_depth(depth).require_git(false).build();
-        for (count, entry) in walk.flatten().enumerate() {
+        for (count, (path, is_file)) in Walk::new(folder).max_depth(depth).entries().enumerate() {
             if count == MOST_ENTRIES || is_cancelled() {
                 self.is_cut = true;
                 return;
             }
-            if entry.file_type().is_some_and(|it| it.is_file()) {
-                self.names.extend(PathBuf::into_os_string(entry.into_path()).into_string().ok());
+            if is_file {
+                self.names.extend(path.into_os_string().into_string().ok());
             }
         }
     }

@@ -46,6 +46,12 @@ impl Grammar {
             .map_err(|faults| self.refusal(faults))
     }
 
+    /// Whether the `new` manifest of such an extension has all that people have written in the `old`.
+    #[doc(hidden)]
+    pub fn vscode_manifest_loses_no_edit(old: &str, new: &str) -> bool {
+        langyard_codegen::loses_no_edit(old, new)
+    }
+
     /// The grammar's reference, as one page of linked railroad diagrams with the doc comments.
     pub fn to_html(&self, title: &str) -> String {
         langyard_codegen::diagram::page(self.checked(), title)

@@ -4,7 +4,7 @@
 //! format owes nothing to the engines of one release.
 
 use std::collections::BTreeMap;
-use std::path::is_separator;
+use std::path::{Path, is_separator};
 
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +65,17 @@ impl Grammar {
         let saved = Saved { langyard_grammar: VERSION, checksum: grammar.checksum(), grammar };
         Ok(serde_json::to_string_pretty(&saved).expect("it has only strings and numbers") + "\n")
     }
+
+    /// Whether `json` is a saved grammar in which nothing but the layout has been changed.
+    #[doc(hidden)]
+    pub fn is_unedited_json(json: &str) -> bool {
+        let (saved, whole) = (serde_json::from_str::<Saved>(json), json.parse().ok());
+        saved.is_ok_and(|saved| {
+            saved.langyard_grammar <= VERSION
+                && saved.checksum == saved.grammar.checksum()
+                && serde_json::to_value(saved).ok() == whole
+        })
+    }
 }
 
 /// Whether the text is meant as a saved grammar, even if it is damaged.
@@ -93,23 +104,36 @@ pub fn load(name: &str, text: &str) -> Result<Grammar, Error> {
     grammar.load()
 }
 
+/// For each source, a name that does not tell where on this machine it lay.
+fn portable_names<'a>(grammar: &'a Grammar, root: &str) -> BTreeMap<&'a str, String> {
+    let is_shared = |folder: &&str| {
+        Path::new(folder).parent().is_some()
+            && grammar
+                .sources()
+                .all(|it| it.name.starts_with(folder) || it.name.starts_with("std/"))
+    };
+    let ends = root.rmatch_indices(is_separator).filter(|_| !root.starts_with("std/"));
+    let mut folders = ends.map(|(place, _)| &root[..=place]);
+    let own = folders.clone().next().filter(|_| Path::new(root).has_root());
+    let folder = folders.find(is_shared).or(own);
+    let portable = |index: usize, name: &str| match folder.and_then(|it| name.strip_prefix(it)) {
+        // Such a name would be taken for that of a bundled module.
+        Some(rest) if rest.starts_with("std/") => format!("./{rest}"),
+        Some(rest) => rest.to_owned(),
+        None if Path::new(name).has_root() => {
+            format!("external/{index}/{}", name.rsplit(is_separator).next().unwrap_or(name))
+        }
+        None => name.to_owned(),
+    };
+    (0..).zip(grammar.sources()).map(|(index, it)| (&*it.name, portable(index, &it.name))).collect()
+}
+
 impl Content {
     fn of(grammar: &Grammar) -> Self {
         let ((links, tokens), root) =
             (grammar.parts(), &grammar.checked().grammar.modules.root().name);
-        // Where the files lay is nobody's business.
-        let is_shared = |folder: &&str| {
-            grammar.sources().all(|it| it.name.starts_with(folder) || it.name.starts_with("std/"))
-        };
-        let folders = root.rmatch_indices(is_separator).map(|(place, _)| &root[..=place]);
-        let folder =
-            folders.filter(|_| !root.starts_with("std/")).find(is_shared).unwrap_or_default();
-        let short = |name: &str| {
-            name.strip_prefix(folder)
-                .filter(|rest| !rest.starts_with("std/") || folder.is_empty())
-                .unwrap_or(name)
-                .to_owned()
-        };
+        let names = portable_names(grammar, root);
+        let short = |name: &str| names.get(name).map_or(name, String::as_str).to_owned();
         let file = |source: &Source| File {
             name: short(&source.name),
             uses: links

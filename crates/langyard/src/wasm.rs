@@ -1,12 +1,14 @@
 //! Programs as WebAssembly.
 
+use std::io;
 use std::sync::Arc;
 
+use langyard_compiler::file::{self, Sandbox};
 use langyard_compiler::{Context, Modules};
 
 use crate::imports::Linkage;
 use crate::program::Code;
-use crate::{Ast, Error, Host, Program};
+use crate::{Ast, Error, Files, Host, Program};
 
 impl Host {
     /// An ES module that runs what [`Self::to_wasm`] gives, in Node 20 or in a browser.
@@ -28,16 +30,69 @@ impl Host {
 
     /// The program in the bytes of a `.clbin`, which messages call `name`.
     ///
-    /// It can reach only what this host gives. But it counts its steps and its memory itself, so
-    /// the limits hold only for a module that langyard has compiled.
+    /// It can reach only what this host gives, less what the sandbox of its project forbids. But it
+    /// counts its steps and its memory itself, so the limits hold only for a module that langyard
+    /// has compiled.
     ///
     /// # Errors
     ///
     /// If the bytes are damaged or of a later format, or the program needs what this host lacks.
     pub fn load_wasm(&self, name: &str, bytes: &[u8]) -> Result<Program, Error> {
-        let program = langyard_compiler::Program::load(bytes, &self.inner, self.is_stressed)
-            .map_err(|why| Error::new(format!("{name} cannot be run: {why}")))?;
+        let refused = |why| Error::new(format!("{name} cannot be run: {why}"));
+        let sandbox = file::describe(bytes).map_err(refused)?.sandbox;
+        let host = sandbox.iter().fold(self.clone(), Self::within);
+        let program = langyard_compiler::Program::load(bytes, &host.inner, host.is_stressed)
+            .map_err(refused)?;
         let prints_value = program.prints_value();
-        Ok(Program::new(self, Code::Wasm(Arc::new(program)), prints_value))
+        Ok(Program::new(&host, Code::Wasm(Arc::new(program)), prints_value))
+    }
+
+    fn within(mut self, sandbox: &Sandbox) -> Self {
+        self.limits = self.limits.time_at_most(sandbox.time_limit());
+        if !sandbox.allow_fs {
+            self = self.files(NoFiles);
+        }
+        if !sandbox.allow_net {
+            self = self.network(|_| async { Err(Sandbox::forbids("allowNet")) });
+        }
+        self
+    }
+}
+
+/// The module `fs` in a sandbox that forbids it.
+struct NoFiles;
+
+fn forbidden<T>() -> io::Result<T> {
+    Err(io::Error::other(Sandbox::forbids("allowFs")))
+}
+
+impl Files for NoFiles {
+    fn read(&self, _: &str) -> io::Result<String> {
+        forbidden()
+    }
+
+    fn write(&self, _: &str, _: &str) -> io::Result<()> {
+        forbidden()
+    }
+
+    // `exists` asks this first.
+    fn is_folder(&self, _: &str) -> io::Result<bool> {
+        forbidden()
+    }
+
+    fn list(&self, _: &str) -> io::Result<Vec<String>> {
+        forbidden()
+    }
+
+    fn make_folder(&self, _: &str) -> io::Result<()> {
+        forbidden()
+    }
+
+    fn remove(&self, _: &str) -> io::Result<()> {
+        forbidden()
+    }
+
+    fn current_folder(&self) -> io::Result<String> {
+        forbidden()
     }
 }

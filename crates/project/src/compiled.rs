@@ -1,10 +1,12 @@
 //! `.clbin` files, alone and inside packages.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use langyard::{Grammar, Host, Imports};
+use langyard::{Ast, Error, Grammar, Host, Imports};
+use langyard_compiler::file;
 
-use crate::{Origin, Outcome, Project, Sources, archive, equip};
+use crate::{Origin, Outcome, Project, Sources, archive, equip, package};
 
 /// What a package calls the one that it has.
 pub const IN_PACKAGE: &str = "program.clbin";
@@ -17,10 +19,59 @@ pub fn read_compiled(path: &Path) -> Outcome<Vec<u8>> {
     archive::read_file(path)
 }
 
-/// The bytes for a program that is to run with what `host` and its project give.
+/// Whether the bytes are a `.clbin` to which nothing has been done.
+pub fn is_intact_compiled(bytes: &[u8]) -> bool {
+    file::describe(bytes).is_ok()
+}
+
+/// The bytes for a program that is to run with what `host` and its project give, and in the project's
+/// sandbox. The same files give the same bytes, wherever they lie.
 pub fn compile(host: Host, project: &Project, grammar: &Grammar, entry: &Path) -> Outcome<Vec<u8>> {
-    let origin = Origin::Files(grammar.clone());
+    let (origin, root) = (Origin::Files(grammar.clone()), project.real_root()?);
     let sources = Sources::new(project, origin.clone());
     let ast = sources.load(&sources.identify(&entry.to_string_lossy()))?;
-    equip(host, project, origin).to_wasm(&ast)
+    let unusable = Arc::default();
+    let imports = Watched { sources, unusable: Arc::clone(&unusable) };
+    let bytes = equip(host, project, origin).imports(imports).to_wasm(&ast)?;
+    if let Some(error) = unusable.get() {
+        return Err(error.clone());
+    }
+    let amended = file::amend(&bytes, |description| {
+        description.sandbox = project.manifest.interpreter.sandbox.clone();
+        for (index, file) in description.files.iter_mut().enumerate() {
+            file.name = package::portable_name(&root, index, file.name.as_ref());
+        }
+    });
+    amended.map_err(Error::new)
+}
+
+/// Keeps why the first module could not be used. The compiler would put that reason into the program,
+/// with the module's path on this machine.
+struct Watched {
+    sources: Sources,
+    unusable: Arc<OnceLock<Error>>,
+}
+
+impl Watched {
+    fn watch<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
+        outcome.inspect_err(|error| _ = self.unusable.set(error.clone()))
+    }
+}
+
+impl Imports for Watched {
+    fn locate(&self, path: &str, importer: &str) -> Outcome<Option<String>> {
+        self.sources.locate(path, importer)
+    }
+
+    fn load(&self, name: &str) -> Outcome<Ast> {
+        self.watch(self.sources.load(name))
+    }
+
+    fn identify(&self, name: &str) -> String {
+        self.sources.identify(name)
+    }
+
+    fn locate_library(&self, library: &str) -> Outcome<Option<String>> {
+        self.watch(self.sources.locate_library(library))
+    }
 }

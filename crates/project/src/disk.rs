@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+pub use crate::replace::{replace, replace_file};
 use crate::{Context, Outcome};
 
 /// No string of a program is larger.
@@ -44,40 +45,7 @@ pub fn read_text(path: &Path) -> Outcome<String> {
     File::open(path).and_then(text_of).context(|| format!("cannot read {}", path.display()))
 }
 
-/// A name beside `path` for what is to take its place.
-pub fn temporary_beside(path: &Path) -> PathBuf {
-    path.with_file_name(format!(".langyard-{}.tmp", std::process::id()))
-}
-
-/// A failure on the way leaves the old file whole. A link is followed, and a device is written to.
-pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace(path, bytes, true)
-}
-
-/// Only with `is_durable` does that hold for a power cut too, which takes milliseconds a file.
-pub fn replace(path: &Path, bytes: &[u8], is_durable: bool) -> io::Result<()> {
-    let old = path.metadata().ok();
-    match &old {
-        Some(old) if !old.is_file() => return fs::write(path, bytes),
-        Some(old) if old.permissions().readonly() => {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
-        _ => {}
-    }
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let temporary = temporary_beside(&path);
-    _ = fs::remove_file(&temporary);
-    File::create_new(&temporary)
-        .and_then(|mut file| {
-            io::Write::write_all(&mut file, bytes)?;
-            if is_durable { file.sync_all() } else { Ok(()) }
-        })
-        .and_then(|()| old.map_or(Ok(()), |old| fs::set_permissions(&temporary, old.permissions())))
-        .and_then(|()| fs::rename(&temporary, &path))
-        .inspect_err(|_| _ = fs::remove_file(&temporary))
-}
-
-/// The same, and makes the folders above the file.
+/// Replaces a file, and makes the folders above it.
 pub fn save(path: &Path, bytes: &[u8]) -> Outcome {
     let made = path.parent().map_or(Ok(()), fs::create_dir_all);
     made.and_then(|()| replace_file(path, bytes))

@@ -3,15 +3,17 @@
 //! A protocol's root is opened as a handle, through which not even a symbolic link leads outside.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cap_std::fs::{Dir, OpenOptions};
+use cap_std::fs::Dir;
 use langyard::Files;
+use langyard_compiler::file::Sandbox;
 
+use crate::replace::{self, Destination};
 use crate::sources::Libraries;
-use crate::{Origin, Package, Project, disk, manifest};
+use crate::{Origin, Package, Project, disk};
 
 pub struct Disk {
     root: PathBuf,
@@ -19,7 +21,11 @@ pub struct Disk {
     package: Option<Arc<Package>>,
     libraries: Arc<Libraries>,
     is_allowed: bool,
+    flush: Flush,
 }
+
+/// Writes out what a program has printed so far.
+pub type Flush = Box<dyn Fn() -> io::Result<()> + Send + Sync>;
 
 enum Place<'a> {
     Plain(&'a Path),
@@ -48,17 +54,22 @@ pub fn inside(path: &str) -> io::Result<String> {
 }
 
 impl Disk {
-    pub fn new(project: &Project, origin: &Origin, libraries: Arc<Libraries>) -> Self {
+    pub fn new(
+        project: &Project,
+        origin: &Origin,
+        libraries: Arc<Libraries>,
+        flush: Flush,
+    ) -> Self {
         let is_allowed = project.manifest.allows_files();
         let package =
             if let Origin::Package(package) = origin { Some(package.clone()) } else { None };
         let entry = project.manifest_path.as_ref().map(|_| project.entry()).unwrap_or_default();
         let entry_folder = Path::new(".").join(entry.parent().unwrap_or(&entry));
-        Self { root: project.folder(), entry_folder, package, libraries, is_allowed }
+        Self { root: project.folder(), entry_folder, package, libraries, is_allowed, flush }
     }
 
     fn allow(&self) -> io::Result<()> {
-        if self.is_allowed { Ok(()) } else { Err(io::Error::other(manifest::forbidden("allowFs"))) }
+        if self.is_allowed { Ok(()) } else { Err(io::Error::other(Sandbox::forbids("allowFs"))) }
     }
 
     fn place<'a>(&'a self, path: &'a str, is_changed: bool) -> io::Result<Place<'a>> {
@@ -128,8 +139,17 @@ impl Files for Disk {
 
     fn write(&self, path: &str, text: &str) -> io::Result<()> {
         match self.place(path, true)? {
-            Place::Plain(path) => disk::replace(path, text.as_bytes(), false),
-            Place::Confined(root, path) => replace_confined(&root, &path, text),
+            Place::Plain(path) => {
+                // It may be standard output, where what has been printed comes first.
+                if !matches!(Destination::of(path), Destination::File(_)) {
+                    (self.flush)()?;
+                }
+                disk::replace(path, text.as_bytes(), false)
+            }
+            Place::Confined(root, inside) => {
+                let protocol = path.split_inclusive(':').next().unwrap_or(path);
+                replace_confined(&root, protocol, &inside, text)
+            }
             Place::Packed(..) => unreachable!("it is not changed"),
         }
     }
@@ -209,23 +229,14 @@ fn list_packed(package: &Package, folder: &str) -> io::Result<Vec<String>> {
     Ok(names)
 }
 
-/// The same as [`disk::replace_file`], and makes the folders above the file.
-fn replace_confined(root: &Dir, path: &Path, text: &str) -> io::Result<()> {
-    let (path, old) = match root.metadata(path) {
-        Ok(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
-        Ok(old) if old.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
-        Ok(old) => (root.canonicalize(path)?, Some(old)),
-        Err(error) if error.kind() == ErrorKind::NotFound => (path.to_owned(), None),
-        Err(error) => return Err(error),
+/// The same as [`disk::replace`], and makes the folders above the file.
+fn replace_confined(root: &Dir, protocol: &str, path: &Path, text: &str) -> io::Result<()> {
+    let real = match root.canonicalize(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            path.parent().map_or(Ok(()), |folder| root.create_dir_all(folder))?;
+            path.to_owned()
+        }
+        real => real?,
     };
-    path.parent().filter(|_| old.is_none()).map_or(Ok(()), |folder| root.create_dir_all(folder))?;
-    let temporary = disk::temporary_beside(&path);
-    _ = root.remove_file(&temporary);
-    root.open_with(&temporary, OpenOptions::new().write(true).create_new(true))
-        .and_then(|mut file| {
-            file.write_all(text.as_bytes())?;
-            old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))
-        })
-        .and_then(|()| root.rename(&temporary, root, &path))
-        .inspect_err(|_| _ = root.remove_file(&temporary))
+    replace::replace_under(root, protocol.as_ref(), &real, text.as_bytes(), false)
 }

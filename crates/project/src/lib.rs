@@ -4,6 +4,7 @@
 //! and knows nothing of terminals or of any one language.
 
 mod archive;
+mod assets;
 mod compiled;
 pub mod dependencies;
 mod disk;
@@ -12,18 +13,25 @@ mod http;
 pub mod languages;
 mod manifest;
 mod package;
+mod replace;
+mod sandbox;
 mod sources;
 pub mod type_map;
+mod walk;
 
 use std::sync::Arc;
 
 use langyard::{Error, Grammar, Host};
+use langyard_compiler::file::Sandbox;
 
-pub use compiled::{compile, is_compiled, read_compiled};
+pub use archive::{read_file, sha256};
+pub use compiled::{compile, is_compiled, is_intact_compiled, read_compiled};
 pub use disk::{read_text, replace_file, save};
 pub use manifest::{MANIFEST_NAMES, Manifest, Project};
 pub use package::{Package, build};
+pub use replace::{Destination, create_folder};
 pub use sources::Sources;
+pub use walk::Walk;
 
 pub type Outcome<T = ()> = Result<T, Error>;
 
@@ -39,13 +47,18 @@ pub enum Origin {
 
 /// Gives `host` the imports, the files and the network of a program, as far as the sandbox allows.
 pub fn equip(host: Host, project: &Project, origin: Origin) -> Host {
-    let sandbox = project.manifest.interpreter.sandbox.as_ref();
+    equip_buffered(host, project, origin, Box::new(|| Ok(())))
+}
+
+/// The same for a host that holds back what is printed. `flush` is called before the program writes
+/// to a stream such as `/dev/stdout`.
+pub fn equip_buffered(host: Host, project: &Project, origin: Origin, flush: files::Flush) -> Host {
     let sources = Sources::new(project, origin.clone());
-    let host =
-        host.files(files::Disk::new(project, &origin, sources.libraries.clone())).imports(sources);
-    match sandbox.is_none_or(|it| it.allow_net) {
+    let disk = files::Disk::new(project, &origin, sources.libraries.clone(), flush);
+    let host = host.files(disk).imports(sources);
+    match project.manifest.allows_network() {
         true => host.network(http::send),
-        false => host.network(|_| async { Err(manifest::forbidden("allowNet")) }),
+        false => host.network(|_| async { Err(Sandbox::forbids("allowNet")) }),
     }
 }
 

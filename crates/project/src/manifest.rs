@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use langyard::{Checks, Severity};
+use langyard_compiler::file::Sandbox;
 use serde::Deserialize;
 
-use crate::{Context, Outcome, disk, fail};
+use crate::{Context, Outcome, disk, fail, sandbox};
 
 pub const MANIFEST_NAMES: [&str; 2] = ["langyard.json", "cls.json"];
 
@@ -20,7 +21,7 @@ pub struct Project {
     pub manifest: Manifest,
 }
 
-/// Unknown fields are ignored.
+/// Unknown fields are ignored, unless they seem meant for the sandbox.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct Manifest {
@@ -92,28 +93,20 @@ pub struct Interpreter {
     pub sandbox: Option<Sandbox>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", expecting = "an object")]
-pub struct Sandbox {
-    pub allow_fs: bool,
-    pub allow_net: bool,
-    max_execution_time: Option<u64>,
-}
-
-pub fn forbidden(permission: &str) -> String {
-    format!("the sandbox forbids this: the manifest does not set `{permission}`")
-}
-
 impl Project {
     /// The nearest project at or above `folder`.
     pub fn find(folder: &Path) -> Outcome<Option<Self>> {
         let folder = Path::new(".").join(folder);
         let real =
             folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder);
+        Self::root_of(&real).map(|(root, name)| Self::open(disk::shown(root), name)).transpose()
+    }
+
+    /// The nearest folder at or above a real path that has a manifest, and the name of that.
+    pub(crate) fn root_of(real: &Path) -> Option<(&Path, &'static str)> {
         let mut candidates =
             real.ancestors().flat_map(|folder| MANIFEST_NAMES.map(|name| (folder, name)));
-        let found = candidates.find(|(folder, name)| folder.join(name).is_file());
-        found.map(|(folder, name)| Self::open(disk::shown(folder), name)).transpose()
+        candidates.find(|(folder, name)| folder.join(name).is_file())
     }
 
     /// The project of a file, or else that of the working directory, or else none.
@@ -140,7 +133,7 @@ impl Project {
             ));
         }
         let invalid = || format!("{} is not a valid manifest", path.display());
-        let manifest: Manifest = serde_json::from_str(&disk::read_text(&path)?).context(invalid)?;
+        let manifest = Manifest::from_json(disk::read_text(&path)?.as_bytes()).context(invalid)?;
         if manifest.name.is_none() && manifest.grammars.is_empty() {
             return Err("it has no `name`").context(invalid);
         }
@@ -150,6 +143,10 @@ impl Project {
     /// The root, in a form that the file system takes.
     pub fn folder(&self) -> PathBuf {
         Path::new(".").join(&self.root)
+    }
+
+    pub(crate) fn real_root(&self) -> Outcome<PathBuf> {
+        self.folder().canonicalize().context(|| format!("cannot read {}", self.folder().display()))
     }
 
     pub fn entry(&self) -> PathBuf {
@@ -186,6 +183,12 @@ impl Project {
 }
 
 impl Manifest {
+    pub(crate) fn from_json(json: &[u8]) -> Result<Self, String> {
+        let manifest = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        sandbox::check_keys(&serde_json::from_slice(json).map_err(|error| error.to_string())?)?;
+        Ok(manifest)
+    }
+
     pub fn is_library(&self) -> bool {
         self.project.target != Target::Executable
     }
@@ -211,9 +214,11 @@ impl Manifest {
         self.interpreter.sandbox.as_ref().is_none_or(|it| it.allow_fs)
     }
 
+    pub fn allows_network(&self) -> bool {
+        self.interpreter.sandbox.as_ref().is_none_or(|it| it.allow_net)
+    }
+
     pub fn time_limit(&self) -> Option<Duration> {
-        Some(Duration::from_millis(
-            self.interpreter.sandbox.as_ref()?.max_execution_time.unwrap_or(5_000),
-        ))
+        self.interpreter.sandbox.as_ref().map(Sandbox::time_limit)
     }
 }

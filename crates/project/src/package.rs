@@ -1,19 +1,19 @@
 //! `.clsapp` and `.clslib` files: a manifest, the AST of each module, and the assets.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::Dir;
 use indexmap::IndexSet;
-use langyard::ast::{Kind, Node, Slot};
+use langyard::ast::{Node, Slot};
 use langyard::{Ast, Diagnostic, Grammar, Host, Imports};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::archive::{self, Entries};
+use crate::assets::Assets;
+pub(crate) use crate::assets::assets_of;
 use crate::compiled::IN_PACKAGE;
-use crate::{Context, Manifest, Origin, Outcome, Project, Sources, disk, fail, files};
+use crate::{Context, Manifest, Origin, Outcome, Project, Sources, disk, fail};
 
 pub const MANIFEST: &str = "cls.json";
 
@@ -52,6 +52,11 @@ impl Package {
         })
     }
 
+    /// Whether the bytes are a package to which nothing has been done.
+    pub fn is_intact(bytes: &[u8]) -> bool {
+        archive::unpack(bytes).is_ok()
+    }
+
     pub fn open(path: &Path) -> Outcome<Self> {
         let refused = || format!("{} cannot be used", path.display());
         let entries = archive::unpack(&archive::read_file(path)?).context(refused)?;
@@ -59,7 +64,7 @@ impl Package {
         let Header { entry, imports, clbin: compiled } =
             serde_json::from_slice(json).context(refused)?;
         Ok(Self {
-            manifest: serde_json::from_slice(json).context(refused)?,
+            manifest: Manifest::from_json(json).context(refused)?,
             entry,
             imports,
             compiled,
@@ -100,8 +105,7 @@ pub(crate) fn parts(
         if !ast.errors().is_empty() {
             Host::new().compile(&ast)?;
         }
-        for node in ast.root().descendants() {
-            let Some(Slot::Text(path)) = node.slot("path") else { continue };
+        for (node, path) in imports_of(&ast) {
             if langyard_runtime::MODULES.contains(&path) || is_left_out(path, name.as_ref()) {
                 continue;
             }
@@ -140,54 +144,23 @@ pub(crate) fn packed_manifest(project: &Project, entry: &str) -> Outcome<Value> 
     Ok(manifest.into())
 }
 
-/// Packages a program, and returns warnings. The same files give the same bytes, wherever they lie.
+/// The bytes of the package that is to be saved as `out`, and warnings. The same files give the same
+/// bytes, wherever they lie. `included` are the assets to pack although git ignores them.
 pub fn build(
     project: &Project,
     grammar: &Grammar,
     entry: &Path,
     out: &Path,
+    included: &[PathBuf],
     compiled: Option<Vec<u8>>,
-) -> Outcome<Vec<Diagnostic>> {
-    let mut warnings = Vec::new();
-    let parts = parts(project, grammar, entry, |_, _| false)?;
-    let real =
-        |path: &Path| path.canonicalize().context(|| format!("cannot read {}", path.display()));
-    let root = real(&project.folder())?;
-    let name = |(index, part): (usize, &Part)| {
-        let outside = || {
-            Path::new("external")
-                .join(index.to_string())
-                .join(part.path.file_name().unwrap_or_default())
-        };
-        Ok(disk::with_slashes(
-            &real(&part.path)?.strip_prefix(&root).map_or_else(|_| outside(), Path::to_owned),
-        ))
-    };
-    let names = parts.iter().enumerate().map(name).collect::<Outcome<Vec<String>>>()?;
-    let folder = Dir::open_ambient_dir(&root, cap_std::ambient_authority())
-        .context(|| "cannot read the project".to_owned())?;
-    let left_out = [project.output_folder().as_path(), out].map(|path| {
-        let path = std::path::absolute(path).unwrap_or_default();
-        disk::with_slashes(path.strip_prefix(&root).unwrap_or(&path))
-    });
-    let (mut assets, mut links) =
-        (Assets { folder, left_out, entries: Entries::new(), size: 0 }, Links::new());
+) -> Outcome<(Vec<u8>, Vec<Diagnostic>)> {
+    let (parts, root) = (parts(project, grammar, entry, |_, _| false)?, project.real_root()?);
+    let names: Vec<String> =
+        (0..).zip(&parts).map(|(index, part)| portable_name(&root, index, &part.path)).collect();
+    let mut assets = Assets::new(&root, [&project.output_folder(), out], included)?;
+    let mut links = Links::new();
     for (part, name) in parts.iter().zip(&names) {
-        for (node, asset) in assets_of(&part.ast) {
-            if files::inside(asset).is_ok_and(|path| path.is_empty()) {
-                let warning = Diagnostic::warning(
-                    node.span(),
-                    "this names the whole project, which is not packed",
-                );
-                let mut warning = warning
-                    .with_help("put the assets in a folder, and name that: `res://assets/…`");
-                warning.source = Some(part.ast.source().clone().into());
-                warnings.push(warning);
-                continue;
-            }
-            let added = files::inside(asset).and_then(|path| assets.add(&path));
-            added.context(|| format!("{}: cannot pack `res://{asset}`", place(&part.ast, node)))?;
-        }
+        assets.add_those_of(&part.ast)?;
         links.insert(
             name.clone(),
             part.imports.iter().map(|(path, &it)| (path.clone(), names[it].clone())).collect(),
@@ -210,66 +183,23 @@ pub fn build(
         }
     }
     entries.insert(MANIFEST.to_owned(), disk::pretty_json(&manifest));
-    disk::save(out, &archive::pack(entries)?).map(|()| warnings)
+    Ok((archive::pack(entries)?, assets.warnings))
 }
 
-/// The paths that follow `res://`. A template that begins so names the folder that it has come to.
-pub(crate) fn assets_of(ast: &Ast) -> Vec<(Node<'_>, &str)> {
-    fn path(node: Node<'_>) -> Option<&str> {
-        let Some(Slot::Text(text)) = node.slot("value").filter(|_| node.kind() == Kind::String)
-        else {
-            return None;
-        };
-        text.strip_prefix("res://")
-    }
-    let named = ast.root().descendants().flat_map(|parent| {
-        parent.children().filter_map(move |node| match (path(node)?, parent.kind()) {
-            (start, Kind::Template) => {
-                Some((node, start.rsplit_once('/').map_or("", |(folder, _)| folder)))
-            }
-            (whole, _) => Some((node, whole)),
-        })
-    });
-    named.collect()
+/// The path of each import, those of built-in modules too.
+pub(crate) fn imports_of(ast: &Ast) -> impl Iterator<Item = (Node<'_>, &str)> {
+    ast.root().descendants().filter_map(|node| match node.slot("path")? {
+        Slot::Text(path) => Some((node, path)),
+        _ => None,
+    })
 }
 
-struct Assets {
-    folder: Dir,
-    /// The folder for output, and the package itself.
-    left_out: [String; 2],
-    entries: Entries,
-    size: u64,
-}
-
-impl Assets {
-    fn add(&mut self, asset: &str) -> io::Result<()> {
-        let mut due = vec![asset.to_owned()];
-        while let Some(path) = due.pop() {
-            let on_disk = Path::new(".").join(&path);
-            let metadata = self.folder.metadata(&on_disk)?;
-            if metadata.is_file() && !self.entries.contains_key(&path) {
-                let bytes =
-                    disk::read_file(self.folder.open(&on_disk)?.into_std(), archive::LARGEST)?;
-                self.size += bytes.len() as u64;
-                if self.size > archive::LARGEST {
-                    return Err(disk::too_large(archive::LARGEST));
-                }
-                self.entries.insert(path, bytes);
-            } else if metadata.is_dir() {
-                if path != asset && self.folder.symlink_metadata(&on_disk)?.is_symlink() {
-                    return Err(io::Error::other(format!("{path} is a link to a folder")));
-                }
-                let before = due.len();
-                for entry in self.folder.read_dir(&on_disk)? {
-                    let name = entry?.file_name();
-                    let inner = disk::with_slashes(&Path::new(&path).join(&name));
-                    // Hidden files are a project's history and its secrets.
-                    let is_hidden = name.to_string_lossy().starts_with('.');
-                    due.extend(Some(inner).filter(|it| !is_hidden && !self.left_out.contains(it)));
-                }
-                self.entries.extend((due.len() == before).then(|| (path + "/", Vec::new())));
-            }
-        }
-        Ok(())
-    }
+/// What a package or a `.clbin` calls its module number `index`, which lies at `path`. `root` is the
+/// real path of the project. Nothing in the name is true only of this machine.
+pub(crate) fn portable_name(root: &Path, index: usize, path: &Path) -> String {
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let outside =
+        || Path::new("external").join(index.to_string()).join(path.file_name().unwrap_or_default());
+    let real = here.join(path);
+    disk::with_slashes(&real.strip_prefix(root).map_or_else(|_| outside(), Path::to_owned))
 }

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use langyard::{Ast, Error, Grammar, Imports};
+use langyard_compiler::file::Sandbox;
 use serde::Deserialize;
 
-use crate::{Context, Origin, Outcome, Package, Project, archive, disk, fail};
+use crate::{Context, Manifest, Origin, Outcome, Package, Project, archive, disk, fail, sandbox};
 
 pub struct Sources {
     root: PathBuf,
     origin: Origin,
     pub libraries: Arc<Libraries>,
-    /// Whether only the project's own files and the user's store can be imported.
-    is_confined: bool,
+    manifest: Manifest,
 }
 
 /// Those that have been loaded, by path. The name of a module inside one begins with that.
@@ -45,7 +45,22 @@ impl Sources {
             root: project.root.clone(),
             origin,
             libraries: Arc::default(),
-            is_confined: !project.manifest.allows_files(),
+            manifest: project.manifest.clone(),
+        }
+    }
+
+    /// Without `allowFs`, only the project's own files and the user's store can be loaded.
+    fn confine(&self, file: &Path) -> Outcome {
+        let real = |path: &Path| Path::new(".").join(path).canonicalize().ok();
+        let holds = |folder: PathBuf| {
+            real(file).zip(real(&folder)).is_some_and(|(file, folder)| file.starts_with(folder))
+        };
+        let mut folders = [self.root.clone()].into_iter().chain(disk::store());
+        match self.manifest.allows_files() || folders.any(holds) {
+            true => Ok(()),
+            false => {
+                fail(format!("it lies outside the project, and {}", Sandbox::forbids("allowFs")))
+            }
         }
     }
 
@@ -91,25 +106,16 @@ impl Imports for Sources {
         let places = [beside, self.root.join(&installed), file].into_iter();
         let found =
             places.chain(disk::store().map(|store| store.join(installed))).find(|it| it.is_file());
-        let real = |path: &Path| Path::new(".").join(path).canonicalize().ok();
-        let is_inside = |file: &PathBuf| {
-            let mut folders = [self.root.clone()].into_iter().chain(disk::store());
-            folders.any(|folder| {
-                real(file).zip(real(&folder)).is_some_and(|(file, folder)| file.starts_with(folder))
-            })
-        };
-        if self.is_confined && !found.iter().all(is_inside) {
-            return fail(format!(
-                "it lies outside the project, and {}",
-                crate::manifest::forbidden("allowFs")
-            ));
-        }
+        found.iter().try_for_each(|file| self.confine(file))?;
         Ok(found.map(|found| disk::shown(&found).to_string_lossy().into_owned()))
     }
 
     fn load(&self, name: &str) -> Result<Ast, Error> {
         match (self.package_of(name), &self.origin) {
-            (Some((package, _, inside)), _) => package.module(inside),
+            (Some((package, _, inside)), _) => {
+                let ast = package.module(inside)?;
+                sandbox::check_library(&self.manifest, &package.manifest, name, &ast).map(|()| ast)
+            }
             (None, Origin::Files(grammar)) => {
                 // A program that came as JSON has brought no grammar for its imports.
                 let bundled = Grammar::bundled_name_for(name).filter(|_| !grammar.has_actions());
@@ -142,6 +148,10 @@ impl Imports for Sources {
             None => in_store(name)?,
         };
         let Some(path) = found.as_deref().map(disk::shown) else { return Ok(None) };
+        // A bare name is found only where the user keeps libraries.
+        if name.contains(std::path::is_separator) {
+            self.confine(&path).context(|| format!("`{library}` cannot be loaded"))?;
+        }
         let mut libraries = self.libraries.open();
         let shown = path.to_string_lossy().into_owned();
         if !libraries.contains_key(&shown) {

@@ -7,7 +7,7 @@ use langyard::ast::{Kind, Node, Slot};
 use langyard::{Ast, Grammar, Report};
 use serde::Serialize;
 
-use crate::{Outcome, disk};
+use crate::disk;
 
 #[derive(Serialize)]
 struct Map<'a> {
@@ -52,8 +52,8 @@ struct Field<'a> {
 /// Each tag with its text, the nearest last.
 type Tags<'a> = Vec<(&'a str, &'a str)>;
 
-/// Writes the map of a file without errors, which the map calls `source`.
-pub fn write(grammar: &Grammar, ast: &Ast, source: &Path, out: &Path) -> Outcome {
+/// The map of a file without errors, which the map calls `source`.
+pub fn to_json(grammar: &Grammar, ast: &Ast, source: &Path) -> String {
     let text = &ast.source().text;
     let (report, tree) = (Report::new("", text), grammar.parse(text));
     let (mut annotated, mut tags, mut is_after_code) = (HashMap::new(), Tags::new(), false);
@@ -90,13 +90,8 @@ pub fn write(grammar: &Grammar, ast: &Ast, source: &Path, out: &Path) -> Outcome
         let tags = annotated.get(&statement.span().start).map_or(&[][..], Vec::as_slice);
         entries(unmodified(statement), tags, describe(statement))
     });
-    disk::save(
-        out,
-        &disk::pretty_json(&Map {
-            source: &disk::with_slashes(source),
-            entries: entries.collect(),
-        }),
-    )
+    let map = Map { source: &disk::with_slashes(source), entries: entries.collect() };
+    serde_json::to_string_pretty(&map).expect("its keys are strings") + "\n"
 }
 
 fn first_word(text: &str) -> (&str, &str) {

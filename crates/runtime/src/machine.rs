@@ -62,6 +62,13 @@ impl Limits {
     pub fn time(self, time: Duration) -> Self {
         Self { time: Some(time), ..self }
     }
+
+    /// The same, unless the limit is lower already.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn time_at_most(self, time: Duration) -> Self {
+        self.time(self.time.map_or(time, |own| own.min(time)))
+    }
 }
 
 /// What all the modules of an instance share.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::GrammarArgs;
+use super::{Force, GrammarArgs};
 
 #[derive(Args)]
 pub struct DiagramArgs {
@@ -23,6 +23,8 @@ pub struct DiagramArgs {
     /// The file to write [default: standard output], or for `svg` the folder
     #[arg(short, long, value_name = "OUT", required_if_eq("format", "svg"))]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub force: Force,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -47,6 +49,8 @@ pub struct GenerateArgs {
     /// The file to write [default: standard output], or for `js` and `vscode` the folder. A `js` package gets its name
     #[arg(short, long, value_name = "OUT", required_if_eq_any([("target", "js"), ("target", "vscode")]))]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub force: Force,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -206,6 +206,16 @@ pub struct ConvertArgs {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub force: Force,
+}
+
+#[derive(Args, Clone, Copy)]
+#[group(skip)]
+pub struct Force {
+    /// Replace a file even if langyard has not written it, or somebody has edited it
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Args)]

@@ -27,6 +27,11 @@ pub struct BuildArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: Option<PathBuf>,
     #[command(flatten)]
+    pub force: super::Force,
+    /// Pack this asset, named from the project's root, although git ignores it
+    #[arg(long, value_name = "PATH")]
+    pub include: Vec<PathBuf>,
+    #[command(flatten)]
     pub language: Language,
     /// What the program is built for
     #[arg(long, value_enum, default_value = "interpreter")]
@@ -46,6 +51,8 @@ pub struct MaptypeArgs {
     /// The folder for the maps
     #[arg(short, long, default_value = ".cls-types", value_name = "DIR")]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub force: super::Force,
     /// Go on, and redo the files that have changed every 2 seconds
     #[arg(short, long)]
     pub watch: bool,

@@ -24,3 +24,8 @@ fn grammars() {
 fn one_named_language() {
     pages::play("named.md", &["-g", "sums.yard", "--set", "rate=2"]);
 }
+
+#[test]
+fn ignored_files() {
+    pages::play("ignored.md", &[]);
+}

@@ -12,6 +12,9 @@ use super::Extension;
 type Fields = IndexMap<String, Value>;
 
 const FIXED: &str = include_str!("package/manifest.json");
+/// What is generated under `contributes`.
+const CONTRIBUTED: [&str; 4] = ["languages", "commands", "configuration", "configurationDefaults"];
+const CHECKSUM: &str = "langyard_checksum";
 
 /// The patterns of the language's file names.
 pub fn file_patterns(grammar: &Grammar) -> Vec<String> {
@@ -58,8 +61,7 @@ pub fn write(extension: &Extension, patterns: &[String]) -> String {
             "editor.bracketPairColorization.enabled": false,
         } },
     });
-    let fixed: Fields = serde_json::from_str(FIXED).expect("it is a JSON object");
-    for (key, value) in fixed.into_iter().chain([("contributes".to_owned(), contributes)]) {
+    for (key, value) in fixed().into_iter().chain([("contributes".to_owned(), contributes)]) {
         match (fields.entry(key).or_default(), value) {
             (Value::Object(old), Value::Object(new)) => old.extend(new),
             (Value::Array(old), Value::Array(mut new)) => {
@@ -69,7 +71,35 @@ pub fn write(extension: &Extension, patterns: &[String]) -> String {
             (old, new) => *old = new,
         }
     }
+    fields.insert(CHECKSUM.to_owned(), checksum(&fields));
     serde_json::to_string_pretty(&fields).expect("its keys are strings") + "\n"
+}
+
+/// Whether `new`, which [`write`] has made from `old`, lacks nothing that people have written there.
+pub fn loses_no_edit(old: &str, new: &str) -> bool {
+    let read = |text| serde_json::from_str::<Fields>(text).ok();
+    read(old).zip(read(new)).is_some_and(|(old, mut new)| {
+        new.shift_remove(CHECKSUM);
+        old.get(CHECKSUM) == Some(&checksum(&old)) || old == new
+    })
+}
+
+fn fixed() -> Fields {
+    serde_json::from_str(FIXED).expect("it is a JSON object")
+}
+
+/// It covers the values that [`write`] replaces, so people may change all others.
+fn checksum(fields: &Fields) -> Value {
+    let field = |key: &str| fields.get(key).unwrap_or(&Value::Null);
+    let mut replaced = Vec::from(CONTRIBUTED.map(|key| &field("contributes")[key]));
+    for (key, value) in fixed() {
+        match value {
+            Value::Object(inner) => replaced.extend(inner.keys().map(|it| &field(&key)[it])),
+            Value::Array(_) => {}
+            _ => replaced.push(field(&key)),
+        }
+    }
+    format!("{:08x}", crc32fast::hash(json!(replaced).to_string().as_bytes())).into()
 }
 
 fn language(id: &str, title: &str, patterns: &[String]) -> Value {

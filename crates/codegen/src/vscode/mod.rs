@@ -12,6 +12,7 @@ use langyard_grammar::Checked;
 use langyard_syntax::Diagnostic;
 
 use crate::Fallible;
+pub use manifest::loses_no_edit;
 
 pub struct Extension<'a> {
     /// In the characters that npm allows.

@@ -160,6 +160,7 @@ pub fn compile(units: &Units, host: &Host) -> Result<Compiled, Box<Diagnostic>> 
         parameters: host.parameters.keys().cloned().collect(),
         runs_main: functions::main_of(&units.all[0]).is_some(),
         prints_value: entry.has(Setting::PrintsValue),
+        sandbox: None,
     };
     compiler.refusal.map_or(Ok(()), Err)?;
     let (functions, variable_count) = (

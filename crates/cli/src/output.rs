@@ -1,0 +1,160 @@
+//! The files that commands write. One is replaced only if nobody's work is lost by that.
+//!
+//! Each output carries a checksum of itself, so the proof that nobody has edited it travels with
+//! the file, into another clone too. A format that has none of its own gets one near its top.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use langyard::Grammar;
+use langyard_project::{Destination, Package};
+
+use crate::args::Force;
+use crate::console::{Console, Failure, Messages, Status};
+
+const CHECKSUM: &str = "langyard_checksum";
+const CHECKSUM_DIGITS: usize = 16;
+
+pub struct Output {
+    path: PathBuf,
+    format: Format,
+    /// Without the checksum that is added to it.
+    content: Vec<u8>,
+}
+
+/// Where an output has its checksum.
+#[derive(Clone, Copy)]
+pub enum Format {
+    /// In a `//` comment.
+    Code,
+    /// In a comment of HTML or SVG.
+    Markup,
+    /// As the first key of an indented object.
+    Json,
+    SavedGrammar,
+    ExtensionManifest,
+    Package,
+    Compiled,
+    /// Nowhere: it is written once, and then belongs to the user.
+    Template,
+}
+
+impl Output {
+    pub fn new(path: impl Into<PathBuf>, format: Format, content: impl Into<Vec<u8>>) -> Self {
+        Self { path: path.into(), format, content: content.into() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Or why it cannot be written.
+    fn check(&self, source: Option<&Path>, force: Force) -> Result<(), String> {
+        let (path, shown) = (&self.path, self.path.display());
+        if !matches!(Destination::of(path), Destination::File(_)) {
+            return Ok(());
+        }
+        let Ok(old) = path.metadata() else {
+            return match path.ancestors().find(|it| it.exists()).filter(|it| !it.is_dir()) {
+                Some(file) => Err(format!("cannot write {shown}: {} is no folder", file.display())),
+                None => Ok(()),
+            };
+        };
+        if source.is_some_and(|source| source.canonicalize().ok() == path.canonicalize().ok()) {
+            return Err(format!("{shown} is the grammar itself, and would be lost"));
+        }
+        if old.is_dir() || old.permissions().readonly() {
+            let what = if old.is_dir() { "a folder" } else { "read-only" };
+            return Err(format!("cannot write {shown}: it is {what}"));
+        }
+        // A device or a pipe has nothing to lose, and reading it could wait for ever.
+        if force.force || !old.is_file() || old.len() == 0 {
+            return Ok(());
+        }
+        match self.can_replace(&langyard_project::read_file(path).map_err(|it| it.to_string())?) {
+            true => Ok(()),
+            false => Err(format!(
+                "{shown} may hold work that would be lost: move it away, or replace it with `--force`"
+            )),
+        }
+    }
+
+    fn can_replace(&self, old: &[u8]) -> bool {
+        let texts = || Some((with_lf(old)?, with_lf(&self.content)?));
+        match self.format {
+            Format::Package => Package::is_intact(old),
+            Format::Compiled => langyard_project::is_intact_compiled(old),
+            format => texts().is_some_and(|(old, new)| match format {
+                _ if old == new => true,
+                Format::SavedGrammar => Grammar::is_unedited_json(&old),
+                Format::ExtensionManifest => Grammar::vscode_manifest_loses_no_edit(&old, &new),
+                _ => format
+                    .without_checksum(&old)
+                    .and_then(|rest| format.with_checksum(rest.as_bytes()))
+                    .is_some_and(|intact| intact == old),
+            }),
+        }
+    }
+}
+
+impl Format {
+    /// Where in `text` its checksum goes, and what stands before and after the digits. The formats
+    /// that have a checksum of their own have no such place.
+    fn place(self, text: &str) -> Option<(usize, String, &'static str)> {
+        let line_end = text.find('\n')?;
+        Some(match self {
+            // Readers of JSON with comments may take off just this one line.
+            Self::Code if text.starts_with("// @generated") => {
+                (line_end, format!(" {CHECKSUM}: "), "")
+            }
+            Self::Code => (0, format!("// {CHECKSUM}: "), "\n"),
+            Self::Markup => (line_end + 1, format!("<!-- {CHECKSUM}: "), " -->\n"),
+            Self::Json => (line_end + 1, format!("  \"{CHECKSUM}\": \""), "\",\n"),
+            _ => return None,
+        })
+    }
+
+    fn with_checksum(self, content: &[u8]) -> Option<String> {
+        let text = str::from_utf8(content).ok()?;
+        let (place, before, after) = self.place(text)?;
+        let sum = langyard_project::sha256(with_lf(content)?.as_bytes());
+        Some([&text[..place], &before, &sum[..CHECKSUM_DIGITS], after, &text[place..]].concat())
+    }
+
+    fn without_checksum(self, text: &str) -> Option<String> {
+        let (_, before, after) = self.place(text)?;
+        let (head, rest) = text.split_once(&before)?;
+        Some([head, rest.get(CHECKSUM_DIGITS..)?.strip_prefix(after)?].concat())
+    }
+}
+
+/// Git may have changed the line breaks, which is no edit.
+fn with_lf(bytes: &[u8]) -> Option<String> {
+    Some(str::from_utf8(bytes).ok()?.replace("\r\n", "\n"))
+}
+
+/// Writes all the files, or none if one is refused. Not even `force` replaces their `source`.
+pub fn write_all(
+    console: Console,
+    outputs: &[Output],
+    source: Option<&Path>,
+    force: Force,
+) -> Result<(), Messages> {
+    let refusals = outputs.iter().filter_map(|output| output.check(source, force).err());
+    let text: String = refusals.map(|why| console.unable(why).text).collect();
+    if !text.is_empty() {
+        return Err(Messages { status: Status::Unable, text });
+    }
+    for Output { path, format, content } in outputs {
+        let text = format.with_checksum(content);
+        langyard_project::save(path, text.as_ref().map_or(content, |it| it.as_bytes()))
+            .map_err(|error| console.unable(error))?;
+    }
+    Ok(())
+}
+
+/// Prints the very text that a file would get, so that the two can be compared.
+pub fn print(out: &mut impl Write, format: Format, text: &str) -> Result<Status, Failure> {
+    out.write_all(format.with_checksum(text.as_bytes()).as_deref().unwrap_or(text).as_bytes())?;
+    Ok(Status::Success)
+}
