@@ -47,7 +47,7 @@ pub struct Request {
     pub method: String,
     /// The address, as the program has written it.
     pub url: String,
-    /// What is to be sent.
+    /// What is to be sent. An array, a record or the like has become JSON.
     pub body: Option<String>,
     /// How long it may take, if the program has said so.
     pub timeout: Option<Duration>,
@@ -57,7 +57,7 @@ pub struct Request {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Response {
-    /// From 400 on, it is an error in the program.
+    /// Any but 200 to 299 is an error in the program.
     pub status: u16,
     /// What the program gets.
     pub body: String,

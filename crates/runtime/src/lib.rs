@@ -7,6 +7,7 @@
 //! This crate is internal to `langyard` and may change in any release. It knows nothing of
 //! grammars or syntax trees, and does no IO.
 
+mod address;
 mod bridge;
 mod call;
 mod class;
@@ -31,6 +32,7 @@ mod tasks;
 mod text;
 mod value;
 
+pub use address::redact_url;
 pub use bridge::{Bridge, Port};
 pub use compile::{Module, Purpose, compile};
 pub use convert::{Arguments, Callback, type_of};

@@ -4,6 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use super::{Call, natives};
+use crate::address::redact_url;
 use crate::failure::{Failure, Outcome};
 use crate::gifts::{Clock, Files, Gifts, Request};
 use crate::promise::Work;
@@ -66,12 +67,12 @@ natives! {
         "listDir": "(path: String?) -> String[]" => list,
     }
     "http" (Network) {
-        /// The body of the response. Other tasks run meanwhile. A status of 400 or more is an error,
-        /// and so is taking longer than `timeout` milliseconds, by default 30,000.
+        /// The body of the response. Other tasks run meanwhile. A final status outside 200 to 299 is an
+        /// error, and so is taking longer than `timeout` milliseconds, by default 30,000.
         "get": "(url: String, timeout: Float?) -> String" => |call| fetch(call, None),
-        /// The same for a POST of the body's text form, which is sent as JSON if it is an array or an
-        /// object of that, and else as plain text.
-        "post": "(url: String, body: Any, timeout: Float?) -> String" => |call| fetch(call, Some(call.unit.text(&call.get(1), Form::Plain)?)),
+        /// The same for a POST. An array, a tuple, a record, a structure or an object without `__toString`
+        /// is sent as JSON, and so is a string that holds a JSON array or object. All else is plain text.
+        "post": "(url: String, body: Any, timeout: Float?) -> String" => |call| fetch(call, Some(body_text(call)?)),
     }
     "Lib" (Imports) {
         /// The exports of the library `name.clslib`.
@@ -146,6 +147,23 @@ fn list(call: &Call<'_>) -> Outcome {
     call.array(names.len(), names.into_iter().map(|name| call.unit.string(name)))
 }
 
+fn body_text(call: &Call<'_>) -> Outcome<String> {
+    let (unit, body) = (call.unit, call.get(1));
+    let is_data = matches!(
+        body.data(),
+        Some(Data::Array(_) | Data::Tuple(_) | Data::Record(_) | Data::Instance(..))
+    );
+    let sent = match unit.magic(&body, "__toString", &[]) {
+        Some(own) => own?,
+        None if is_data => {
+            let stringify = super::find("json", "stringify").expect("it is a native");
+            unit.call_native(stringify, &mut [body])?
+        }
+        None => body,
+    };
+    unit.text(&sent, Form::Plain)
+}
+
 fn fetch(call: &Call<'_>, body: Option<String>) -> Outcome {
     let (unit, url) = (call.unit, call.text(0)?);
     let last = 1 + usize::from(body.is_some());
@@ -154,8 +172,10 @@ fn fetch(call: &Call<'_>, body: Option<String>) -> Outcome {
     let request =
         Request { method: call.native.name.to_uppercase(), url: url.to_owned(), body, timeout };
     match unit.wait_for(unit.outside(|| send(request))?)? {
-        Ok(response) if response.status < 400 => unit.string(response.body),
-        Ok(response) => call.fail(&format!("{url}: the status is {}", response.status)),
-        Err(why) => call.fail(&format!("{url}: {why}")),
+        Ok(response) if (200..300).contains(&response.status) => unit.string(response.body),
+        Ok(response) => {
+            call.fail(&format!("{}: the status is {}", redact_url(url), response.status))
+        }
+        Err(why) => call.fail(&format!("{}: {why}", redact_url(url))),
     }
 }
