@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::fixes::APPLY_FIX;
 use crate::lines::Encoding;
 use crate::syntax::{TOKEN_MODIFIERS, TOKEN_TYPES};
 
@@ -19,8 +20,25 @@ impl Client {
         *self.capability(path) == true
     }
 
-    pub fn lists(&self, path: &str, wanted: &str) -> bool {
-        self.capability(path).as_array().is_some_and(|all| all.iter().any(|it| it == wanted))
+    /// `formats` is where it lists those that it takes, the best first.
+    pub fn prefers_markdown(&self, formats: &str) -> bool {
+        let mut listed = self.capability(formats).as_array().into_iter().flatten();
+        listed.find(|&it| it == "markdown" || it == "plaintext").is_some_and(|it| it == "markdown")
+    }
+
+    /// One that lists its kinds of symbols or completions copes with any. Another knows only those
+    /// of the protocol's first version.
+    pub fn takes_all_kinds(&self, kinds: &str) -> bool {
+        self.capability(kinds)["valueSet"].is_array()
+    }
+
+    pub fn takes_action_literals(&self) -> bool {
+        self.capability("/textDocument/codeAction/codeActionLiteralSupport").is_object()
+    }
+
+    /// Whether a fix must be a command, which has the server ask for the edit.
+    pub fn takes_fixes_as_commands(&self) -> bool {
+        !self.takes_action_literals() && self.can("/workspace/applyEdit")
     }
 
     /// The first that it offers.
@@ -45,7 +63,7 @@ impl Client {
             true => json!({ "prepareProvider": true }),
             false => json!(true),
         };
-        json!({
+        let mut offer = json!({
             "serverInfo": { "name": "langyard", "version": env!("CARGO_PKG_VERSION") },
             "capabilities": {
                 "positionEncoding": self.encoding().0,
@@ -65,9 +83,14 @@ impl Client {
                 "renameProvider": rename,
                 "documentSymbolProvider": true,
                 "workspaceSymbolProvider": true,
-                "codeActionProvider": true,
+                "codeActionProvider": self.takes_action_literals() || self.takes_fixes_as_commands(),
                 "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
             },
-        })
+        });
+        // Only then, since two servers in one VS Code cannot have the same command.
+        if self.takes_fixes_as_commands() {
+            offer["capabilities"]["executeCommandProvider"] = json!({ "commands": [APPLY_FIX] });
+        }
+        offer
     }
 }

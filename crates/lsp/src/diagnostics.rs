@@ -1,15 +1,13 @@
-//! Diagnostics, and the quick fixes that they suggest.
+//! Diagnostics.
 
 use gen_lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, Diagnostic, DiagnosticRelatedInformation,
-    DiagnosticSeverity, PublishDiagnosticsParams, TextEdit, Uri, WorkspaceEdit,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, PublishDiagnosticsParams, Uri,
 };
-use langyard::Span;
-use langyard_ide::{Location, fixes};
+use langyard_ide::Location;
 
-use crate::documents::{Document, is_built_in};
+use crate::documents::is_built_in;
 use crate::lines::Lines;
-use crate::server::{Answer, Server};
+use crate::server::Server;
 
 /// Nobody reads more of one file, and editors slow down. Errors come before warnings.
 const MOST_DIAGNOSTICS: usize = 1_000;
@@ -30,7 +28,7 @@ impl Server<'_> {
         Some(PublishDiagnosticsParams { uri: uri.clone(), version: Some(*version), diagnostics })
     }
 
-    fn findings(&mut self, uri: &Uri) -> Vec<langyard::Diagnostic> {
+    pub fn findings(&mut self, uri: &Uri) -> Vec<langyard::Diagnostic> {
         let name = self.document(uri).ok().map(|it| it.name().to_owned());
         let name = name.filter(|name| !is_built_in(name));
         let mut found = name.map(|name| self.workspace.diagnostics(&name)).unwrap_or_default();
@@ -41,8 +39,9 @@ impl Server<'_> {
         found
     }
 
-    fn diagnostic(&self, uri: &Uri, lines: &Lines, found: &langyard::Diagnostic) -> Diagnostic {
-        let related = found.labels.iter().filter_map(|label| {
+    pub fn diagnostic(&self, uri: &Uri, lines: &Lines, found: &langyard::Diagnostic) -> Diagnostic {
+        let takes_labels = self.client.can("/textDocument/publishDiagnostics/relatedInformation");
+        let related = found.labels.iter().filter(|_| takes_labels).filter_map(|label| {
             let location = match label.source.clone() {
                 Some(source) => {
                     self.documents.locations(&[Location { source, span: label.span }]).pop()?
@@ -66,38 +65,5 @@ impl Server<'_> {
             related_information: Some(related.collect::<Vec<_>>()).filter(|it| !it.is_empty()),
             ..Diagnostic::default()
         }
-    }
-
-    pub fn code_actions(&mut self, params: CodeActionParams) -> Answer<Vec<CodeAction>> {
-        let uri = &params.text_document.uri;
-        if params.context.only.is_some_and(|only| !only.contains(&CodeActionKind::QuickFix)) {
-            return Ok(Vec::new());
-        }
-        // Editors ask at each move of the cursor, which should not cost a check.
-        let fresh = self.due.contains(uri).then(|| self.findings(uri));
-        let Document { lines, published, .. } = self.document(uri)?;
-        let found = fresh.as_ref().or(published.as_ref().map(|(_, found)| found));
-        let mut actions = Vec::new();
-        let asked = lines.span(params.range);
-        let is_asked = |span: Span| span.start <= asked.end && asked.start <= span.end;
-        for diagnostic in found.into_iter().flatten() {
-            for (span, text) in
-                fixes(diagnostic).filter(|&(span, _)| is_asked(span) || is_asked(diagnostic.span))
-            {
-                let edit = TextEdit { range: lines.range(span), new_text: text.to_owned() };
-                actions.push(CodeAction {
-                    title: format!("Change to `{text}`"),
-                    kind: Some(CodeActionKind::QuickFix),
-                    diagnostics: Some(vec![self.diagnostic(uri, lines, diagnostic)]),
-                    is_preferred: Some(true),
-                    edit: Some(WorkspaceEdit {
-                        changes: Some([(uri.clone(), vec![edit])].into()),
-                        ..WorkspaceEdit::default()
-                    }),
-                    ..CodeAction::default()
-                });
-            }
-        }
-        Ok(actions)
     }
 }

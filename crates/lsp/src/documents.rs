@@ -64,7 +64,11 @@ impl Document {
                         self.lines = lines_of(text.clone());
                     }
                     let span = self.lines.span(part.range);
-                    text.replace_range(span.range(), &part.text);
+                    // The half of a surrogate pair that an edit leaves still takes a column.
+                    let [before, after] = [start.min(end), start.max(end)]
+                        .map(|it| if self.lines.splits_pair(it) { "\u{FFFD}" } else { "" });
+                    let end = text.ceil_char_boundary(span.end + usize::from(!after.is_empty()));
+                    text.replace_range(span.start..end, &[before, &part.text, after].concat());
                     first_changed = Some(self.lines.position(span.start).line);
                 }
             }

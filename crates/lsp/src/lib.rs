@@ -9,10 +9,12 @@ mod changes;
 mod client;
 mod diagnostics;
 mod documents;
+mod fixes;
 mod lines;
 mod names;
 mod server;
 mod syntax;
+mod unicode;
 mod wire;
 
 use std::io::{self, BufReader, Read, Write};

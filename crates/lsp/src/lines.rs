@@ -86,6 +86,14 @@ impl Lines {
         Span::new(start.min(end), start.max(end))
     }
 
+    /// Whether a position lies between the two halves of a surrogate pair.
+    pub fn splits_pair(&self, position: Position) -> bool {
+        let offset = self.offset(position);
+        self.encoding == Encoding::Utf16
+            && self.source.text[offset..].starts_with(|it: char| it.len_utf16() == 2)
+            && self.position(offset) != position
+    }
+
     /// Without its line break.
     pub fn line(&self, line: usize) -> Span {
         let (text, start) = (&self.source.text, self.starts[line]);

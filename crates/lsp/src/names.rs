@@ -20,7 +20,7 @@ const MOST_SYMBOLS: usize = 2_000;
 impl Server<'_> {
     /// `formats` is where the client lists those that it takes.
     pub fn documentation(&self, formats: &str, value: String) -> Option<Documentation> {
-        (!value.is_empty()).then(|| match self.client.lists(formats, "markdown") {
+        (!value.is_empty()).then(|| match self.client.prefers_markdown(formats) {
             true => {
                 Documentation::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value })
             }
@@ -34,7 +34,7 @@ impl Server<'_> {
             let longest_run = code.split(|it| it != '`').map(str::len).max().unwrap_or(0);
             let fence = "`".repeat(longest_run.max(2) + 1);
             let (kind, code) =
-                match self.client.lists("/textDocument/hover/contentFormat", "markdown") {
+                match self.client.prefers_markdown("/textDocument/hover/contentFormat") {
                     true => (MarkupKind::Markdown, format!("{fence}\n{code}\n{fence}")),
                     false => (MarkupKind::PlainText, code),
                 };
@@ -119,11 +119,12 @@ impl Server<'_> {
         let (uri, document) =
             (&params.text_document.uri, self.document(&params.text_document.uri)?);
         let (symbols, mut flat) = (self.workspace.symbols(document.name()), Vec::new());
+        let all_kinds = self.client.takes_all_kinds("/textDocument/documentSymbol/symbolKind");
         if self.client.can("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
-            return Ok(to_value(nested(&document.lines, symbols))?);
+            return Ok(to_value(nested(&document.lines, symbols, all_kinds))?);
         }
         flatten(&symbols, None, &mut |symbol, container| {
-            flat.push(information(uri, &document.lines, symbol, container))
+            flat.push(information(uri, &document.lines, symbol, container, all_kinds))
         });
         Ok(to_value(flat)?)
     }
@@ -138,6 +139,7 @@ impl Server<'_> {
             let mut letters = name.chars().flat_map(char::to_lowercase);
             query.chars().all(|wanted| letters.any(|it| it == wanted))
         };
+        let all_kinds = self.client.takes_all_kinds("/workspace/symbol/symbolKind");
         self.workspace.all_symbols(|source, symbols| {
             let (uri, lines) = (
                 self.documents.uri(&source.name),
@@ -145,7 +147,7 @@ impl Server<'_> {
             );
             flatten(&symbols, None, &mut |symbol, container| {
                 let uri = uri.as_ref().filter(|_| matches(&symbol.name));
-                found.extend(uri.map(|uri| information(uri, &lines, symbol, container)));
+                found.extend(uri.map(|uri| information(uri, &lines, symbol, container, all_kinds)));
             });
             found.len() < MOST_SYMBOLS
         });
@@ -174,12 +176,13 @@ fn information(
     lines: &Lines,
     symbol: &Symbol,
     container: Option<&str>,
+    all_kinds: bool,
 ) -> SymbolInformation {
     SymbolInformation {
         location: Location { uri: uri.clone(), range: lines.range(symbol.span) },
         base_symbol_information: BaseSymbolInformation {
             name: symbol.name.clone(),
-            kind: symbol_kind(symbol.category),
+            kind: symbol_kind(symbol.category, all_kinds),
             tags: None,
             container_name: container.map(str::to_owned),
         },
@@ -188,13 +191,13 @@ fn information(
 }
 
 #[expect(deprecated, reason = "the field cannot be left out")]
-fn nested(lines: &Lines, symbols: Vec<Symbol>) -> Vec<DocumentSymbol> {
+fn nested(lines: &Lines, symbols: Vec<Symbol>, all_kinds: bool) -> Vec<DocumentSymbol> {
     let convert = |symbol: Symbol| DocumentSymbol {
-        kind: symbol_kind(symbol.category),
+        kind: symbol_kind(symbol.category, all_kinds),
         range: lines.range(symbol.span),
         selection_range: lines.range(symbol.name_span),
         name: symbol.name,
-        children: Some(nested(lines, symbol.children)),
+        children: Some(nested(lines, symbol.children, all_kinds)),
         detail: None,
         tags: None,
         deprecated: None,
@@ -202,8 +205,12 @@ fn nested(lines: &Lines, symbols: Vec<Symbol>) -> Vec<DocumentSymbol> {
     symbols.into_iter().map(convert).collect()
 }
 
-fn symbol_kind(category: Category) -> SymbolKind {
+fn symbol_kind(category: Category, all_kinds: bool) -> SymbolKind {
     match category {
+        Category::Structure | Category::Type | Category::TypeParameter if !all_kinds => {
+            SymbolKind::Class
+        }
+        Category::Variant if !all_kinds => SymbolKind::Constant,
         Category::Variable | Category::Parameter => SymbolKind::Variable,
         Category::Constant => SymbolKind::Constant,
         Category::Function => SymbolKind::Function,

@@ -124,6 +124,7 @@ impl<'a> Server<'a> {
             "textDocument/selectionRange" => self.call(params, Self::selection_ranges),
             "textDocument/semanticTokens/full" => self.call(params, Self::semantic_tokens),
             "textDocument/signatureHelp" => self.call(params, Self::signature_help),
+            "workspace/executeCommand" => self.call(params, Self::execute_command),
             "workspace/symbol" => self.call(params, Self::workspace_symbols),
             _ => refuse(ErrorCode::MethodNotFound, &format!("there is no method `{method}`")),
         }
@@ -188,7 +189,7 @@ impl<'a> Server<'a> {
         ))
     }
 
-    fn send(&mut self, message: impl Into<Message>) -> io::Result<()> {
+    pub fn send(&mut self, message: impl Into<Message>) -> io::Result<()> {
         message.into().write(&mut self.output)
     }
 

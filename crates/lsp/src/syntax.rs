@@ -114,8 +114,11 @@ impl Server<'_> {
         let (lines, name, offset) = self.place(&params)?;
         let found = self.workspace.completions(name, offset);
         let range = lines.range(found.typed);
+        let all_kinds = self.client.takes_all_kinds("/textDocument/completion/completionItemKind");
         let item = |Completion { text, category, detail, doc }| CompletionItem {
-            kind: Some(category.map_or(CompletionItemKind::Keyword, completion_kind)),
+            kind: Some(
+                category.map_or(CompletionItemKind::Keyword, |it| completion_kind(it, all_kinds)),
+            ),
             detail: Some(detail).filter(|it| !it.is_empty()),
             documentation: self
                 .documentation("/textDocument/completion/completionItem/documentationFormat", doc),
@@ -130,8 +133,10 @@ impl Server<'_> {
     }
 }
 
-fn completion_kind(category: Category) -> CompletionItemKind {
+fn completion_kind(category: Category, all_kinds: bool) -> CompletionItemKind {
     match category {
+        Category::Constant | Category::Variant if !all_kinds => CompletionItemKind::Value,
+        Category::Structure | Category::TypeParameter if !all_kinds => CompletionItemKind::Class,
         Category::Variable | Category::Parameter => CompletionItemKind::Variable,
         Category::Constant => CompletionItemKind::Constant,
         Category::Function => CompletionItemKind::Function,

@@ -12,6 +12,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use lsp_server::{ErrorCode, Message, RequestId};
 use serde_json::{Value, json};
 
+use crate::unicode::mend_json;
+
 const LONGEST_MESSAGE: u64 = 256 << 20;
 const LONGEST_HEADER: u64 = 1 << 10;
 
@@ -132,8 +134,8 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Result<Vec<u8>, Malformed>>
 }
 
 fn parse(body: &[u8]) -> Result<Message, Malformed> {
-    let value: Value =
-        serde_json::from_slice(body).map_err(|why| Malformed::new(ErrorCode::ParseError, why))?;
+    let value: Value = serde_json::from_str(&mend_json(body))
+        .map_err(|why| Malformed::new(ErrorCode::ParseError, why))?;
     let id = value.get("id").cloned();
     let message = match (value.get("method"), &id) {
         (Some(_), None) => serde_json::from_value(value).map(Message::Notification),

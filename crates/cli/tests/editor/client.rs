@@ -82,8 +82,10 @@ impl Client {
             "general": { "positionEncodings": ["ebcdic", encoding] },
             "workspace": { "semanticTokens": { "refreshSupport": true } },
             "textDocument": {
+                "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } },
+                "publishDiagnostics": { "relatedInformation": true },
                 "hover": { "contentFormat": ["plaintext"] },
-                "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
+                "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": { "valueSet": [] } },
                 "signatureHelp": { "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } } },
             },
         });

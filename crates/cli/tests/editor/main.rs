@@ -1,5 +1,6 @@
 //! `langyard lsp`, over its standard input and output.
 
+mod capabilities;
 mod client;
 mod pages;
 mod protocol;

@@ -71,6 +71,37 @@ fn a_malformed_message_gets_an_error_and_the_server_lives_on() {
 }
 
 #[test]
+fn an_edit_that_is_not_unicode_keeps_its_columns() {
+    // The columns that are replaced, the text as JSON, and how far that moves what follows.
+    let edits: [(_, _, &[u8], i64); 9] = [
+        (7, 7, br"\ud83d", 1),
+        (7, 7, br"\uDE00\ud83d", 2),
+        (7, 7, br"\ud83d\ud83d\ude00", 3),
+        (7, 7, br"\\\\ud83d", 7),
+        (7, 7, b"\xE9\xE2\x82", 3),
+        (8, 9, br"\ude01", 0),
+        (7, 8, b"", -1),
+        (8, 8, b"a", 1),
+        (9, 8, b"", -1),
+    ];
+    for (start, end, text, shift) in edits {
+        let mut client = with_program("print('😀', lost);");
+        let at = |character| json!({ "line": 0, "character": character });
+        let change = json!({ "range": { "start": at(start), "end": at(end) }, "text": "NEW" });
+        let document = json!({ "uri": client.uri("a.clsx"), "version": 1 });
+        let params = json!({ "textDocument": document, "contentChanges": [change] });
+        let message = json!({ "method": "textDocument/didChange", "params": params }).to_string();
+        let (before, after) = message.split_once("\"NEW\"").unwrap();
+        let body = [before.as_bytes(), b"\"", text, b"\"", after.as_bytes()].concat();
+        client.send_bytes(format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes());
+        client.send_bytes(&body);
+        client.open.get_mut("a.clsx").unwrap().1 = 1;
+        let found = client.diagnostics("a.clsx");
+        assert_eq!(found[0]["range"]["start"]["character"], 12 + shift, "{}", text.escape_ascii());
+    }
+}
+
+#[test]
 fn a_position_past_the_end_is_clamped() {
     let mut client = with_program("var total = 1;\r\nprint(total");
     let document = json!({ "uri": client.uri("a.clsx"), "version": 1 });
