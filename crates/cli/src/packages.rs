@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use langyard_project::Project;
-use langyard_project::dependencies::{self, Registry};
+use langyard_project::dependencies::{self, Installation, LockfileChange, Registry};
 
 use crate::args::{AddArgs, InstallArgs, PublishArgs, RegistryArg, RemoveArgs};
 use crate::console::{Console, Failure, Messages, Status};
@@ -37,11 +37,19 @@ pub fn install(
     args: &InstallArgs,
 ) -> Result<Status, Failure> {
     let (project, registry) = open(console, &args.from)?;
-    let installed = dependencies::install(&project, registry.as_ref(), args.update)
-        .map_err(|it| console.refusal(&it))?;
-    installed.iter().try_for_each(|(name, version)| writeln!(out, "Installed {name} {version}"))?;
-    if installed.is_empty() {
+    let Installation { packages, lockfile, change } =
+        dependencies::install(&project, registry.as_ref(), args.update)
+            .map_err(|it| console.refusal(&it))?;
+    packages.iter().try_for_each(|(name, version)| writeln!(out, "Installed {name} {version}"))?;
+    if packages.is_empty() {
         writeln!(out, "There is nothing to install")?;
+    }
+    match change {
+        Some(LockfileChange::Created) => writeln!(out, "Created {}", lockfile.display())?,
+        Some(LockfileChange::Updated(changes)) => {
+            writeln!(out, "Updated {}: {}", lockfile.display(), changes.join(", "))?
+        }
+        None => {}
     }
     Ok(Status::Success)
 }

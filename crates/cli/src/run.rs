@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use langyard::{Ast, Backend, Cause, Host};
+use langyard_project::dependencies::check_installed;
 use langyard_project::{Origin, Package, Project, equip, is_compiled, read_compiled};
 
 use crate::args::{RunArgs, Runner};
@@ -81,6 +82,7 @@ fn open(
         ));
     }
     if !Package::is_package(file) {
+        check_installed(&project).map_err(|error| console.refusal(&error))?;
         let grammar = Grammars::plain(console, args.language.grammar.as_deref())?.for_file(file)?;
         let ast = program::read(console, &grammar, file)?;
         return Ok((project, Origin::Files(grammar), Code::Tree(ast)));

@@ -6,28 +6,35 @@ use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
 use langyard::{Request, Response};
-use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, RequestBuilder, StatusCode};
+use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
+use reqwest::redirect::Policy;
+use reqwest::{Client, StatusCode, Url};
 use tokio::runtime::{Builder, Runtime};
-use tokio::task::{AbortHandle, JoinHandle};
+use tokio::task::AbortHandle;
 
 use crate::{archive, disk};
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(30);
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(600);
+const MOST_REDIRECTS: usize = 10;
+const TIMED_OUT: &str = "the request has timed out";
 
-static CONNECTION: LazyLock<Result<(Runtime, Client), String>> = LazyLock::new(|| {
-    #[expect(
-        deprecated,
-        reason = "it lacks post-quantum key exchange, but builds in a tenth of the time"
-    )]
-    let provider = rustls::crypto::ring::default_provider();
-    _ = provider.install_default();
-    let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
-    let agent = concat!("langyard/", env!("CARGO_PKG_VERSION"));
-    let client = Client::builder().user_agent(agent).build();
-    Ok((runtime.map_err(|error| explain(&error))?, client.map_err(|error| explain(&error))?))
-});
+static CONNECTION: LazyLock<Result<Connection, String>> =
+    LazyLock::new(|| Connection::new().map_err(|error| explain(&*error)));
+
+struct Connection {
+    runtime: Runtime,
+    client: Client,
+    /// Why only plain HTTP works.
+    tls_failure: Option<String>,
+}
+
+struct Reply {
+    status: StatusCode,
+    encoding: &'static Encoding,
+    /// It is read only for a success.
+    body: Vec<u8>,
+}
 
 /// Ends a request that nobody waits for any more.
 struct Abort(AbortHandle);
@@ -40,23 +47,119 @@ impl Drop for Abort {
 
 /// For the module `http`.
 pub async fn send(request: Request) -> Result<Response, String> {
-    let (runtime, client) = CONNECTION.as_ref()?;
-    let builder = match request.body {
-        Some(body) => {
-            client.post(&request.url).header(CONTENT_TYPE, content_type(&body)).body(body)
-        }
-        None => client.get(&request.url),
-    };
+    let (connection, url) = (CONNECTION.as_ref()?, parse_url(&request.url)?);
     let timeout = request.timeout.unwrap_or(USUAL_TIMEOUT);
-    let task: JoinHandle<_> =
-        runtime.spawn(async move { receive(builder.timeout(timeout), timeout).await });
+    let exchange = connection.exchange(url, request.body, timeout);
+    let task = connection.runtime.spawn(within(timeout, exchange));
     let _abort = Abort(task.abort_handle());
-    let (status, encoding, body) = task.await.map_err(|error| explain(&error))??;
+    let Reply { status, encoding, body } = task.await.map_err(|error| explain(&error))???;
     Ok(Response::new(status.as_u16(), encoding.decode(&body).0))
 }
 
+/// The file at a relative path below an address, if there is one.
+pub fn download(base: &str, path: &str) -> Result<Option<Vec<u8>>, String> {
+    let (connection, mut url) = (CONNECTION.as_ref()?, parse_url(base)?);
+    url.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
+    let exchange = connection.exchange(url, None, USUAL_TIMEOUT);
+    let reply = connection.runtime.block_on(within(DOWNLOAD_TIMEOUT, exchange))??;
+    match reply.status {
+        StatusCode::NOT_FOUND => Ok(None),
+        status if status.is_success() => Ok(Some(reply.body)),
+        status => Err(format!("the status is {status}")),
+    }
+}
+
+impl Connection {
+    fn new() -> Result<Self, Box<dyn Error>> {
+        #[expect(
+            deprecated,
+            reason = "it lacks post-quantum key exchange, but builds in a tenth of the time"
+        )]
+        let provider = rustls::crypto::ring::default_provider();
+        _ = provider.install_default();
+        let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let agent = concat!("langyard/", env!("CARGO_PKG_VERSION"));
+        let builder = || Client::builder().user_agent(agent).redirect(Policy::none());
+        // A machine without CA certificates gets a client that trusts nobody.
+        let (client, tls_failure) = match builder().build() {
+            Ok(client) => (client, None),
+            Err(error) => (builder().tls_certs_only([]).build()?, Some(explain(&error))),
+        };
+        Ok(Self { runtime, client, tls_failure })
+    }
+
+    /// A POST if there is a body. `patience` is how long the server may be silent.
+    ///
+    /// reqwest can follow redirects, but it compares each origin only with the one before. So a
+    /// foreign server that redirects to itself would get the credentials.
+    async fn exchange(
+        &self,
+        mut url: Url,
+        mut body: Option<String>,
+        patience: Duration,
+    ) -> Result<Reply, String> {
+        for _ in 0..=MOST_REDIRECTS {
+            match (url.scheme(), &self.tls_failure) {
+                ("http", _) | ("https", None) => {}
+                ("https", Some(why)) => return Err(format!("HTTPS cannot be used here: {why}")),
+                _ => return Err("an address must begin with http:// or https://".to_owned()),
+            }
+            let request = match body.clone() {
+                Some(body) => {
+                    let request = self.client.post(url.clone());
+                    request.header(CONTENT_TYPE, content_type(&body)).body(body)
+                }
+                None => self.client.get(url.clone()),
+            };
+            let response = within(patience, request.send()).await?.map_err(failure)?;
+            let Some(next) = redirect_target(&url, &response) else {
+                return read(response, patience).await;
+            };
+            // Only 307 and 308 repeat a POST.
+            body = body.filter(|_| response.status().as_u16() >= 307);
+            url = next;
+        }
+        Err(format!("there are more than {MOST_REDIRECTS} redirects"))
+    }
+}
+
+fn parse_url(url: &str) -> Result<Url, String> {
+    Url::parse(url).map_err(|why| format!("it is not a valid address: {why}"))
+}
+
+/// It has the credentials of `from` if it has the same origin, and else none.
+fn redirect_target(from: &Url, response: &reqwest::Response) -> Option<Url> {
+    let is_redirect = matches!(response.status().as_u16(), 301..=303 | 307 | 308);
+    let location = response.headers().get(LOCATION).filter(|_| is_redirect)?;
+    let mut next = from.join(str::from_utf8(location.as_bytes()).ok()?).ok()?;
+    let trusted = (next.origin() == from.origin()).then_some(from);
+    next.set_username(trusted.map_or("", Url::username)).ok()?;
+    next.set_password(trusted.and_then(Url::password)).ok()?;
+    Some(next)
+}
+
+async fn read(mut response: reqwest::Response, patience: Duration) -> Result<Reply, String> {
+    let (status, encoding) = (response.status(), declared_encoding(&response).unwrap_or(UTF_8));
+    // reqwest takes the header away if it decompresses, so the limit is on what that gives.
+    let coding = response.headers().get(CONTENT_ENCODING).cloned();
+    let coding = coding.filter(|it| !it.is_empty() && it != "identity");
+    let mut body = Vec::new();
+    while status.is_success()
+        && let Some(chunk) = within(patience, response.chunk()).await?.map_err(failure)?
+    {
+        if let Some(coding) = coding {
+            return Err(format!("the body has the content encoding {coding:?}, which is unknown"));
+        }
+        if (body.len() + chunk.len()) as u64 > archive::LARGEST {
+            return Err(disk::too_large(archive::LARGEST).to_string());
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Reply { status, encoding, body })
+}
+
 fn content_type(body: &str) -> &'static str {
-    match body.starts_with(['[', '{'])
+    match body.trim_start().starts_with(['[', '{'])
         && serde_json::from_str::<serde::de::IgnoredAny>(body).is_ok()
     {
         true => "application/json",
@@ -65,44 +168,21 @@ fn content_type(body: &str) -> &'static str {
 }
 
 fn declared_encoding(response: &reqwest::Response) -> Option<&'static Encoding> {
-    let header = response.headers().get(CONTENT_TYPE)?.to_str().ok()?.to_ascii_lowercase();
-    let label = header.split(';').find_map(|part| part.trim().strip_prefix("charset="))?;
-    Encoding::for_label(label.trim_matches('"').as_bytes())
+    let header = response.headers().get(CONTENT_TYPE)?.as_bytes().to_ascii_lowercase();
+    let mut parameters = header.split(|&byte| byte == b';').map(<[u8]>::trim_ascii);
+    let label = parameters.find_map(|part| part.strip_prefix(b"charset="))?;
+    let unquoted = label.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\""));
+    // The replacement encoding would turn a whole body into one character.
+    Encoding::for_label_no_replacement(unquoted.unwrap_or(label))
 }
 
-/// The file at an address, if there is one.
-pub fn download(url: &str) -> Result<Option<Vec<u8>>, String> {
-    let (runtime, client) = CONNECTION.as_ref()?;
-    match runtime.block_on(receive(client.get(url).timeout(DOWNLOAD_TIMEOUT), USUAL_TIMEOUT))? {
-        (StatusCode::NOT_FOUND, ..) => Ok(None),
-        (status, _, body) if status.as_u16() < 400 => Ok(Some(body)),
-        (status, ..) => Err(format!("the status is {status}")),
-    }
+async fn within<T>(time: Duration, work: impl Future<Output = T>) -> Result<T, String> {
+    tokio::time::timeout(time, work).await.map_err(|_| TIMED_OUT.to_owned())
 }
 
-/// `patience` is how long the server may be silent.
-async fn receive(
-    request: RequestBuilder,
-    patience: Duration,
-) -> Result<(StatusCode, &'static Encoding, Vec<u8>), String> {
-    async fn within<T>(
-        time: Duration,
-        step: impl Future<Output = reqwest::Result<T>>,
-    ) -> Result<T, String> {
-        match tokio::time::timeout(time, step).await {
-            Ok(Ok(result)) => Ok(result),
-            Ok(Err(error)) if !error.is_timeout() => Err(explain(&error.without_url())),
-            _ => Err("the request has timed out".to_owned()),
-        }
-    }
-    let (mut response, mut body) = (within(patience, request.send()).await?, Vec::new());
-    while let Some(chunk) = within(patience, response.chunk()).await? {
-        if (body.len() + chunk.len()) as u64 > archive::LARGEST {
-            return Err(disk::too_large(archive::LARGEST).to_string());
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok((response.status(), declared_encoding(&response).unwrap_or(UTF_8), body))
+/// The address may hold a secret.
+fn failure(error: reqwest::Error) -> String {
+    if error.is_timeout() { TIMED_OUT.to_owned() } else { explain(&error.without_url()) }
 }
 
 /// The innermost cause is the one that says what happened.

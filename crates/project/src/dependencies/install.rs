@@ -4,70 +4,48 @@
 //! the two change places in one step.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use semver::Version;
-use serde::{Deserialize, Serialize};
 
+use super::installed::is_package;
+use super::lockfile::{Locked, Lockfile};
 use super::registry::Registry;
 use super::solve::solve;
 use crate::archive::{self, Entries};
 use crate::{Context, Outcome, Project, disk, fail};
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Lock {
-    lockfile_version: u64,
-    registry: Option<String>,
-    packages: BTreeMap<String, Locked>,
+/// Beside `modules/`: where the new one is made, and where the old one waits during an exchange.
+const STAGED: &str = ".modules.tmp";
+const ASIDE: &str = ".modules.old";
+
+pub struct Installation {
+    pub packages: Vec<(String, Version)>,
+    pub lockfile: PathBuf,
+    pub change: Option<LockfileChange>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Locked {
-    version: Version,
-    sha256: String,
+pub enum LockfileChange {
+    Created,
+    /// With a phrase for each difference.
+    Updated(Vec<String>),
 }
 
-/// Whether a file belongs to a package that has been installed in the project.
-pub fn is_installed(project: &Project, file: &Path) -> bool {
-    let (file, modules) = (disk::shown(file), disk::shown(&project.root.join("modules")));
-    let package = file.strip_prefix(&modules).ok().and_then(|inside| inside.iter().next());
-    package.is_some_and(|package| is_package(&modules.join(package)))
-}
-
-/// A copy of a package under another name is the user's own.
-fn is_package(folder: &Path) -> bool {
-    let manifest = fs::read(folder.join("package.json")).unwrap_or_default();
-    let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
-    folder.join(archive::CONTENTS).is_file()
-        && folder.file_name().is_some_and(|name| manifest["name"] == *name.to_string_lossy())
-}
-
-/// Returns each package with its version. With `updates`, the lock file's versions are not kept.
+/// With `updates`, the lock file's versions are not kept.
 pub fn install(
     project: &Project,
     registry: Option<&Registry>,
     updates: bool,
-) -> Outcome<Vec<(String, Version)>> {
+) -> Outcome<Installation> {
+    let (project, _lock) = super::lock(project)?;
     let manifest = project.manifest_path.as_deref().expect("the project has a manifest");
-    let turn = File::open(manifest).and_then(|file| file.lock().map(|()| file));
-    let _turn = turn.context(|| format!("cannot lock {}", manifest.display()))?;
     let lock_path = manifest.with_extension("lock");
-    let old: Lock = match lock_path.exists() {
-        true => archive::read_versioned(&archive::read_file(&lock_path)?, "lockfileVersion")
-            .context(|| format!("{} cannot be used", lock_path.display()))?,
-        false => Lock::default(),
-    };
-    let mut wanted = project.manifest.dev_dependencies.clone();
-    wanted.extend(project.manifest.dependencies.clone());
-    let registry_name = registry.map(|it| it.written.clone());
-    let mut lock = Lock {
-        lockfile_version: archive::FORMAT_VERSION,
-        registry: registry_name,
-        ..Lock::default()
-    };
+    let stored = Lockfile::read(&lock_path)?;
+    let (is_first, old) = (stored.is_none(), stored.unwrap_or_else(|| Lockfile::new(None)));
+    let wanted = super::wanted(&project.manifest);
+    let mut lock = Lockfile::new(registry.map(Registry::to_string));
     let mut archives = BTreeMap::new();
     if !wanted.is_empty() {
         let registry = Registry::needed(registry)?;
@@ -101,11 +79,30 @@ pub fn install(
             own.display()
         ));
     }
-    replace_modules(&modules, &archives, || {
-        disk::replace_file(&lock_path, &disk::pretty_json(&lock))
+    let change = match lock.changes_since(&old) {
+        _ if is_first => Some(LockfileChange::Created),
+        changes if changes.is_empty() => None,
+        changes => Some(LockfileChange::Updated(changes)),
+    };
+    replace_modules(&modules, &archives, || match change {
+        Some(_) => disk::replace_file(&lock_path, &disk::pretty_json(&lock)),
+        None => Ok(()),
     })
     .context(|| format!("cannot install into {}", modules.display()))?;
-    Ok(lock.packages.into_iter().map(|(name, it)| (name, it.version)).collect())
+    let packages = lock.packages.into_iter().map(|(name, it)| (name, it.version)).collect();
+    Ok(Installation { packages, lockfile: lock_path, change })
+}
+
+/// Clears what a killed `install` has left. In the middle of an exchange, that is the only
+/// `modules/`, with the user's own folders.
+pub fn recover(modules: &Path) -> io::Result<()> {
+    let aside = modules.with_file_name(ASIDE);
+    if aside.exists() && !modules.exists() {
+        fs::rename(&aside, modules)?;
+    }
+    remove_tree(&aside);
+    remove_tree(&modules.with_file_name(STAGED));
+    Ok(())
 }
 
 /// If `finish` fails, the old folder is put back.
@@ -114,14 +111,29 @@ fn replace_modules(
     archives: &BTreeMap<String, Entries>,
     finish: impl FnOnce() -> io::Result<()>,
 ) -> io::Result<()> {
-    let other = modules.with_file_name(".modules.tmp");
-    _ = fs::remove_dir_all(&other);
+    let other = modules.with_file_name(STAGED);
     fs::create_dir_all(modules)?;
     let replaced = stage(modules, &other, archives)
         .and_then(|()| exchange(modules, &other))
         .and_then(|()| finish().or_else(|error| exchange(modules, &other).and(Err(error))));
-    _ = fs::remove_dir_all(&other);
+    remove_tree(&other);
     replaced
+}
+
+/// Removes as much as it can, and read-only folders too.
+fn remove_tree(top: &Path) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let mut due = vec![top.to_owned()];
+        while let Some(path) = due.pop() {
+            if path.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+                _ = fs::set_permissions(&path, fs::Permissions::from_mode(0o700));
+                due.extend(path.read_dir().into_iter().flatten().flatten().map(|it| it.path()));
+            }
+        }
+    }
+    _ = fs::remove_dir_all(top);
 }
 
 fn stage(old: &Path, new: &Path, archives: &BTreeMap<String, Entries>) -> io::Result<()> {
@@ -162,7 +174,7 @@ fn exchange(one: &Path, other: &Path) -> io::Result<()> {
         }
     }
     // Where the system cannot, it takes three steps.
-    let aside = one.with_file_name(".modules.old");
+    let aside = one.with_file_name(ASIDE);
     fs::rename(one, &aside)?;
     fs::rename(other, one).or_else(|error| fs::rename(&aside, one).and(Err(error)))?;
     fs::rename(aside, other)

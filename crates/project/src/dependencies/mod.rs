@@ -1,19 +1,26 @@
 //! Dependencies: the manifest's lists of them, and the registry that they come from.
 
+mod file_lock;
 mod install;
+mod installed;
+mod lockfile;
 mod publish;
 mod ranges;
 mod registry;
 mod solve;
+mod version_set;
 
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
-use crate::{Context, Outcome, Project, disk, fail};
-pub use install::{install, is_installed};
+use crate::{Context, Manifest, Outcome, Project, disk, fail};
+use file_lock::FileLock;
+pub use install::{Installation, LockfileChange, install};
+pub use installed::{check_installed, is_installed};
 pub use publish::publish;
+use ranges::Range;
 pub use registry::Registry;
 
 const LISTS: [&str; 2] = ["dependencies", "devDependencies"];
@@ -47,7 +54,7 @@ pub fn add(
         package.split_once('@').map_or((package, None), |(name, range)| (name, Some(range)));
     check_name(name)?;
     let range = match (range, registry) {
-        (Some(range), _) => ranges::parse(range).map(|_| range.to_owned())?,
+        (Some(range), _) => Range::parse(range).map(|_| range.to_owned())?,
         (None, None) => "*".to_owned(),
         (None, Some(registry)) => {
             let releases = registry.index(name)?.versions.into_keys();
@@ -57,7 +64,8 @@ pub fn add(
             format!("^{latest}")
         }
     };
-    edit(project, |key, list| match key == LISTS[usize::from(is_dev)] {
+    let (project, _lock) = lock(project)?;
+    edit(&project, |key, list| match key == LISTS[usize::from(is_dev)] {
         true => _ = list.insert(name.to_owned(), range.clone()),
         false => _ = list.remove(name),
     })?;
@@ -65,12 +73,29 @@ pub fn add(
 }
 
 pub fn remove(project: &Project, name: &str) -> Outcome {
+    let (project, _lock) = lock(project)?;
     if !project.manifest.dependencies.contains_key(name)
         && !project.manifest.dev_dependencies.contains_key(name)
     {
         return fail(format!("`{name}` is not a dependency"));
     }
-    edit(project, |_, list| _ = list.remove(name))
+    edit(&project, |_, list| _ = list.remove(name))
+}
+
+/// Waits for other commands that edit the project, and gives it as they have left it.
+fn lock(project: &Project) -> Outcome<(Project, FileLock)> {
+    let lock = FileLock::acquire(project.root.join(".langyard-busy"))?;
+    let modules = disk::shown(&project.root.join("modules"));
+    install::recover(&modules).context(|| format!("cannot restore {}", modules.display()))?;
+    match Project::find(&project.root)?.filter(|it| it.root == project.root) {
+        Some(project) => Ok((project, lock)),
+        None => fail("the manifest is gone"),
+    }
+}
+
+/// The range of each package that the project itself needs.
+fn wanted(manifest: &Manifest) -> BTreeMap<String, String> {
+    manifest.dev_dependencies.clone().into_iter().chain(manifest.dependencies.clone()).collect()
 }
 
 /// Changes the two lists, and leaves all other fields as they are written.

@@ -1,12 +1,14 @@
 //! Puts the sources of a project into a registry.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 
 use langyard::Grammar;
 use semver::Version;
 
-use super::ranges;
+use super::file_lock::FileLock;
+use super::installed;
+use super::ranges::Range;
 use super::registry::{Registry, Release};
 use crate::archive::{self, Entries};
 use crate::{Context, Outcome, Project, disk, fail, package, sources};
@@ -24,19 +26,16 @@ pub fn publish(
         );
     };
     let Some(name) = manifest.name.clone() else { return fail("the manifest has no `name`") };
-    let written = manifest.version.as_deref().unwrap_or("0.1.0");
-    let version: Version = written.parse().context(|| format!("`{written}` is not a version"))?;
+    let version = installed::version_of(manifest)?;
     for (dependency, range) in &manifest.dependencies {
-        super::check_name(dependency).and_then(|()| ranges::parse(range))?;
+        super::check_name(dependency).and_then(|()| Range::parse(range))?;
     }
     super::check_name(&name)?;
     let bytes = archive::pack(entries(project, grammar)?)?;
 
     let own = folder.join(&name);
-    let turn = fs::create_dir_all(&own).and_then(|()| File::create(own.join(".lock")));
-    let _turn = turn
-        .and_then(|file| file.lock().map(|()| file))
-        .context(|| format!("cannot write to {}", own.display()))?;
+    fs::create_dir_all(&own).context(|| format!("cannot write to {}", own.display()))?;
+    let _lock = FileLock::acquire(own.join(".lock"))?;
     let mut index = registry.index(&name)?;
     if index.versions.keys().any(|other| other.cmp_precedence(&version).is_eq()) {
         return fail(format!(
@@ -108,7 +107,7 @@ fn entries(project: &Project, grammar: &Grammar) -> Outcome<Entries> {
     }
     // Under its usual name, it would make the installed folder a project, with a sandbox of its own.
     entries.insert(
-        "package.json".to_owned(),
+        installed::MANIFEST.to_owned(),
         disk::pretty_json(&package::packed_manifest(project, &entry_name)?),
     );
     Ok(entries)

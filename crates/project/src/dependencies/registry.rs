@@ -1,16 +1,18 @@
 //! A registry is a tree of files: `NAME/index.json`, and `NAME/VERSION.zip` for each release.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
+use langyard_runtime::redact_url;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use crate::{Context, Outcome, Project, archive, fail, http};
 
 pub struct Registry {
-    /// As the manifest or the flag has it.
-    pub written: String,
+    /// As the manifest or the flag has it, perhaps with a password. `Display` leaves that out.
+    written: String,
     /// With none, it is read over HTTP.
     pub folder: Option<PathBuf>,
 }
@@ -38,8 +40,7 @@ impl Registry {
     /// The one that a flag names, or else the manifest.
     pub fn of(project: &Project, flag: Option<&str>) -> Option<Self> {
         let written = flag.or(project.manifest.registry.as_deref())?;
-        let is_remote = written.starts_with("http://") || written.starts_with("https://");
-        let folder = (!is_remote)
+        let folder = (!is_address(written))
             .then(|| if flag.is_some() { written.into() } else { project.root.join(written) });
         Some(Self { written: written.to_owned(), folder })
     }
@@ -51,17 +52,15 @@ impl Registry {
     fn read(&self, path: &str) -> Outcome<Option<Vec<u8>>> {
         match &self.folder {
             Some(folder) if !folder.is_dir() => {
-                fail(format!("the registry {} is not a folder", self.written))
+                fail(format!("the registry {self} is not a folder"))
             }
             Some(folder) => folder
                 .join(path)
                 .exists()
                 .then(|| archive::read_file(&folder.join(path)))
                 .transpose(),
-            None => {
-                let url = format!("{}/{path}", self.written.trim_end_matches('/'));
-                http::download(&url).context(|| format!("cannot read {url}"))
-            }
+            None => http::download(&self.written, path)
+                .context(|| format!("cannot read {path} from {self}")),
         }
     }
 
@@ -83,4 +82,20 @@ impl Registry {
         let missing = || fail(format!("the registry lists {name} {version}, but does not have it"));
         self.read(&format!("{name}/{version}.zip"))?.map_or_else(missing, Ok)
     }
+}
+
+impl fmt::Display for Registry {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.folder {
+            Some(_) => out.write_str(&self.written),
+            None => out.write_str(&redact_url(&self.written)),
+        }
+    }
+}
+
+/// A mistyped address is no folder either, or its password would be shown as a part of a path.
+fn is_address(written: &str) -> bool {
+    let has_password = written.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'));
+    let is_path = written.starts_with('.') || Path::new(written).is_absolute();
+    !is_path && (written.contains("://") || has_password)
 }

@@ -3,18 +3,17 @@
 use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::convert::Infallible;
 use std::rc::Rc;
 
 use langyard::Error;
 use pubgrub::{
-    DefaultStringReporter, Dependencies, DependencyProvider, PackageResolutionStatistics,
-    PubGrubError, Ranges, Reporter,
+    DefaultStringReporter, Dependencies, DependencyConstraints, DependencyProvider,
+    PackageResolutionStatistics, PubGrubError, Reporter, VersionSet,
 };
 use semver::Version;
 
-use super::ranges;
 use super::registry::{Index, Registry, Release};
+use super::version_set::Versions;
 use crate::{Context, Outcome, fail};
 
 /// No package can have this name.
@@ -86,8 +85,8 @@ impl Solver<'_> {
 impl DependencyProvider for Solver<'_> {
     type P = String;
     type V = Version;
-    type VS = Ranges<Version>;
-    type M = Infallible;
+    type VS = Versions;
+    type M = String;
     type Priority = (bool, u32, Reverse<String>);
     type Err = Error;
 
@@ -106,7 +105,7 @@ impl DependencyProvider for Solver<'_> {
             return Ok(Some(Version::new(0, 0, 0)));
         }
         let (index, locked) = (self.index(name)?, self.locked.get(&**name).copied());
-        let admitted = index.versions.keys().filter(|version| ranges::admits(range, version));
+        let admitted = index.versions.keys().filter(|version| range.contains(version));
         Ok(admitted.max_by_key(|&version| (Some(version) == locked, version)).cloned())
     }
 
@@ -114,17 +113,23 @@ impl DependencyProvider for Solver<'_> {
         &self,
         name: &String,
         version: &Version,
-    ) -> Outcome<Dependencies<String, Self::VS, Infallible>> {
+    ) -> Outcome<Dependencies<String, Self::VS, Self::M>> {
         let index = (name != ROOT).then(|| self.index(name)).transpose()?;
         let wanted =
             index.as_ref().map_or(self.wanted, |index| &index.versions[version].dependencies);
         let read = |(other, range): (&String, &String)| {
-            Ok((
-                other.clone(),
-                ranges::parse(range).context(|| format!("{name} depends on `{other}`"))?,
-            ))
+            let allowed = Versions::allowed(range, self.index(other)?.versions.keys());
+            Ok((other.clone(), allowed.context(|| format!("{name} depends on `{other}`"))?))
         };
-        wanted.iter().map(read).collect::<Outcome<_>>().map(Dependencies::Available)
+        let mut all: DependencyConstraints<_, _> =
+            wanted.iter().map(read).collect::<Outcome<_>>()?;
+        // pubgrub gives a wrong solution if a package depends on another version of itself.
+        Ok(match all.remove(name) {
+            Some(own) if !own.contains(version) => {
+                Dependencies::Unavailable(format!("as it needs {name} {own}"))
+            }
+            _ => Dependencies::Available(all),
+        })
     }
 
     fn should_cancel(&self) -> Outcome {
