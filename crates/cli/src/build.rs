@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use langyard::Host;
+use langyard_project::dependencies::check_installed;
 
 use crate::args::{BuildArgs, Runner};
 use crate::console::{Console, Failure, Status};
@@ -33,16 +34,19 @@ pub fn run(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result<S
     if args.loader && !is_alone {
         return Err(console.unable("`--loader` needs `--target wasm` and a .clbin").into());
     }
-    if !args.parameters.set.is_empty() && !is_wasm {
-        return Err(console.unable("`--set` needs `--target wasm`").into());
+    check_installed(&project).map_err(|error| console.refusal(&error))?;
+    if !args.no_check {
+        program::check_entry(console, &project, (&grammar, &entry), &args.parameters)?;
     }
     let compile =
         || langyard_project::compile(program::host(&args.parameters).0, &project, &grammar, &entry);
     let refusal = |error| console.refusal(&error);
     let (outputs, warnings) = match is_wasm.then(compile).transpose().map_err(refusal)? {
         Some(bytes) if is_alone => {
-            let loader =
-                || Output::new(package.with_extension("mjs"), Format::Code, Host::WASM_LOADER);
+            let name = package.file_name().unwrap_or_default().to_string_lossy();
+            let loader = || {
+                Output::new(package.with_extension("mjs"), Format::Code, Host::wasm_loader(&name))
+            };
             let mut outputs = vec![Output::new(&package, Format::Compiled, bytes)];
             outputs.extend(args.loader.then(loader));
             (outputs, Vec::new())

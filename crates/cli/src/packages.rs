@@ -3,11 +3,12 @@
 use std::io::Write;
 
 use langyard_project::Project;
-use langyard_project::dependencies::{self, Registry};
+use langyard_project::dependencies::{self, Installation, LockfileChange, Registry};
 
-use crate::args::{AddArgs, InstallArgs, PublishArgs, RegistryArg, RemoveArgs};
+use crate::args::{AddArgs, InstallArgs, Parameters, PublishArgs, RegistryArg, RemoveArgs};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::Grammars;
+use crate::program;
 
 pub fn add(console: Console, out: &mut impl Write, args: &AddArgs) -> Result<Status, Failure> {
     let (project, registry) = open(console, &args.from)?;
@@ -37,11 +38,19 @@ pub fn install(
     args: &InstallArgs,
 ) -> Result<Status, Failure> {
     let (project, registry) = open(console, &args.from)?;
-    let installed = dependencies::install(&project, registry.as_ref(), args.update)
-        .map_err(|it| console.refusal(&it))?;
-    installed.iter().try_for_each(|(name, version)| writeln!(out, "Installed {name} {version}"))?;
-    if installed.is_empty() {
+    let Installation { packages, lockfile, change } =
+        dependencies::install(&project, registry.as_ref(), args.update)
+            .map_err(|it| console.refusal(&it))?;
+    packages.iter().try_for_each(|(name, version)| writeln!(out, "Installed {name} {version}"))?;
+    if packages.is_empty() {
         writeln!(out, "There is nothing to install")?;
+    }
+    match change {
+        Some(LockfileChange::Created) => writeln!(out, "Created {}", lockfile.display())?,
+        Some(LockfileChange::Updated(changes)) => {
+            writeln!(out, "Updated {}: {}", lockfile.display(), changes.join(", "))?
+        }
+        None => {}
     }
     Ok(Status::Success)
 }
@@ -54,6 +63,14 @@ pub fn publish(
     let (project, registry) = open(console, &args.to)?;
     let grammar =
         Grammars::plain(console, args.language.grammar.as_deref())?.for_file(&project.entry())?;
+    if !args.no_check {
+        program::check_entry(
+            console,
+            &project,
+            (&grammar, &project.entry()),
+            &Parameters::default(),
+        )?;
+    }
     let (name, version) = dependencies::publish(&project, registry.as_ref(), &grammar)
         .map_err(|it| console.refusal(&it))?;
     writeln!(out, "Published {name} {version}")?;

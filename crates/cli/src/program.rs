@@ -40,7 +40,20 @@ pub fn read(console: Console, grammar: &Grammar, path: &Path) -> Result<Ast, Mes
     ast.map_err(|error| console.error(&error, &name, Status::Rejected))
 }
 
-/// Fails with the errors that `check` finds in the program, and in its own files that it imports.
+/// Fails with the errors that `check` finds in the program that starts at this file.
+pub fn check_entry(
+    console: Console,
+    project: &Project,
+    (grammar, entry): (&Grammar, &Path),
+    parameters: &Parameters,
+) -> Result<(), Messages> {
+    let sources = Sources::new(project, Origin::Files(grammar.clone()));
+    let ast = sources.load(&sources.identify(&entry.to_string_lossy()));
+    let ast = ast.map_err(|error| console.refusal(&error))?;
+    require_no_errors(console, project, (grammar, &ast), parameters)
+}
+
+/// The same for one that has been read. Of its imports, other people's packages are left out.
 pub fn require_no_errors(
     console: Console,
     project: &Project,

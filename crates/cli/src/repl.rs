@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use langyard::{Cause, Diagnostic, Grammar, Session};
+use langyard_project::dependencies::check_installed;
 use langyard_project::{Origin, Project, equip};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
@@ -31,6 +32,7 @@ struct Repl {
 pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
     let project =
         Project::find(Path::new("")).map_err(|it| console.unable(it))?.unwrap_or_default();
+    check_installed(&project).map_err(|error| console.refusal(&error))?;
     let grammars = Grammars::plain(console, args.grammar.as_deref())?;
     let grammar = match grammars.named() {
         Some(grammar) => grammar.clone(),

@@ -20,10 +20,11 @@
  * @property {number} [memory] a limit in bytes
  *
  * @typedef {{ version: number, files: { name: string, text: string }[], sites: [number, number, number][],
- *     variables: Record<string, number>, parameters: string[], runsMain: boolean, printsValue: boolean }} Description
+ *     variables: Record<string, number>, parameters: string[], runsMain: boolean, printsValue: boolean,
+ *     sandbox?: { allowFs: boolean, allowNet: boolean, maxExecutionTime: number | null } }} Description
  */
 
-const VERSION = 1;
+const VERSION = 2;
 const [VOID, NULL, BOOL, INT, FLOAT, STRING, ARRAY, TUPLE, RECORD] = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 const TOO_DEEP_TO_PASS = 18;
 const [RUN, RUN_WITHOUT_MAIN, CALL, GET] = [0, 1, 2, 3];
@@ -36,6 +37,7 @@ const MOST_CALLS = 100_000;
 const STEPS_AT_ONCE = 1 << 20;
 const DEEPEST_JSON = 1000;
 const MAX_PLACES = 400;
+const SANDBOX_MILLISECONDS = 5000;
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 const GRANTS = ["print", "input", "args", "clock", "fs", "http", "host", "steps", "memory"];
@@ -209,6 +211,11 @@ async function download(url) {
     return response.arrayBuffer();
 }
 
+/** @param {string} permission */
+function forbid(permission) {
+    throw new Error(`the sandbox forbids this: the manifest does not set \`${permission}\``);
+}
+
 /** @param {number} milliseconds */
 function sleep(milliseconds) {
     const end = performance.now() + milliseconds;
@@ -237,11 +244,15 @@ export async function load(grants = {}, bytes) {
 
     /** @type {Uint8Array} */
     let pending = new Uint8Array();
-    /** @type {{ cause?: number, outcome?: Uint8Array, stop?: unknown, steps: number, replies: [number, Uint8Array][], wake?: () => void }} */
-    let run = { steps: 0, replies: [] };
+    /** @type {{ cause?: number, outcome?: Uint8Array, stop?: unknown, steps: number, end: number, replies: [number, Uint8Array][], wake?: () => void }} */
+    let run = { steps: 0, end: Infinity, replies: [] };
     const memory = (/** @type {number} */ address, /** @type {number} */ size) => new Uint8Array(exports.memory.buffer, address, size);
     const stop = (/** @type {unknown} */ why) => ((run.stop = why), STOP);
     const print = grants.print ?? console.log;
+    const { sandbox } = description;
+    const timeLimit = sandbox ? (sandbox.maxExecutionTime ?? SANDBOX_MILLISECONDS) : Infinity;
+    const timeLeft = () => run.end - performance.now();
+    const outOfTime = () => new ProgramError(`the program takes more time than its limit of ${timeLimit / 1000}s`);
 
     /** @type {(label: string, given: unknown) => (address: number, size: number, request: number) => number} */
     const outlet = (label, given) => (address, size, request) => {
@@ -250,6 +261,7 @@ export async function load(grants = {}, bytes) {
         try {
             const result = typeof given === "function" ? given(...decode(memory(address, size))) : given;
             if (own.stop) return STOP;
+            if (timeLeft() <= 0) return stop(outOfTime());
             if (result instanceof Promise) {
                 if (!request) throw new Error("it gives a promise, and was not compiled as a function that waits");
                 result.then((it) => encode(it, [0])).catch(failure).then((reply) => (own.replies.push([request, reply]), own.wake?.()));
@@ -270,6 +282,7 @@ export async function load(grants = {}, bytes) {
                 Object.assign(run, { cause, outcome: memory(address, size).slice() });
             },
             refuel: (/** @type {bigint} */ overdrawn) => {
+                if (timeLeft() <= 0) return BigInt(stop(outOfTime()));
                 const fuel = Math.min((run.steps -= Number(overdrawn)), STEPS_AT_ONCE);
                 run.steps -= fuel;
                 return BigInt(fuel < 0 ? stop(new ProgramError(`the program takes more steps than its limit of ${grants.steps}`)) : fuel);
@@ -308,7 +321,7 @@ export async function load(grants = {}, bytes) {
                 stop(Object.assign(new ProgramError(`the program has exited with the status ${checkedStatus("exit", status)}`), { status })),
         },
         io: { args: grants.args ?? [], input: input && ask },
-        clock: grants.clock ? { now: Date.now, sleep } : {},
+        clock: grants.clock ? { now: Date.now, sleep: (/** @type {number} */ time) => sleep(Math.min(time, timeLeft() + 1)) } : {},
         text: {
             upper: (/** @type {string} */ text) => text.toUpperCase(),
             lower: (/** @type {string} */ text) => text.toLowerCase(),
@@ -331,7 +344,9 @@ export async function load(grants = {}, bytes) {
     /** @type {Record<string, Record<string, Function>>} */
     const imports = Object.create(null);
     for (const { module: group, name } of WebAssembly.Module.imports(module)) {
-        const [own, given] = [plain, outlets].map((all) => (Object.hasOwn(all[group] ?? {}, name) ? all[group]?.[name] : undefined));
+        const [own, granted] = [plain, outlets].map((all) => (Object.hasOwn(all[group] ?? {}, name) ? all[group]?.[name] : undefined));
+        const permission = /** @type {const} */ ({ fs: "allowFs", http: "allowNet" })[group];
+        const given = sandbox && permission && !sandbox[permission] ? () => forbid(permission) : granted;
         const grant = { clock: "clock", io: name }[group] ?? `${group}.${name}`;
         if (own === undefined && given === undefined) throw new Error(`the program needs \`${grant}\`, which must be granted in a call of \`load\``);
         const label = ["fs", "http", "json"].includes(group) ? `${group}.${name}` : name;
@@ -348,13 +363,14 @@ export async function load(grants = {}, bytes) {
 
     /** @type {(action: number, index: number, form: number, given: unknown[]) => Promise<any>} */
     async function act(action, index, form, given) {
-        run = { steps: grants.steps ?? Number.MAX_SAFE_INTEGER, replies: [] };
+        run = { steps: grants.steps ?? Number.MAX_SAFE_INTEGER, end: performance.now() + timeLimit, replies: [] };
         exports.limit(STACK_BYTES, -MOST_CALLS, BigInt(grants.memory ?? 2 ** 40), Math.random() * 2 ** 32, 0);
         pending = encode(given);
         try {
             exports.begin(action, index, form, pending.length);
             for (let request = 0; exports.resume(request, pending.length, performance.now()) === WAITING; ) {
-                const wait = Math.min(Math.max(exports.deadline() - performance.now(), 0), LONGEST_TIMEOUT);
+                if (timeLeft() <= 0) throw outOfTime();
+                const wait = Math.min(Math.max(exports.deadline() - performance.now(), 0), timeLeft(), LONGEST_TIMEOUT);
                 let timer;
                 if (!run.replies.length) await new Promise((wake) => (timer = setTimeout((run.wake = () => wake(0)), wait)));
                 clearTimeout(timer);

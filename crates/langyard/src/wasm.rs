@@ -14,6 +14,11 @@ impl Host {
     /// An ES module that runs what [`Self::to_wasm`] gives, in Node 20 or in a browser.
     pub const WASM_LOADER: &str = langyard_compiler::LOADER;
 
+    /// The same with the name of its `.clbin` written out, so that a bundler finds that file.
+    pub fn wasm_loader(file_name: &str) -> String {
+        langyard_compiler::loader_for(file_name)
+    }
+
     /// Compiles a program and all that it imports to one WebAssembly module: the bytes of a `.clbin`.
     /// What it uses of this host becomes the module's imports.
     ///

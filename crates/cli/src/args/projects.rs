@@ -39,6 +39,9 @@ pub struct BuildArgs {
     /// Also write OUT.mjs, which runs the .clbin in Node or in a browser
     #[arg(long)]
     pub loader: bool,
+    /// Build it even if `check` finds errors in it
+    #[arg(long)]
+    pub no_check: bool,
     #[command(flatten)]
     pub parameters: super::Parameters,
 }
@@ -98,6 +101,9 @@ pub struct InstallArgs {
 pub struct PublishArgs {
     #[command(flatten)]
     pub to: RegistryArg,
+    /// Publish it even if `check` finds errors in it
+    #[arg(long)]
+    pub no_check: bool,
     #[command(flatten)]
     pub language: Language,
 }
