@@ -8,15 +8,36 @@ pub fn redact_url(url: &str) -> String {
     let after_scheme = url.split_once(':').map(|it| it.1).filter(|it| it.starts_with(slashes));
     let rest = after_scheme.unwrap_or(url).trim_start_matches(slashes);
     let scheme = &url[..url.len() - rest.len()];
-    let authority = rest.split(['/', '\\', '?', '#']).next().unwrap_or(rest);
-    let host = authority.rsplit('@').next().unwrap_or(authority);
-    // What is no port is the start of a password with an unescaped `/`, `?` or `#`.
-    let is_cut_short = !host.ends_with(']')
-        && host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err());
-    let user_end = if is_cut_short { rest } else { authority }.rfind('@').map_or(0, |at| at + 1);
-    let rest = &rest[user_end..];
+    // A password may hold any character, so all up to the last `@` may be one.
+    let (user, rest) = match rest.rsplit_once('@') {
+        // What follows it may be a part of the query as well as the host.
+        Some((before, _)) if before.contains(['?', '#']) => return format!("{scheme}..."),
+        Some((before, _)) if before.ends_with('/') && !before.contains([':', '@']) => ("", rest),
+        Some((before, after)) if before.contains(slashes) => ("...@", after),
+        Some((_, after)) => ("", after),
+        None => ("", rest),
+    };
     match rest.find(['?', '#']) {
-        Some(at) => format!("{scheme}{}...", &rest[..=at]),
-        None => [scheme, rest].concat(),
+        Some(at) => format!("{scheme}{user}{}...", &rest[..=at]),
+        None => [scheme, user, rest].concat(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_part_of_a_secret_is_shown() {
+        for (url, shown) in [
+            ("http://bob:pw@host/a?key=1", "http://host/a?..."),
+            ("http://bob:p@w@host/a", "http://host/a"),
+            ("http://bob:12/pw@host/a", "http://...@host/a"),
+            ("http://bob:p@w/x@host/a", "http://...@host/a"),
+            ("http://to/ken@host/a", "http://...@host/a"),
+            ("http://bob:12#pw@host/a", "http://..."),
+            ("http://host/a?key=p@w", "http://..."),
+            ("https://host/@scope/a", "https://host/@scope/a"),
+        ] {
+            assert_eq!(super::redact_url(url), shown);
+        }
     }
 }
