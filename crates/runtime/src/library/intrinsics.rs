@@ -20,7 +20,7 @@ natives! {
         "bool": "(value: Any) -> Bool" => |call| call.unit.truth(&call.get(0)).map(Value::bool),
         /// The name of a value's type.
         "type": "(value: Any) -> String" => |call| {
-            let own = call.unit.magic(&call.get(0), "__type", &[]);
+            let own = own_answer(call, "__type", "String");
             own.unwrap_or_else(|| call.unit.string(call.get(0).type_name()))
         },
         /// The length of a string, in code points, or of an array, a tuple or a record.
@@ -79,9 +79,7 @@ pub fn to_string(call: &Call<'_>) -> Outcome {
 pub fn len(call: &Call<'_>) -> Outcome {
     match call.arguments.first().and_then(Value::length) {
         Some(length) => Ok(Value::Int(length as i64)),
-        None => call
-            .unit
-            .magic(&call.get(0), "__len", &[])
+        None => own_answer(call, "__len", "Int")
             .unwrap_or_else(|| call.fail(&format!("{} has no length", call.get(0).type_name()))),
     }
 }
@@ -120,6 +118,21 @@ fn convert(
         return read(text)
             .unwrap_or_else(|| unit.fail(format!("cannot convert '{text}' to {wanted}")));
     }
-    unit.magic(&value, method, &[])
+    own_answer(call, method, wanted)
         .unwrap_or_else(|| unit.fail(format!("cannot convert {} to {wanted}", value.type_name())))
+}
+
+/// What the argument's own method gives, if it has one. That must be of the type `wanted`.
+fn own_answer(call: &Call<'_>, method: &str, wanted: &str) -> Option<Outcome> {
+    let unit = call.unit;
+    Some(unit.magic(&call.get(0), method, &[])?.and_then(|given| {
+        match (wanted, given.type_name()) {
+            ("Float", "Int") => Ok(given.clone().widened()),
+            ("Int", "Float") if unit.module.floats_only && given.as_whole().is_some() => {
+                Ok(given.clone())
+            }
+            (_, kind) if kind == wanted => Ok(given.clone()),
+            (_, kind) => unit.fail(format!("the result of {method} must be {wanted}, not {kind}")),
+        }
+    }))
 }

@@ -1,5 +1,6 @@
 //! The module `json`.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 use std::rc::Rc;
@@ -34,8 +35,8 @@ const MAX_DEPTH: usize = 1_000;
 
 fn parse(call: &Call<'_>) -> Outcome {
     let (text, has_failed, has_huge) = (call.text(0)?, Cell::new(false), Cell::new(false));
-    let mut json =
-        serde_json::Deserializer::from_str(text.strip_prefix('\u{feff}').unwrap_or(text));
+    let plain = with_unsigned_zeros(text.strip_prefix('\u{feff}').unwrap_or(text));
+    let mut json = serde_json::Deserializer::from_str(&plain);
     json.disable_recursion_limit();
     let read = Reader { unit: call.unit, depth: 0, has_failed: &has_failed, has_huge: &has_huge }
         .deserialize(&mut json);
@@ -51,13 +52,30 @@ fn parse(call: &Call<'_>) -> Outcome {
 
 /// The first integer in a valid JSON text that no `Int` holds. A reader hands it on as a float.
 pub fn oversized_integer(json: &str) -> Option<&str> {
+    integers(json).find(|it| it.parse::<i64>().is_err())
+}
+
+/// A reader hands on `-0` as a float too. A blank takes the sign's place, so that no column changes.
+fn with_unsigned_zeros(json: &str) -> Cow<'_, str> {
+    let mut plain = Cow::Borrowed(json);
+    let goes_on = |rest: &str| rest.starts_with(|it: char| it == '.' || it.is_ascii_digit());
+    if !json.split("-0").skip(1).all(goes_on) {
+        for zero in integers(json).filter(|&it| it == "-0") {
+            let at = zero.as_ptr().addr() - json.as_ptr().addr();
+            plain.to_mut().replace_range(at..=at, " ");
+        }
+    }
+    plain
+}
+
+fn integers(json: &str) -> impl Iterator<Item = &str> {
     let (mut is_in_string, mut is_escaped) = (false, false);
-    let mut words = json.split(|it: char| {
+    let words = json.split(move |it: char| {
         is_in_string ^= it == '"' && !is_escaped;
         is_escaped = it == '\\' && !is_escaped;
         is_in_string || !matches!(it, '0'..='9' | '-' | '+' | '.' | 'e' | 'E')
     });
-    words.find(|it| !it.is_empty() && !it.contains(['.', 'e', 'E']) && it.parse::<i64>().is_err())
+    words.filter(|it| !it.is_empty() && !it.contains(['.', 'e', 'E']))
 }
 
 #[derive(Clone, Copy)]

@@ -86,21 +86,38 @@ fn round(call: &Call<'_>) -> Outcome {
     if !call.has(1) {
         return rounded(call, f64::round);
     }
-    call.float(0)?;
+    let given = call.float(0)?;
     let text = rounded_text(&call.get(0), call.int(1)?.clamp(-MAX_PLACES, MAX_PLACES));
-    Ok(Value::float(text.parse().expect("it is the text of a number")))
+    let result: f64 = text.parse().expect("it is the text of a number");
+    let is_held = match call.get(0) {
+        Value::Int(_) => text.split('.').next() == Some(&format!("{result:.0}")),
+        _ => result.is_finite() == given.is_finite(),
+    };
+    if is_held { Ok(Value::float(result)) } else { call.fail("no Float holds the result") }
+}
+
+/// One of the arguments as the result, which is a `Float` if any of them is.
+fn chosen(call: &Call<'_>, number: &Value) -> Outcome {
+    match *number {
+        Value::Int(whole) if call.arguments.iter().any(|it| matches!(it, Value::Float(_))) => {
+            match whole as f64 as i128 == i128::from(whole) {
+                true => Ok(Value::float(whole as f64)),
+                false => call.fail(&format!("no Float holds {whole}")),
+            }
+        }
+        _ => Ok(number.clone()),
+    }
 }
 
 /// The first of the arguments that no other is on this `side` of.
 fn extreme(call: &Call<'_>, side: Ordering) -> Outcome {
-    let (mut best, mut has_float) = (&call.arguments[0], false);
+    let mut best = &call.arguments[0];
     for (index, next) in call.arguments.iter().enumerate() {
         if call.float(index)?.is_nan() || order_of_numbers(next, best) == Some(Some(side)) {
             best = next;
         }
-        has_float |= matches!(next, Value::Float(_));
     }
-    Ok(if has_float { best.clone().widened() } else { best.clone() })
+    chosen(call, best)
 }
 
 fn wrapping(call: &Call<'_>, operation: fn(i64, i64) -> i64) -> Outcome {
@@ -108,14 +125,14 @@ fn wrapping(call: &Call<'_>, operation: fn(i64, i64) -> i64) -> Outcome {
 }
 
 fn clamp(call: &Call<'_>) -> Outcome {
-    let (value, low, high) = (call.float(0)?, call.float(1)?, call.float(2)?);
-    match call.arguments {
-        &[Value::Int(value), Value::Int(low), Value::Int(high), ..] if low <= high => {
-            Ok(Value::Int(value.clamp(low, high)))
-        }
-        [Value::Int(_), Value::Int(_), Value::Int(_)] => call.fail(BOUNDS_CROSSED),
-        _ if low <= high => Ok(Value::float(value.clamp(low, high))),
-        _ if low > high => call.fail(BOUNDS_CROSSED),
-        _ => Ok(Value::float(f64::NAN)),
+    (0..3).try_for_each(|index| call.float(index).map(drop))?;
+    let [value, low, high] = [0, 1, 2].map(|index| &call.arguments[index]);
+    let order = |left, right| order_of_numbers(left, right).flatten();
+    match order(low, high) {
+        None => Ok(Value::float(f64::NAN)),
+        Some(Ordering::Greater) => call.fail(BOUNDS_CROSSED),
+        _ if order(value, low) == Some(Ordering::Less) => chosen(call, low),
+        _ if order(value, high) == Some(Ordering::Greater) => chosen(call, high),
+        _ => chosen(call, value),
     }
 }
