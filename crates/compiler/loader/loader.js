@@ -179,7 +179,7 @@ function parseJson(text) {
         if (typeof it !== "string" || it[0] === "s") return typeof it === "string" ? it.slice(1) : it;
         const digits = it.slice(1);
         if (!Number.isFinite(Number(digits))) throw new Error("number out of range");
-        const isWhole = /^(0|-?[1-9]\d*)$/.test(digits);
+        const isWhole = /^-?\d+$/.test(digits);
         if (isWhole && BigInt.asIntN(64, BigInt(digits)) !== BigInt(digits)) throw new Error(`no Int holds ${digits}`);
         return isWhole ? BigInt(digits) : new Float(Number(digits));
     };
@@ -211,6 +211,16 @@ async function download(url) {
     return response.arrayBuffer();
 }
 
+/** @returns {Promise<BufferSource>} */
+async function ownModule() {
+    try {
+        return await download(new URL(import.meta.url.replace(/\.m?js([?#].*)?$/, ".clbin"), import.meta.url));
+    } catch (cause) {
+        const cure = "A bundler may have left it behind, or dropped `import.meta.url`: pass its bytes as the second argument of `load`";
+        throw new Error(`cannot read the .clbin that belongs beside the loader (${/** @type {Error} */ (cause).message}). ${cure}`, { cause });
+    }
+}
+
 /** @param {string} permission */
 function forbid(permission) {
     throw new Error(`the sandbox forbids this: the manifest does not set \`${permission}\``);
@@ -234,7 +244,12 @@ function sleep(milliseconds) {
 export async function load(grants = {}, bytes) {
     const unknown = Object.keys(grants).find((it) => !GRANTS.includes(it));
     if (unknown) throw new TypeError(`there is no grant \`${unknown}\`; there are ${GRANTS.join(", ")}`);
-    bytes ??= await download(new URL(import.meta.url.replace(/\.m?js([?#].*)?$/, ".clbin"), import.meta.url));
+    for (const name of /** @type {const} */ (["steps", "memory"])) {
+        const limit = grants[name];
+        if (limit === undefined || limit === Infinity || (Number.isInteger(limit) && limit >= 0)) continue;
+        throw new TypeError(`\`${name}\` must be a whole number that is not negative, not the ${typeof limit} ${limit}`);
+    }
+    bytes ??= await ownModule();
     if (!isWhole(/** @type {BufferSource} */ (bytes))) throw new Error("the program is damaged, or is none that langyard has compiled");
     const module = await WebAssembly.compile(/** @type {BufferSource} */ (bytes));
     const [section] = WebAssembly.Module.customSections(module, "langyard");
@@ -329,8 +344,13 @@ export async function load(grants = {}, bytes) {
                 if (digits < 0 || digits > 100) throw new Error("there can be 0 to 100 digits");
                 return roundedText(number, digits);
             },
-            round: (/** @type {number} */ number, /** @type {number} */ digits) =>
-                new Float(Number(roundedText(number, Math.max(-MAX_PLACES, Math.min(Number(digits), MAX_PLACES))).replace("inf", "Infinity"))),
+            round: (/** @type {number | bigint} */ number, /** @type {number} */ digits) => {
+                const text = roundedText(number, Math.max(-MAX_PLACES, Math.min(Number(digits), MAX_PLACES)));
+                const result = Number(text.replace("inf", "Infinity"));
+                const isHeld = typeof number === "bigint" ? BigInt(result) === BigInt(text.split(".")[0]) : Number.isFinite(result) === Number.isFinite(number);
+                if (!isHeld) throw new ProgramError("math.round: no Float holds the result");
+                return new Float(result);
+            },
             toFloat: (/** @type {string} */ text) => {
                 if (!/^[+-]?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(text) || !Number.isFinite(Number(text))) throw new ProgramError(`cannot convert '${text}' to Float`);
                 return new Float(Number(text));
@@ -364,7 +384,7 @@ export async function load(grants = {}, bytes) {
     /** @type {(action: number, index: number, form: number, given: unknown[]) => Promise<any>} */
     async function act(action, index, form, given) {
         run = { steps: grants.steps ?? Number.MAX_SAFE_INTEGER, end: performance.now() + timeLimit, replies: [] };
-        exports.limit(STACK_BYTES, -MOST_CALLS, BigInt(grants.memory ?? 2 ** 40), Math.random() * 2 ** 32, 0);
+        exports.limit(STACK_BYTES, -MOST_CALLS, BigInt(Math.min(grants.memory ?? Infinity, 2 ** 40)), Math.random() * 2 ** 32, 0);
         pending = encode(given);
         try {
             exports.begin(action, index, form, pending.length);
