@@ -51,7 +51,7 @@ pub struct Sandbox {
     #[serde(default)]
     pub allow_net: bool,
     /// In milliseconds.
-    max_execution_time: Option<u64>,
+    pub max_execution_time: Option<u64>,
 }
 
 impl Sandbox {
