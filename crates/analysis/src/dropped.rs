@@ -1,7 +1,7 @@
 //! Finds the values that a program computes for nothing.
 //!
 //! Where the program's value is its result, such an item is a missing operator: `2(w + 1)` is two
-//! items, and would give `w + 1`.
+//! items, and would give `w + 1`. So would `let t = 2(w + 1)`, where the 2 goes into a variable.
 
 use langyard_ast::{Ast, Kind, NodeId, Setting, View};
 use langyard_syntax::Diagnostic;
@@ -47,7 +47,60 @@ pub fn dropped_values(
         }
     }
     errors.reverse();
+    for list in ast.all([Kind::Program, Kind::Block, Kind::Sequence]) {
+        let (View::Program { body, .. } | View::Block { body } | View::Sequence { body }) =
+            ast.view(list)
+        else {
+            continue;
+        };
+        for (&store, &next) in body.iter().zip(body.iter().skip(1)) {
+            let gives_value = does[next.index()] == Does::GiveValue;
+            if !(gives_value && is_dropped[next.index()])
+                && let Some(name) = split_store(ast, resolution, store, next, gives_value)
+            {
+                let message = format!("this is no part of the value of `{}`", ast.name(name));
+                errors.push(Diagnostic::error(ast.span(next), message).with_help(
+                    "is an operator missing before it? If not, give it a line of its own",
+                ));
+            }
+        }
+    }
     errors
+}
+
+/// The name that `store` sets, if the item `next` is written like the rest of its value: as a bracket
+/// that touches it, or as a mere value a blank away while the variable is not read again.
+fn split_store(
+    ast: &Ast,
+    resolution: &Resolution,
+    store: NodeId,
+    next: NodeId,
+    gives_value: bool,
+) -> Option<NodeId> {
+    let store = if let View::Discard { value } = ast.view(store) { value } else { store };
+    let (View::Variable { name, value: Some(value), .. }
+    | View::Constant { name, value: Some(value), .. }
+    | View::Assign { target: name, value }) = ast.view(store)
+    else {
+        return None;
+    };
+    let variable = resolution.variable_of(name).filter(|_| ast.kind(name) == Kind::Name)?;
+    let (text, end) = (&ast.source().text, ast.span(value).end);
+    // The span of a node may leave out the brackets around it.
+    let between = text.get(end..ast.span(next).start)?;
+    let gap = between.trim_start_matches(')').trim_end_matches('(');
+    let is_bracket = text[end..].trim_start_matches(')').starts_with('(');
+    let is_read_later = || {
+        let reads = |it| resolution.lookup(it).0.iter().any(|it| it.variable == variable);
+        resolution.variables[variable].is_captured
+            || ast.all([Kind::Name]).any(|it| it > store && reads(it))
+    };
+    let is_split = match gap {
+        "" if is_bracket => true,
+        "" | " " => gives_value && end > 0 && !is_read_later(),
+        _ => false,
+    };
+    is_split.then_some(name)
 }
 
 /// A body or a branch that is one literal only fills its place, as in `else (0)`.

@@ -105,6 +105,7 @@ impl Finder<'_> {
     fn stores(&mut self) {
         let ast = self.ast;
         // A variable that is declared again has the annotation of the latest declaration so far.
+        // A function can be called after any of them, and goes by the last.
         let mut latest: FxHashMap<VariableId, bool> = FxHashMap::default();
         for node in ast.all([Kind::Variable, Kind::Constant, Kind::Assign]) {
             let (place, value) = match ast.view(node) {
@@ -118,7 +119,8 @@ impl Finder<'_> {
                     let is_above = |&it: &VariableId| self.resolution.variables[it].place < target;
                     let variable = meant.clone().find(is_above).or_else(|| meant.next());
                     let applies = variable.is_some_and(|it| {
-                        latest.get(&it).copied().unwrap_or(self.found.applies_to_variable(it))
+                        let so_far = latest.get(&it).filter(|_| !self.is_nested(target, it));
+                        so_far.copied().unwrap_or(self.found.applies_to_variable(it))
                     });
                     self.found.places.extend(applies.then_some(target));
                     (target, Some(value))
@@ -128,6 +130,17 @@ impl Finder<'_> {
             let value = value.filter(|_| self.found.applies_to(place));
             self.found.floats.extend(value.filter(|&it| self.number(it) == Some(Kind::Float)));
         }
+    }
+
+    /// Whether `target` lies in a function inside the one that declares `variable` more than once.
+    fn is_nested(&self, target: NodeId, variable: VariableId) -> bool {
+        let (ast, variable) = (self.ast, &self.resolution.variables[variable]);
+        let holds = |function, node| (ast.first_inside(function)..function).contains(&node);
+        variable.is_redeclared
+            && variable.is_captured
+            && ast
+                .all([Kind::Function, Kind::Lambda])
+                .any(|it| holds(it, target) && !holds(it, variable.place))
     }
 
     /// `Float`, or a union of it with built-in types that take no `Int`.

@@ -108,10 +108,11 @@ impl Reporter<'_> {
                     ));
                 }
                 None if matches!(self.environment.import(text, ast), Imported::Library(_)) => {
-                    self.found.push(Diagnostic::error(
-                        span,
-                        format!("`{text}` is a module, and must be imported"),
-                    ));
+                    // Its import may be the very statement that is broken.
+                    if self.doubt.is_empty() {
+                        let message = format!("`{text}` is a module, and must be imported");
+                        self.found.push(Diagnostic::error(span, message));
+                    }
                 }
                 Some(place) => {
                     let label = if place.start > span.start {
