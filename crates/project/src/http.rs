@@ -1,12 +1,14 @@
 //! HTTP and HTTPS, on a tokio runtime that starts with the first request.
 
 use std::error::Error;
+use std::io::Read;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
+use flate2::read::MultiGzDecoder;
 use langyard::{Request, Response};
-use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
+use reqwest::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, LOCATION};
 use reqwest::redirect::Policy;
 use reqwest::{Client, StatusCode, Url};
 use tokio::runtime::{Builder, Runtime};
@@ -111,6 +113,7 @@ impl Connection {
                 }
                 None => self.client.get(url.clone()),
             };
+            let request = request.header(ACCEPT_ENCODING, "gzip,deflate");
             let response = within(patience, request.send()).await?.map_err(failure)?;
             let Some(next) = redirect_target(&url, &response) else {
                 return read(response, patience).await;
@@ -142,7 +145,10 @@ async fn read(mut response: reqwest::Response, patience: Duration) -> Result<Rep
     let (status, encoding) = (response.status(), declared_encoding(&response).unwrap_or(UTF_8));
     // reqwest takes the header away if it decompresses, so the limit is on what that gives.
     let coding = response.headers().get(CONTENT_ENCODING).cloned();
-    let coding = coding.filter(|it| !it.is_empty() && it != "identity");
+    let is_gzip = coding.as_ref().is_some_and(|it| {
+        ["gzip", "x-gzip"].iter().any(|name| it.as_bytes().eq_ignore_ascii_case(name.as_bytes()))
+    });
+    let coding = coding.filter(|it| !is_gzip && !it.is_empty() && it != "identity");
     let mut body = Vec::new();
     while status.is_success()
         && let Some(chunk) = within(patience, response.chunk()).await?.map_err(failure)?
@@ -155,7 +161,24 @@ async fn read(mut response: reqwest::Response, patience: Duration) -> Result<Rep
         }
         body.extend_from_slice(&chunk);
     }
+    if is_gzip && !body.is_empty() {
+        // On a thread of its own, it holds up neither other requests nor the time-out.
+        let task = tokio::task::spawn_blocking(move || gunzip(&body));
+        body = task.await.map_err(|error| explain(&error))??;
+    }
     Ok(Reply { status, encoding, body })
+}
+
+/// reqwest would stop after the first member.
+fn gunzip(packed: &[u8]) -> Result<Vec<u8>, String> {
+    let mut body = Vec::new();
+    match MultiGzDecoder::new(packed).take(archive::LARGEST + 1).read_to_end(&mut body) {
+        Ok(size) if size as u64 > archive::LARGEST => {
+            Err(disk::too_large(archive::LARGEST).to_string())
+        }
+        Ok(_) => Ok(body),
+        Err(error) => Err(format!("the gzip body is damaged: {error}")),
+    }
 }
 
 fn content_type(body: &str) -> &'static str {
