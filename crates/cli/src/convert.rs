@@ -27,7 +27,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &ConvertArgs) -> Result
         .print();
     match &args.output {
         Some(file) => {
-            let outputs = [Output::new(file, Format::Code, converted.text)];
+            let outputs = [Output::new(file, Format::Code("grammar"), converted.text)];
             output::write_all(console, &outputs, Some(path), args.force)?;
         }
         // This is for people to read and to copy from, so it has no checksum.

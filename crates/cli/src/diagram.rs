@@ -12,11 +12,14 @@ pub fn run(console: Console, out: &mut impl Write, args: &DiagramArgs) -> Result
     let grammar = grammars::load(console, path, args.tokens.as_deref())?;
     let page = || grammar.to_html(&path.file_stem().unwrap_or_default().to_string_lossy());
     let outputs = match (args.format, &args.output) {
-        (_, None) => return output::print(out, Format::Markup, &page()),
-        (DiagramFormat::Html, Some(file)) => vec![Output::new(file, Format::Markup, page())],
+        (_, None) => return output::print(out, Format::Markup("html"), &page()),
+        (DiagramFormat::Html, Some(file)) => {
+            vec![Output::new(file, Format::Markup("html"), page())]
+        }
         (DiagramFormat::Svg, Some(folder)) => {
             let svgs = grammar.to_svgs().into_iter();
-            svgs.map(|(name, text)| Output::new(folder.join(name), Format::Markup, text)).collect()
+            svgs.map(|(name, text)| Output::new(folder.join(name), Format::Markup("svg"), text))
+                .collect()
         }
     };
     output::write_all(console, &outputs, Some(path), args.force)?;

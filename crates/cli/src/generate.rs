@@ -25,12 +25,12 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
         return Err(console.unable(format!("`{flag}` has no effect on this target")).into());
     }
     let folder = || args.output.as_deref().expect("this target requires it");
-    let in_folder = |files: Vec<(String, String)>, manifest| {
+    let in_folder = |files: Vec<(String, String)>, kind, manifest| {
         let output = |(name, text): (String, String)| {
             let format = match name.as_str() {
                 MANIFEST => manifest,
                 "grammar.json" => Format::SavedGrammar,
-                _ => Format::Code,
+                _ => Format::Code(kind),
             };
             Output::new(folder().join(name), format, text)
         };
@@ -39,7 +39,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
     let outputs = match args.target {
         Target::Rust | Target::Json => {
             let (format, text) = match args.target {
-                Target::Rust => (Format::Code, grammar.to_rust().map_err(refused)?),
+                Target::Rust => (Format::Code("rust"), grammar.to_rust().map_err(refused)?),
                 _ => (Format::SavedGrammar, grammar.to_json().map_err(refused)?),
             };
             let Some(file) = &args.output else { return output::print(out, format, &text) };
@@ -51,7 +51,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
             let mut files = grammar.to_npm_package(&npm_name(&name, "parser")).map_err(refused)?;
             // It has what people add to it: a version, a licence.
             files.retain(|(name, _)| name != MANIFEST || !folder().join(name).exists());
-            in_folder(files, Format::Template)
+            in_folder(files, "js", Format::Template)
         }
         Target::Vscode => {
             let title = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -60,7 +60,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
             let files = grammar
                 .to_vscode_extension(&npm_name(&title, "my"), &title, old_manifest.as_deref())
                 .map_err(refused)?;
-            in_folder(files, Format::ExtensionManifest)
+            in_folder(files, "vscode", Format::ExtensionManifest)
         }
     };
     output::write_all(console, &outputs, Some(path), args.force)?;

@@ -22,13 +22,14 @@ pub struct Output {
     content: Vec<u8>,
 }
 
-/// Where an output has its checksum.
+/// Where an output has its checksum. The word that goes with a place is the kind of output. It is a
+/// part of the sum, so that no command takes the output of another for its own.
 #[derive(Clone, Copy)]
 pub enum Format {
     /// In a `//` comment.
-    Code,
+    Code(&'static str),
     /// In a comment of HTML or SVG.
-    Markup,
+    Markup(&'static str),
     /// As the first key of an indented object.
     Json,
     SavedGrammar,
@@ -104,11 +105,11 @@ impl Format {
         let line_end = text.find('\n')?;
         Some(match self {
             // Readers of JSON with comments may take off just this one line.
-            Self::Code if text.starts_with("// @generated") => {
+            Self::Code(_) if text.starts_with("// @generated") => {
                 (line_end, format!(" {CHECKSUM}: "), "")
             }
-            Self::Code => (0, format!("// {CHECKSUM}: "), "\n"),
-            Self::Markup => (line_end + 1, format!("<!-- {CHECKSUM}: "), " -->\n"),
+            Self::Code(_) => (0, format!("// {CHECKSUM}: "), "\n"),
+            Self::Markup(_) => (line_end + 1, format!("<!-- {CHECKSUM}: "), " -->\n"),
             Self::Json => (line_end + 1, format!("  \"{CHECKSUM}\": \""), "\",\n"),
             _ => return None,
         })
@@ -117,7 +118,8 @@ impl Format {
     fn with_checksum(self, content: &[u8]) -> Option<String> {
         let text = str::from_utf8(content).ok()?;
         let (place, before, after) = self.place(text)?;
-        let sum = langyard_project::sha256(with_lf(content)?.as_bytes());
+        let kind = if let Self::Code(kind) | Self::Markup(kind) = self { kind } else { "" };
+        let sum = langyard_project::sha256([kind, &with_lf(content)?].concat().as_bytes());
         Some([&text[..place], &before, &sum[..CHECKSUM_DIGITS], after, &text[place..]].concat())
     }
 

@@ -113,6 +113,10 @@ pub fn replace_under(
         if let Some(old) = &old {
             copy_owner(old, file)?;
             file.set_permissions(old.permissions().into_std(file)?)?;
+            // The new file would lack an access list, or have one from its folder.
+            if attributes(&root.open(path)?.into_std()) != attributes(file) {
+                return Err(ErrorKind::PermissionDenied.into());
+            }
         }
         file.write_all(bytes)?;
         if is_durable {
@@ -121,7 +125,8 @@ pub fn replace_under(
         root.rename(temporary, root, path)
     });
     match replaced.as_ref().map_err(io::Error::kind) {
-        // The owner cannot be kept, the folder is not ours, or the file is a mount point.
+        // The owner or the attributes cannot be kept, the folder is not ours, or the file is a
+        // mount point.
         Err(ErrorKind::PermissionDenied | ErrorKind::ResourceBusy) if old.is_some() => in_place(),
         _ => replaced,
     }
@@ -194,6 +199,25 @@ fn remove(root: &Dir, temporary: &Path) {
 
 fn write_through(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
     stream.write_all(bytes).and_then(|()| stream.flush())
+}
+
+/// The extended attributes, of which the access list is one on Linux.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn attributes(file: &File) -> BTreeSet<(Vec<u8>, Option<Vec<u8>>)> {
+    use rustix::fs::{fgetxattr, flistxattr};
+    fn fetch(read: impl Fn(&mut [u8]) -> rustix::io::Result<usize>) -> Option<Vec<u8>> {
+        // Linux allows no more for the list of names, nor for a value.
+        let mut room = [0; 1 << 16];
+        read(&mut room).ok().map(|size| room[..size].to_vec())
+    }
+    let names = fetch(|room| flistxattr(file, room)).unwrap_or_default();
+    let names = names.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| (name.to_owned(), fetch(|room| fgetxattr(file, name, room)))).collect()
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn attributes(_: &File) -> BTreeSet<(Vec<u8>, Option<Vec<u8>>)> {
+    BTreeSet::new()
 }
 
 #[cfg(unix)]
