@@ -11,9 +11,10 @@ impl Range {
     /// A comma is a blank, as for Cargo, and `latest` is any release.
     pub fn parse(written: &str) -> Outcome<Self> {
         let plain = written.replace(',', " ").replace("latest", "*");
-        match nodejs_semver::Range::parse(&plain) {
-            Ok(range) if plain.split("||").all(has_only_comparators) => Ok(Self(range)),
-            _ => fail(format!("`{}` is not a range of versions", redact_url(written))),
+        let alternatives: Option<Vec<String>> = plain.split("||").map(comparators).collect();
+        match alternatives.and_then(|it| nodejs_semver::Range::parse(it.join(" || ")).ok()) {
+            Some(range) => Ok(Self(range)),
+            None => fail(format!("`{}` is not a range of versions", redact_url(written))),
         }
     }
 
@@ -22,28 +23,39 @@ impl Range {
     }
 }
 
-/// The crate skips a word that it cannot read, so a typo in `>=1 <3` would drop that bound.
-fn has_only_comparators(alternative: &str) -> bool {
+/// An alternative as the crate should get it, if it is valid. The crate skips a word that it cannot
+/// read, so a typo in `>=1 <3` would drop that bound.
+fn comparators(alternative: &str) -> Option<String> {
     let words: Vec<&str> = alternative.split_whitespace().collect();
     if let [low, "-", high] = words[..] {
-        return [low, high].iter().all(|it| !it.starts_with(is_operator) && is_valid(it));
+        let is_valid = |it: &&str| !it.starts_with(is_operator) && comparator(it).is_some();
+        return [low, high].iter().all(is_valid).then(|| words.join(" "));
     }
-    let mut words = words.into_iter();
+    let (mut words, mut all) = (words.into_iter(), Vec::new());
     while let Some(word) = words.next() {
-        let operand = if word.chars().all(is_operator) { words.next() } else { Some("") };
-        if !operand.is_some_and(|operand| is_valid(&[word, operand].concat())) {
-            return false;
-        }
+        let operand = if word.chars().all(is_operator) { words.next()? } else { "" };
+        all.push(comparator(&[word, operand].concat())?);
     }
-    true
+    Some(if all.is_empty() { "*".to_owned() } else { all.join(" ") })
 }
 
-/// A bound such as `<=*` says nothing, and the crate would read it as `<1`.
-fn is_valid(comparator: &str) -> bool {
-    let is_wildcard =
-        comparator.trim_start_matches(['<', '>', '=', 'v']).starts_with(['*', 'x', 'X']);
-    !(is_wildcard && comparator.starts_with(['<', '>']))
-        && nodejs_semver::Range::parse(comparator).is_ok()
+/// The crate reads leading zeros and a number after a wildcard, and takes `<=*` for `<1`.
+fn comparator(written: &str) -> Option<String> {
+    let version = written.trim_start_matches(is_operator);
+    let operator = &written[..written.len() - version.len()];
+    let numbers = version.trim_start_matches('v').split(['-', '+']).next()?;
+    let parts: Vec<&str> = numbers.split('.').collect();
+    let is_wildcard = |part: &str| matches!(part, "*" | "x" | "X");
+    if parts.iter().any(|it| it.len() > 1 && it.starts_with('0'))
+        || parts.windows(2).any(|it| is_wildcard(it[0]) && !is_wildcard(it[1]))
+    {
+        return None;
+    }
+    match operator {
+        ">=" | "<=" if is_wildcard(parts[0]) => Some("*".to_owned()),
+        ">" | "<" if is_wildcard(parts[0]) => None,
+        _ => nodejs_semver::Range::parse(written).is_ok().then(|| written.to_owned()),
+    }
 }
 
 fn is_operator(character: char) -> bool {
@@ -87,16 +99,34 @@ mod tests {
 
     #[test]
     fn other_spellings() {
-        for (one, other) in [(">=1, <2", "1"), ("latest", "*"), ("", "*")] {
+        for (one, other) in [
+            (">=1, <2", "1"),
+            ("latest", "*"),
+            ("", "*"),
+            (">=*", "*"),
+            (">= x", "*"),
+            ("<=* >=1", ">=1"),
+        ] {
             assert_eq!(allowed(one), allowed(other), "{one}");
         }
     }
 
     #[test]
     fn no_word_is_skipped() {
-        for written in
-            ["newest", ">=", ">=1 <", ">=1 <3o", "1 || two", "1 -", "1.2.3.4 <2", "1 | 2", "<=*"]
-        {
+        for written in [
+            "newest",
+            ">=",
+            ">=1 <",
+            ">=1 <3o",
+            "1 || two",
+            "1 -",
+            "1.2.3.4 <2",
+            "1 | 2",
+            "<*",
+            "1.x.3",
+            "01.2.3",
+            "^1.02",
+        ] {
             assert!(Range::parse(written).is_err(), "{written}");
         }
     }
