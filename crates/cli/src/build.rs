@@ -45,11 +45,17 @@ pub fn run(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result<S
         Some(bytes) if is_alone => {
             let name = package.file_name().unwrap_or_default().to_string_lossy();
             let loader = || {
-                Output::new(package.with_extension("mjs"), Format::Code, Host::wasm_loader(&name))
+                Output::new(
+                    package.with_extension("mjs"),
+                    Format::Code("loader"),
+                    Host::wasm_loader(&name),
+                )
             };
             let mut outputs = vec![Output::new(&package, Format::Compiled, bytes)];
             outputs.extend(args.loader.then(loader));
-            (outputs, Vec::new())
+            let warnings =
+                langyard_project::warnings_for_compiled(&project, &grammar, &entry, &args.include);
+            (outputs, warnings.map_err(refusal)?)
         }
         compiled => {
             let (bytes, warnings) = langyard_project::build(

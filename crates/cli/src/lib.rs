@@ -33,6 +33,7 @@ mod trace;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
+use clap::error::ContextValue;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
 
 use args::{Cli, Command, RunnerCli};
@@ -43,7 +44,13 @@ const FOR_AUTHORS: [&str; 9] =
     ["diagram", "play", "generate", "parse", "tokens", "test", "sample", "trace", "convert"];
 
 pub fn langyard() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            print_usage(&error);
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
     let console = Console::new(cli.diagnostics);
     finish(console, |out| dispatch(console, out, &cli.command, Cli::command)).into()
 }
@@ -105,10 +112,22 @@ fn front<T: FromArgMatches>(
         Ok(Status::Unable) => ExitCode::FAILURE,
         Ok(status) => status.into(),
         Err(error) => {
-            _ = error.print();
+            print_usage(&error);
             ExitCode::from(u8::from(error.use_stderr()))
         }
     }
+}
+
+/// The error may quote an argument that is an address with a password.
+fn print_usage(error: &clap::Error) {
+    let plain = error.to_string();
+    let redacted = error.context().fold(plain.clone(), |text, (_, quoted)| match quoted {
+        ContextValue::String(it) if it.contains("://") || it.contains(':') && it.contains('@') => {
+            text.replace(it, &langyard_project::redact_url(it))
+        }
+        _ => text,
+    });
+    _ = if redacted == plain { error.print() } else { io::stderr().write_all(redacted.as_bytes()) };
 }
 
 fn dispatch(

@@ -39,7 +39,7 @@ pub fn install(
 ) -> Result<Status, Failure> {
     let (project, registry) = open(console, &args.from)?;
     let Installation { packages, lockfile, change } =
-        dependencies::install(&project, registry.as_ref(), args.update)
+        dependencies::install(&project, registry.as_ref(), args.update, args.force)
             .map_err(|it| console.refusal(&it))?;
     packages.iter().try_for_each(|(name, version)| writeln!(out, "Installed {name} {version}"))?;
     if packages.is_empty() {
@@ -71,14 +71,16 @@ pub fn publish(
             &Parameters::default(),
         )?;
     }
-    let (name, version) = dependencies::publish(&project, registry.as_ref(), &grammar)
-        .map_err(|it| console.refusal(&it))?;
+    let (name, version) =
+        dependencies::publish(&project, registry.as_ref(), &grammar, &args.include)
+            .map_err(|it| console.refusal(&it))?;
     writeln!(out, "Published {name} {version}")?;
     Ok(Status::Success)
 }
 
 fn open(console: Console, flag: &RegistryArg) -> Result<(Project, Option<Registry>), Messages> {
     let project = Project::current().map_err(|error| console.unable(error))?;
-    let registry = Registry::of(&project, flag.registry.as_deref());
+    let registry =
+        Registry::of(&project, flag.registry.as_deref()).map_err(|error| console.unable(error))?;
     Ok((project, registry))
 }

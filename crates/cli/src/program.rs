@@ -74,6 +74,13 @@ pub fn require_no_errors(
             }
         }
     }
+    for name in dependencies::not_installed(project) {
+        let quoted = format!("module `{name}`");
+        if refusals.iter().flat_map(|it| it.diagnostics()).any(|it| it.message.ends_with(&quoted)) {
+            let message = format!("the dependency `{name}` is not installed: run `install`");
+            refusals.push(langyard::Error::new(message));
+        }
+    }
     let Some(last) = refusals.pop() else { return Ok(()) };
     refusals.iter().for_each(|error| _ = console.refusal(error).print());
     Err(console.refusal(&last))

@@ -221,6 +221,7 @@ fn a_body_is_decompressed_and_decoded() {
         "/deflate" => {
             coded("deflate", compressed(ZlibEncoder::new(&b"hi"[..], Compression::default())))
         }
+        "/members" => coded("GZIP", [gzip(b"one "), gzip(b"two")].concat()),
         "/empty" => coded("gzip", Vec::new()),
         "/cut" => coded("gzip", gzip(b"hello")[..14].to_vec()),
         "/bomb" => coded("gzip", gzip(&vec![0; 257 << 20])),
@@ -230,13 +231,13 @@ fn a_body_is_decompressed_and_decoded() {
         _ => typed("text/plain; charset=iso-2022-kr", b"ok\xFF"),
     });
     let code =
-        "for each path in ('gzip deflate empty cut bomb brotli quoted marked other'.split(' ')) {
+        "for each path in ('gzip deflate members empty cut bomb brotli quoted marked other'.split(' ')) {
         attempt(() -> http.get('$server/$path'));
     }";
     assert_eq!(
         run(tempfile::tempdir().unwrap().path(), &address, code),
-        "gzip,deflate\nhi\n\n\
-         http.get: SERVER/cut: unexpected end of file\n\
+        "gzip,deflate\nhi\none two\n\n\
+         http.get: SERVER/cut: the gzip body is damaged: incomplete deflate stream\n\
          http.get: SERVER/bomb: it is too large: the limit is 256 MiB\n\
          http.get: SERVER/brotli: the body has the content encoding \"br\", which is unknown\n\
          да\né\nok\u{FFFD}\n"
@@ -293,6 +294,7 @@ fn credentials_stay_with_their_origin() {
 
 #[test]
 fn an_error_shows_no_secret_of_an_address() {
+    const INVALID: &str = "it is not a valid address: invalid port number";
     let address = serve(None, |_: &Request| reply("403 Forbidden", ""));
     let code =
         "for each user in (['me:sesame', 'sesame', 'me:se@same', 'me:se/same', 'me:se#same']) {
@@ -302,8 +304,9 @@ fn an_error_shows_no_secret_of_an_address() {
     assert_eq!(
         run(tempfile::tempdir().unwrap().path(), &address, code),
         "http.get: SERVER: the status is 403\n".repeat(3)
-            + &"http.get: SERVER: it is not a valid address: invalid port number\n".repeat(2)
-            + "http.get: SERVER/@me?...: the status is 403\n"
+            + &format!("http.get: {}: {INVALID}\n", address.replace("://", "://...@"))
+            + &format!("http.get: http://...: {INVALID}\n")
+            + "http.get: http://...@me?...: the status is 403\n"
     );
 }
 
@@ -353,6 +356,15 @@ fn the_password_of_a_registry_goes_only_to_its_server() {
     {
         for command in ["install", "publish"] {
             let printed = clx(&[command, "--registry", &mistyped]);
+            assert!(printed.starts_with("error") && !printed.contains("sesame"), "{printed}");
+        }
+    }
+
+    let split = address.replace("://", "://127.0.0.1:1/sesame@");
+    assert!(clx(&["install", "--registry", &split]).contains("write `/` as %2F"));
+    for command in ["install", "publish", "add", "remove"] {
+        for address in [&registry, &split] {
+            let printed = clx(&[command, address]);
             assert!(printed.starts_with("error") && !printed.contains("sesame"), "{printed}");
         }
     }

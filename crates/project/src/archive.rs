@@ -109,6 +109,11 @@ pub fn pack(mut entries: Entries) -> Outcome<Vec<u8>> {
     write().context(|| "cannot make the package".to_owned())
 }
 
+/// By path, the sums in the entry [`CONTENTS`].
+pub fn sums(contents: &[u8]) -> Result<BTreeMap<String, String>, String> {
+    read_versioned(contents, "version").map(|it: Contents| it.sha256)
+}
+
 /// All the entries, or why they cannot be trusted.
 pub fn unpack(bytes: &[u8]) -> Result<Entries, String> {
     let damaged = |why: &dyn std::fmt::Display| format!("it is damaged, or no package: {why}");
@@ -132,7 +137,7 @@ pub fn unpack(bytes: &[u8]) -> Result<Entries, String> {
     }
     let contents =
         entries.get(CONTENTS).ok_or_else(|| damaged(&format!("it has no {CONTENTS}")))?;
-    let Contents { sha256: sums, .. } = read_versioned(contents, "version")?;
+    let sums = sums(contents)?;
     if let Some(path) = sums.keys().find(|path| !entries.contains_key(*path)) {
         return Err(format!("it has been altered: `{path}` is missing"));
     }

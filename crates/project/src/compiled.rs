@@ -1,11 +1,12 @@
 //! `.clbin` files, alone and inside packages.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use langyard::{Ast, Error, Grammar, Host, Imports};
+use langyard::{Ast, Diagnostic, Error, Grammar, Host, Imports};
 use langyard_compiler::file;
 
+use crate::assets::{self, Private};
 use crate::{Origin, Outcome, Project, Sources, archive, equip, package};
 
 /// What a package calls the one that it has.
@@ -43,6 +44,34 @@ pub fn compile(host: Host, project: &Project, grammar: &Grammar, entry: &Path) -
         }
     });
     amended.map_err(Error::new)
+}
+
+/// What a `.clbin` on its own holds that may be private, and what it lacks.
+pub fn warnings_for_compiled(
+    project: &Project,
+    grammar: &Grammar,
+    entry: &Path,
+    included: &[PathBuf],
+) -> Outcome<Vec<Diagnostic>> {
+    let (root, sources) =
+        (project.real_root()?, Sources::new(project, Origin::Files(grammar.clone())));
+    // Here an import that is missing fails only when it is reached.
+    let is_missing = |path: &str, importer: &Path| {
+        !matches!(sources.locate(path, &importer.to_string_lossy()), Ok(Some(_)))
+    };
+    let parts = package::parts(project, grammar, entry, is_missing)?;
+    let mut warnings = Private::new(&root, included)?.warnings_for_sources(project, &parts);
+    for part in &parts {
+        warnings.extend(assets::assets_of(&part.ast).into_iter().map(|(node, path)| {
+            assets::warning(
+                &part.ast,
+                node,
+                format!("`res://{path}` is not inside a .clbin"),
+                "to pack the assets too, build with `-o NAME.clsapp`".to_owned(),
+            )
+        }));
+    }
+    Ok(warnings)
 }
 
 /// Keeps why the first module could not be used. The compiler would put that reason into the program,

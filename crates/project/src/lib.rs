@@ -25,8 +25,11 @@ use langyard::{Error, Grammar, Host};
 use langyard_compiler::file::Sandbox;
 
 pub use archive::{read_file, sha256};
-pub use compiled::{compile, is_compiled, is_intact_compiled, read_compiled};
+pub use compiled::{
+    compile, is_compiled, is_intact_compiled, read_compiled, warnings_for_compiled,
+};
 pub use disk::{read_text, replace_file, save};
+pub use langyard_runtime::redact_url;
 pub use manifest::{MANIFEST_NAMES, Manifest, Project};
 pub use package::{Package, build};
 pub use replace::{Destination, create_folder};

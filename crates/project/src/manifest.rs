@@ -109,11 +109,24 @@ impl Project {
         candidates.find(|(folder, name)| folder.join(name).is_file())
     }
 
-    /// The project of a file, or else that of the working directory, or else none.
+    /// The project of a file, or else that of the working directory, or else none. A link does not
+    /// take a file out of its sandbox.
     pub fn of_file(file: &Path) -> Outcome<Self> {
-        match Self::find(file.parent().unwrap_or(file))? {
-            Some(project) => Ok(project),
-            None => Ok(Self::find(Path::new(""))?.unwrap_or_default()),
+        let around = |file: &Path| Self::find(file.parent().unwrap_or(file));
+        let real = file.canonicalize().ok().filter(|_| file.is_symlink());
+        let is_boxed = |it: &Self| it.manifest.interpreter.sandbox.is_some();
+        match (around(file)?, real.as_deref().map(around).transpose()?.flatten()) {
+            (Some(own), Some(real))
+                if is_boxed(&own) && is_boxed(&real) && own.root != real.root =>
+            {
+                fail(format!(
+                    "{} is a link from one sandbox into another: name the file itself",
+                    file.display()
+                ))
+            }
+            (_, Some(real)) if is_boxed(&real) => Ok(real),
+            (Some(project), _) | (None, Some(project)) => Ok(project),
+            (None, None) => Ok(Self::find(Path::new(""))?.unwrap_or_default()),
         }
     }
 

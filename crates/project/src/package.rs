@@ -10,8 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::archive::{self, Entries};
-use crate::assets::Assets;
 pub(crate) use crate::assets::assets_of;
+use crate::assets::{Assets, Private};
 use crate::compiled::IN_PACKAGE;
 use crate::{Context, Manifest, Origin, Outcome, Project, Sources, disk, fail};
 
@@ -145,7 +145,7 @@ pub(crate) fn packed_manifest(project: &Project, entry: &str) -> Outcome<Value> 
 }
 
 /// The bytes of the package that is to be saved as `out`, and warnings. The same files give the same
-/// bytes, wherever they lie. `included` are the assets to pack although git ignores them.
+/// bytes, wherever they lie. `included` are the files to pack although they seem private.
 pub fn build(
     project: &Project,
     grammar: &Grammar,
@@ -157,7 +157,9 @@ pub fn build(
     let (parts, root) = (parts(project, grammar, entry, |_, _| false)?, project.real_root()?);
     let names: Vec<String> =
         (0..).zip(&parts).map(|(index, part)| portable_name(&root, index, &part.path)).collect();
-    let mut assets = Assets::new(&root, [&project.output_folder(), out], included)?;
+    let mut private = Private::new(&root, included)?;
+    let warnings = private.warnings_for_sources(project, &parts);
+    let mut assets = Assets::new(private, [&project.output_folder(), out])?;
     let mut links = Links::new();
     for (part, name) in parts.iter().zip(&names) {
         assets.add_those_of(&part.ast)?;
@@ -183,7 +185,7 @@ pub fn build(
         }
     }
     entries.insert(MANIFEST.to_owned(), disk::pretty_json(&manifest));
-    Ok((archive::pack(entries)?, assets.warnings))
+    Ok((archive::pack(entries)?, [warnings, assets.warnings].concat()))
 }
 
 /// The path of each import, those of built-in modules too.

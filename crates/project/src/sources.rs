@@ -1,6 +1,6 @@
 //! Finds the modules that a program imports, in files or in packages.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -8,7 +8,10 @@ use langyard::{Ast, Error, Grammar, Imports};
 use langyard_compiler::file::Sandbox;
 use serde::Deserialize;
 
-use crate::{Context, Manifest, Origin, Outcome, Package, Project, archive, disk, fail, sandbox};
+use crate::{
+    Context, Manifest, Origin, Outcome, Package, Project, archive, dependencies, disk, fail,
+    package, sandbox,
+};
 
 pub struct Sources {
     root: PathBuf,
@@ -64,6 +67,28 @@ impl Sources {
         }
     }
 
+    /// An installed package is a library too. What it imports counts as its own, as in a `.clslib`.
+    fn check_installed(&self, grammar: &Grammar, name: &str, module: &Ast) -> Outcome {
+        let library = dependencies::manifest_around(name.as_ref())?;
+        let Some(library) = library.filter(|it| it.interpreter.sandbox.is_some()) else {
+            return Ok(());
+        };
+        let (mut due, mut seen) = (vec![(name.to_owned(), module.clone())], BTreeSet::new());
+        while let Some((name, ast)) = due.pop() {
+            sandbox::check_library(&self.manifest, &library, &name, &ast)?;
+            for (_, path) in package::imports_of(&ast) {
+                if !langyard_runtime::MODULES.contains(&path)
+                    && let Some(found) = self.locate(path, &name)?
+                    && seen.insert(found.clone())
+                {
+                    let ast = read_module(grammar, &found)?;
+                    due.push((found, ast));
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The package that holds a module, what its names begin with, and the name inside it.
     fn package_of<'a>(&self, name: &'a str) -> Option<(Arc<Package>, &'a str, &'a str)> {
         let libraries = self.libraries.open();
@@ -79,6 +104,15 @@ impl Sources {
             }
         })
     }
+}
+
+fn read_module(grammar: &Grammar, name: &str) -> Outcome<Ast> {
+    // A program that came as JSON has brought no grammar for its imports.
+    let bundled = Grammar::bundled_name_for(name).filter(|_| !grammar.has_actions());
+    bundled
+        .and_then(Grammar::bundled)
+        .unwrap_or(grammar)
+        .ast(name, &disk::read_text(name.as_ref())?)
 }
 
 /// The ending, with its dot, of the files that `importer` imports.
@@ -117,12 +151,8 @@ impl Imports for Sources {
                 sandbox::check_library(&self.manifest, &package.manifest, name, &ast).map(|()| ast)
             }
             (None, Origin::Files(grammar)) => {
-                // A program that came as JSON has brought no grammar for its imports.
-                let bundled = Grammar::bundled_name_for(name).filter(|_| !grammar.has_actions());
-                bundled
-                    .and_then(Grammar::bundled)
-                    .unwrap_or(grammar)
-                    .ast(name, &disk::read_text(name.as_ref())?)
+                let ast = read_module(grammar, name)?;
+                self.check_installed(grammar, name, &ast).map(|()| ast)
             }
             (None, Origin::Package(_) | Origin::Compiled) => {
                 unreachable!("all its modules are in it")

@@ -28,7 +28,7 @@ pub struct BuildArgs {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub force: super::Force,
-    /// Pack this asset, named from the project's root, although git ignores it
+    /// Pack this file or folder, named from the project's root, although git ignores it
     #[arg(long, value_name = "PATH")]
     pub include: Vec<PathBuf>,
     #[command(flatten)]
@@ -93,6 +93,9 @@ pub struct InstallArgs {
     /// Take the latest versions that the ranges allow, and not those of the lock file
     #[arg(long)]
     pub update: bool,
+    /// Discard edits and extra files inside installed packages
+    #[arg(long)]
+    pub force: bool,
     #[command(flatten)]
     pub from: RegistryArg,
 }
@@ -101,6 +104,9 @@ pub struct InstallArgs {
 pub struct PublishArgs {
     #[command(flatten)]
     pub to: RegistryArg,
+    /// Publish this file or folder, named from the project's root, although git ignores it
+    #[arg(long, value_name = "PATH")]
+    pub include: Vec<PathBuf>,
     /// Publish it even if `check` finds errors in it
     #[arg(long)]
     pub no_check: bool,

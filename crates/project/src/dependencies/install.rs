@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-use super::installed::is_package;
+use super::installed::{edited_files, is_package};
 use super::lockfile::{Locked, Lockfile};
 use super::registry::Registry;
 use super::solve::solve;
@@ -33,11 +33,13 @@ pub enum LockfileChange {
     Updated(Vec<String>),
 }
 
-/// With `updates`, the lock file's versions are not kept.
+/// With `updates`, the lock file's versions are not kept. With `force`, edits to installed packages
+/// are discarded.
 pub fn install(
     project: &Project,
     registry: Option<&Registry>,
     updates: bool,
+    force: bool,
 ) -> Outcome<Installation> {
     let (project, _lock) = super::lock(project)?;
     let manifest = project.manifest_path.as_deref().expect("the project has a manifest");
@@ -77,6 +79,13 @@ pub fn install(
         return fail(format!(
             "{} is not an installed package, and would be lost: move it away",
             own.display()
+        ));
+    }
+    let edited = if force { Vec::new() } else { edited_files(&modules) };
+    if !edited.is_empty() {
+        let list: String = edited.iter().map(|it| format!("\n  {}", it.display())).collect();
+        return fail(format!(
+            "work inside installed packages would be lost: move it away, or discard it with `--force`{list}"
         ));
     }
     let change = match lock.changes_since(&old) {

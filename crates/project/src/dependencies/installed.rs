@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use semver::Version;
 
@@ -26,9 +26,7 @@ pub fn check_installed(project: &Project) -> Outcome {
     let mut seen = BTreeSet::new();
     while let Some((dependent, wanted)) = due.pop_front() {
         for (name, written) in wanted {
-            // These are the places where an import looks.
-            let roots = [project.root.clone()].into_iter().chain(disk::store());
-            let folder = roots.map(|root| root.join("modules").join(&name)).find(|it| it.is_dir());
+            let folder = folder_of(project, &name);
             let Some(package) = folder.as_deref().and_then(manifest_of) else { continue };
             let version = version_of(&package).context(|| format!("`{name}` cannot be used"))?;
             let range = Range::parse(&written).context(|| format!("{dependent} needs `{name}`"))?;
@@ -43,6 +41,56 @@ pub fn check_installed(project: &Project) -> Outcome {
         }
     }
     Ok(())
+}
+
+/// The project's dependencies that no import would find.
+pub fn not_installed(project: &Project) -> impl Iterator<Item = String> {
+    super::wanted(&project.manifest).into_keys().filter(|name| folder_of(project, name).is_none())
+}
+
+/// It looks where an import does.
+fn folder_of(project: &Project, name: &str) -> Option<PathBuf> {
+    let roots = [project.root.clone()].into_iter().chain(disk::store());
+    roots.map(|root| root.join("modules").join(name)).find(|it| it.is_dir())
+}
+
+/// The manifest of the installed package that holds a file.
+pub fn manifest_around(file: &Path) -> Outcome<Option<Manifest>> {
+    let Some(folder) = file.ancestors().skip(1).find(|it| is_package(it)) else { return Ok(None) };
+    let path = folder.join(MANIFEST);
+    let manifest = Manifest::from_json(&archive::read_file(&path)?);
+    manifest.map(Some).context(|| format!("{} is not a valid manifest", path.display()))
+}
+
+/// The files in the packages under `modules` that are not as they were installed.
+pub fn edited_files(modules: &Path) -> Vec<PathBuf> {
+    let inside =
+        |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
+    let mut edited = Vec::new();
+    // Of a link to a package, only the link would go.
+    for package in inside(modules).filter(|it| is_package(it) && !it.is_symlink()) {
+        let sums = fs::read(package.join(archive::CONTENTS)).ok();
+        let sums = sums.and_then(|it| archive::sums(&it).ok()).unwrap_or_default();
+        let mut due: Vec<PathBuf> = inside(&package).collect();
+        while let Some(path) = due.pop() {
+            let name = disk::with_slashes(path.strip_prefix(&package).unwrap_or(&path));
+            let is_intact = |sum: &String| {
+                let bytes = path.is_file().then(|| fs::read(&path).ok()).flatten();
+                // Git may have changed the line breaks, which is no edit.
+                let with_lf = |it: &[u8]| String::from_utf8_lossy(it).replace("\r\n", "\n");
+                bytes.is_some_and(|it| {
+                    [&it[..], with_lf(&it).as_bytes()].map(archive::sha256).contains(sum)
+                })
+            };
+            if path.is_dir() && !path.is_symlink() {
+                due.extend(inside(&path));
+            } else if name != archive::CONTENTS && !sums.get(&name).is_some_and(is_intact) {
+                edited.push(path);
+            }
+        }
+    }
+    edited.sort();
+    edited
 }
 
 /// A copy of a package under another name is the user's own.

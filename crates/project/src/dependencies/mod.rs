@@ -13,12 +13,14 @@ mod version_set;
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+use langyard_runtime::redact_url;
 use serde_json::value::RawValue;
 
 use crate::{Context, Manifest, Outcome, Project, disk, fail};
 use file_lock::FileLock;
 pub use install::{Installation, LockfileChange, install};
-pub use installed::{check_installed, is_installed};
+pub(crate) use installed::manifest_around;
+pub use installed::{check_installed, is_installed, not_installed};
 pub use publish::publish;
 use ranges::Range;
 pub use registry::Registry;
@@ -52,6 +54,12 @@ pub fn add(
 ) -> Outcome<String> {
     let (name, range) =
         package.split_once('@').map_or((package, None), |(name, range)| (name, Some(range)));
+    if name.contains([':', '/']) && range.is_some() || name.contains("://") {
+        return fail(format!(
+            "`{}` cannot be a package: name a registry with `--registry`",
+            redact_url(package)
+        ));
+    }
     check_name(name)?;
     let range = match (range, registry) {
         (Some(range), _) => Range::parse(range).map(|_| range.to_owned())?,
@@ -77,7 +85,7 @@ pub fn remove(project: &Project, name: &str) -> Outcome {
     if !project.manifest.dependencies.contains_key(name)
         && !project.manifest.dev_dependencies.contains_key(name)
     {
-        return fail(format!("`{name}` is not a dependency"));
+        return fail(format!("`{}` is not a dependency", redact_url(name)));
     }
     edit(&project, |_, list| _ = list.remove(name))
 }

@@ -1,7 +1,7 @@
 //! Puts the sources of a project into a registry.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use langyard::Grammar;
 use semver::Version;
@@ -11,14 +11,15 @@ use super::installed;
 use super::ranges::Range;
 use super::registry::{Registry, Release};
 use crate::archive::{self, Entries};
-use crate::walk::GitIgnores;
+use crate::assets::Private;
 use crate::{Context, Outcome, Project, disk, fail, package, sources};
 
-/// Returns the name and the version.
+/// Returns the name and the version. `included` are the sources to publish although git ignores them.
 pub fn publish(
     project: &Project,
     registry: Option<&Registry>,
     grammar: &Grammar,
+    included: &[PathBuf],
 ) -> Outcome<(String, Version)> {
     let (registry, manifest) = (Registry::needed(registry)?, &project.manifest);
     let Some(folder) = &registry.folder else {
@@ -32,7 +33,7 @@ pub fn publish(
         super::check_name(dependency).and_then(|()| Range::parse(range))?;
     }
     super::check_name(&name)?;
-    let bytes = archive::pack(entries(project, grammar)?)?;
+    let bytes = archive::pack(entries(project, grammar, included)?)?;
 
     let own = folder.join(&name);
     fs::create_dir_all(&own).context(|| format!("cannot write to {}", own.display()))?;
@@ -56,7 +57,7 @@ pub fn publish(
 }
 
 /// The entry as `mod`, the modules that it leads to, the manifest, the README and the license.
-fn entries(project: &Project, grammar: &Grammar) -> Outcome<Entries> {
+fn entries(project: &Project, grammar: &Grammar, included: &[PathBuf]) -> Outcome<Entries> {
     let entry = disk::shown(&project.entry());
     let (top, ending) = (entry.parent().unwrap_or(&entry), sources::ending(grammar, &entry));
     let beside = |path: &str, importer: &Path| {
@@ -99,13 +100,18 @@ fn entries(project: &Project, grammar: &Grammar) -> Outcome<Entries> {
         }
     }
     let unreadable = || "cannot read the project".to_owned();
-    let root = project.folder().canonicalize().context(unreadable)?;
-    let (papers, mut ignores) =
-        (root.read_dir().context(unreadable)?.flatten(), GitIgnores::around(&root));
+    let root = project.real_root()?;
+    let mut private = Private::new(&root, included)?;
+    if let Some((_, path)) = private.sources(project, &parts).first() {
+        return fail(format!(
+            "`{path}` is imported, but git ignores it: to publish it all the same, pass `--include {path}`"
+        ));
+    }
+    let papers = root.read_dir().context(unreadable)?.flatten();
     for paper in papers.filter(|it| it.file_type().is_ok_and(|it| it.is_file())) {
         let name = paper.file_name().to_string_lossy().into_owned();
         let is_wanted = name.starts_with("README") || name.starts_with("LICENSE");
-        if is_wanted && !ignores.has(&root.join(&name), false) {
+        if is_wanted && private.reason(&name).is_none() {
             entries.insert(name, archive::read_file(&paper.path())?);
         }
     }

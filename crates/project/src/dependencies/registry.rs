@@ -38,11 +38,20 @@ type Unknown = serde_json::Map<String, serde_json::Value>;
 
 impl Registry {
     /// The one that a flag names, or else the manifest.
-    pub fn of(project: &Project, flag: Option<&str>) -> Option<Self> {
-        let written = flag.or(project.manifest.registry.as_deref())?;
+    pub fn of(project: &Project, flag: Option<&str>) -> Outcome<Option<Self>> {
+        let Some(written) = flag.or(project.manifest.registry.as_deref()) else { return Ok(None) };
         let folder = (!is_address(written))
             .then(|| if flag.is_some() { written.into() } else { project.root.join(written) });
-        Some(Self { written: written.to_owned(), folder })
+        let user = written.rsplit_once('@').map_or("", |(user, _)| user);
+        let user = user.split_once("://").map_or(user, |(_, user)| user);
+        // The start of the password would be taken for the host, and the rest sent there as a path.
+        if folder.is_none() && user.contains(['/', '\\', '?', '#']) {
+            return fail(
+                "the registry's address has an `@` after its host: in a password, write `/` as %2F, \
+                 `?` as %3F and `#` as %23, and elsewhere `@` as %40",
+            );
+        }
+        Ok(Some(Self { written: written.to_owned(), folder }))
     }
 
     pub(super) fn needed(registry: Option<&Self>) -> Outcome<&Self> {
