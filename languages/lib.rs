@@ -2,6 +2,8 @@
 //!
 //! This crate is internal to `langyard` and may change in any release.
 
+pub mod defaults;
+
 pub struct Language {
     pub name: &'static str,
     /// The files that it is chosen for, so that choosing a language loads no grammar.

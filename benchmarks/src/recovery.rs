@@ -15,7 +15,7 @@ use crate::{Outcome, compiled};
 const MUTANTS: usize = 1_500;
 const EXCERPT_LINES: usize = 50;
 /// Files are cut down to about this size, so that the run takes seconds.
-const LARGEST_FILE: usize = 60_000;
+const MAX_FILE_BYTES: usize = 60_000;
 const TIMED_LINES: usize = 5_000;
 const TIMED_ERRORS: usize = 3;
 const TIMED_FILES: usize = 10;
@@ -46,7 +46,7 @@ pub fn run(languages: [(&str, Vec<Input>); 3]) -> Outcome {
     for (language, inputs) in &languages {
         let grammar = compiled(language, Engine::Vm)?;
         let mut rng = Rng::with_seed(3);
-        let files = pieces(&grammar, inputs, |text| text.len() <= LARGEST_FILE);
+        let files = pieces(&grammar, inputs, |text| text.len() <= MAX_FILE_BYTES);
         let (mut single, mut near) = (0, 0);
         for _ in 0..MUTANTS {
             let (_, mutant) = invalid_mutant(&grammar, &files, &mut rng)?;
@@ -58,7 +58,7 @@ pub fn run(languages: [(&str, Vec<Input>); 3]) -> Outcome {
             near += usize::from(changed.contains(&line(tree.errors()[0].span.start)));
         }
         let excerpts = pieces(&grammar, inputs, |text| {
-            text.lines().count() <= EXCERPT_LINES && text.len() <= LARGEST_FILE
+            text.lines().count() <= EXCERPT_LINES && text.len() <= MAX_FILE_BYTES
         });
         let (mut kept, mut kept_by_sitter) = (0.0, 0.0);
         for _ in 0..MUTANTS {
@@ -142,7 +142,7 @@ fn pieces(grammar: &Grammar, inputs: &[Input], fits: impl Fn(&str) -> bool) -> V
     {
         let mut due = vec![tree.root()];
         while let Some(node) = due.pop() {
-            if node.text().len() > LARGEST_FILE || !fits(node.text()) {
+            if node.text().len() > MAX_FILE_BYTES || !fits(node.text()) {
                 due.extend(node.children());
             } else if node.descendants().nth(20).is_some()
                 && grammar.parse(node.text()).errors().is_empty()

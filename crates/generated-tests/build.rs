@@ -4,21 +4,22 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use langyard_grammar::files::{Files, notation_of};
+use langyard_grammar::files::Files;
+use langyard_grammar::notations::{Notation, NotationInfo};
 use langyard_grammar::{Checked, Entry};
 use langyard_syntax::Source;
 use toml::Table;
 
 fn main() {
     let mut cases: Vec<Table> = Vec::new();
-    for path in ["../parser/tests/suite", "grammars"].into_iter().flat_map(files) {
+    for path in ["../reading/parser/tests/suite", "grammars"].into_iter().flat_map(files) {
         let (name, text) =
             (path.file_name().unwrap().to_str().unwrap(), fs::read_to_string(&path).unwrap());
         if name.ends_with(".toml") {
             let all: Vec<Table> =
                 text.parse::<Table>().unwrap()["case"].clone().try_into().unwrap();
             cases.extend(all.into_iter().filter(|case| !case.contains_key("refused")));
-        } else if notation_of(&path).is_some() {
+        } else if Notation::of_file(&path).is_some() {
             cases.push(
                 [("file", name), ("grammar", &text)]
                     .into_iter()
@@ -32,7 +33,7 @@ fn main() {
         let text = |key| case.get(key).and_then(toml::Value::as_str);
         let root = Source::new(text("file").unwrap_or("case.yard"), text("grammar").unwrap());
         let (mut files, notation) =
-            (Files::new(&root, None, Vec::new()), notation_of(Path::new(&root.name)).unwrap());
+            (Files::new(&root, None, Vec::new()), NotationInfo::assumed_for(&root.name));
         let checked = Checked::from_notation(notation, root.clone(), None, &mut |path, user| {
             files.find(path, user)
         })

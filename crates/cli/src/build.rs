@@ -3,7 +3,10 @@
 use std::io::Write;
 
 use langyard::Host;
-use langyard_project::dependencies::check_installed;
+use langyard_dependencies::check_installed;
+use langyard_host::equip;
+use langyard_languages::defaults::{APP_ENDING, COMPILED_ENDING, LIBRARY_ENDING};
+use langyard_packages::Origin;
 
 use crate::args::{BuildArgs, Runner};
 use crate::console::{Console, Failure, Status};
@@ -16,30 +19,34 @@ pub fn run(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result<S
     let grammar = Grammars::plain(console, args.language.grammar.as_deref())?.for_file(&entry)?;
     let is_wasm = args.target == Runner::Wasm;
     let usual = if is_wasm {
-        project.usual_package().with_extension("clbin")
+        project.default_package().with_extension(COMPILED_ENDING)
     } else {
-        project.usual_package()
+        project.default_package()
     };
     let package = args.output.clone().unwrap_or(usual);
-    let is_alone = is_wasm && langyard_project::is_compiled(&package);
-    if !is_alone && !langyard_project::Package::is_package(&package) {
-        let more = if is_wasm { ".clbin, " } else { "" };
+    let is_alone = is_wasm && langyard_packages::is_compiled(&package);
+    if !is_alone && !langyard_packages::Package::is_package(&package) {
+        let more = if is_wasm { format!(".{COMPILED_ENDING}, ") } else { String::new() };
         return Err(console
             .unable(format!(
-                "the name of {} must end in {more}.clsapp or .clslib",
+                "the name of {} must end in {more}.{APP_ENDING} or .{LIBRARY_ENDING}",
                 package.display()
             ))
             .into());
     }
     if args.loader && !is_alone {
-        return Err(console.unable("`--loader` needs `--target wasm` and a .clbin").into());
+        let message = format!("`--loader` needs `--target wasm` and a .{COMPILED_ENDING}");
+        return Err(console.unable(message).into());
     }
     check_installed(&project).map_err(|error| console.refusal(&error))?;
     if !args.no_check {
         program::check_entry(console, &project, (&grammar, &entry), &args.parameters)?;
     }
-    let compile =
-        || langyard_project::compile(program::host(&args.parameters).0, &project, &grammar, &entry);
+    let compile = || {
+        let host =
+            equip(program::host(&args.parameters).0, &project, Origin::Files(grammar.clone()));
+        langyard_packages::compile(host, &project, &grammar, &entry)
+    };
     let refusal = |error| console.refusal(&error);
     let (outputs, warnings) = match is_wasm.then(compile).transpose().map_err(refusal)? {
         Some(bytes) if is_alone => {
@@ -54,11 +61,11 @@ pub fn run(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result<S
             let mut outputs = vec![Output::new(&package, Format::Compiled, bytes)];
             outputs.extend(args.loader.then(loader));
             let warnings =
-                langyard_project::warnings_for_compiled(&project, &grammar, &entry, &args.include);
+                langyard_packages::warnings_for_compiled(&project, &grammar, &entry, &args.include);
             (outputs, warnings.map_err(refusal)?)
         }
         compiled => {
-            let (bytes, warnings) = langyard_project::build(
+            let (bytes, warnings) = langyard_packages::build(
                 &project,
                 &grammar,
                 &entry,

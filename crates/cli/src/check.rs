@@ -5,8 +5,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use langyard::internals::{self, ScriptKind};
 use langyard::{Checker, Grammar, Notation};
-use langyard_project::{Origin, Project, dependencies, equip, languages};
+use langyard_host::equip;
+use langyard_languages::defaults;
+use langyard_packages::Origin;
+use langyard_project::{Project, Sources, installed, languages};
 
 use crate::args::CheckArgs;
 use crate::batch::Job;
@@ -23,7 +27,8 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
         grammar_files.extend(found.into_iter().flatten().filter(|it| is_grammar_file(it)));
         texts.push((path, grammar_files.len() > count));
     }
-    let mut status = check_grammars(console, &grammar_files, args.grammar.tokens.as_deref());
+    let (mut status, checked) =
+        check_grammars(console, &grammar_files, args.grammar.tokens.as_deref());
     let mut jobs = Vec::new();
     for (path, has_grammars) in texts {
         match has_grammars {
@@ -40,40 +45,52 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
     jobs.retain(|job| job.as_ref().map_or(true, |job| !checkers.is_installed(job)));
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let mut seen: HashSet<PathBuf> = jobs.iter().flatten().map(|job| real(&job.path)).collect();
+    // The files that have been imported from another language.
+    let mut foreign: HashSet<PathBuf> = HashSet::new();
     // Each round checks the files that those of the last one import.
     while !jobs.is_empty() {
-        let chosen = jobs
-            .iter()
-            .flatten()
-            .filter(|job| is_program(job))
-            .map(|job| Ok((&job.path, checkers.choose(job)?)));
-        let chosen: HashMap<&PathBuf, usize> = chosen.collect::<Result<_, Messages>>()?;
+        let chosen = jobs.iter().flatten().filter(|job| is_program(job)).map(|job| {
+            let script = grammars
+                .script_kind(&job.path)
+                .or_else(|| languages::script_kind(&checked, &job.path));
+            let is_check_script = script.is_some_and(|it| it != ScriptKind::Prelude);
+            Ok((&job.path, (checkers.choose(job, is_check_script)?, script)))
+        });
+        let chosen: HashMap<&PathBuf, _> = chosen.collect::<Result<_, Messages>>()?;
         let imported = Mutex::new(BTreeMap::new());
         let check = |Job { path, grammar, .. }: &Job| {
-            let Some((.., checker)) = chosen.get(path).map(|&index| &checkers.all[index]) else {
+            let Some(&(index, script)) = chosen.get(path) else {
                 let text = input::read(console, path, Status::Rejected)?;
                 let tree = grammar.parse(&text);
                 return Ok(console.diagnostics(
                     &input::name(path),
                     &text,
-                    &languages::findings(grammar, &tree),
+                    &languages::check(grammar, &tree),
                     Status::Rejected,
                 ));
             };
-            let ast = program::read(console, grammar, path)?;
+            let (Shared { checker, sources, .. }, ast) =
+                (&checkers.all[index], program::read(console, grammar, path)?);
+            let ast = match script {
+                Some(kind) => internals::as_script(ast, kind),
+                None if foreign.contains(path) => internals::with_implicit_exports(ast),
+                None => ast,
+            };
             let (found, names) = (checker.check(&ast), checker.imports_of(&ast));
-            let names = names
-                .into_iter()
-                .filter(|_| grammar.has_actions())
-                .map(|name| (name, grammar.clone()));
+            let names = names.into_iter().filter(|_| grammar.has_actions()).map(|name| {
+                let language = sources.foreign_language(&name);
+                (name, (language.is_some(), language.unwrap_or_else(|| grammar.clone())))
+            });
             imported.lock().unwrap_or_else(PoisonError::into_inner).extend(names);
             Ok(program::messages(console, &ast, &found))
         };
         status = status
             .max(batch::run(console, out, &jobs, |_, job| Ok(check(job).unwrap_or_else(|it| it)))?);
         let imported = imported.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
-        let imported =
-            imported.map(|(name, grammar)| Job { path: name.into(), grammar, is_in_folder: true });
+        let imported = imported.map(|(name, (is_foreign, grammar))| {
+            foreign.extend(is_foreign.then(|| PathBuf::from(&name)));
+            Job { path: name.into(), grammar, is_in_folder: true }
+        });
         jobs = imported
             .filter(|job| seen.insert(real(&job.path)) && !checkers.is_installed(job))
             .map(Ok)
@@ -92,8 +109,17 @@ struct Checkers<'a> {
     args: &'a CheckArgs,
     /// By folder.
     projects: HashMap<PathBuf, Result<Project, Messages>>,
-    /// With the root of the project.
-    all: Vec<(PathBuf, Grammar, Checker)>,
+    all: Vec<Shared>,
+}
+
+struct Shared {
+    /// That of the project.
+    root: PathBuf,
+    grammar: Grammar,
+    /// Check scripts have other functions than programs.
+    is_for_scripts: bool,
+    sources: Sources,
+    checker: Checker,
 }
 
 impl Checkers<'_> {
@@ -104,50 +130,61 @@ impl Checkers<'_> {
 
     /// Other people's code is checked only if it is named.
     fn is_installed(&mut self, job: &Job) -> bool {
-        let is_in_modules = job.is_in_folder && job.path.iter().any(|part| part == "modules");
+        let is_in_modules =
+            job.is_in_folder && job.path.iter().any(|part| part == defaults::MODULES_FOLDER);
         is_in_modules
             && self
                 .project(&job.path)
                 .as_ref()
-                .is_ok_and(|it| dependencies::is_installed(it, &job.path))
+                .is_ok_and(|it| installed::is_installed(it, &job.path))
     }
 
-    fn choose(&mut self, job: &Job) -> Result<usize, Messages> {
+    fn choose(&mut self, job: &Job, is_for_scripts: bool) -> Result<usize, Messages> {
         let project = self.project(&job.path).clone()?;
-        let is_suited = |(root, grammar, _): &(PathBuf, Grammar, _)| {
-            *root == project.root && std::ptr::eq(grammar.text(), job.grammar.text())
+        let is_suited = |it: &Shared| {
+            it.root == project.root
+                && it.is_for_scripts == is_for_scripts
+                && std::ptr::eq(it.grammar.text(), job.grammar.text())
         };
         Ok(self.all.iter().position(is_suited).unwrap_or_else(|| {
             let (mut checks, args) =
                 (project.manifest.checks().names(!self.args.no_names), self.args);
             checks = if args.strict { checks.strict(true) } else { checks };
             checks = if args.no_types { checks.types(false) } else { checks };
-            let host = equip(
-                program::host(&args.parameters).0,
-                &project,
-                Origin::Files(job.grammar.clone()),
-            );
-            self.all.push((project.root, job.grammar.clone(), host.checker(checks)));
+            let (grammar, origin) = (job.grammar.clone(), Origin::Files(job.grammar.clone()));
+            let sources = Sources::new(&project, &grammar);
+            let host = match is_for_scripts {
+                true => internals::check_script_host(),
+                false => equip(program::host(&args.parameters).0, &project, origin)
+                    .imports(sources.clone()),
+            };
+            let (root, checker) = (project.root, host.checker(checks));
+            self.all.push(Shared { root, grammar, is_for_scripts, sources, checker });
             self.all.len() - 1
         }))
     }
 }
 
 /// A module is checked as a part of the grammars that use it, since alone it may not be whole.
-fn check_grammars(console: Console, paths: &[PathBuf], tokens: Option<&Path>) -> Status {
+fn check_grammars(
+    console: Console,
+    paths: &[PathBuf],
+    tokens: Option<&Path>,
+) -> (Status, Vec<Grammar>) {
     let loaded: Vec<Result<Grammar, Messages>> = paths
         .iter()
         .map(|path| {
             grammars::load(
                 console,
                 path,
-                tokens.filter(|_| Notation::of_file(path) == Some(Notation::Nearley)),
+                tokens.filter(|_| Notation::of_file(path).is_some_and(|it| it.info().takes_lexer)),
             )
         })
         .collect();
     let real = |path: &Path| path.canonicalize().ok();
     let modules = loaded.iter().flatten().flat_map(|grammar| grammar.sources().skip(1));
     let modules: HashSet<_> = modules.filter_map(|module| real(module.name.as_ref())).collect();
+    let sound = loaded.iter().flatten().cloned().collect();
     let (mut status, mut printed) = (Status::Success, HashSet::new());
     for (path, grammar) in paths.iter().zip(loaded) {
         let warn = |it: Grammar| {
@@ -161,5 +198,5 @@ fn check_grammars(console: Console, paths: &[PathBuf], tokens: Option<&Path>) ->
             status = status.max(messages.print());
         }
     }
-    status
+    (status, sound)
 }

@@ -10,8 +10,7 @@ use crate::{grammars, input};
 pub fn run(console: Console, out: &mut impl Write, args: &ConvertArgs) -> Result<Status, Failure> {
     let path = args.file.as_ref().or(args.grammar.as_ref()).expect("one of the two is required");
     let (name, grammar) = (input::name(path), grammars::load(console, path, None)?);
-    let status = if matches!(grammar.notation(), langyard::Notation::Bnf | langyard::Notation::Pest)
-    {
+    let status = if grammar.notation().info().converts_to_yard() {
         Status::Rejected
     } else {
         Status::Unable

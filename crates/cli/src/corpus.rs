@@ -10,14 +10,15 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use langyard::{Ast, Checks, Diagnostic, Grammar, Limits, Report, Span, Style, internals};
+use langyard_project::languages;
 
 use crate::args::Parameters;
 use crate::program;
 
 /// A program that has gone wrong must not hold up the tests, or fill the corpus.
-const MOST_STEPS: u64 = 100_000_000;
-const MOST_MEMORY: usize = 1 << 30;
-const MOST_OUTPUT: usize = 1 << 20;
+const MAX_STEPS: u64 = 100_000_000;
+const MAX_MEMORY: usize = 1 << 30;
+const MAX_OUTPUT: usize = 1 << 20;
 
 pub struct Case<'text> {
     pub name: &'text str,
@@ -40,7 +41,7 @@ impl Case<'_> {
             rendered
                 .iter()
                 .flat_map(|it| it.lines())
-                .try_for_each(|line| writeln!(lines, "{}", &line[1..]))
+                .try_for_each(|line| writeln!(lines, "{}", line.strip_prefix(':').unwrap_or(line)))
         };
         let command = ["[ast]", "[check]", "[run]"].into_iter().find(|it| self.name.ends_with(it));
         match command.map(|command| (command, grammar.ast("", &self.input))) {
@@ -48,6 +49,9 @@ impl Case<'_> {
                 let tree = grammar.parse(&self.input);
                 diagnose(&mut lines, tree.errors())?;
                 tree.write_outline(&mut lines)?;
+            }
+            Some(("[check]", _)) if !grammar.has_actions() => {
+                diagnose(&mut lines, &languages::check(grammar, &grammar.parse(&self.input)))?
             }
             Some((_, Err(error))) => writeln!(lines, "error: {error}")?,
             Some(("[ast]", Ok(ast))) => {
@@ -75,10 +79,10 @@ fn run(ast: &Ast, lines: &mut Vec<u8>) -> Result<i64, langyard::Error> {
     let printed = Arc::new(Mutex::new(Vec::new()));
     let own = printed.clone();
     let write = move |line: &str| match own.lock() {
-        Ok(mut printed) if printed.len() < MOST_OUTPUT => printed.write_all(line.as_bytes()),
+        Ok(mut printed) if printed.len() < MAX_OUTPUT => printed.write_all(line.as_bytes()),
         _ => Err(io::Error::other("a test may print 1 MiB")),
     };
-    let limits = Limits::new().steps(MOST_STEPS).memory(MOST_MEMORY);
+    let limits = Limits::new().steps(MAX_STEPS).memory(MAX_MEMORY);
     let host = program::host(&Parameters::default()).0.output(write).limits(limits);
     if internals::is_checked_before_run(ast) {
         internals::require_no_errors(&host.checker(Checks::new()), ast)?;

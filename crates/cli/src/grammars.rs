@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use langyard::internals::ScriptKind;
 use langyard::{Grammar, Loader, Notation, Options};
 use langyard_project::{MANIFEST_NAMES, Project, languages};
 
@@ -14,7 +15,7 @@ use crate::input;
 use crate::program::is_ast_file;
 
 /// No grammar fits in more, even in UTF-16, so such a file need not be read.
-const LARGEST_FILE: u64 = 9 << 20;
+const MAX_FILE_BYTES: u64 = 9 << 20;
 
 pub struct Grammars {
     console: Console,
@@ -93,9 +94,19 @@ impl Grammars {
         }
     }
 
-    fn by_name(&mut self, path: &Path) -> Result<Option<Grammar>, Messages> {
+    /// What the file is to the named grammar, or to one that its project lists, if it is a script.
+    pub fn script_kind(&mut self, path: &Path) -> Option<ScriptKind> {
+        let listed = self.named.is_none().then(|| self.listed_around(path).ok()).flatten();
+        languages::script_kind(self.named.iter().chain(listed.as_deref().unwrap_or(&[])), path)
+    }
+
+    fn listed_around(&mut self, path: &Path) -> Result<Rc<[Grammar]>, Messages> {
         let absolute = std::path::absolute(path).unwrap_or_default();
-        let listed = self.listed_for(absolute.parent().unwrap_or(&absolute))?;
+        self.listed_for(absolute.parent().unwrap_or(&absolute))
+    }
+
+    fn by_name(&mut self, path: &Path) -> Result<Option<Grammar>, Messages> {
+        let listed = self.listed_around(path)?;
         if let Some(grammar) = listed.iter().find(|it| languages::is_for(it, path)) {
             return Ok(Some(grammar.clone()));
         }
@@ -156,7 +167,7 @@ pub fn load(console: Console, name: &Path, tokens: Option<&Path>) -> Result<Gram
             console.unable(format!("`{name}` is neither a file nor a bundled language ({known})"))
         );
     }
-    if is_grammar_file(name) && name.metadata().is_ok_and(|it| it.len() > LARGEST_FILE) {
+    if is_grammar_file(name) && name.metadata().is_ok_and(|it| it.len() > MAX_FILE_BYTES) {
         let why = format!("cannot read {}: it is too large: the limit is 4 MiB", name.display());
         return Err(console.unable(why));
     }

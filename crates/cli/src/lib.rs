@@ -29,6 +29,7 @@ mod sample;
 mod test;
 mod tokens;
 mod trace;
+mod type_map;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -123,7 +124,7 @@ fn print_usage(error: &clap::Error) {
     let plain = error.to_string();
     let redacted = error.context().fold(plain.clone(), |text, (_, quoted)| match quoted {
         ContextValue::String(it) if it.contains("://") || it.contains(':') && it.contains('@') => {
-            text.replace(it, &langyard_project::redact_url(it))
+            text.replace(it, &langyard::internals::redact_url(it))
         }
         _ => text,
     });

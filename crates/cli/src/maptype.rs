@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use langyard::Grammar;
-use langyard_project::{Walk, type_map};
+use langyard_languages::defaults::{LIBRARIES_FOLDER, MODULES_FOLDER, OUTPUT_FOLDER};
+use langyard_project::Walk;
 
 use crate::args::MaptypeArgs;
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::Grammars;
 use crate::output::{self, Format, Output};
-use crate::program;
+use crate::{program, type_map};
 
-const SKIPPED_FOLDERS: [&str; 4] = ["modules", "dist", "libs", "target"];
+const SKIPPED_FOLDERS: [&str; 4] = [MODULES_FOLDER, OUTPUT_FOLDER, LIBRARIES_FOLDER, "target"];
 const PAUSE: Duration = Duration::from_secs(2);
 
 pub fn run(console: Console, out: &mut impl Write, args: &MaptypeArgs) -> Result<Status, Failure> {

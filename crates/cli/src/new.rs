@@ -4,10 +4,12 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use langyard_languages::defaults;
+
 use crate::args::NewArgs;
 use crate::console::{Console, Failure, Status};
 
-/// In the paths and the texts, `NAME` stands for the project's name.
+/// The paths and the texts have placeholders, which [`expand`] fills in.
 const LANGUAGE: [(&str, &str); 4] = [
     ("langyard.json", include_str!("../templates/language/manifest.txt")),
     ("NAME.yard", include_str!("../templates/language/grammar.txt")),
@@ -16,15 +18,15 @@ const LANGUAGE: [(&str, &str); 4] = [
 ];
 
 const PROGRAM: [(&str, &str); 4] = [
-    ("cls.json", include_str!("../templates/program/manifest.txt")),
-    ("src/main.clsx", include_str!("../templates/program/main.txt")),
-    ("modules/", ""),
+    (defaults::MANIFEST, include_str!("../templates/program/manifest.txt")),
+    ("SOURCE_FOLDER/PROGRAM_ENTRY", include_str!("../templates/program/main.txt")),
+    ("MODULES_FOLDER/", ""),
     (".gitignore", include_str!("../templates/program/ignore.txt")),
 ];
 
 const LIBRARY: [(&str, &str); 4] = [
-    ("cls.json", include_str!("../templates/library/manifest.txt")),
-    ("src/lib.clsx", include_str!("../templates/library/lib.txt")),
+    (defaults::MANIFEST, include_str!("../templates/library/manifest.txt")),
+    ("SOURCE_FOLDER/LIBRARY_ENTRY", include_str!("../templates/library/lib.txt")),
     PROGRAM[2],
     PROGRAM[3],
 ];
@@ -37,7 +39,8 @@ pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Sta
     {
         return Err(console.unable(format!("`{shown}` cannot be a project: a name is a letter, and then letters, digits, `-` or `_`")).into());
     }
-    let is_taken = ["yard", "corpus", "clsapp", "clslib"].contains(&&*name.to_lowercase())
+    let is_taken = ["yard", "corpus", defaults::APP_ENDING, defaults::LIBRARY_ENDING]
+        .contains(&&*name.to_lowercase())
         || langyard::Grammar::bundled_name_for(format!("a.{name}")).is_some();
     if args.language && is_taken {
         return Err(console
@@ -56,7 +59,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Sta
     } else {
         PROGRAM
     };
-    langyard_project::create_folder(folder, |new| fill(new, name, &template))
+    langyard_replace::create_folder(folder, |new| fill(new, name, &template))
         .map_err(|error| console.unable(format!("cannot make {shown}: {error}")))?;
     match args.language {
         true => writeln!(
@@ -71,10 +74,24 @@ pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Sta
 fn fill(folder: &Path, name: &str, template: &[(&str, &str)]) -> io::Result<()> {
     template.iter().try_for_each(|(path, text)| {
         if path.ends_with('/') {
-            return fs::create_dir_all(folder.join(path));
+            return fs::create_dir_all(folder.join(expand(path, name)));
         }
-        let path = folder.join(path.replace("NAME", name));
+        let path = folder.join(expand(path, name));
         fs::create_dir_all(path.parent().expect("it is in the folder"))?;
-        fs::write(path, text.replace("NAME", name))
+        fs::write(path, expand(text, name))
     })
+}
+
+fn expand(template: &str, name: &str) -> String {
+    let placeholders = [
+        ("SOURCE_FOLDER", defaults::SOURCE_FOLDER),
+        ("PROGRAM_ENTRY", defaults::PROGRAM_ENTRY),
+        ("LIBRARY_ENTRY", defaults::LIBRARY_ENTRY),
+        ("OUTPUT_FOLDER", defaults::OUTPUT_FOLDER),
+        ("MODULES_FOLDER", defaults::MODULES_FOLDER),
+        ("TYPE_MAPS_FOLDER", defaults::TYPE_MAPS_FOLDER),
+        // It comes last, since a project may be called like a placeholder.
+        ("NAME", name),
+    ];
+    placeholders.iter().fold(template.to_owned(), |text, (key, value)| text.replace(key, value))
 }

@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use langyard::Grammar;
-use langyard_project::{Destination, Package};
+use langyard_packages::Package;
+use langyard_replace::Destination;
 
 use crate::args::Force;
 use crate::console::{Console, Failure, Messages, Status};
@@ -72,7 +73,9 @@ impl Output {
         if force.force || !old.is_file() || old.len() == 0 {
             return Ok(());
         }
-        match self.can_replace(&langyard_project::read_file(path).map_err(|it| it.to_string())?) {
+        match self
+            .can_replace(&langyard_packages::archive::read_file(path).map_err(|it| it.to_string())?)
+        {
             true => Ok(()),
             false => Err(format!(
                 "{shown} may hold work that would be lost: move it away, or replace it with `--force`"
@@ -84,7 +87,7 @@ impl Output {
         let texts = || Some((with_lf(old)?, with_lf(&self.content)?));
         match self.format {
             Format::Package => Package::is_intact(old),
-            Format::Compiled => langyard_project::is_intact_compiled(old),
+            Format::Compiled => langyard_packages::is_intact_compiled(old),
             format => texts().is_some_and(|(old, new)| match format {
                 _ if old == new => true,
                 Format::SavedGrammar => Grammar::is_unedited_json(&old),
@@ -119,7 +122,8 @@ impl Format {
         let text = str::from_utf8(content).ok()?;
         let (place, before, after) = self.place(text)?;
         let kind = if let Self::Code(kind) | Self::Markup(kind) = self { kind } else { "" };
-        let sum = langyard_project::sha256([kind, &with_lf(content)?].concat().as_bytes());
+        let sum =
+            langyard_packages::archive::sha256([kind, &with_lf(content)?].concat().as_bytes());
         Some([&text[..place], &before, &sum[..CHECKSUM_DIGITS], after, &text[place..]].concat())
     }
 
@@ -149,7 +153,7 @@ pub fn write_all(
     }
     for Output { path, format, content } in outputs {
         let text = format.with_checksum(content);
-        langyard_project::save(path, text.as_ref().map_or(content, |it| it.as_bytes()))
+        langyard_replace::save(path, text.as_ref().map_or(content, |it| it.as_bytes()))
             .map_err(|error| console.unable(error))?;
     }
     Ok(())

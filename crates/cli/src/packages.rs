@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use langyard_dependencies::{self as dependencies, Installation, LockfileChange, Registry};
 use langyard_project::Project;
-use langyard_project::dependencies::{self, Installation, LockfileChange, Registry};
 
 use crate::args::{AddArgs, InstallArgs, Parameters, PublishArgs, RegistryArg, RemoveArgs};
 use crate::console::{Console, Failure, Messages, Status};

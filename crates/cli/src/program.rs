@@ -5,7 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use langyard::{Ast, Grammar, Host, Imports, internals};
-use langyard_project::{Origin, Package, Project, Sources, dependencies, equip};
+use langyard_dependencies as dependencies;
+use langyard_host::equip;
+use langyard_packages::{Origin, Package};
+use langyard_project::{Project, Sources};
 use serde_json::Value;
 
 use crate::args::Parameters;
@@ -47,7 +50,7 @@ pub fn check_entry(
     (grammar, entry): (&Grammar, &Path),
     parameters: &Parameters,
 ) -> Result<(), Messages> {
-    let sources = Sources::new(project, Origin::Files(grammar.clone()));
+    let sources = Sources::new(project, grammar);
     let ast = sources.load(&sources.identify(&entry.to_string_lossy()));
     let ast = ast.map_err(|error| console.refusal(&error))?;
     require_no_errors(console, project, (grammar, &ast), parameters)
@@ -61,13 +64,15 @@ pub fn require_no_errors(
     parameters: &Parameters,
 ) -> Result<(), Messages> {
     let origin = Origin::Files(grammar.clone());
-    let sources = Sources::new(project, origin.clone());
-    let checker = equip(host(parameters).0, project, origin).checker(project.manifest.checks());
+    let sources = Sources::new(project, grammar);
+    let host = equip(host(parameters).0, project, origin).imports(sources.clone());
+    let checker = host.checker(project.manifest.checks());
     let mut seen = HashSet::from([sources.identify(&entry.source().name)]);
     let (mut due, mut refusals) = (vec![entry.clone()], Vec::new());
     while let Some(ast) = due.pop() {
         refusals.extend(internals::require_no_errors(&checker, &ast).err());
-        let is_own = |name: &&String| !dependencies::is_installed(project, name.as_ref());
+        let is_own =
+            |name: &&String| !langyard_project::installed::is_installed(project, name.as_ref());
         for name in checker.imports_of(&ast).iter().filter(is_own) {
             if seen.insert(sources.identify(name)) {
                 due.push(sources.load(name).map_err(|error| console.refusal(&error))?);

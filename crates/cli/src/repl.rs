@@ -6,8 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use langyard::{Cause, Diagnostic, Grammar, Session};
-use langyard_project::dependencies::check_installed;
-use langyard_project::{Origin, Project, equip};
+use langyard_dependencies::check_installed;
+use langyard_host::equip;
+use langyard_languages::defaults;
+use langyard_packages::Origin;
+use langyard_project::Project;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 use signal_hook::consts::SIGINT;
@@ -18,8 +21,6 @@ use crate::console::{Console, Failure, Status};
 use crate::grammars::{self, Grammars};
 use crate::program;
 use crate::run::Screen;
-
-const USUAL_LANGUAGE: &str = "cls";
 
 struct Repl {
     console: Console,
@@ -37,7 +38,7 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
     let grammar = match grammars.named() {
         Some(grammar) => grammar.clone(),
         None if let Some(first) = grammars.of_project(&project)?.first() => first.clone(),
-        None => grammars::load(console, USUAL_LANGUAGE.as_ref(), None)?,
+        None => grammars::load(console, defaults::LANGUAGE.as_ref(), None)?,
     };
     let screen = Screen::new();
     let host = equip(
@@ -82,14 +83,9 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
             }
             Err(error) => return Err(unusable(error).into()),
         };
-        // Where blanks matter, a line may yet be added to a block that is whole.
-        let is_in_block = !input.is_empty()
-            && line.starts_with([' ', '\t'])
-            && !repl.is_whole(&format!(" {}", input.trim_start()), &line);
-        let is_forced = is_last
-            || line.trim().is_empty() && (input.ends_with("\n\n") || !repl.is_unfinished(&input));
+        let needs_more = !is_last && repl.needs_more(&input, &line);
         input = input + &line + "\n";
-        if !is_forced && (is_in_block || repl.is_unfinished(&input)) {
+        if needs_more {
             continue;
         }
         let text = std::mem::take(&mut input);
@@ -108,6 +104,20 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
 }
 
 impl Repl {
+    /// Whether to wait for another line, now that `line` has come after the lines `before`.
+    fn needs_more(&self, before: &str, line: &str) -> bool {
+        let is_forced =
+            line.trim().is_empty() && (before.ends_with("\n\n") || !self.is_unfinished(before));
+        if is_forced {
+            return false;
+        }
+        // Where blanks matter, a line may yet be added to a block that is whole.
+        let is_in_block = !before.is_empty()
+            && line.starts_with([' ', '\t'])
+            && !self.is_whole(&format!(" {}", before.trim_start()), line);
+        is_in_block || self.is_unfinished(&format!("{before}{line}\n"))
+    }
+
     fn is_whole(&self, start: &str, line: &str) -> bool {
         self.grammar.parse(&[start, line].concat()).errors().is_empty()
     }
@@ -129,7 +139,8 @@ impl Repl {
             let (tree, mut outline) = (self.grammar.parse(text), Vec::new());
             tree.write_outline(&mut outline)?;
             self.screen.write(&String::from_utf8_lossy(&outline), true)?;
-            self.console.diagnostics(&name, text, tree.errors(), Status::Rejected).print();
+            let found = [tree.errors(), &self.grammar.check_tree(&tree)].concat();
+            self.console.diagnostics(&name, text, &found, Status::Rejected).print();
             return Ok(None);
         }
         let result = self.grammar.ast(&name, text).and_then(|ast| self.session.run_to_text(&ast));

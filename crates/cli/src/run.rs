@@ -6,8 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use langyard::{Ast, Backend, Cause, Host, internals};
-use langyard_project::dependencies::check_installed;
-use langyard_project::{Origin, Package, Project, equip_buffered, is_compiled, read_compiled};
+use langyard_dependencies::check_installed;
+use langyard_host::equip_buffered;
+use langyard_packages::{Origin, Package, is_compiled, read_compiled};
+use langyard_project::Project;
 
 use crate::args::{RunArgs, Runner};
 use crate::console::{Console, Failure, Messages, Status};
@@ -23,7 +25,7 @@ pub struct Screen {
 }
 
 enum Code {
-    Tree(Ast),
+    Tree(Box<Ast>),
     Compiled(Vec<u8>),
 }
 
@@ -90,7 +92,7 @@ fn open(
         if !args.no_check && internals::is_checked_before_run(&ast) {
             program::require_no_errors(console, &project, (&grammar, &ast), &args.parameters)?;
         }
-        return Ok((project, Origin::Files(grammar), Code::Tree(ast)));
+        return Ok((project, Origin::Files(grammar), Code::Tree(ast.into())));
     }
     file.metadata().map_err(unreadable)?;
     let package = Package::open(file).map_err(|error| console.refusal(&error))?;
@@ -101,9 +103,9 @@ fn open(
     }
     let code = match package.compiled().filter(|_| args.engine != Some(Runner::Interpreter)) {
         Some(bytes) => Code::Compiled(bytes.into()),
-        None => {
-            Code::Tree(package.module(&package.entry).map_err(|error| console.refusal(&error))?)
-        }
+        None => Code::Tree(
+            package.module(&package.entry).map_err(|error| console.refusal(&error))?.into(),
+        ),
     };
     let project = Project { manifest: package.manifest.clone(), ..Project::default() };
     Ok((project, Origin::Package(Arc::new(package)), code))

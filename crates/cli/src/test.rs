@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use langyard::{Grammar, Notation};
-use langyard_project::replace_file;
+use langyard_replace::replace_file;
 use similar::TextDiff;
 
 use crate::args::TestArgs;
@@ -20,7 +20,7 @@ struct Tally {
     differing: usize,
 }
 
-const MOST_UNTAKEN_LISTED: usize = 20;
+const MAX_UNTAKEN_LISTED: usize = 20;
 
 pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<Status, Failure> {
     let grammars = Grammars::new(console, &args.grammar)?;
@@ -67,7 +67,7 @@ fn warn_of_untaken(console: Console, tested: &[(String, Grammar, Vec<String>)]) 
         untaken.retain(|it| {
             it.source.as_ref().is_none_or(|source| !theirs.contains(source.name.as_str()))
         });
-        let more = untaken.split_off(untaken.len().min(MOST_UNTAKEN_LISTED));
+        let more = untaken.split_off(untaken.len().min(MAX_UNTAKEN_LISTED));
         untaken.extend(more.first().cloned().map(|mut next| {
             if more.len() > 1 {
                 next.message += &format!(", nor {} more in the grammar", more.len() - 1);
@@ -177,7 +177,9 @@ fn grammar_beside(
         let alike =
             found.iter().filter(|it| found.len() == 1 || it.file_prefix() == corpus.file_prefix());
         // A grammar that has been converted lies beside the old one.
-        alike.min_by_key(|&it| (Notation::of_file(it) != Some(Notation::Yard), it)).cloned()
+        alike
+            .min_by_key(|&it| (Notation::of_file(it).is_none_or(|it| it.info().is_foreign()), it))
+            .cloned()
     };
     let unknown = || {
         console.unable(format!("no grammar is known for {}: name one with `-g`", corpus.display()))

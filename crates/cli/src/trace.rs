@@ -10,9 +10,9 @@ use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
 use crate::input;
 
-const MOST_INDENTED_LEVELS: usize = 60;
-const MOST_SHOWN_CHARACTERS: usize = 40;
-const MOST_PROFILED_RULES: usize = 25;
+const MAX_INDENTED_LEVELS: usize = 60;
+const MAX_SHOWN_CHARACTERS: usize = 40;
+const MAX_PROFILED_RULES: usize = 25;
 
 pub fn run(console: Console, out: &mut impl Write, args: &TraceArgs) -> Result<Status, Failure> {
     let grammar = Grammars::new(console, &args.grammar)?.for_file(&args.file)?;
@@ -42,7 +42,7 @@ fn steps(
             out,
             "{:<6} {}{line}",
             place.to_string(),
-            "  ".repeat(depth.min(MOST_INDENTED_LEVELS))
+            "  ".repeat(depth.min(MAX_INDENTED_LEVELS))
         ),
     };
     let (mut depth, mut just_tried, mut result) = (0, None::<(Span, String)>, Ok(()));
@@ -59,7 +59,7 @@ fn steps(
         }
         (depth, just_tried) = (depth - 1, None);
         let mut matched = tree.text()[step.span.range()].chars();
-        let shown: String = matched.by_ref().take(MOST_SHOWN_CHARACTERS).collect();
+        let shown: String = matched.by_ref().take(MAX_SHOWN_CHARACTERS).collect();
         let line = match step.outcome {
             TraceOutcome::Matched => {
                 format!("{} matches {shown:?}{}", name(step), matched.next().map_or("", |_| "…"))
@@ -103,7 +103,7 @@ fn profile(out: &mut impl Write, grammar: &Grammar, text: &str) -> io::Result<()
     let mut rules: Vec<_> = rules.into_iter().filter(|(_, work)| work.steps > 0).collect();
     rules.sort_by_key(|(_, work)| std::cmp::Reverse(work.steps + work.given_back));
     writeln!(out, "{:>10} {:>10} {:>10} {:>10}  rule", "tried", "matched", "steps", "given back")?;
-    for (name, Work { tried, matched, given_back, steps }) in rules.iter().take(MOST_PROFILED_RULES)
+    for (name, Work { tried, matched, given_back, steps }) in rules.iter().take(MAX_PROFILED_RULES)
     {
         writeln!(out, "{tried:>10} {matched:>10} {steps:>10} {given_back:>10}  {name}")?;
     }

@@ -9,10 +9,10 @@ use langyard::{Ast, Error, Grammar, Source};
 use langyard_project::Walk;
 
 /// Past this many bytes of files that are not open, what is kept of them is dropped.
-const MOST_KEPT_BYTES: usize = 16 << 20;
+const MAX_KEPT_BYTES: usize = 16 << 20;
 
 /// A folder is searched for no more files and folders than this.
-pub const MOST_ENTRIES: usize = 100_000;
+pub const MAX_ENTRIES: usize = 100_000;
 
 #[derive(Default)]
 pub struct Files(Mutex<State>);
@@ -71,8 +71,9 @@ impl Files {
             _ if !metadata.is_file() => return Err("it is not a file".to_owned()),
             _ => {}
         }
-        let text = langyard_project::read_text(name.as_ref()).map_err(|why| why.to_string())?;
-        if state.saved_bytes > MOST_KEPT_BYTES {
+        let text =
+            langyard_project::disk::read_text(name.as_ref()).map_err(|why| why.to_string())?;
+        if state.saved_bytes > MAX_KEPT_BYTES {
             *state = State { open: std::mem::take(&mut state.open), ..State::default() };
         }
         state.saved_bytes += text.len();
@@ -109,7 +110,7 @@ impl Listing {
     /// `depth` limits the search of a folder that is only a guess.
     pub fn add(&mut self, folder: &Path, depth: Option<usize>, is_cancelled: &dyn Fn() -> bool) {
         for (count, (path, is_file)) in Walk::new(folder).max_depth(depth).entries().enumerate() {
-            if count == MOST_ENTRIES || is_cancelled() {
+            if count == MAX_ENTRIES || is_cancelled() {
                 self.is_cut = true;
                 return;
             }

@@ -7,9 +7,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use langyard::{Diagnostic, Grammar, Host, Notation, Source, Span};
-use langyard_project::languages::findings;
-use langyard_project::{MANIFEST_NAMES, Project};
+use langyard::{Diagnostic, Grammar, Host, Label, Notation, Report, Source, Span, internals};
+use langyard_project::{MANIFEST_NAMES, Project, languages};
 
 use crate::files::{Files, Listing};
 use crate::grammars::{GrammarFile, Outlines};
@@ -95,11 +94,17 @@ impl Workspace {
         match self.document(name) {
             Document::Grammar(file) => file.findings(),
             Document::Program(program) => {
-                let (found, imported) = program.check();
+                let (found, mut imported) = program.check();
+                imported.extend(script_names(&program.grammar));
                 self.imported.insert(name.to_owned(), imported);
                 found
             }
-            Document::Text(grammar, source) => findings(&grammar, &grammar.parse(&source.text)),
+            Document::Text(grammar, source) => {
+                let scripts: BTreeSet<String> = script_names(&grammar).collect();
+                self.imported.extend((!scripts.is_empty()).then(|| (name.to_owned(), scripts)));
+                let found = languages::check(&grammar, &grammar.parse(&source.text));
+                found.into_iter().map(in_own_file).collect()
+            }
             Document::Unknown(why) => {
                 Vec::from_iter(why.map(|it| Diagnostic::warning(Span::default(), it)))
             }
@@ -291,6 +296,23 @@ impl Workspace {
             .filter_map(with_language)
             .collect()
     }
+}
+
+/// The files of a grammar's preludes and check scripts.
+fn script_names(grammar: &Grammar) -> impl Iterator<Item = String> {
+    internals::scripts(grammar).map(|(name, _)| crate::real_name(name.as_ref()))
+}
+
+/// The failure of a check script lies in the script. It is shown at the start of the checked file.
+pub(crate) fn in_own_file(found: Diagnostic) -> Diagnostic {
+    let Some(source) = found.source.clone() else { return found };
+    let position = Report::new("", &source.text).position(found.span.start);
+    let file = Path::new(&source.name).file_name().unwrap_or_default().to_string_lossy();
+    let mut moved = Diagnostic::error(Span::default(), format!("{file}:{position}: {found}"));
+    let mut label = Label::new(found.span, "here");
+    label.source = Some(source);
+    moved.labels.push(label);
+    moved
 }
 
 fn no_names<T>() -> Result<T, Refusal> {

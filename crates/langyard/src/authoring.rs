@@ -4,8 +4,6 @@ use langyard_grammar::files::BUNDLED;
 use langyard_grammar::{Checked, Output};
 use langyard_vm::Traced;
 
-use crate::grammar::Way;
-
 use crate::{Diagnostic, Grammar, Span};
 
 /// One step of a parse, from [`Grammar::trace`].
@@ -48,10 +46,7 @@ impl Grammar {
     /// A random text of at most `size` bytes that the grammar accepts, unless none is found. In one
     /// version of this crate, the same arguments give the same text.
     pub fn sample(&self, seed: u64, size: usize) -> Option<String> {
-        match self.way().ok()? {
-            Way::Ordered(tiers) => tiers.parser().vm().sample(seed, size, self.limits("").depth),
-            Way::Unordered(earley) => earley.sample(seed, size),
-        }
+        self.parser().ok()?.sample(seed, size, self.limits("").depth)
     }
 
     /// Calls `observe` for each rule and token that a parse of `text` tries, as the grammar is
@@ -71,12 +66,8 @@ impl Grammar {
                 outcome,
             });
         };
-        match self.way() {
-            Err(_) => {}
-            Ok(Way::Ordered(tiers)) => {
-                tiers.parser().vm().trace(text, self.limits(text), &mut observer)
-            }
-            Ok(Way::Unordered(earley)) => earley.trace(text, &mut observer),
+        if let Ok(parser) = self.parser() {
+            parser.trace(text, self.limits(text), &mut observer);
         }
     }
 
@@ -98,7 +89,7 @@ impl Grammar {
         });
         let untaken = coverage
             .into_iter()
-            .filter(|&(span, _, is_taken)| !is_taken && !modules.is_foreign(span));
+            .filter(|&(span, _, is_taken)| !is_taken && !modules.is_outside_dialect(span));
         let warn = |(span, name, _)| {
             Diagnostic::warning(span, format!("no test reaches this alternative of `{name}`"))
         };

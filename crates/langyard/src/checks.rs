@@ -4,10 +4,10 @@ use std::fmt;
 
 use langyard_analysis::{Environment, Imported};
 use langyard_ast::View;
-use langyard_runtime::{Linker, Surroundings};
 
 use crate::imports::Linkage;
-use crate::{Ast, Diagnostic, Host, Severity};
+use crate::surroundings::Surroundings;
+use crate::{Ast, Diagnostic, Host, Severity, scripts};
 
 /// Which checks are made. A file's own `Config` overrides `types` and `strict`.
 #[derive(Clone, Copy, Debug)]
@@ -18,18 +18,24 @@ pub struct Checks(langyard_analysis::Checks);
 pub struct Checker {
     host: Host,
     checks: Checks,
-    linkage: Option<Linkage>,
+    linkage: Linkage,
 }
 
 impl Checker {
     pub(crate) fn new(host: &Host, checks: Checks) -> Self {
-        Self { host: host.clone(), checks, linkage: Linkage::new(host, None) }
+        Self { host: host.clone(), checks, linkage: Linkage::new(host) }
     }
 
-    /// Every error and warning for one file, in source order: of syntax, names and types.
+    /// Every error and warning for one file, in source order: of syntax, names and types, and those
+    /// of the check scripts of its language.
     pub fn check(&self, ast: &Ast) -> Vec<Diagnostic> {
         let mut found =
             langyard_analysis::check(&ast.inner, &self.surroundings(ast), self.checks.0);
+        let mut reported = scripts::check_ast(ast, || self.surroundings(ast));
+        if self.checks.0.warnings_as_errors {
+            reported.iter_mut().for_each(|it| it.severity = Severity::Error);
+        }
+        found.extend(reported);
         found.extend_from_slice(&ast.warnings);
         found.sort_by_key(|diagnostic| diagnostic.span.start);
         found
@@ -51,15 +57,12 @@ impl Checker {
             };
             Some(module.ast.source().name.clone())
         };
-        ast.subtree(ast.root()).filter_map(name).collect()
+        ast.body().iter().flat_map(|&statement| ast.subtree(statement)).filter_map(name).collect()
     }
 
     pub(crate) fn surroundings(&self, ast: &Ast) -> Surroundings<'_> {
-        Surroundings::new(
-            &self.host.inner,
-            self.linkage.as_ref().map(|it| it as &dyn Linker),
-            &ast.inner,
-        )
+        self.linkage.embedded.add_those_of(&ast.inner);
+        Surroundings::new(&self.host.inner, Some(&self.linkage), &ast.inner)
     }
 }
 

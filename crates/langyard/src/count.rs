@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use langyard_parser::earley::BigUint;
+use langyard_earley::BigUint;
 
 use crate::Diagnostic;
 

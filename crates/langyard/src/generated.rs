@@ -86,7 +86,7 @@ pub mod v1 {
 
     #[cold]
     fn unpack(plans: &[u8]) -> Vm {
-        let (careful, fast, vocabulary) = langyard_vm::plan::unpack(plans);
+        let (careful, fast, vocabulary) = langyard_plan::unpack(plans);
         Vm::new(careful, &fast, vocabulary)
     }
 

@@ -5,20 +5,20 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use langyard_earley::Earley;
 use langyard_grammar::files::{self, BUNDLED};
-use langyard_grammar::ir;
 use langyard_grammar::{Checked, Compiled, Entry, Optimizations, Output};
 use langyard_languages::Language;
-use langyard_parser::earley::{Earley, Lexer};
+use langyard_parser::{DialectCheck, Parser, TieredParser};
 use langyard_syntax::flat::{FlatTree, RawNode};
 use langyard_vm::{Limits, Parsed, Vm, unparsed};
 use wildmatch::WildMatch;
 
 use crate::reader::{Hooks, Reader};
 use crate::saved::Links;
-use crate::tiers::Tiers;
+use crate::scripts::Scripts;
 use crate::tree::Origin;
-use crate::{Ast, Diagnostic, Engine, Error, Loader, Module, Notation, Source, Span, Tree};
+use crate::{Ast, Diagnostic, Engine, Error, Loader, Module, Source, Span, Tree};
 
 /// A grammar, checked and compiled.
 ///
@@ -35,8 +35,14 @@ struct Loaded {
     checked: Checked,
     hooks: Hooks,
     files: Vec<WildMatch>,
-    /// What saving needs: the modules that each file names, and the grammar of the tokens.
-    parts: (Links, Option<Grammar>),
+    /// For a nearley grammar, that of its tokens.
+    tokens: Option<Grammar>,
+    /// They are read after the rules, since they may be written in the language itself.
+    scripts: OnceLock<Scripts>,
+    /// What saving needs: the files that each file names.
+    links: OnceLock<Links>,
+    /// The version of the saved grammar that it comes from, if it does.
+    saved_version: Option<u64>,
 }
 
 /// A grammar, compiled for one rule to start from.
@@ -44,17 +50,10 @@ struct Start {
     loaded: Arc<Loaded>,
     entry: Entry,
     /// One plan is made at once, to find the grammar's faults, and the others on demand.
-    parser: OnceLock<Result<Way, Error>>,
+    parser: OnceLock<Result<Parser, Error>>,
     token_lister: OnceLock<Option<Vm>>,
     reader: OnceLock<Result<Reader, Error>>,
-    /// For a dialect, finds what lies outside it.
-    warden: Option<Tiers>,
-}
-
-/// What runs a grammar whose choices have an order, and one whose choices have none.
-pub(crate) enum Way {
-    Ordered(Box<Tiers>),
-    Unordered(Box<Earley>),
+    dialect_check: Option<DialectCheck>,
 }
 
 /// How to parse, for [`Grammar::with_options`].
@@ -90,11 +89,13 @@ impl Grammar {
     pub(crate) fn new(
         checked: Checked,
         modules: Vec<Module>,
-        parts: (Links, Option<Self>),
+        tokens: Option<Self>,
+        saved_version: Option<u64>,
     ) -> Result<Self, Error> {
         let (entry, files) = (checked.start(), patterns(&checked.grammar.files));
+        let (hooks, (scripts, links)) = (Hooks::new(&checked, modules)?, Default::default());
         let loaded =
-            Arc::new(Loaded { hooks: Hooks::new(&checked, modules)?, checked, files, parts });
+            Arc::new(Loaded { checked, hooks, files, tokens, scripts, links, saved_version });
         let Options { engine, depth_limit, .. } = Options::new();
         Ok(Self { start: Start::new(loaded, entry)?, engine, depth_limit })
     }
@@ -139,9 +140,11 @@ impl Grammar {
         &self.checked().grammar.modules.root().text
     }
 
-    /// The grammar's own text, and then all the modules that were loaded with it.
+    /// The grammar's own text, and then all the modules, preludes and check scripts that were
+    /// loaded with it.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
-        self.checked().grammar.modules.sources().map(|source| &**source)
+        let scripts = self.start.loaded.scripts.get().into_iter().flat_map(Scripts::sources);
+        self.checked().grammar.modules.sources().map(|source| &**source).chain(scripts)
     }
 
     /// Whether the grammar has actions, and so gives an [AST](Self::ast).
@@ -174,10 +177,8 @@ impl Grammar {
         };
         let unavailable =
             |reason| Error::new(format!("the native engine is not available: {reason}"));
-        if options.engine != Engine::Auto
-            && let Way::Ordered(tiers) = start.way().map_err(Error::clone)?
-        {
-            tiers.parser().prepare(options.engine).map_err(unavailable)?;
+        if options.engine != Engine::Auto {
+            start.parser().map_err(Error::clone)?.prepare(options.engine).map_err(unavailable)?;
         }
         Ok(Self { start, engine: options.engine, depth_limit: options.depth_limit })
     }
@@ -185,15 +186,14 @@ impl Grammar {
     /// Parses `text`. There is always a tree; [`Tree::errors`] says whether the text was right.
     #[inline]
     pub fn parse<'a>(&'a self, text: &'a str) -> Tree<'a> {
-        let Parsed { nodes, mut errors, .. } = match self.way() {
-            Ok(Way::Ordered(tiers)) => self.run(tiers, text),
-            Ok(Way::Unordered(earley)) => earley.parse(text),
+        let Parsed { nodes, mut errors, .. } = match self.parser() {
+            Ok(parser) => parser.parse(text, self.engine, self.depth_limit),
             Err(fault) => {
                 unparsed(text, vec![Diagnostic::error(Span::default(), fault.to_string())])
             }
         };
-        if self.start.warden.is_some() && errors.is_empty() {
-            errors = self.trespasses(text);
+        if self.start.dialect_check.is_some() && errors.is_empty() {
+            errors = self.dialect_errors(text);
         }
         Tree::new(
             Origin::Loaded(Cow::Borrowed(self)),
@@ -209,23 +209,48 @@ impl Grammar {
     ///
     /// If the grammar has no actions, or the [rewrite](Module::rewrite) of a module fails.
     pub fn ast(&self, name: &str, text: &str) -> Result<Ast, Error> {
-        self.start.reader().map_err(Error::clone)?.read(self, Arc::new(Source::new(name, text)))
+        let reader = self.start.reader().map_err(Error::clone)?;
+        let mut ast = reader.read(self, Arc::new(Source::new(name, text)), true)?;
+        if self.saved_version() == Some(1) {
+            ast.inner = ast.inner.with_first_conventions();
+        }
+        Ok(self.scripts().attach(self, ast))
+    }
+
+    /// The AST of one of the grammar's own scripts, which may use the whole language.
+    pub(crate) fn ast_ignoring_dialect(&self, source: &Source) -> Result<Ast, Error> {
+        self.start.reader().map_err(Error::clone)?.read(self, Arc::new(source.clone()), false)
     }
 
     #[inline]
-    pub(crate) fn run(&self, parser: &Tiers, text: &str) -> Parsed {
+    pub(crate) fn run(&self, parser: &TieredParser, text: &str) -> Parsed {
         parser.parse(text, self.engine, self.depth_limit)
     }
 
     /// The parts of a well-formed text that lie outside the dialect.
-    pub(crate) fn trespasses(&self, text: &str) -> Vec<Diagnostic> {
-        let Some(warden) = &self.start.warden else { return Vec::new() };
-        let Parsed { nodes, errors, .. } = warden.parse(text, Engine::Auto, self.depth_limit);
-        if errors.is_empty() { self.checked().grammar.modules.trespasses(&nodes) } else { errors }
+    pub(crate) fn dialect_errors(&self, text: &str) -> Vec<Diagnostic> {
+        let Some(check) = &self.start.dialect_check else { return Vec::new() };
+        check.errors(self.checked(), text, self.depth_limit)
     }
 
-    pub(crate) fn parts(&self) -> &(Links, Option<Self>) {
-        &self.start.loaded.parts
+    pub(crate) fn tokens(&self) -> Option<&Self> {
+        self.start.loaded.tokens.as_ref()
+    }
+
+    pub(crate) fn links(&self) -> &OnceLock<Links> {
+        &self.start.loaded.links
+    }
+
+    pub(crate) fn saved_version(&self) -> Option<u64> {
+        self.start.loaded.saved_version
+    }
+
+    pub(crate) fn scripts(&self) -> &Scripts {
+        self.start.loaded.scripts.get().expect("the loader has set them")
+    }
+
+    pub(crate) fn set_scripts(&self, scripts: Scripts) {
+        _ = self.start.loaded.scripts.set(scripts);
     }
 
     #[cfg(feature = "generate")]
@@ -255,13 +280,13 @@ impl Grammar {
     }
 
     #[inline]
-    pub(crate) fn way(&self) -> Result<&Way, &Error> {
-        self.start.way()
+    pub(crate) fn parser(&self) -> Result<&Parser, &Error> {
+        self.start.parser()
     }
 
     pub(crate) fn earley(&self) -> Option<&Earley> {
-        if self.notation() == Notation::Nearley
-            && let Ok(Way::Unordered(earley)) = self.way()
+        if !self.checked().grammar.notation.has_ordered_choice
+            && let Ok(Parser::Earley(earley)) = self.parser()
         {
             Some(earley)
         } else {
@@ -292,19 +317,22 @@ impl fmt::Debug for Grammar {
 
 impl Start {
     fn new(loaded: Arc<Loaded>, entry: Entry) -> Result<Arc<Self>, Error> {
-        let is_dialect = loaded.checked.grammar.modules.is_dialect();
-        let foreign = Entry { output: Output::Foreign, ..entry };
-        let warden = is_dialect.then(|| loaded.tiers(foreign)).transpose()?;
+        let dialect_check =
+            DialectCheck::new(&loaded.checked, entry).map_err(|faults| loaded.error(faults))?;
         let (parser, token_lister, reader) = Default::default();
-        let start = Self { loaded, entry, parser, token_lister, reader, warden };
+        let start = Self { loaded, entry, parser, token_lister, reader, dialect_check };
         let has_actions = start.loaded.checked.actions.is_some();
-        let fault = if has_actions { start.reader().err() } else { start.way().err() };
+        let fault = if has_actions { start.reader().err() } else { start.parser().err() };
         fault.cloned().map_or_else(|| Ok(Arc::new(start)), Err)
     }
 
     #[inline]
-    fn way(&self) -> Result<&Way, &Error> {
-        self.parser.get_or_init(|| self.loaded.way(self.entry)).as_ref()
+    fn parser(&self) -> Result<&Parser, &Error> {
+        let new = || {
+            Parser::new(&self.loaded.checked, self.entry)
+                .map_err(|faults| self.loaded.error(faults))
+        };
+        self.parser.get_or_init(new).as_ref()
     }
 
     fn reader(&self) -> Result<&Reader, &Error> {
@@ -313,22 +341,6 @@ impl Start {
 }
 
 impl Loaded {
-    fn way(&self, entry: Entry) -> Result<Way, Error> {
-        if self.checked.grammar.notation != ir::Notation::Nearley {
-            return Ok(Way::Ordered(Box::new(self.tiers(entry)?)));
-        }
-        let productions = self.checked.productions(entry);
-        let tokenizer =
-            self.checked.tokenizer(&productions).map_err(|faults| self.error(faults))?;
-        let lexer = tokenizer
-            .map(|(it, rules)| Lexer::new(Vm::new(it.careful, &it.fast, it.vocabulary), rules));
-        Ok(Way::Unordered(Box::new(Earley::new(productions, lexer))))
-    }
-
-    fn tiers(&self, entry: Entry) -> Result<Tiers, Error> {
-        self.checked.lower(entry).map(Tiers::new).map_err(|faults| self.error(faults))
-    }
-
     fn error(&self, faults: Vec<Diagnostic>) -> Error {
         Error::in_source(self.checked.grammar.modules.root(), faults)
     }

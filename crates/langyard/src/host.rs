@@ -6,12 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
-use langyard_ast::Setting;
-use langyard_runtime::{Clock, Linker, Module, Purpose, Surroundings, type_of};
+use langyard_lowering::{Lowered, Purpose};
+use langyard_runtime::{Clock, type_of};
 use serde::Serialize;
 
 use crate::imports::Linkage;
 use crate::program::Code;
+use crate::surroundings::Surroundings;
 use crate::{
     Ast, Callback, Checker, Checks, Diagnostic, Error, Files, Imports, Limits, Program, Request,
     Response, Session,
@@ -22,7 +23,7 @@ use crate::{
 ///
 /// Values pass through serde. Structs and maps are records, sequences are arrays, `None` is `null`,
 /// and `()` is void.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Host {
     pub(crate) inner: langyard_runtime::Host,
     pub(crate) imports: Option<Arc<dyn Imports>>,
@@ -39,7 +40,7 @@ pub struct Host {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Walks the tree, and starts at once.
+    /// Runs bytecode, and starts at once.
     #[default]
     Interpreter,
     /// Compiles the program and all that it imports to machine code, by way of WebAssembly. It needs
@@ -55,7 +56,15 @@ impl Host {
 
     /// A host that gives nothing, and sets no limits.
     pub fn new() -> Self {
-        Self::default()
+        Self {
+            inner: langyard_runtime::Host::new(crate::platform::SYSTEM),
+            imports: None,
+            limits: Limits::new(),
+            skips_optimizer: false,
+            backend: Backend::Interpreter,
+            #[cfg(feature = "wasm")]
+            is_stressed: false,
+        }
     }
 
     /// Gives programs a function. The type checker knows its parameters and its result where they
@@ -91,7 +100,7 @@ impl Host {
     pub fn async_function<A, T, E>(
         mut self,
         name: &str,
-        function: impl Callback<A, Output: Future<Output = Result<T, E>>>,
+        function: impl Callback<A, Output: Future<Output = Result<T, E>> + 'static>,
     ) -> Self
     where
         T: Serialize + 'static,
@@ -139,7 +148,7 @@ impl Host {
         mut self,
         write: impl Fn(&str) -> io::Result<()> + Send + Sync + 'static,
     ) -> Self {
-        self.inner.gifts.output = Some(Arc::new(write));
+        self.inner.capabilities.output = Some(Arc::new(write));
         self
     }
 
@@ -150,7 +159,7 @@ impl Host {
         mut self,
         read: impl Fn(&str) -> io::Result<String> + Send + Sync + 'static,
     ) -> Self {
-        self.inner.gifts.input = Some(Arc::new(read));
+        self.inner.capabilities.input = Some(Arc::new(read));
         self
     }
 
@@ -167,21 +176,21 @@ impl Host {
         now: impl Fn() -> Duration + Send + Sync + 'static,
         sleep: impl Fn(Duration) + Send + Sync + 'static,
     ) -> Self {
-        self.inner.gifts.clock = Some(Clock { now: Arc::new(now), sleep: Arc::new(sleep) });
+        self.inner.capabilities.clock = Some(Clock { now: Arc::new(now), sleep: Arc::new(sleep) });
         self
     }
 
     /// Gives programs `args`.
     #[must_use]
     pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.inner.gifts.arguments = Some(arguments.into_iter().map(Into::into).collect());
+        self.inner.capabilities.arguments = Some(arguments.into_iter().map(Into::into).collect());
         self
     }
 
     /// Gives programs the module `fs`.
     #[must_use]
     pub fn files(mut self, files: impl Files) -> Self {
-        self.inner.gifts.files = Some(Arc::new(files));
+        self.inner.capabilities.files = Some(Arc::new(files));
         self
     }
 
@@ -192,21 +201,21 @@ impl Host {
     where
         F: Future<Output = Result<Response, String>> + 'static,
     {
-        self.inner.gifts.network = Some(Arc::new(move |request| Box::pin(send(request))));
+        self.inner.capabilities.network = Some(Arc::new(move |request| Box::pin(send(request))));
         self
     }
 
     /// Lets programs import other modules than the built-in ones, and gives them `Lib`.
     #[must_use]
     pub fn imports(mut self, imports: impl Imports) -> Self {
-        self.inner.gifts.has_imports = true;
+        self.inner.capabilities.has_imports = true;
         Self { imports: Some(Arc::new(imports)), ..self }
     }
 
     /// Stops every program while `flag` is set, as a limit on time would. Nothing clears it.
     #[must_use]
     pub fn interrupt(mut self, flag: Arc<AtomicBool>) -> Self {
-        self.inner.gifts.interrupt = Some(flag);
+        self.inner.capabilities.interrupt = Some(flag);
         self
     }
 
@@ -228,7 +237,8 @@ impl Host {
         Self { backend, ..self }
     }
 
-    /// Every error and warning for a program, in source order: of syntax, names and types.
+    /// Every error and warning for a program, in source order: of syntax, names and types, and
+    /// those of the check scripts of its language.
     pub fn check(&self, ast: &Ast) -> Vec<Diagnostic> {
         self.checker(Checks::new()).check(ast)
     }
@@ -243,7 +253,7 @@ impl Host {
     ///
     /// # Errors
     ///
-    /// If the AST has [errors](Ast::errors), or in a language with the setting `TextOrder`, an
+    /// If the AST has [errors](Ast::errors) or its language's check scripts find any, or in a language with the setting `TextOrder`, an
     /// undeclared name, or with `PrintsValue`, an item whose value is lost; or if the [backend](Self::backend) cannot do what it needs.
     pub fn compile(&self, ast: &Ast) -> Result<Program, Error> {
         if self.backend == Backend::Wasm {
@@ -252,38 +262,39 @@ impl Host {
             #[cfg(not(feature = "wasm"))]
             return Err(Error::new("`Backend::Wasm` needs the feature `wasm`"));
         }
-        let linker = self.linker(Some(&ast.source().name));
-        let module = self.compile_module(&ast.inner, linker.as_deref(), Purpose::Program)?;
-        Ok(Program::new(self, Code::Closures(module, linker), ast.inner.has(Setting::PrintsValue)))
+        let linkage = Linkage::for_program(self, ast)?;
+        let lowered = self.lower(&ast.inner, linkage.as_ref(), Purpose::Program)?.module;
+        let module = Arc::new(langyard_runtime::compile(&lowered, &self.inner, true));
+        let code = Code::Bytecode(module, linkage.map(|it| Arc::new(it) as _));
+        Ok(Program::new(self, code, lowered.prints_value))
     }
 
     /// A new session. It has none of the host's [parameters](Self::parameter).
     pub fn session(&self) -> Session {
-        Session(langyard_runtime::Session::new(self.inner.clone(), self.linker(None), self.limits))
+        Session::new(self)
     }
 
-    fn linker(&self, entry: Option<&str>) -> Option<Arc<dyn Linker>> {
-        Linkage::new(self, entry).map(|linkage| Arc::new(linkage) as _)
-    }
-
-    pub(crate) fn compile_module(
+    /// A file in the core, unless something keeps it from starting.
+    pub(crate) fn lower(
         &self,
         ast: &langyard_ast::Ast,
-        linker: Option<&dyn Linker>,
+        linkage: Option<&Linkage>,
         purpose: Purpose<'_>,
-    ) -> Result<Arc<Module>, Error> {
-        let obstacles =
-            langyard_analysis::obstacles(ast, &Surroundings::new(&self.inner, linker, ast));
+    ) -> Result<Lowered, Error> {
+        let surroundings = Surroundings::new(&self.inner, linkage, ast);
+        let obstacles = langyard_analysis::obstacles(ast, &surroundings);
         if !obstacles.is_empty() {
             return Err(Error::in_source(ast.source(), obstacles));
         }
-        let optimized = (!self.skips_optimizer).then(|| langyard_analysis::optimize(ast));
-        Ok(Arc::new(langyard_runtime::compile(
-            optimized.as_ref().unwrap_or(ast),
-            &self.inner,
-            linker,
-            purpose,
-        )))
+        let is_optimized = !self.skips_optimizer && !matches!(purpose, Purpose::Input(_));
+        let optimized = is_optimized.then(|| langyard_analysis::optimize(ast));
+        Ok(langyard_lowering::lower(optimized.as_ref().unwrap_or(ast), &surroundings, purpose))
+    }
+}
+
+impl Default for Host {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

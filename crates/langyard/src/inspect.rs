@@ -22,7 +22,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use langyard_analysis::inspect::{self, Parameter, Program};
-use langyard_runtime::Surroundings;
+
+use crate::surroundings::Surroundings;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::ast::Node;

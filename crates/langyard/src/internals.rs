@@ -6,14 +6,37 @@ use std::path::Path;
 use langyard_analysis::types::survey::{self, Survey};
 use langyard_ast::Setting;
 use langyard_grammar::files::{self, Files};
-pub use langyard_runtime::oversized_integer;
+pub use langyard_grammar::ir::ScriptKind;
+pub use langyard_runtime::{MODULES as BUILTIN_MODULES, Sandbox, oversized_integer, redact_url};
 pub use langyard_vm::Next;
 
-use crate::grammar::Way;
+pub use crate::scripts::{as_script, host_for_checking as check_script_host};
 use crate::{Ast, Checker, Diagnostic, Error, Grammar, Loader, Source};
+
+pub const PRELUDE_SCHEME: &str = langyard_ast::Prelude::SCHEME;
 
 pub fn inside(ast: &Ast) -> &langyard_ast::Ast {
     &ast.inner
+}
+
+/// The modules that a program carries inside it.
+pub fn preludes(ast: &Ast) -> impl Iterator<Item = Ast> {
+    ast.inner.preludes().iter().map(|prelude| Ast::new(prelude.ast.clone()))
+}
+
+/// For a module of another language than its importer's.
+pub fn with_implicit_exports(ast: Ast) -> Ast {
+    Ast { inner: ast.inner.with_implicit_exports(), ..ast }
+}
+
+/// The name and the kind of each prelude and check script.
+pub fn scripts(grammar: &Grammar) -> impl Iterator<Item = (&str, ScriptKind)> {
+    grammar.scripts().files.iter().map(|file| (file.name.as_str(), file.kind))
+}
+
+/// The language of a prelude or a check script, unless it is that of the grammar itself.
+pub fn script_language<'a>(grammar: &'a Grammar, name: &str) -> Option<&'a Grammar> {
+    grammar.scripts().files.iter().find(|file| file.name == name)?.language.as_ref()
 }
 
 /// Whether its language runs only programs that `check` finds no errors in.
@@ -56,25 +79,13 @@ pub fn load(
 
 /// What can begin at `offset` of a text that may have errors.
 pub fn next_at(grammar: &Grammar, text: &str, offset: usize) -> Next {
-    if let Ok(Way::Ordered(tiers)) = grammar.way() {
-        return tiers.parser().vm().next_at(text, offset, grammar.limits(text));
-    }
-    // Earley's parser stops at the first error, and knows all that could have come there.
-    let stopped = format!("{}\u{1}", &text[..offset]);
-    let tree = grammar.parse(&stopped);
-    let expected = tree.errors().iter().filter(|it| it.span.start == offset);
-    let quoted = expected
-        .flat_map(|it| &it.expected)
-        .filter_map(|it| it.strip_prefix('`')?.strip_suffix('`'));
-    Next { spellings: quoted.map(str::to_owned).collect(), has_open_token: false }
+    let next = grammar.parser().map(|parser| parser.next_at(text, offset, grammar.limits(text)));
+    next.unwrap_or_default()
 }
 
 /// The texts of the tokens that the grammar spells out.
 pub fn spellings(grammar: &Grammar) -> BTreeSet<String> {
-    match grammar.way() {
-        Ok(Way::Ordered(tiers)) => tiers.parser().vm().spellings(),
-        _ => BTreeSet::new(),
-    }
+    grammar.parser().map(|parser| parser.spellings()).unwrap_or_default()
 }
 
 /// For tests: compiled programs collect at the first safe point after each allocation.

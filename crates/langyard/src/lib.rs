@@ -41,7 +41,7 @@
 //! |---|---|
 //! | `grammars`, the default | [`Grammar`], [`Host`] and all that goes with them. Without it, a build is much shorter |
 //! | `derive` | `#[derive(Parser)]` |
-//! | `native` | [`Engine::Native`], which compiles grammars to machine code through wasmtime |
+//! | `native` | [`Engine::Native`], a JIT that compiles grammars to machine code through wasmtime |
 //! | `wasm` | [`Backend::Wasm`] and `Host::to_wasm`, which compile programs to WebAssembly |
 //! | `generate` | `Grammar::to_rust`, `to_npm_package`, `to_html` and `to_svgs` |
 
@@ -51,6 +51,7 @@
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/extending.md")]
+#[doc = include_str!("../../../docs/preludes.md")]
 #[doc = include_str!("../../../docs/migrating.md")]
 #[doc = include_str!("../../../docs/combinators.md")]
 mod manual {}
@@ -86,6 +87,8 @@ mod loader;
 mod notations;
 mod output;
 #[cfg(feature = "grammars")]
+mod platform;
+#[cfg(feature = "grammars")]
 mod program;
 #[cfg(feature = "grammars")]
 mod reader;
@@ -93,11 +96,13 @@ mod report;
 #[cfg(feature = "grammars")]
 mod saved;
 #[cfg(feature = "grammars")]
+mod scripts;
+#[cfg(feature = "grammars")]
 mod session;
 #[cfg(feature = "grammars")]
-mod text;
+mod surroundings;
 #[cfg(feature = "grammars")]
-mod tiers;
+mod text;
 mod tokens;
 mod tree;
 pub mod typed;
@@ -122,6 +127,8 @@ pub use imports::Imports;
 #[cfg(feature = "derive")]
 pub use langyard_derive::Parser;
 #[cfg(feature = "grammars")]
+pub use langyard_grammar::notations::Notation;
+#[cfg(feature = "grammars")]
 pub use langyard_parser::Engine;
 #[cfg(feature = "grammars")]
 pub use langyard_runtime::{Arguments, Callback, Cause, Files, Limits, Request, Response};
@@ -132,7 +139,7 @@ pub use langyard_syntax::{
 #[cfg(feature = "grammars")]
 pub use loader::{Loader, Module};
 #[cfg(feature = "grammars")]
-pub use notations::{Converted, Notation};
+pub use notations::Converted;
 #[cfg(feature = "grammars")]
 pub use program::{Instance, Program};
 pub use report::{Report, Style};

@@ -4,10 +4,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use langyard_grammar::Checked;
 use langyard_grammar::files::{Files, read};
+use langyard_grammar::notations::NotationInfo;
+use langyard_grammar::{Checked, Load};
 
 use crate::saved::{self, Links};
+use crate::scripts::Loading;
 use crate::{Ast, Diagnostic, Error, Grammar, Notation, Source};
 
 /// Loads a grammar with modules that come from Rust or from files.
@@ -17,6 +19,7 @@ pub struct Loader {
     folder: Option<PathBuf>,
     notation: Option<Notation>,
     tokens: Option<Grammar>,
+    pub(crate) saved_version: Option<u64>,
 }
 
 /// The text of a module, with Rust code that runs whenever a grammar that uses it builds an AST.
@@ -145,34 +148,45 @@ impl Loader {
         root: Source,
         mut find: impl FnMut(&str, &Source) -> Result<Source, String>,
     ) -> Result<Grammar, Error> {
-        let (name, mut links) = (&root.name, Links::new());
-        let saved = is_json(name).then_some(Notation::Bnf);
-        let notation =
-            self.notation.or(Notation::of_file(name)).or(saved).unwrap_or(Notation::Yard);
-        if self.tokens.as_ref().is_some_and(|tokens| {
-            notation != Notation::Nearley || tokens.notation() != Notation::Yard
-        }) {
+        let mut links = Links::new();
+        let mut find_and_link = |path: &str, user: &Source| {
+            let found = find(path, user)?;
+            links.entry(user.name.clone()).or_default().insert(path.to_owned(), found.name.clone());
+            Ok(found)
+        };
+        let grammar = Loading::new(self, &mut find_and_link).grammar(root)?;
+        _ = grammar.links().set(links);
+        Ok(grammar)
+    }
+
+    /// A grammar whose scripts have not been read.
+    pub(crate) fn load_rules(&self, root: Source, find: &mut Load<'_>) -> Result<Grammar, Error> {
+        let name = &root.name;
+        let saved = NotationInfo::of_foreign_json().filter(|_| is_json(name));
+        let notation = self
+            .notation
+            .or(Notation::of_file(name))
+            .map(Notation::info)
+            .or(saved)
+            .unwrap_or_default();
+        if self
+            .tokens
+            .as_ref()
+            .is_some_and(|tokens| !notation.takes_lexer || tokens.notation().info().is_foreign())
+        {
             return Err(Error::new(
                 "tokens can be supplied only to a `.ne` grammar, and only by a `.yard` one",
             ));
         }
         let lexer = self.tokens.as_ref().map(|tokens| tokens.checked().clone());
-        let checked =
-            Checked::from_notation(notation.inner(), root.clone(), lexer, &mut |path, user| {
-                find(path, user).inspect(|found| {
-                    _ = links
-                        .entry(user.name.clone())
-                        .or_default()
-                        .insert(path.to_owned(), found.name.clone())
-                })
-            })
+        let checked = Checked::from_notation(notation, root.clone(), lexer, find)
             .map_err(|faults| Error::in_source(&Arc::new(root), faults))?;
         let supplied = |source: &Arc<Source>| {
             self.modules.iter().find(|it| it.source.name == source.name).cloned()
         };
         let modules =
             checked.grammar.modules.in_order_of_use().into_iter().filter_map(supplied).collect();
-        Grammar::new(checked, modules, (links, self.tokens.clone()))
+        Grammar::new(checked, modules, self.tokens.clone(), self.saved_version)
     }
 
     /// Loads the grammar in a file, with the modules that it names.

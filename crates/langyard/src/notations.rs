@@ -1,25 +1,8 @@
 //! Grammars in the notations of other tools.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use langyard_grammar::ir;
-
-use crate::{Count, Diagnostic, Error, Grammar, Loader, Source};
-
-/// The way in which a grammar is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Notation {
-    /// This crate's own.
-    Yard,
-    /// bnf-parser's, as text or as the JSON that its `serialize()` gives.
-    Bnf,
-    /// pest's.
-    Pest,
-    /// nearley's. Its choices have no order, so it runs on an Earley engine, which does not recover.
-    Nearley,
-}
+use crate::{Count, Diagnostic, Error, Grammar, Loader, Notation, Source};
 
 /// A grammar in the `.yard` notation, from [`Grammar::to_yard`].
 #[derive(Clone, Debug)]
@@ -29,28 +12,6 @@ pub struct Converted {
     pub text: String,
     /// How its trees differ, with places in the old one.
     pub warnings: Vec<Diagnostic>,
-}
-
-const ALL: [(Notation, ir::Notation); 4] = [
-    (Notation::Yard, ir::Notation::Yard),
-    (Notation::Bnf, ir::Notation::Bnf),
-    (Notation::Pest, ir::Notation::Pest),
-    (Notation::Nearley, ir::Notation::Nearley),
-];
-
-impl Notation {
-    /// The notation of a file whose name ends in `.yard`, `.bnf`, `.pest` or `.ne`.
-    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
-        langyard_grammar::files::notation_of(path.as_ref()).map(Self::of)
-    }
-
-    fn of(inner: ir::Notation) -> Self {
-        ALL.into_iter().find(|it| it.1 == inner).map_or(Self::Yard, |it| it.0)
-    }
-
-    pub(crate) fn inner(self) -> ir::Notation {
-        ALL[self as usize].1
-    }
 }
 
 impl Grammar {
@@ -65,7 +26,7 @@ impl Grammar {
 
     /// The notation that it is written in.
     pub fn notation(&self) -> Notation {
-        Notation::of(self.checked().grammar.notation)
+        self.checked().grammar.notation.id
     }
 
     /// Those of the [warnings](Self::warnings) that say where the grammar does something else here
@@ -99,18 +60,20 @@ impl Grammar {
     ///
     /// If it is in another notation, or has what `.yard` cannot say, such as pest's stack.
     pub fn to_yard(&self) -> Result<Converted, Error> {
-        match self.notation() {
-            Notation::Yard => Err(Error::new("the grammar is in the `.yard` notation already")),
-            Notation::Nearley => Err(Error::new(
-                "a `.ne` grammar cannot be converted, since its choices have no order",
-            )),
-            Notation::Bnf | Notation::Pest => {
-                let converted =
-                    self.checked().to_yard().map(|(text, warnings)| Converted { text, warnings });
-                converted.map_err(|faults| {
-                    Error::in_source(self.checked().grammar.modules.root(), faults)
-                })
-            }
+        let checked = self.checked();
+        let notation = checked.grammar.notation;
+        if !notation.is_foreign() {
+            return Err(Error::new("the grammar is in the `.yard` notation already"));
         }
+        if !notation.converts_to_yard() {
+            return Err(Error::new(format!(
+                "a `.{}` grammar cannot be converted, since its choices have no order",
+                notation.ending
+            )));
+        }
+        let (text, warnings) = checked
+            .to_yard()
+            .map_err(|faults| Error::in_source(checked.grammar.modules.root(), faults))?;
+        Ok(Converted { text, warnings })
     }
 }

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use crate::{Node, Tree, Visit};
 
 /// Deeper nodes show their depth as a number, or the output would grow with its square.
-const MOST_INDENTED_LEVELS: usize = 60;
+const MAX_INDENTED_LEVELS: usize = 60;
 
 pub fn outline(out: &mut impl Write, tree: &Tree<'_>) -> io::Result<()> {
-    const SPACES: [u8; 2 * MOST_INDENTED_LEVELS + 20] = [b' '; _];
+    const SPACES: [u8; 2 * MAX_INDENTED_LEVELS + 20] = [b' '; _];
     let line_digits = digits(tree.position(tree.root().span().end).line);
     let mut depth = 0;
     for visit in tree.root().walk() {
@@ -20,8 +20,8 @@ pub fn outline(out: &mut impl Write, tree: &Tree<'_>) -> io::Result<()> {
         out.write_all(&SPACES[..line_digits.saturating_sub(digits(position.line))])?;
         write!(out, "{position}")?;
         let gap = 4usize.saturating_sub(digits(position.column)).max(1);
-        out.write_all(&SPACES[..gap + 2 * depth.min(MOST_INDENTED_LEVELS)])?;
-        if depth > MOST_INDENTED_LEVELS {
+        out.write_all(&SPACES[..gap + 2 * depth.min(MAX_INDENTED_LEVELS)])?;
+        if depth > MAX_INDENTED_LEVELS {
             write!(out, "[{depth}] ")?;
         }
         if let Some(field) = node.field() {

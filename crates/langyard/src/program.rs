@@ -28,22 +28,22 @@ pub struct Instance {
 
 #[derive(Clone)]
 pub(crate) enum Code {
-    Closures(Arc<Module>, Option<Arc<dyn Linker>>),
+    Bytecode(Arc<Module>, Option<Arc<dyn Linker>>),
     #[cfg(feature = "wasm")]
     Wasm(Arc<langyard_compiler::Program>),
 }
 
 enum Running {
-    Closures(langyard_runtime::Instance),
+    Bytecode(langyard_runtime::Instance),
     #[cfg(feature = "wasm")]
     Wasm(Box<langyard_compiler::Instance>),
 }
 
-/// Runs the same call on either kind of instance. The interpreter's also takes how to read the value.
+/// Runs the same call on either kind of instance.
 macro_rules! on_instance {
     ($running:expr, $method:ident($($argument:expr),+)) => {
         match $running {
-            Running::Closures(inner) => inner.$method($($argument),+, |value| value.decode()),
+            Running::Bytecode(inner) => inner.$method($($argument),+),
             #[cfg(feature = "wasm")]
             Running::Wasm(inner) => inner.$method($($argument),+),
         }
@@ -53,15 +53,15 @@ macro_rules! on_instance {
 
 impl Program {
     pub(crate) fn new(host: &Host, code: Code, prints_value: bool) -> Self {
-        let value_output = host.inner.gifts.output.clone().filter(|_| prints_value);
+        let value_output = host.inner.capabilities.output.clone().filter(|_| prints_value);
         Self { code, limits: host.limits, value_output }
     }
 
     /// A new instance, in which nothing has run yet.
     pub fn instance(&self) -> Instance {
         let inner = match &self.code {
-            Code::Closures(module, linker) => {
-                Running::Closures(langyard_runtime::Instance::new(module, linker.clone()))
+            Code::Bytecode(module, linker) => {
+                Running::Bytecode(langyard_runtime::Instance::new(module, linker.clone()))
             }
             #[cfg(feature = "wasm")]
             Code::Wasm(program) => {
@@ -76,7 +76,9 @@ impl Program {
     /// Its name, and whether it runs a function `main`.
     fn name_and_main(&self) -> (&str, bool) {
         match &self.code {
-            Code::Closures(module, _) => (&module.source.name, module.runs_main),
+            Code::Bytecode(module, _) => {
+                (module.source.as_ref().map_or("", |it| &it.name), module.runs_main)
+            }
             #[cfg(feature = "wasm")]
             Code::Wasm(program) => (program.name(), program.runs_main()),
         }
@@ -87,7 +89,7 @@ impl Instance {
     /// Changes the limits for the runs and calls to come.
     pub fn set_limits(&mut self, limits: Limits) {
         match &mut self.inner {
-            Running::Closures(inner) => inner.set_limits(limits),
+            Running::Bytecode(inner) => inner.set_limits(limits),
             #[cfg(feature = "wasm")]
             Running::Wasm(inner) => inner.set_limits(limits),
         }
@@ -113,14 +115,10 @@ impl Instance {
     pub fn run_as_command(&mut self, arguments: impl Arguments) -> Result<i64, Error> {
         let (value_output, runs_main) =
             (&self.program.value_output, self.program.name_and_main().1);
-        let ended = match &mut self.inner {
-            Running::Closures(inner) => inner.run(arguments, |value| {
-                Ok((value.int(), if value_output.is_some() { value.text()? } else { None }))
-            }),
-            #[cfg(feature = "wasm")]
-            Running::Wasm(inner) => inner.run_for_status(arguments, value_output.is_some()),
-        };
-        let (status, text) = match ended.map_err(Error::of_run) {
+        let (status, text) = match on_instance!(
+            &mut self.inner,
+            run_for_status(arguments, value_output.is_some())
+        ) {
             Err(error) if let Some(Cause::Exit(status)) = error.stopped_by() => return Ok(status),
             other => other?,
         };

@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use langyard_ast::actions::{self, Parse, Tokens};
 use langyard_grammar::{Actions, Checked, Entry};
+use langyard_parser::TieredParser;
 use langyard_syntax::flat::RawNode;
 use langyard_vm::Parsed;
 
 use crate::loader::TokenRewrite;
-use crate::tiers::Tiers;
 use crate::{Ast, Diagnostic, Error, Grammar, Module, Source};
 
 /// The Rust code that the modules of a grammar bring.
@@ -22,9 +22,9 @@ pub struct Hooks {
 
 pub struct Reader {
     actions: Arc<Actions>,
-    parser: Tiers,
+    parser: TieredParser,
     /// By site. Each is compiled when its first token comes.
-    insides: Box<[OnceLock<Option<Box<Tiers>>>]>,
+    insides: Box<[OnceLock<Option<Box<TieredParser>>>]>,
 }
 
 struct TokenReader<'a> {
@@ -74,13 +74,21 @@ impl Reader {
             .lower(entry)
             .map_err(|faults| Error::in_source(checked.grammar.modules.root(), faults))?;
         let insides = actions.sites.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { actions, parser: Tiers::new(lowered), insides })
+        Ok(Self { actions, parser: TieredParser::new(lowered), insides })
     }
 
-    pub fn read(&self, grammar: &Grammar, source: Arc<Source>) -> Result<Ast, Error> {
+    pub fn read(
+        &self,
+        grammar: &Grammar,
+        source: Arc<Source>,
+        in_dialect: bool,
+    ) -> Result<Ast, Error> {
         let Parsed { nodes, errors, repairs } = grammar.run(&self.parser, &source.text);
-        let trespasses =
-            if errors.is_empty() { grammar.trespasses(&source.text) } else { Vec::new() };
+        let dialect_errors = if in_dialect && errors.is_empty() {
+            grammar.dialect_errors(&source.text)
+        } else {
+            Vec::new()
+        };
         let tokens = TokenReader {
             reader: self,
             hooks: grammar.hooks(),
@@ -88,8 +96,8 @@ impl Reader {
         };
         let parse = Parse { source, nodes: &nodes, errors, repairs: &repairs };
         let mut ast = actions::build(&self.actions.sites, &tokens, parse);
-        ast.add_damage(trespasses.iter().map(|error| error.span));
-        ast.add_errors(trespasses);
+        ast.add_damage(dialect_errors.iter().map(|error| error.span));
+        ast.add_errors(dialect_errors);
         grammar.hooks().run(Ast::new(ast))
     }
 }
@@ -101,7 +109,8 @@ impl Tokens for TokenReader<'_> {
     }
 
     fn parse_inside(&self, site: usize, text: &str, length: usize) -> Option<Vec<RawNode>> {
-        let lower = || Some(Box::new(Tiers::new(self.reader.actions.lower_inside(site).ok()?)));
+        let lower =
+            || Some(Box::new(TieredParser::new(self.reader.actions.lower_inside(site).ok()?)));
         let inside = self.reader.insides[site].get_or_init(lower).as_ref()?;
         let parsed = inside.parse_beginning(text, length, self.depth_limit);
         parsed.errors.is_empty().then_some(parsed.nodes)

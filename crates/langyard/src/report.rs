@@ -12,7 +12,7 @@ use crate::{Diagnostic, Label, Position, Severity, Source, Span};
 const CONTEXT_BYTES: usize = 400;
 
 /// A label farther from the error than this many lines becomes a note.
-const MOST_FOLDED_LINES: usize = 1_000;
+const MAX_FOLDED_LINES: usize = 1_000;
 
 /// Words diagnostics for one text, and those that name their own [`source`](Diagnostic::source).
 ///
@@ -150,7 +150,7 @@ impl<'a> Report<'a> {
                 self.lines.position(self.text, if source.is_some() { 0 } else { span.start });
             let is_near = match place.line.abs_diff(position.line) {
                 0 => span.start.abs_diff(diagnostic.span.start) <= CONTEXT_BYTES,
-                lines => lines <= MOST_FOLDED_LINES,
+                lines => lines <= MAX_FOLDED_LINES,
             };
             match is_near {
                 _ if source.is_some() => apart.push((label, message.clone())),

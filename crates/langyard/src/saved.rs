@@ -1,4 +1,4 @@
-//! A grammar with all its modules, as one JSON file.
+//! A grammar with all its modules and scripts, as one JSON file.
 //!
 //! It holds the texts, and loading checks them like any others. So a file is never trusted, and the
 //! format owes nothing to the engines of one release.
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Grammar, Loader, Notation, Source};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 /// The first key of the file.
 const MARK: &str = "\"langyard_grammar\"";
 
@@ -49,21 +49,27 @@ struct File {
 }
 
 impl Grammar {
-    /// The grammar with all its modules, the bundled ones too, as JSON that every later version
+    /// The grammar with its scripts and all its modules, the bundled ones too, as JSON that every later version
     /// [loads](Self::from_file). Its [options](Self::options) are not saved.
     ///
     /// # Errors
     ///
     /// If one of its modules brings Rust code.
     pub fn to_json(&self) -> Result<String, Error> {
-        if self.hooks().has_code() {
+        if self.has_rust_code() {
             return Err(Error::new(
                 "the grammar cannot be saved, since one of its modules brings Rust code",
             ));
         }
         let grammar = Content::of(self);
-        let saved = Saved { langyard_grammar: VERSION, checksum: grammar.checksum(), grammar };
+        // A grammar from an older file keeps its version, and with that its conventions.
+        let version = self.saved_version().unwrap_or(VERSION);
+        let saved = Saved { langyard_grammar: version, checksum: grammar.checksum(), grammar };
         Ok(serde_json::to_string_pretty(&saved).expect("it has only strings and numbers") + "\n")
+    }
+
+    pub(crate) fn has_rust_code(&self) -> bool {
+        self.hooks().has_code() || self.scripts().has_rust_code()
     }
 
     /// Whether `json` is a saved grammar in which nothing but the layout has been changed.
@@ -101,7 +107,7 @@ pub fn load(name: &str, text: &str) -> Result<Grammar, Error> {
             "its checksum is wrong; change the grammar's own files, and generate {name} again"
         )));
     }
-    grammar.load()
+    grammar.load(version)
 }
 
 /// For each source, a name that does not tell where on this machine it lay.
@@ -130,8 +136,8 @@ fn portable_names<'a>(grammar: &'a Grammar, root: &str) -> BTreeMap<&'a str, Str
 
 impl Content {
     fn of(grammar: &Grammar) -> Self {
-        let ((links, tokens), root) =
-            (grammar.parts(), &grammar.checked().grammar.modules.root().name);
+        let (links, tokens) = (grammar.links().get_or_init(Links::new), grammar.tokens());
+        let root = &grammar.checked().grammar.modules.root().name;
         let names = portable_names(grammar, root);
         let short = |name: &str| names.get(name).map_or(name, String::as_str).to_owned();
         let file = |source: &Source| File {
@@ -144,17 +150,11 @@ impl Content {
                 .collect(),
             text: source.text.clone(),
         };
-        let notation = match grammar.notation() {
-            Notation::Yard => "yard",
-            Notation::Bnf => "bnf",
-            Notation::Pest => "pest",
-            Notation::Nearley => "ne",
-        }
-        .to_owned();
+        let notation = grammar.notation().info().ending.to_owned();
         Self {
             notation,
             files: grammar.sources().map(file).collect(),
-            tokens: tokens.as_ref().map(|it| Box::new(Self::of(it))),
+            tokens: tokens.map(|it| Box::new(Self::of(it))),
         }
     }
 
@@ -162,26 +162,25 @@ impl Content {
         crc32fast::hash(&serde_json::to_vec(self).expect("it has only strings"))
     }
 
-    fn load(&self) -> Result<Grammar, Error> {
+    fn load(&self, version: u64) -> Result<Grammar, Error> {
         let (notation, root) = Notation::of_file(format!("grammar.{}", self.notation))
             .zip(self.files.first())
             .ok_or_else(|| {
                 Error::new("the saved grammar is damaged: it has no known notation, or no file")
             })?;
-        let tokens = self.tokens.as_deref().map(Self::load).transpose()?;
+        let tokens = self.tokens.as_deref().map(|it| it.load(version)).transpose()?;
         let files: BTreeMap<&str, &File> =
             self.files.iter().map(|file| (file.name.as_str(), file)).collect();
         let source = |file: &File| Source::new(&file.name, &file.text);
-        tokens.iter().fold(Loader::new().notation(notation), Loader::tokens).load_with(
-            source(root),
-            |path, user| {
-                let found = files
-                    .get(user.name.as_str())
-                    .and_then(|user| files.get(user.uses.get(path)?.as_str()));
-                found
-                    .map(|file| source(file))
-                    .ok_or_else(|| format!("the saved grammar lacks the module `{path}`"))
-            },
-        )
+        let mut loader = Loader::new().notation(notation);
+        loader.saved_version = Some(version);
+        tokens.iter().fold(loader, Loader::tokens).load_with(source(root), |path, user| {
+            let found = files
+                .get(user.name.as_str())
+                .and_then(|user| files.get(user.uses.get(path)?.as_str()));
+            found
+                .map(|file| source(file))
+                .ok_or_else(|| format!("the saved grammar lacks the module `{path}`"))
+        })
     }
 }

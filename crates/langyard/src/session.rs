@@ -1,8 +1,17 @@
 //! Running a program piece by piece.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::sync::Arc;
 
-use crate::{Ast, Error};
+use langyard_analysis::Environment;
+use langyard_ast::{Kind, View};
+use langyard_core::Text;
+use langyard_lowering::{Lowered, Purpose};
+
+use crate::imports::Linkage;
+use crate::surroundings::Surroundings;
+use crate::{Ast, Error, Host};
 
 /// Runs one input after another, as at a prompt, from [`Host::session`](crate::Host::session). What
 /// an input declares at its top stays, also if it then fails.
@@ -14,19 +23,78 @@ use crate::{Ast, Error};
 /// assert_eq!(session.run_to_text(&wist.ast("second", "side * side")?)?.unwrap(), "9");
 /// # Ok::<(), langyard::Error>(())
 /// ```
-pub struct Session(pub(crate) langyard_runtime::Session);
+pub struct Session {
+    /// Its parameters are the variables of earlier inputs that the present one mentions.
+    host: Host,
+    linkage: Arc<Linkage>,
+    instance: Option<langyard_runtime::Instance>,
+    constants: HashSet<Text>,
+    /// The variables that make a float of an integer.
+    floats: HashSet<Text>,
+}
 
 impl Session {
+    pub(crate) fn new(host: &Host) -> Self {
+        let (linkage, (instance, constants, floats)) =
+            (Arc::new(Linkage::new(host)), Default::default());
+        Self { host: host.clone(), linkage, instance, constants, floats }
+    }
+
     /// Runs an input, and returns the text of its value, unless that is void. A string is quoted.
     ///
     /// # Errors
     ///
     /// If the input cannot be compiled, fails or passes a limit.
     pub fn run_to_text(&mut self, input: &Ast) -> Result<Option<String>, Error> {
-        let mut ast = input.inner.clone();
-        match self.0.prepare(&mut ast) {
-            obstacles if obstacles.is_empty() => self.0.run(&ast).map_err(Error::of_run),
-            obstacles => Err(Error::in_source(ast.source(), obstacles)),
+        self.linkage.embedded.add_those_of(&input.inner);
+        self.linkage.run_check_scripts(input)?;
+        let ast = self.prepared(input);
+        let lowered =
+            self.host.lower(&ast, Some(&self.linkage), Purpose::Input(&self.constants))?;
+        let module = Arc::new(langyard_runtime::compile(&lowered.module, &self.host.inner, false));
+        let linker = Some(self.linkage.clone() as _);
+        let instance =
+            self.instance.get_or_insert_with(|| langyard_runtime::Instance::new(&module, linker));
+        instance.set_limits(self.host.limits);
+        let text = instance.run_input(&module).map_err(Error::of_run)?;
+        self.note_declarations(&ast, lowered);
+        Ok(text)
+    }
+
+    fn prepared(&mut self, input: &Ast) -> langyard_ast::Ast {
+        // `Include` binds only the names that are mentioned, and a later input may want any.
+        let (written, mut ast) = (&input.inner, input.inner.clone());
+        let surroundings = Surroundings::new(&self.host.inner, Some(&self.linkage), written);
+        for node in written.all([Kind::Include]) {
+            let View::Include { path } = written.view(node) else { continue };
+            surroundings
+                .import(written.text(path), written)
+                .names()
+                .into_iter()
+                .for_each(|it| ast.mention(it));
+        }
+        let declared = self
+            .instance
+            .iter()
+            .flat_map(|it| it.session_names())
+            .filter(|it| ast.symbol(it).is_some());
+        let typed = |name: String| {
+            let written = if self.floats.contains(&*name) { "Float" } else { "Any" };
+            (name, written.to_owned())
+        };
+        self.host.inner.parameters = declared.map(typed).collect();
+        ast
+    }
+
+    fn note_declarations(&mut self, ast: &langyard_ast::Ast, lowered: Lowered) {
+        lowered.module.top_variables.iter().for_each(|(name, _)| _ = self.floats.remove(name));
+        self.floats.extend(lowered.float_variables);
+        for declaration in ast.body().iter().map(|&it| ast.unmodified(it).0) {
+            match (ast.name_of(declaration).map(|it| ast.name(it)), ast.kind(declaration)) {
+                (None, _) | (_, Kind::Member) => {}
+                (Some(name), Kind::Constant) => _ = self.constants.insert(name.into()),
+                (Some(name), _) => _ = self.constants.remove(name),
+            }
         }
     }
 }

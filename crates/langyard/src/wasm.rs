@@ -3,8 +3,10 @@
 use std::io;
 use std::sync::Arc;
 
-use langyard_compiler::file::{self, Sandbox};
+use langyard_compiler::file;
 use langyard_compiler::{Context, Modules};
+use langyard_lowering::Purpose;
+use langyard_runtime::Sandbox;
 
 use crate::imports::Linkage;
 use crate::program::Code;
@@ -26,11 +28,15 @@ impl Host {
     ///
     /// If any of its files could not be [compiled](Self::compile), or needs what the target cannot do.
     pub fn to_wasm(&self, ast: &Ast) -> Result<Vec<u8>, Error> {
-        let linkage = Linkage::new(self, Some(&ast.source().name));
+        let linkage = Linkage::for_program(self, ast)?;
         let modules = linkage.as_ref().map(|it| it as &dyn Modules);
-        let context = Context { host: &self.inner, modules, optimizes: !self.skips_optimizer };
-        langyard_compiler::compile(&ast.inner, &context)
-            .map_err(|errors| Error::in_source(ast.inner.source(), errors))
+        let context =
+            Context { host: &self.inner, modules, is_float: langyard_analysis::widening::is_float };
+        langyard_compiler::compile(
+            self.lower(&ast.inner, linkage.as_ref(), Purpose::Program)?.module,
+            &context,
+        )
+        .map_err(|errors| Error::in_source(ast.inner.source(), errors))
     }
 
     /// The program in the bytes of a `.clbin`, which messages call `name`.

@@ -10,7 +10,7 @@ use crate::lines::Lines;
 use crate::server::Server;
 
 /// Nobody reads more of one file, and editors slow down. Errors come before warnings.
-const MOST_DIAGNOSTICS: usize = 1_000;
+const MAX_DIAGNOSTICS: usize = 1_000;
 
 impl Server<'_> {
     /// What there is to publish, unless the client has it already.
@@ -32,9 +32,9 @@ impl Server<'_> {
         let name = self.document(uri).ok().map(|it| it.name().to_owned());
         let name = name.filter(|name| !is_built_in(name));
         let mut found = name.map(|name| self.workspace.diagnostics(&name)).unwrap_or_default();
-        if found.len() > MOST_DIAGNOSTICS {
+        if found.len() > MAX_DIAGNOSTICS {
             found.sort_by_key(|it| it.severity);
-            found.truncate(MOST_DIAGNOSTICS);
+            found.truncate(MAX_DIAGNOSTICS);
         }
         found
     }

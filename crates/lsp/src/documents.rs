@@ -89,7 +89,7 @@ impl Documents {
         for file in built_in_files() {
             let (path, bytes) = (folder.join(&file.name), file.text.as_bytes());
             if !std::fs::read(&path).is_ok_and(|old| old == bytes) {
-                langyard_project::save(&path, bytes).ok()?;
+                langyard_replace::save(&path, bytes).ok()?;
             }
         }
         Uri::from_file_path(folder.join(name)).ok()

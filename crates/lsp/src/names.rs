@@ -15,7 +15,7 @@ use crate::lines::Lines;
 use crate::server::{Answer, Fault, Server};
 
 /// A search for symbols ends with the file in which it passes this many.
-const MOST_SYMBOLS: usize = 2_000;
+const MAX_SYMBOLS: usize = 2_000;
 
 impl Server<'_> {
     /// `formats` is where the client lists those that it takes.
@@ -149,7 +149,7 @@ impl Server<'_> {
                 let uri = uri.as_ref().filter(|_| matches(&symbol.name));
                 found.extend(uri.map(|uri| information(uri, &lines, symbol, container, all_kinds)));
             });
-            found.len() < MOST_SYMBOLS
+            found.len() < MAX_SYMBOLS
         });
         Ok(found)
     }

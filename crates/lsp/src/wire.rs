@@ -14,8 +14,8 @@ use serde_json::{Value, json};
 
 use crate::unicode::mend_json;
 
-const LONGEST_MESSAGE: u64 = 256 << 20;
-const LONGEST_HEADER: u64 = 1 << 10;
+const MAX_MESSAGE_BYTES: u64 = 256 << 20;
+const MAX_HEADER_BYTES: u64 = 1 << 10;
 
 pub struct Inbox {
     pub messages: Receiver<Result<Message, Malformed>>,
@@ -110,7 +110,7 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Result<Vec<u8>, Malformed>>
     let (mut length, mut bytes) = (None, Vec::new());
     loop {
         bytes.clear();
-        if input.take(LONGEST_HEADER).read_until(b'\n', &mut bytes)? == 0 {
+        if input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut bytes)? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         // After a message of the wrong length, the next header may begin in the middle of a line.
@@ -125,7 +125,7 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Result<Vec<u8>, Malformed>>
         None => {
             Err(Malformed::new(ErrorCode::ParseError, "the header has no valid Content-Length"))
         }
-        Some(length) if length > LONGEST_MESSAGE => Err(Malformed::new(
+        Some(length) if length > MAX_MESSAGE_BYTES => Err(Malformed::new(
             ErrorCode::ParseError,
             "the message is too large: the limit is 256 MiB",
         )),

@@ -2,9 +2,10 @@
 
 use std::slice;
 
-use langyard::{Grammar, Notation};
+use langyard::{Grammar, Notation, internals};
+use langyard_grammar::notations::NotationInfo;
 use langyard_ide::{highlight, highlight_grammar};
-use langyard_project::languages::findings;
+use langyard_project::languages;
 use serde::{Deserialize, Serialize};
 
 use crate::colours::Colours;
@@ -62,8 +63,15 @@ pub fn analyze(last: &LastGrammar, Question { texts, tab }: &Question) -> Analys
         Err(error) => Problems::of_error(files, error),
     };
     let colours = |File { name, text }: &File| {
-        let notation = Notation::of_file(name).unwrap_or(Notation::Yard);
-        Colours::new(&highlight_grammar(notation, text), &Offsets::new(text))
+        let highlights = match (Notation::of_file(name), &loaded.grammar) {
+            // It is a prelude or a check script.
+            (None, Ok(grammar)) if *name != files[0].name => {
+                let language = internals::script_language(grammar, name).unwrap_or(grammar);
+                highlight(&running::host(), language, text)
+            }
+            _ => highlight_grammar(NotationInfo::assumed_for(name).id, text),
+        };
+        Colours::new(&highlights, &Offsets::new(text))
     };
     Analysis {
         grammar: Marks { problems, colours: files.iter().map(colours).collect() },
@@ -76,7 +84,7 @@ fn read(grammar: &Grammar, input: &File, tab: Tab) -> Reading {
     let ast = grammar.has_actions().then(|| grammar.ast(&input.name, &input.text));
     let (files, host) = (slice::from_ref(input), running::host());
     let problems = match &ast {
-        None => Problems::new(files, &findings(grammar, &tree)),
+        None => Problems::new(files, &languages::check(grammar, &tree)),
         Some(Ok(ast)) => Problems::new(files, &host.check(ast)),
         Some(Err(error)) => Problems::of_error(files, error),
     };

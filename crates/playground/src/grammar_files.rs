@@ -65,12 +65,19 @@ impl GrammarFiles {
         if let Ok(grammar) = Loader::new().folder(folder).load(&root.name, &root.text) {
             return Self::of(&grammar);
         }
-        // A faulty grammar cannot tell its modules, so each quoted name of a grammar counts as one.
+        // A faulty grammar cannot tell its modules, so each quoted name of a grammar or of a script
+        // counts as one.
         let mut sources = vec![Source::new(root.name, root.text)];
         let mut finder = Files::new(&sources[0], Some(folder), Vec::new());
         for index in 0..MAX_FILES {
             let Some(user) = sources.get(index).cloned() else { break };
-            let paths = user.text.split('"').filter(|path| Notation::of_file(path).is_some());
+            let parts = || user.text.split('"');
+            let is_file = |(before, path): &(&str, &str)| {
+                let keyword = before.split_whitespace().next_back();
+                Notation::of_file(path).is_some()
+                    || matches!(keyword, Some("prelude" | "tree" | "ast"))
+            };
+            let paths = parts().zip(parts().skip(1)).filter(is_file).map(|(_, path)| path);
             for module in paths.filter_map(|path| finder.find(path, &user).ok()) {
                 if sources.iter().all(|known| known.name != module.name) {
                     sources.push(module);

@@ -1,14 +1,15 @@
-//! Reading and replacing whole files.
+//! Reading whole files, and the forms of paths.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub use crate::replace::{replace, replace_file};
+use langyard_languages::defaults;
+
 use crate::{Context, Outcome};
 
 /// No string of a program is larger.
-const LARGEST_TEXT: u64 = 1 << 30;
+const MAX_TEXT_BYTES: u64 = 1 << 30;
 
 /// All that `source` gives, unless that is more than `limit` bytes.
 pub fn read_at_most(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
@@ -28,7 +29,7 @@ pub fn read_file(file: File, limit: u64) -> io::Result<Vec<u8>> {
 }
 
 pub fn text_of(file: File) -> io::Result<String> {
-    decode(&read_file(file, LARGEST_TEXT)?)
+    decode(&read_file(file, MAX_TEXT_BYTES)?)
 }
 
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
@@ -43,13 +44,6 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
 
 pub fn read_text(path: &Path) -> Outcome<String> {
     File::open(path).and_then(text_of).context(|| format!("cannot read {}", path.display()))
-}
-
-/// Replaces a file, and makes the folders above it.
-pub fn save(path: &Path, bytes: &[u8]) -> Outcome {
-    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-    made.and_then(|()| replace_file(path, bytes))
-        .context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn pretty_json(value: &impl serde::Serialize) -> Vec<u8> {
@@ -70,7 +64,26 @@ pub fn with_slashes(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
+/// A path below a protocol's root, without `.` and `..`.
+pub fn path_inside(path: &str) -> io::Result<String> {
+    if Path::new(path).has_root() {
+        return Err(io::Error::other("a path under a protocol cannot be absolute"));
+    }
+    let mut parts = Vec::new();
+    for part in path.split(std::path::is_separator).filter(|part| !matches!(*part, "" | ".")) {
+        match part {
+            ".." => {
+                _ = parts
+                    .pop()
+                    .ok_or_else(|| io::Error::other("the path leaves its protocol's root"))?
+            }
+            _ => parts.push(part),
+        }
+    }
+    Ok(parts.join("/"))
+}
+
 /// The folder of a user's own modules and libraries.
 pub fn store() -> Option<PathBuf> {
-    Some(std::env::home_dir()?.join(".cls"))
+    Some(std::env::home_dir()?.join(defaults::STORE_FOLDER))
 }

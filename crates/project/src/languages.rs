@@ -3,7 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use langyard::{Diagnostic, Grammar, Notation, Span, Tree};
+use langyard::internals::{self, ScriptKind};
+use langyard::{Diagnostic, Grammar, Span, Tree};
+
+use crate::disk::shown;
 
 /// Puts each grammar that uses another before that, so that it is tried first.
 pub fn sort(grammars: &mut [Grammar]) {
@@ -15,7 +18,21 @@ pub fn sort(grammars: &mut [Grammar]) {
 /// Other notations have no `files`, so `query.pest` is for `*.query`.
 pub fn is_for(grammar: &Grammar, path: &Path) -> bool {
     let stem = grammar.sources().next().and_then(|root| Path::new(&root.name).file_stem());
-    grammar.is_for_file(path) || grammar.notation() != Notation::Yard && stem == path.extension()
+    grammar.is_for_file(path) || grammar.notation().info().is_foreign() && stem == path.extension()
+}
+
+/// What the file is to one of the grammars, if it is a prelude or a check script.
+pub fn script_kind<'a>(
+    grammars: impl IntoIterator<Item = &'a Grammar>,
+    path: &Path,
+) -> Option<ScriptKind> {
+    let mut scripts = grammars.into_iter().flat_map(internals::scripts);
+    scripts.find(|(name, _)| shown(name.as_ref()) == shown(path)).map(|(_, kind)| kind)
+}
+
+/// What `check` reports for a grammar without actions.
+pub fn check(grammar: &Grammar, tree: &Tree<'_>) -> Vec<Diagnostic> {
+    [findings(grammar, tree), grammar.check_tree(tree)].concat()
 }
 
 /// The syntax errors, or else a warning for the text that a pest grammar has quietly left over.
@@ -24,8 +41,10 @@ pub fn findings(grammar: &Grammar, tree: &Tree<'_>) -> Vec<Diagnostic> {
     let start = tree.text().len() - rest.len();
     let warning =
         Diagnostic::warning(Span::new(start, start), "the text from here on is left over");
-    match grammar.notation() == Notation::Pest && tree.errors().is_empty() && !rest.is_empty() {
-        true => vec![warning.with_help("end the rule with `EOI` to make that an error")],
-        false => tree.errors().to_vec(),
+    match grammar.notation().info().end_rule {
+        Some(end) if tree.errors().is_empty() && !rest.is_empty() => {
+            vec![warning.with_help(format!("end the rule with `{end}` to make that an error"))]
+        }
+        _ => tree.errors().to_vec(),
     }
 }

@@ -1,16 +1,16 @@
-//! `langyard.json` and `cls.json`.
+//! The manifest, and the project that it makes of a folder.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use langyard::{Checks, Severity};
-use langyard_compiler::file::Sandbox;
+use langyard_languages::defaults;
 use serde::Deserialize;
 
-use crate::{Context, Outcome, disk, fail, sandbox};
+use crate::{Context, Outcome, Sandbox, disk, fail, sandbox};
 
-pub const MANIFEST_NAMES: [&str; 2] = ["langyard.json", "cls.json"];
+pub const MANIFEST_NAMES: [&str; 2] = ["langyard.json", defaults::MANIFEST];
 
 /// A folder with a manifest, or else the working directory with none.
 #[derive(Clone, Debug, Default)]
@@ -132,8 +132,8 @@ impl Project {
 
     /// The project of the working directory, which must have one.
     pub fn current() -> Outcome<Self> {
-        let missing =
-            || fail("there is no project here: no folder above has a langyard.json or a cls.json");
+        let names = MANIFEST_NAMES.join(" or a ");
+        let missing = || fail(format!("there is no project here: no folder above has a {names}"));
         Self::find(Path::new(""))?.map_or_else(missing, Ok)
     }
 
@@ -141,8 +141,9 @@ impl Project {
         let path = root.join(name);
         if MANIFEST_NAMES.iter().all(|name| root.join(name).is_file()) {
             return fail(format!(
-                "{} has a cls.json beside it, and a project has one manifest: join the two",
-                path.display()
+                "{} has a {} beside it, and a project has one manifest: join the two",
+                path.display(),
+                defaults::MANIFEST
             ));
         }
         let invalid = || format!("{} is not a valid manifest", path.display());
@@ -158,14 +159,14 @@ impl Project {
         Path::new(".").join(&self.root)
     }
 
-    pub(crate) fn real_root(&self) -> Outcome<PathBuf> {
+    pub fn real_root(&self) -> Outcome<PathBuf> {
         self.folder().canonicalize().context(|| format!("cannot read {}", self.folder().display()))
     }
 
     pub fn entry(&self) -> PathBuf {
         let Manifest { entry, project, .. } = &self.manifest;
-        let usual = || project.source_dir.as_deref().unwrap_or(Path::new("src")).join("main.clsx");
-        self.root.join(entry.clone().unwrap_or_else(usual))
+        let sources = project.source_dir.as_deref().unwrap_or(Path::new(defaults::SOURCE_FOLDER));
+        self.root.join(entry.clone().unwrap_or_else(|| sources.join(defaults::PROGRAM_ENTRY)))
     }
 
     /// The entry, unless the manifest names none and the usual one is not there.
@@ -181,22 +182,41 @@ impl Project {
     }
 
     pub fn output_folder(&self) -> PathBuf {
-        self.root.join(self.manifest.project.out_dir.as_deref().unwrap_or(Path::new("dist")))
+        let stated = self.manifest.project.out_dir.as_deref();
+        self.root.join(stated.unwrap_or(Path::new(defaults::OUTPUT_FOLDER)))
+    }
+
+    /// Where its dependencies are installed.
+    pub fn modules_folder(&self) -> PathBuf {
+        self.root.join(defaults::MODULES_FOLDER)
+    }
+
+    /// Without `allowFs`, only the project's own files and the user's store can be loaded.
+    pub fn confine(&self, file: &Path) -> Outcome {
+        let real = |path: &Path| Path::new(".").join(path).canonicalize().ok();
+        let holds = |folder: PathBuf| {
+            real(file).zip(real(&folder)).is_some_and(|(file, folder)| file.starts_with(folder))
+        };
+        let mut folders = [self.root.clone()].into_iter().chain(disk::store());
+        if self.manifest.allows_files() || folders.any(holds) {
+            return Ok(());
+        }
+        fail(format!("it lies outside the project, and {}", Sandbox::forbids("allowFs")))
     }
 
     /// Where `build` writes, unless it is told.
-    pub fn usual_package(&self) -> PathBuf {
+    pub fn default_package(&self) -> PathBuf {
         let name = self.manifest.name.as_deref().unwrap_or("lib").replace(['/', '\\'], "-");
         self.output_folder().join(if self.manifest.is_library() {
-            name + ".clslib"
+            format!("{name}.{}", defaults::LIBRARY_ENDING)
         } else {
-            "app.clsapp".to_owned()
+            format!("{}.{}", defaults::APP_STEM, defaults::APP_ENDING)
         })
     }
 }
 
 impl Manifest {
-    pub(crate) fn from_json(json: &[u8]) -> Result<Self, String> {
+    pub fn from_json(json: &[u8]) -> Result<Self, String> {
         let manifest = serde_json::from_slice(json).map_err(|error| error.to_string())?;
         sandbox::check_keys(&serde_json::from_slice(json).map_err(|error| error.to_string())?)?;
         Ok(manifest)

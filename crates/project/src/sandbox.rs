@@ -1,9 +1,9 @@
 //! What keeps a sandbox from being lost on the way: by a slip in the manifest, or in a library.
 
-use langyard::Ast;
+use langyard::{Ast, internals};
 use serde_json::Value;
 
-use crate::{Manifest, Outcome, fail, package};
+use crate::{Manifest, Outcome, fail, imports_of};
 
 const PLACE: [&str; 2] = ["interpreter", "sandbox"];
 const SETTINGS: [&str; 3] = ["allowFs", "allowNet", "maxExecutionTime"];
@@ -111,7 +111,8 @@ pub fn check_library(program: &Manifest, library: &Manifest, name: &str, module:
     }
     let files = (program.allows_files() && !library.allows_files()).then_some("allowFs");
     let network = (program.allows_network() && !library.allows_network()).then_some("allowNet");
-    for (_, path) in package::imports_of(module) {
+    let preludes: Vec<Ast> = internals::preludes(module).collect();
+    for (_, path) in preludes.iter().chain([module]).flat_map(imports_of) {
         let lacking = match path {
             "fs" => files,
             "http" => network,

@@ -83,7 +83,7 @@ impl Walk {
 }
 
 /// All that git ignores in the repository around a project, or in the project if there is none.
-pub(crate) struct GitIgnores(IncrementalIgnore);
+pub struct GitIgnores(IncrementalIgnore);
 
 impl GitIgnores {
     /// `root` is the real path of the project.

@@ -5,7 +5,7 @@
 
 import * as vscode from "vscode";
 
-import type { Client } from "../../../crates/codegen/src/vscode/package/client";
+import type { Client } from "../../../crates/reading/codegen/src/vscode/package/client";
 import type { Language } from "./language";
 import { GRAMMAR_FILE, Projects } from "./projects";
 

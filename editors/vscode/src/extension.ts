@@ -2,7 +2,7 @@
 
 import type { ExtensionContext } from "vscode";
 
-import { Client } from "../../../crates/codegen/src/vscode/package/client";
+import { Client } from "../../../crates/reading/codegen/src/vscode/package/client";
 import { ProjectDocuments } from "./documents";
 
 let client: Client | undefined;

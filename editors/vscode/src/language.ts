@@ -7,7 +7,7 @@ import { join } from "node:path";
 
 import * as vscode from "vscode";
 
-import type { Client } from "../../../crates/codegen/src/vscode/package/client";
+import type { Client } from "../../../crates/reading/codegen/src/vscode/package/client";
 
 export interface Language {
     /** In small letters, with `*` and `?` as the only wildcards. */

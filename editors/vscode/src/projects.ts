@@ -6,7 +6,7 @@ import { basename, dirname, join, resolve } from "node:path";
 
 import * as vscode from "vscode";
 
-import type { Client } from "../../../crates/codegen/src/vscode/package/client";
+import type { Client } from "../../../crates/reading/codegen/src/vscode/package/client";
 import { describe, isForFile, type Language } from "./language";
 
 const MANIFEST_NAMES = ["langyard.json", "cls.json"];

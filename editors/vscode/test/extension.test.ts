@@ -8,7 +8,7 @@ import { afterEach, beforeEach, test } from "node:test";
 
 import type { ExtensionContext } from "vscode";
 
-import * as generated from "../../../crates/codegen/src/vscode/package/extension";
+import * as generated from "../../../crates/reading/codegen/src/vscode/package/extension";
 import * as extension from "../src/extension";
 import { isForFile } from "../src/language";
 import { type Document, events, reset, state, Uri } from "./editor";

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use langyard::{Engine, Options};
+use langyard_languages::defaults::{APP_STEM, COMPILED_ENDING, PROGRAM_ENTRY};
 
 pub use generating::*;
 pub use programs::*;
@@ -42,12 +43,12 @@ pub enum Command {
     Tokens(TokensArgs),
     /// Print the common AST that a grammar's actions build
     #[command(
-        after_help = "Examples:\n  langyard ast sums.mini\n  langyard ast main.clsx --json > main.ast.json"
+        after_help = format!("Examples:\n  langyard ast sums.mini\n  langyard ast {PROGRAM_ENTRY} --json > main.ast.json")
     )]
     Ast(AstArgs),
     /// Run a program
     #[command(
-        after_help = "Examples:\n  langyard run main.clsx -- first second\n  langyard run -g my.yard hello.my\n  langyard run postage.wist --set weight=3"
+        after_help = format!("Examples:\n  langyard run {PROGRAM_ENTRY} -- first second\n  langyard run -g my.yard hello.my\n  langyard run postage.wist --set weight=3")
     )]
     Run(RunArgs),
     /// Run what is typed, input by input
@@ -61,7 +62,7 @@ pub enum Command {
     New(NewArgs),
     /// Package a program with its modules and assets
     #[command(
-        after_help = "Examples:\n  langyard build\n  langyard build main.clsx --target wasm -o app.clbin --loader"
+        after_help = format!("Examples:\n  langyard build\n  langyard build {PROGRAM_ENTRY} --target wasm -o {APP_STEM}.{COMPILED_ENDING} --loader")
     )]
     Build(BuildArgs),
     /// Add a dependency to the manifest

@@ -6,19 +6,21 @@ use std::time::Duration;
 use clap::{Args, Parser, ValueEnum};
 use langyard::Limits;
 use langyard::internals::oversized_integer;
+use langyard_languages::defaults::{APP_ENDING, APP_STEM, COMPILED_ENDING, LANGUAGE};
 use serde_json::Value;
 
 use super::{DiagnosticStyle, GrammarArgs, LineFormat};
 
 /// Runs a program or a package.
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  clxr app.clsapp first second")]
+#[command(version, after_help = format!("Example:\n  clxr {APP_STEM}.{APP_ENDING} first second"))]
 pub struct RunnerCli {
     /// How errors are written to standard error
     #[arg(long, value_enum, default_value_t, value_name = "STYLE")]
     pub diagnostics: DiagnosticStyle,
-    /// A program, a `.clsapp` or a `.clbin`, and then what it finds in `args`
-    #[arg(required = true, trailing_var_arg = true, value_name = "FILE [ARGS]")]
+    #[arg(required = true, trailing_var_arg = true, value_name = "FILE [ARGS]", help = format!(
+        "A program, a `.{APP_ENDING}` or a `.{COMPILED_ENDING}`, and then what it finds in `args`"
+    ))]
     words: Vec<String>,
 }
 
@@ -31,8 +33,10 @@ pub struct Language {
 
 #[derive(Args)]
 pub struct ReplArgs {
-    /// A `.yard` file, or a bundled language [default: the project's first grammar, or else cls]
-    #[arg(short, long)]
+    #[arg(short, long, help = format!(
+        "A `.yard` file, or a bundled language \
+         [default: the project's first grammar, or else {LANGUAGE}]"
+    ))]
     pub grammar: Option<PathBuf>,
     #[command(flatten)]
     pub limits: LimitArgs,
@@ -78,7 +82,10 @@ pub struct AstArgs {
 
 #[derive(Args, Default)]
 pub struct RunArgs {
-    /// A program, a `.clsapp`, a `.clbin`, or `-` for standard input [default: the manifest's entry]
+    #[arg(help = format!(
+        "A program, a `.{APP_ENDING}`, a `.{COMPILED_ENDING}`, or `-` for standard input \
+         [default: the manifest's entry]"
+    ))]
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub language: Language,

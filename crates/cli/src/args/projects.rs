@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use langyard_languages::defaults::{
+    APP_ENDING, APP_STEM, COMPILED_ENDING, LIBRARY_ENDING, OUTPUT_FOLDER, TYPE_MAPS_FOLDER,
+};
 
 use super::Language;
 
@@ -23,8 +26,10 @@ pub struct NewArgs {
 pub struct BuildArgs {
     /// The program [default: the manifest's entry]
     pub file: Option<PathBuf>,
-    /// The file to write [default: dist/app.clsapp, for a library dist/NAME.clslib, and for wasm the same as .clbin]
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", help = format!(
+        "The file to write [default: {OUTPUT_FOLDER}/{APP_STEM}.{APP_ENDING}, for a library \
+         {OUTPUT_FOLDER}/NAME.{LIBRARY_ENDING}, and for wasm the same as .{COMPILED_ENDING}]"
+    ))]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub force: super::Force,
@@ -36,8 +41,9 @@ pub struct BuildArgs {
     /// What the program is built for
     #[arg(long, value_enum, default_value = "interpreter")]
     pub target: super::Runner,
-    /// Also write OUT.mjs, which runs the .clbin in Node or in a browser
-    #[arg(long)]
+    #[arg(long, help = format!(
+        "Also write OUT.mjs, which runs the .{COMPILED_ENDING} in Node or in a browser"
+    ))]
     pub loader: bool,
     /// Build it even if `check` finds errors in it
     #[arg(long)]
@@ -52,7 +58,7 @@ pub struct MaptypeArgs {
     #[arg(default_value = ".")]
     pub path: PathBuf,
     /// The folder for the maps
-    #[arg(short, long, default_value = ".cls-types", value_name = "DIR")]
+    #[arg(short, long, default_value = TYPE_MAPS_FOLDER, value_name = "DIR")]
     pub output: PathBuf,
     #[command(flatten)]
     pub force: super::Force,

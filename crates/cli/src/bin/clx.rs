@@ -1,5 +1,5 @@
 //! `langyard`, with CLS as its language.
 
 fn main() -> std::process::ExitCode {
-    langyard_cli::toolchain("clx", "cls")
+    langyard_cli::toolchain("clx", langyard_languages::defaults::LANGUAGE)
 }

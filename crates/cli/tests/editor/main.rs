@@ -30,3 +30,8 @@ fn one_named_language() {
 fn ignored_files() {
     pages::play("ignored.md", &[]);
 }
+
+#[test]
+fn preludes_and_check_scripts() {
+    pages::play("scripts.md", &[]);
+}

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use langyard::{Notation, Span};
-use langyard_grammar::ir;
+use langyard::Span;
 
 use super::names::describe;
 use super::outline::{Outline, Role, Word};
@@ -42,7 +41,7 @@ impl GrammarFile<'_> {
                 }
                 Role::Used
                     if word.rule.is_none()
-                        && filled.notation == Notation::Yard
+                        && !filled.notation.info().is_foreign()
                         && !in_precedence(&filled, word) =>
                 {
                     DECLARATIONS.iter().for_each(|it| add(plain(it, None)));
@@ -60,10 +59,8 @@ impl GrammarFile<'_> {
                             });
                         }
                     }
-                    if filled.notation == Notation::Pest {
-                        for name in ir::Notation::Pest.built_in_rules() {
-                            add(plain(name, Some(Category::Constant)));
-                        }
+                    for name in (filled.notation.info().built_in_rules)() {
+                        add(plain(name, Some(Category::Constant)));
                     }
                 }
                 _ => {}
@@ -74,8 +71,20 @@ impl GrammarFile<'_> {
 }
 
 /// The words with which a line of a `.yard` file can begin.
-const DECLARATIONS: [&str; 10] =
-    ["files", "layout", "precedence", "skip", "soft", "tight", "token", "use", "within", "word"];
+const DECLARATIONS: [&str; 12] = [
+    "check",
+    "files",
+    "layout",
+    "precedence",
+    "prelude",
+    "skip",
+    "soft",
+    "tight",
+    "token",
+    "use",
+    "within",
+    "word",
+];
 
 fn in_precedence(outline: &Outline, word: Word) -> bool {
     let before = &outline.source.text[..word.span.start];

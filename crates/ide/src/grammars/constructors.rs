@@ -14,11 +14,15 @@ pub fn describe(name: &str) -> Option<(String, String)> {
         let doc = "The character with these hexadecimal digits, or with a list of two, that of a surrogate pair.";
         return Some(("CodePoint(digits)".to_owned(), doc.to_owned()));
     }
+    if name == "Error" {
+        let doc = "Makes the match an error with this message, which may be a list of texts.";
+        return Some(("Error(message)".to_owned(), doc.to_owned()));
+    }
     Kind::named(name).map(Spec::of).map(|spec| (spec.to_string(), spec.doc.trim().to_owned()))
 }
 
 pub fn completions() -> impl Iterator<Item = Completion> {
-    Kind::all().map(Kind::name).chain(["CodePoint"]).filter_map(|name| {
+    Kind::all().map(Kind::name).chain(["CodePoint", "Error"]).filter_map(|name| {
         let (detail, doc) = describe(name)?;
         Some(Completion { text: name.to_owned(), category: Some(Category::Class), detail, doc })
     })

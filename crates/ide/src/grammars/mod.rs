@@ -19,7 +19,7 @@ pub use outline::{Outlines, reader};
 const BUNDLED: &str = "std/";
 
 /// A module is checked as a part of no more grammars than this.
-const MOST_USERS: usize = 8;
+const MAX_USERS: usize = 8;
 
 pub struct GrammarFile<'a> {
     workspace: &'a Workspace,
@@ -93,7 +93,7 @@ impl<'a> GrammarFile<'a> {
     /// The grammars that these files are checked as parts of.
     fn roots(&self, files: &[&str]) -> Vec<String> {
         let outermost = self.with_users(files).into_iter().filter(|&(_, is_root)| is_root);
-        let roots: Vec<String> = outermost.map(|(name, _)| name).take(MOST_USERS).collect();
+        let roots: Vec<String> = outermost.map(|(name, _)| name).take(MAX_USERS).collect();
         if roots.is_empty() { vec![self.name().to_owned()] } else { roots }
     }
 
@@ -130,8 +130,9 @@ impl<'a> GrammarFile<'a> {
         }
         let place = place.filter(|_| finding.is_error())?;
         let leads_there = |target: &str| {
-            Self::new(self.workspace, target)
-                .is_some_and(|it| it.with_modules().iter().any(|it| it.name() == name))
+            target == name
+                || Self::new(self.workspace, target)
+                    .is_some_and(|it| it.with_modules().iter().any(|it| it.name() == name))
         };
         let (path, _) = self.outline.links().find(|(_, target)| leads_there(target))?;
         let mut label = Label::new(finding.span, finding.message.clone());

@@ -1,18 +1,18 @@
 //! The names in a grammar: rules, parameters, labels and constructors.
 
-use langyard::{Notation, Span};
+use langyard::Span;
 
 use super::outline::{Outline, Role, Rule, Word};
 use super::{BUNDLED, GrammarFile, constructors};
 use crate::{Class, Hover, Location, Reference};
 
 /// A hover shows no more of a rule than this.
-const MOST_LINES: usize = 20;
+const MAX_LINES: usize = 20;
 
 impl GrammarFile<'_> {
     /// The files whose rules this one may name. In nearley's notation, all see one another.
     pub(super) fn visible(&self) -> Vec<Self> {
-        if self.outline.notation != Notation::Nearley {
+        if !self.outline.notation.info().shares_rules_between_files {
             return self.with_modules();
         }
         let users = self
@@ -119,11 +119,10 @@ impl GrammarFile<'_> {
 
 /// The text of a rule, and the comments right above it.
 pub fn describe(outline: &Outline, rule: &Rule) -> (String, String) {
-    let mut lines: Vec<&str> = outline.text(rule.span).lines().take(MOST_LINES + 1).collect();
-    lines.iter_mut().skip(MOST_LINES).for_each(|line| *line = "    …");
+    let mut lines: Vec<&str> = outline.text(rule.span).lines().take(MAX_LINES + 1).collect();
+    lines.iter_mut().skip(MAX_LINES).for_each(|line| *line = "    …");
     let (mut doc, mut end) = (Vec::new(), rule.span.start);
-    let mark =
-        if matches!(outline.notation, Notation::Yard | Notation::Pest) { "///" } else { "#" };
+    let mark = outline.notation.info().doc_comment;
     for above in outline.words[..rule.words.start]
         .iter()
         .rev()

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use langyard::{Grammar, Notation, Source, Span};
+use langyard_grammar::notations;
 
 use crate::files::real_name;
 use crate::{Category, Class, Highlight, Symbol, touches};
@@ -68,14 +69,11 @@ impl Outlines {
 }
 
 pub fn reader(notation: Notation) -> &'static Grammar {
-    static LOADED: [OnceLock<Grammar>; 4] = [const { OnceLock::new() }; 4];
-    let (index, text) = match notation {
-        Notation::Bnf => (0, include_str!("notations/bnf.yard")),
-        Notation::Pest => (1, include_str!("notations/pest.yard")),
-        Notation::Nearley => (2, include_str!("notations/nearley.yard")),
-        _ => (3, include_str!("notations/yard.yard")),
-    };
-    LOADED[index].get_or_init(|| Grammar::from_yard(text).expect("the outlines are sound"))
+    const COUNT: usize = notations::ALL.len();
+    static LOADED: [OnceLock<Grammar>; COUNT] = [const { OnceLock::new() }; COUNT];
+    let load =
+        || Grammar::from_yard(notation.info().editor_grammar).expect("the outlines are sound");
+    LOADED[notation as usize].get_or_init(load)
 }
 
 impl Outline {
@@ -98,9 +96,8 @@ impl Outline {
             let parameters: HashSet<&str> =
                 own.iter().filter(|it| it.role == Role::Parameter).map(text).collect();
             for word in own {
-                // In nearley's notation, a parameter is `$name`.
                 let may_be =
-                    notation != Notation::Nearley || source.text[..word.span.start].ends_with('$');
+                    source.text[..word.span.start].ends_with(notation.info().parameter_prefix);
                 let is_parameter =
                     word.role == Role::Used && may_be && parameters.contains(text(word));
                 (word.role, word.rule) =
@@ -205,6 +202,7 @@ fn role_of(kind: &str) -> Option<Role> {
         "constructor" => Role::Constructor,
         "path" => Role::Path,
         "kind" | "linker" | "orderer" | "grouping" | "setter" => Role::Other(Class::Keyword),
+        "includer" | "checker" | "subject" | "in" => Role::Other(Class::Keyword),
         "comment" => Role::Other(Class::Comment),
         "string" => Role::Other(Class::String),
         "pattern" => Role::Other(Class::Pattern),

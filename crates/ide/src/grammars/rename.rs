@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use langyard::{Notation, Span};
+use langyard::Span;
 
 use super::outline::{Role, Word};
 use super::{BUNDLED, GrammarFile, constructors};
@@ -50,13 +50,10 @@ impl GrammarFile<'_> {
 
     /// Some notations know their start rule or their blanks by name.
     fn refuse_special(&self, word: Word, name: &str) -> Result<(), Refusal> {
-        match (word.role, self.outline.notation, name) {
-            (Role::Label, ..) => Ok(()),
-            (_, Notation::Pest, "WHITESPACE" | "COMMENT") | (_, Notation::Bnf, "program") => {
-                Err(format!("the notation itself uses `{name}` by that name"))
-            }
-            _ => Ok(()),
+        if word.role != Role::Label && self.outline.notation.info().knows_rule_by_name(name) {
+            return Err(format!("the notation itself uses `{name}` by that name"));
         }
+        Ok(())
     }
 
     fn is_taken(&self, word: Word, places: &[Location], new: &str) -> bool {

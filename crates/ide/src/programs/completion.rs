@@ -13,7 +13,7 @@ use crate::syntax::{self, line_end, line_start, word_at};
 use crate::{Category, Completion, Completions};
 
 /// With more offers than this, only those that begin as the typed word does get their docs.
-const MOST_DESCRIBED: usize = 200;
+const MAX_DESCRIBED: usize = 200;
 
 impl Program<'_> {
     pub fn completions(&self, offset: usize) -> Completions {
@@ -35,7 +35,7 @@ impl Program<'_> {
                 Some(name) => in_scope(&self.grammar, survey, name, start),
                 None => return,
             };
-            let (mut docs, is_few) = (Docs::new(&self.grammar), offers.len() <= MOST_DESCRIBED);
+            let (mut docs, is_few) = (Docs::new(&self.grammar), offers.len() <= MAX_DESCRIBED);
             found.items.retain(|keyword| !offers.contains_key(&*keyword.text));
             found.items.extend(offers.iter().filter(|(name, _)| !name.is_empty()).map(
                 |(name, meaning)| Completion {

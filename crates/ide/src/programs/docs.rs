@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use langyard::{Grammar, Span};
+use langyard::{Grammar, Span, internals};
 use langyard_analysis::types::survey::{Meaning, Place};
 
 use crate::Category;
@@ -45,8 +45,13 @@ impl<'a> Docs<'a> {
         if !before.ends_with(['\n', '\r']) {
             return Doc::default();
         }
-        let comments = self.comments.entry(ast.source().name.clone()).or_insert_with(|| {
-            self.grammar.parse(text).comments().map(|comment| comment.span()).collect()
+        let name = &ast.source().name;
+        let comments = self.comments.entry(name.clone()).or_insert_with(|| {
+            language_of(self.grammar, name)
+                .parse(text)
+                .comments()
+                .map(|comment| comment.span())
+                .collect()
         });
         // Nearest first, each with whether a blank line has come by then.
         let (mut above, mut end, mut is_apart) = (Vec::new(), before.len(), false);
@@ -65,6 +70,13 @@ impl<'a> Docs<'a> {
         }
         read(above)
     }
+}
+
+/// A prelude or a module may be in another language than the program.
+fn language_of<'a>(own: &'a Grammar, name: &str) -> &'a Grammar {
+    let bundled = Grammar::bundled_name_for(name).filter(|_| !own.is_for_file(name));
+    let bundled = || bundled.and_then(Grammar::bundled).filter(|it| it.has_actions());
+    internals::script_language(own, name).or_else(bundled).unwrap_or(own)
 }
 
 /// Without the marks that make them a comment.

@@ -8,7 +8,7 @@ use langyard_syntax::closest;
 use super::names;
 
 /// Finding the keywords that fit at a place costs a parse.
-const MOST_PLACES_ASKED: usize = 10;
+const MAX_PLACES_ASKED: usize = 10;
 
 /// A suggestion takes the place of a name's whole span, so it needs the `$` or the quotes too.
 pub fn keep_marks(ast: &langyard_ast::Ast, found: &mut [Diagnostic]) {
@@ -35,7 +35,7 @@ pub fn suggest_keywords(grammar: &Grammar, text: &str, found: &mut [Diagnostic])
         let all = spellings.get_or_insert_with(|| internals::spellings(grammar));
         closest(word, all.iter().map(String::as_str)).map(|_| (word, error))
     });
-    for (word, error) in slips.take(MOST_PLACES_ASKED) {
+    for (word, error) in slips.take(MAX_PLACES_ASKED) {
         let keywords = internals::next_at(grammar, text, error.span.start).spellings;
         // The name comes first, and so wins a tie.
         let known = error.suggestion.iter().chain(&keywords).map(String::as_str);

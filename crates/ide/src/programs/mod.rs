@@ -7,28 +7,34 @@ mod fixes;
 mod hover;
 mod references;
 mod rename;
+mod stubs;
 mod symbols;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use langyard::internals::ScriptKind;
 use langyard::{Ast, Checker, Diagnostic, Error, Grammar, Host, Imports, Source, Span, internals};
 use langyard_analysis::types::survey::{Place, Survey};
 use langyard_ast::{Kind, NodeId};
-use langyard_project::{Origin, Project, Sources, equip};
+use langyard_project::{Project, Sources, languages};
 
 use crate::files::{Files, real_name};
+use crate::workspace::in_own_file;
 use crate::{Class, Highlight, Location, Workspace, syntax, touches};
 
 /// The span of a name may have this many more bytes, such as a `$` or quotes.
-const MOST_AROUND_NAME: usize = 4;
+const MAX_AROUND_NAME: usize = 4;
 
 pub struct Program<'a> {
     workspace: &'a Workspace,
-    grammar: Grammar,
+    pub grammar: Grammar,
     pub source: Arc<Source>,
     ast: Arc<Ast>,
+    /// The grammars of its project.
+    listed: Vec<Grammar>,
+    is_check_script: bool,
 }
 
 /// Finds modules as a run does, but takes their texts from the editor.
@@ -47,15 +53,25 @@ impl Imports for Unsaved {
     fn load(&self, name: &str) -> Result<Ast, Error> {
         self.loaded.lock().unwrap_or_else(PoisonError::into_inner).insert(name.to_owned());
         let source = self.files.read(name).map_err(Error::new)?;
-        self.files.ast(&self.grammar, &source).map(Arc::unwrap_or_clone)
+        let read = |grammar| self.files.ast(grammar, &source).map(Arc::unwrap_or_clone);
+        match &self.sources.foreign_language(name) {
+            Some(language) => read(language).map(internals::with_implicit_exports),
+            None => read(&self.grammar),
+        }
     }
 }
 
 impl<'a> Program<'a> {
     pub fn new(workspace: &'a Workspace, grammar: Grammar, name: &str) -> Option<Self> {
         let source = workspace.files.read(name).ok()?;
-        let ast = workspace.files.ast(&grammar, &source).ok()?;
-        Some(Self { workspace, grammar, source, ast })
+        let mut ast = workspace.files.ast(&grammar, &source).ok()?;
+        let (listed, _) = workspace.languages.listed(folder_of(name));
+        let script = languages::script_kind(&listed, name.as_ref());
+        if let Some(kind) = script {
+            ast = Arc::new(internals::as_script(Arc::unwrap_or_clone(ast), kind));
+        }
+        let is_check_script = script.is_some_and(|it| it != ScriptKind::Prelude);
+        Some(Self { workspace, grammar, source, ast, listed, is_check_script })
     }
 
     /// With the names of the files that the check has read.
@@ -63,7 +79,8 @@ impl<'a> Program<'a> {
         let loaded = Arc::default();
         let (checker, fault) = self.checker(Arc::clone(&loaded));
         let fault = fault.map(|why| Diagnostic::warning(Span::default(), why.to_string()));
-        let mut found: Vec<_> = fault.into_iter().chain(checker.check(&self.ast)).collect();
+        let checked = checker.check(&self.ast).into_iter().map(in_own_file);
+        let mut found: Vec<_> = fault.into_iter().chain(checked).collect();
         fixes::keep_marks(internals::inside(&self.ast), &mut found);
         fixes::suggest_keywords(&self.grammar, &self.source.text, &mut found);
         (found, std::mem::take(&mut *loaded.lock().unwrap_or_else(PoisonError::into_inner)))
@@ -71,16 +88,21 @@ impl<'a> Program<'a> {
 
     /// With what is wrong with the manifest, if anything.
     fn checker(&self, loaded: Arc<Mutex<BTreeSet<String>>>) -> (Checker, Option<Error>) {
-        let found = Project::find(Path::new(&self.source.name).parent().unwrap_or(Path::new("")));
+        let found = Project::find(folder_of(&self.source.name));
         let project = found.clone().ok().flatten().unwrap_or_default();
-        let origin = Origin::Files(self.grammar.clone());
         let unsaved = Unsaved {
-            sources: Sources::new(&project, origin.clone()),
+            sources: Sources::new(&project, &self.grammar),
             files: self.workspace.files.clone(),
             grammar: self.grammar.clone(),
             loaded,
         };
-        let host = equip(self.workspace.host.clone(), &project, origin).imports(unsaved);
+        if !self.workspace.languages.is_named() {
+            unsaved.sources.use_grammars(self.listed.clone());
+        }
+        let host = match self.is_check_script {
+            true => internals::check_script_host(),
+            false => stubs::with_io(self.workspace.host.clone()).imports(unsaved),
+        };
         (host.checker(project.manifest.checks()), found.err())
     }
 
@@ -98,6 +120,10 @@ impl<'a> Program<'a> {
             with_names(syntax::highlights(&self.grammar, &self.source.text), survey)
         })
     }
+}
+
+fn folder_of(name: &str) -> &Path {
+    Path::new(name).parent().unwrap_or(Path::new(""))
 }
 
 /// The colours of a text that belongs to no workspace.
@@ -133,7 +159,7 @@ fn spelling(ast: &langyard_ast::Ast, name: NodeId) -> Option<Span> {
         .source()
         .text
         .get(span.range())
-        .filter(|it| it.len() <= wanted.len() + MOST_AROUND_NAME)?;
+        .filter(|it| it.len() <= wanted.len() + MAX_AROUND_NAME)?;
     let start = span.start + text.rfind(wanted).filter(|_| !wanted.is_empty())?;
     Some(Span::new(start, start + wanted.len()))
 }

@@ -7,7 +7,7 @@ use langyard_analysis::types::survey::{Meaning, Place, Survey};
 use langyard_ast::{Ast, Kind, NodeId, View};
 
 use super::{Program, location, name_at, names};
-use crate::languages::{Language, is_same};
+use crate::languages::Language;
 use crate::{Category, Location, Reference};
 
 /// What is searched for.
@@ -90,7 +90,6 @@ impl Program<'_> {
         let listing = self.workspace.listing(Some(&self.source.name));
         for (name, language) in self.workspace.languages_of(&listing) {
             if let Language::Of(grammar) = language
-                && is_same(&grammar, &self.grammar)
                 && !self.workspace.is_cancelled()
                 && self.workspace.files.read(&name).is_ok_and(|it| it.text.contains(&subject.name))
                 && let Some(program) = Program::new(self.workspace, grammar, &name)

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use langyard::{Report, Span, internals};
-use langyard_ast::{Kind, Setting};
+use langyard_ast::{Conventions, ENTRY_FUNCTION, Kind, Setting};
 
 use super::Program;
 use super::doubts::Doubts;
 use super::references::Subject;
-use crate::files::MOST_ENTRIES;
+use crate::files::MAX_ENTRIES;
+use crate::languages::Language;
 use crate::trial::{Trial, files_of};
 use crate::{Category, Location, Refusal};
 
@@ -32,7 +33,7 @@ impl Program<'_> {
             doubts.look_at(survey);
         });
         if !is_complete {
-            return Err(format!("a folder has more than {MOST_ENTRIES} files"));
+            return Err(format!("a folder has more than {MAX_ENTRIES} files"));
         }
         doubts.refusal().map_or(Ok(()), Err)?;
         if !found.iter().any(|it| it.is_declaration) {
@@ -52,10 +53,12 @@ impl Program<'_> {
 
     /// Entry points, constructors and the methods of operators are called where nothing names them.
     fn refuse_special(&self, subject: &Subject, name: &str) -> Result<(), Refusal> {
-        let runs_main = internals::inside(&self.ast).has(Setting::RunsMain);
+        let ast = internals::inside(&self.ast);
         let is_special = match (subject.category, subject.owner) {
-            (Category::Method, Some(Kind::Class)) => name == "main" || name.starts_with("__"),
-            (Category::Function, Some(Kind::Program)) => name == "main" && runs_main,
+            (Category::Method, Some(Kind::Class)) => Conventions::of(ast).has_any_role(name),
+            (Category::Function, Some(Kind::Program)) => {
+                name == ENTRY_FUNCTION && ast.has(Setting::RunsMain)
+            }
             _ => false,
         };
         match is_special {
@@ -104,8 +107,9 @@ impl Program<'_> {
         faults
     }
 
-    /// A file of the same language, as it is now.
+    /// A file as it is now. Its grammar is too, since the name may have changed in a prelude.
     fn anew(&self, name: &str) -> Option<Self> {
-        Self::new(self.workspace, self.grammar.clone(), name)
+        let Language::Of(grammar) = self.workspace.languages.of(name) else { return None };
+        Self::new(self.workspace, grammar, name)
     }
 }

@@ -10,7 +10,7 @@ use super::{Program, spelling};
 use crate::{Category, Symbol};
 
 /// Declarations that lie inside more than this many others are left out.
-const MOST_LEVELS: usize = 30;
+const MAX_LEVELS: usize = 30;
 
 impl Program<'_> {
     pub fn symbols(&self) -> Vec<Symbol> {
@@ -24,7 +24,7 @@ fn inside(ast: &Ast, owner: NodeId, level: usize) -> Vec<Symbol> {
     let is_type = !members(ast, owner).is_empty();
     let keeps_variables = is_type || matches!(ast.kind(owner), Kind::Program | Kind::Namespace);
     let own =
-        ast.children(owner).filter(|&it| Some(it) != ast.name_of(owner) && level < MOST_LEVELS);
+        ast.children(owner).filter(|&it| Some(it) != ast.name_of(owner) && level < MAX_LEVELS);
     let own = own.filter(|it| !is_type || members(ast, owner).binary_search(it).is_ok());
     let mut due: Vec<(NodeId, bool)> = own.map(|it| (it, keeps_variables)).collect();
     let (mut found, mut seen) = (Vec::new(), HashSet::new());

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use langyard::{Grammar, Node, Notation, Span, Token, Tree, internals};
+use langyard::{Grammar, Node, Span, Token, Tree, internals};
 
 use super::{is_word_character, is_wordlike};
 use crate::{Category, Class, Highlight};
@@ -24,7 +24,7 @@ pub fn highlights(grammar: &Grammar, text: &str) -> Vec<Highlight> {
         tree.tokens().filter(|it| !it.is_skipped() || it.is_comment()).collect();
     // In other notations, a string or a number is a rule like any other, of many tokens.
     let wholes =
-        if grammar.notation() == Notation::Yard { Vec::new() } else { wholes(&tree, &mut hints) };
+        if grammar.notation().info().is_foreign() { wholes(&tree, &mut hints) } else { Vec::new() };
     let keys: BTreeSet<Span> = tree.nodes().filter(is_key).map(|node| node.span()).collect();
     let (mut found, mut wholes) = (Vec::<Highlight>::new(), wholes.into_iter().peekable());
     for (index, token) in tokens.iter().enumerate() {

@@ -8,7 +8,7 @@ use super::{line_end, line_start, word_at};
 use crate::Fold;
 
 /// A selection grows in no more steps than this.
-const MOST_STEPS: usize = 60;
+const MAX_STEPS: usize = 60;
 
 /// In order, with at most one for each line.
 pub fn folds(tree: &Tree<'_>) -> Vec<Fold> {
@@ -105,7 +105,7 @@ pub fn selections(tree: &Tree<'_>, offsets: &[usize]) -> Vec<Vec<Span>> {
         for span in nodes.chain([Span::new(0, tree.text().len())]) {
             let last = spans[spans.len() - 1];
             let is_wider = span != last && span.start <= last.start && last.end <= span.end;
-            spans.extend((is_wider && spans.len() < MOST_STEPS).then_some(span));
+            spans.extend((is_wider && spans.len() < MAX_STEPS).then_some(span));
         }
         spans.drain(..usize::from(word.is_empty() && spans.len() > 1));
         spans

@@ -24,7 +24,7 @@ pub use builder::{Builder, Rewriter};
 pub use langyard_ast::{Argument, Kind, NodeId};
 pub use node::{Node, Slot, Visitor};
 
-use crate::{Diagnostic, Error, Source};
+use crate::{Diagnostic, Error, Grammar, Source};
 
 /// How deeply the nodes of an AST may nest.
 pub const MAX_DEPTH: usize = langyard_ast::MAX_DEPTH;
@@ -36,6 +36,8 @@ pub struct Ast {
     pub(crate) inner: langyard_ast::Ast,
     /// Those of validators.
     pub(crate) warnings: Vec<Diagnostic>,
+    /// Its grammar, if that has check scripts.
+    pub(crate) checked_by: Option<Grammar>,
 }
 
 /// Every kind of node with its slots and its meaning, as tables in Markdown.
@@ -45,7 +47,11 @@ pub fn reference() -> String {
 
 impl Ast {
     pub(crate) fn new(inner: langyard_ast::Ast) -> Self {
-        Self { inner, warnings: Vec::new() }
+        Self { inner, warnings: Vec::new(), checked_by: None }
+    }
+
+    fn with_nodes(&self, inner: langyard_ast::Ast) -> Self {
+        Self { inner, warnings: self.warnings.clone(), checked_by: self.checked_by.clone() }
     }
 
     /// Reads what [`Self::write_json`] or any other parser has written. `name` is what messages
@@ -88,7 +94,9 @@ impl Ast {
     /// The same program with its constants folded and its dead branches removed.
     #[must_use]
     pub fn optimized(&self) -> Self {
-        Self { inner: langyard_analysis::optimize(&self.inner), warnings: self.warnings.clone() }
+        let mut inner = langyard_analysis::optimize(&self.inner);
+        inner.include_preludes(&[], self.inner.preludes().clone());
+        self.with_nodes(inner)
     }
 
     /// A new AST, in which `replace` has had its say on each node, children first. It returns what
@@ -101,7 +109,7 @@ impl Ast {
         &self,
         replace: impl FnMut(Node<'_>, &mut Rewriter) -> Result<Option<NodeId>, Error>,
     ) -> Result<Self, Error> {
-        Ok(Self { inner: builder::rewrite(&self.inner, replace)?, warnings: self.warnings.clone() })
+        Ok(self.with_nodes(builder::rewrite(&self.inner, replace)?))
     }
 
     /// Writes the AST and its text as indented JSON, with no line break after it.

@@ -1,0 +1,88 @@
+//! The passes over the common AST: resolver, type checker, optimizer and inspections.
+//!
+//! This crate is internal to `langyard` and may change in any release. It knows nothing of
+//! grammars, syntax trees or engines.
+
+mod doubt;
+mod dropped;
+pub mod flow;
+pub mod inspect;
+mod module;
+mod optimize;
+mod options;
+pub mod resolve;
+pub mod types;
+pub mod widening;
+
+use langyard_ast::{Ast, Setting};
+use langyard_syntax::{Diagnostic, Severity};
+
+use doubt::Doubt;
+pub use module::{Imported, Module};
+pub use optimize::optimize;
+pub use options::Checks;
+
+/// What a program finds around it.
+pub trait Environment {
+    /// The index of a name that every program may use, such as a function of the host.
+    fn global(&self, name: &str) -> Option<usize>;
+    fn global_names(&self) -> Vec<&str>;
+    /// In the notation of [`types::check_notation`].
+    fn global_type(&self, index: usize) -> &str;
+    /// Whether it is a function that does nothing but give its result.
+    fn is_pure(&self, index: usize) -> bool;
+    /// The name and the type of each value that a run is given.
+    fn parameters(&self) -> Vec<(&str, &str)>;
+    /// What `path` means in an import of `importer`.
+    fn import(&self, path: &str, importer: &Ast) -> Imported<'_>;
+    /// Whether the path means a built-in module that the host gives.
+    fn is_builtin_module(&self, path: &str) -> bool;
+    /// The index of one of its exports, as [`Self::global`] counts.
+    fn export(&self, module: &str, name: &str) -> Option<usize>;
+    /// The type of a built-in member of a type such as `Array`, whose elements are a `T`.
+    fn member_type(&self, owner: &str, name: &str) -> Option<&str>;
+
+    fn global_doc(&self, index: usize) -> &str;
+
+    /// The name and the doc of each built-in member of a type, or export of a built-in module.
+    fn member_docs(&self, owner: &str) -> Vec<(&str, &str)>;
+}
+
+/// All that is wrong with a program, in source order.
+pub fn check(ast: &Ast, environment: &dyn Environment, mut checks: Checks) -> Vec<Diagnostic> {
+    let (doubt, resolved) = (Doubt::new(ast), module::Resolved::new(ast, environment));
+    let mut found = checks.adapt(ast);
+    if checks.names {
+        found.extend(resolve::report(
+            ast,
+            environment,
+            &resolved.resolution,
+            &doubt,
+            checks.unused,
+        ));
+        found.extend(options::graded(checks.dead_code, || flow::dead_code(ast)));
+    }
+    if checks.types {
+        found.extend(types::check(ast, environment, &resolved, &doubt, checks));
+    }
+    found.retain(|diagnostic| !doubt.covers(diagnostic.span));
+    found.extend_from_slice(ast.errors());
+    found.extend(dropped::dropped_values(ast, environment, &resolved.resolution));
+    if checks.warnings_as_errors {
+        found.iter_mut().for_each(|diagnostic| diagnostic.severity = Severity::Error);
+    }
+    found.sort_by_key(|diagnostic| diagnostic.span.start);
+    found.dedup();
+    found
+}
+
+/// What keeps a program from starting.
+pub fn obstacles(ast: &Ast, environment: &dyn Environment) -> Vec<Diagnostic> {
+    let names = ast.has(Setting::TextOrder);
+    if !names && !ast.has(Setting::PrintsValue) {
+        return ast.errors().to_vec();
+    }
+    let mut found = check(ast, environment, Checks { names, types: false, ..Checks::USUAL });
+    found.retain(Diagnostic::is_error);
+    found
+}

@@ -1,0 +1,373 @@
+//! Every node of the common AST.
+//!
+//! Saved ASTs and grammars name these, so a kind or a slot is never renamed or removed. A new slot
+//! goes last, and must be able to be empty.
+
+use crate::declare::{declare, viewed};
+use crate::{Ast, Holds, NodeId, SlotSpec, Sort, Spec, Symbol};
+
+declare! {
+    group "Programs" {
+        /// The root. Its statements run in order, and its value is that of the last.
+        Program: Program { body: Many(Code), settings: Many(Setting) };
+        /// Stands for what a syntax error left unreadable. It fits anywhere, and is itself an error.
+        Invalid: ;
+    }
+    group "Values" {
+        /// Nothing: an empty slot, or else void.
+        Nil: Code;
+        /// The value `null`.
+        Null: Code;
+        /// The value `true`.
+        True: Code;
+        /// The value `false`.
+        False: Code;
+        /// A 64-bit integer.
+        Int: Code { value: Int };
+        /// A 64-bit floating-point number.
+        Float: Code { value: Float };
+        /// A string.
+        String: Code { value: Text };
+        /// A character, which acts as a string.
+        Char: Code { value: Text };
+        /// A string made of the text forms of its parts.
+        Template: Code { parts: Many(Code) };
+        /// A new array.
+        Array: Code { items: Many(Code) };
+        /// A tuple.
+        Tuple: Code { items: Many(Code) };
+        /// A new record.
+        Record: Code { entries: Many(Entry) };
+        /// One key of a record, with its value.
+        Entry: Entry { key: One(Name), value: One(Code) };
+        /// A function without a name. A body that is not a `Block` gives the result.
+        Lambda: Code { parameters: Many(Parameter), body: One(Code), result: Maybe(Type) };
+        /// Markup. It gives the record `{tag, props, children}`. If the tag begins with a capital
+        /// and names a function, it calls that with the props and their `children` instead.
+        Element: Code { tag: One(Name), attributes: Many(Entry), children: Many(Code) };
+        /// The outcome of a promise, which is run or waited for. Any other value is its own outcome.
+        Await: Code { value: One(Code) };
+    }
+    group "Names and access" {
+        /// A name. As an expression, it reads the variable.
+        Name: Code | Name | Imported { text: Text };
+        /// The object on which a method was called.
+        This: Code;
+        /// A member of `This`, as the parent of the enclosing class has it.
+        Super: Code { name: One(Name) };
+        /// A field, a method or a key: `object.name`.
+        Member: Code { object: One(Code), name: One(Name) };
+        /// An element: `object[index]`.
+        Index: Code { object: One(Code), index: One(Code) };
+        /// Calls a function, or makes an instance of a class or a structure.
+        Call: Code { callee: One(Code), arguments: Many(Code) };
+        /// Whether the value is of a class, a structure, an enum or a built-in type.
+        Is: Code { value: One(Code), class: One(Code) };
+        /// Stores into a `Name`, a `Member` or an `Index`, and gives the stored value.
+        Assign: Code { target: One(Code), value: One(Code) };
+        /// Stores the result of a binary operator in its left operand: `Compound(Add(a, b))` is
+        /// `a += b`.
+        Compound: Code { operation: One(Code) };
+    }
+    group "Control" {
+        /// Statements in a scope of their own. Its value is that of the last.
+        Block: Code { body: Many(Code) };
+        /// The same with no scope, so that what it declares lives on.
+        Sequence: Code { body: Many(Code) };
+        /// Evaluates the value, and gives void.
+        Discard: Code { value: One(Code) };
+        /// Runs one branch, and gives its value.
+        If: Code { test: One(Code), then: One(Code), otherwise: Maybe(Code) };
+        /// Repeats the body while the test is true. With no test, it repeats until a `Break`.
+        While: Code { test: Maybe(Code), body: One(Code) };
+        /// Runs the body, and again while the test is true.
+        DoWhile: Code { body: One(Code), test: One(Code) };
+        /// A loop with three clauses, in a scope of its own.
+        For: Code { start: Maybe(Code), test: Maybe(Code), step: Maybe(Code), body: One(Code) };
+        /// Runs the body for each element. `index` counts from 0, or is a record's key.
+        ForEach: Code { name: One(Name), items: One(Code), body: One(Code), index: Maybe(Name) };
+        /// Runs the body a number of times.
+        Repeat: Code { count: One(Code), body: One(Code) };
+        /// Runs the first case that equals the subject, or else the default, and gives its value.
+        Switch: Code { subject: One(Code), cases: Many(Case) };
+        /// One case of a `Switch`. Without a value, it is the default.
+        Case: Case { value: Maybe(Code), body: One(Code) };
+        /// Leaves the innermost loop.
+        Break: Code;
+        /// Starts the next round of the innermost loop.
+        Continue: Code;
+        /// Leaves the function.
+        Return: Code { value: Maybe(Code) };
+        /// Raises an error whose message is the text form of the value.
+        Throw: Code { value: One(Code) };
+        /// Runs the body. The first `Catch` takes any error, and `finally` runs in every case.
+        Try: Code { body: One(Code), catches: Many(Catch), finally: Maybe(Code) };
+        /// Handles an error, with its message under `name`.
+        Catch: Catch { name: Maybe(Name), body: One(Code), annotation: Maybe(Type) };
+        /// Runs the body with a name bound to a value.
+        With: Code { name: One(Name), value: One(Code), body: One(Code) };
+    }
+    group "Declarations" {
+        /// A variable, or a field in a class. Without a value, it holds `null`.
+        Variable: Code | Declaration { name: One(Name), value: Maybe(Code), annotation: Maybe(Type) };
+        /// The same, but it cannot be assigned to.
+        Constant: Code | Declaration { name: One(Name), value: Maybe(Code), annotation: Maybe(Type) };
+        /// A function, bound from the start of its scope, or a method in a class. A body that is
+        /// not a `Block` gives the result.
+        Function: Code | Declaration {
+            name: One(Name),
+            parameters: Many(Parameter),
+            body: One(Code),
+            result: Maybe(Type),
+            type_parameters: Many(TypeParameter),
+        };
+        /// Stands around the body of a function or a lambda. A call then gives a promise, and the
+        /// body runs when that is first awaited.
+        Async: Code { body: One(Code) };
+        /// A parameter of a function, or a field of a structure.
+        Parameter: Parameter { name: One(Name), annotation: Maybe(Type), default: Maybe(Code) };
+        /// A parameter that stands for a type.
+        TypeParameter: TypeParameter { name: One(Name), default: Maybe(Type) };
+        /// The type of a function or a variable that the same scope declares, or of a member of an
+        /// interface.
+        Signature: Code | Signature { name: One(Name), annotation: One(Type) };
+        /// A class of variables, constants and functions, one of which may be its `Constructor`.
+        Class: Code | Declaration {
+            name: One(Name),
+            members: Many(Declaration),
+            parent: Maybe(Code),
+            type_parameters: Many(TypeParameter),
+        };
+        /// The members that a value must have. Only the type checker reads it.
+        Interface: Code | Declaration {
+            name: One(Name),
+            members: Many(Signature),
+            type_parameters: Many(TypeParameter),
+        };
+        /// Fixed fields, with a constructor that takes them in order.
+        Structure: Code | Declaration { name: One(Name), fields: Many(Parameter) };
+        /// Named constants.
+        Enum: Code | Declaration { name: One(Name), variants: Many(Name) };
+        /// Another name for a type.
+        Alias: Code | Declaration {
+            name: One(Name),
+            annotation: One(Type),
+            type_parameters: Many(TypeParameter),
+        };
+        /// Runs its body once, and becomes a record of what that declared.
+        Namespace: Code | Declaration { name: One(Name), body: Many(Code) };
+    }
+    group "Modules" {
+        /// Binds the record of a module's exports to a name: by default, the last part of the path.
+        Import: Code { path: Text, name: Maybe(Name) };
+        /// Binds some of a module's exports.
+        ImportFrom: Code { path: Text, names: Many(Imported) };
+        /// An export under another name.
+        Rename: Imported { export: One(Name), name: One(Name) };
+        /// Binds all of a module's exports. Among the settings, it does so outside the program's
+        /// scope, as a prelude.
+        Include: Code | Setting { path: Text };
+    }
+    group "Types" {
+        /// A built-in or declared type, with any arguments.
+        NamedType: Type { name: One(Name), arguments: Many(Type) };
+        /// An array of one type of element.
+        ArrayType: Type { element: One(Type) };
+        /// A tuple.
+        TupleType: Type { items: Many(Type) };
+        /// Any one of several types.
+        UnionType: Type { members: Many(Type) };
+        /// A function.
+        FunctionType: Type { parameters: Many(Type), result: Maybe(Type) };
+        /// The type of just one string, number or truth value.
+        LiteralType: Type { value: One(Code) };
+        /// The type of a member or an element: `T["key"]`.
+        IndexedType: Type { object: One(Type), key: One(Code) };
+        /// A type that is never substituted or inferred.
+        PhantomType: Type { inner: One(Type) };
+    }
+    group "Settings" {
+        /// Only these built-in functions are in scope. They may be those of the module `math`.
+        Builtins: Setting { names: Many(Name) };
+    }
+    group "Conventions" {
+        /// The name of the method that runs when a class is called, in place of `main`.
+        Constructor: Setting { method: Text };
+        /// The methods that stand in for operators and built-in functions, in place of `__add` and
+        /// the others. Each entry is a role and a name, as in `Entry("add", "plus")`.
+        OperatorMethods: Setting { methods: Many(Entry) };
+        /// What `null` prints as.
+        NullText: Setting { text: Text };
+        /// What the truth values print as.
+        BoolTexts: Setting { if_true: Text, if_false: Text };
+        /// What a function prints as, with `{name}` for its name.
+        FunctionText: Setting { text: Text };
+        /// The same for a built-in function, one of the host or one of a prelude.
+        BuiltinText: Setting { text: Text };
+        /// The same for a class.
+        ClassText: Setting { text: Text };
+        /// The same for an object without a method for its text, with the name of its class.
+        InstanceText: Setting { text: Text };
+        /// Another name for a built-in type.
+        TypeName: Setting { alias: Text, meaning: Text };
+    }
+    group "Notes for tools" {
+        /// Options for the checks of this file, at its top: `typecheck` and `typestrict`.
+        Config: Code { options: Many(Entry) };
+        /// An annotation. It does nothing, and its arguments are neither checked nor evaluated.
+        Meta: Code { tag: One(Name), arguments: Many(Code) };
+    }
+
+    family "Settings" Setting(Setting): Setting {} {
+        /// A value that does not fit its type, and a wrong count of arguments, are errors of
+        /// `check`, and not warnings. `run` does not start a program with such errors.
+        StrictTypes,
+        /// Assigning to an undeclared name is an error, and does not declare it. `run` does not
+        /// start a program with errors of `check`.
+        DeclaredNames,
+        /// Assigning to an undeclared name is the usual way to declare it, and draws no warning.
+        AssigningDeclares,
+        /// Each declaration makes a new variable, and a name means the latest one before it in the
+        /// text. `For` has no scope, and a program with an undeclared name does not start.
+        TextOrder,
+        /// Every number is a `Float`, also those that the host supplies.
+        FloatsOnly,
+        /// `langyard run` prints the program's value, and `Return` may end the program. An item
+        /// whose value is dropped, and that does nothing else, is an error.
+        PrintsValue,
+        /// After the statements, the function `main` is called with the arguments, if there is one.
+        RunsMain,
+        /// A function that declares a result other than void returns its last statement, if that
+        /// is a value, an access or an operator, and not one of control.
+        ReturnsLast,
+        /// Only `false`, `null` and void are false. Zero and what is empty are true.
+        ZeroIsTrue,
+        /// Testing anything but a `Bool` is an error.
+        StrictTruth,
+        /// `And` and `Or` give the operand that decides, and not a `Bool`.
+        LogicGivesOperand,
+        /// What would give void gives `null`.
+        VoidIsNull,
+        /// A missing argument is `null`, and extra ones are dropped. Otherwise both are errors.
+        LooseArity,
+        /// A record lists its keys in the order in which they were added, and not sorted.
+        InsertionOrder,
+        /// A record has the members `size` and `length`, unless it has such a key.
+        RecordSize,
+        /// Dividing a float by zero gives an infinity or NaN, and not an error.
+        IeeeDivision,
+        /// A local name means the declaration that stands before it in the text, also inside a
+        /// function, and a function is bound when it is reached. Names at the top are still looked up
+        /// when they are used. Assigning never declares.
+        EarlyBinding,
+        /// The constructor gives its object, also when it is called as a method, and cannot return
+        /// anything else.
+        ConstructorGivesObject,
+    }
+    family "Operators" Binary(BinaryOp): Code { left: One(Code), right: One(Code) } {
+        /// Adds numbers, or joins strings.
+        Add,
+        /// Subtracts.
+        Subtract,
+        /// Multiplies.
+        Multiply,
+        /// Divides. For two integers, it truncates toward zero.
+        Divide,
+        /// The true quotient, which is always a float.
+        FloatDivide,
+        /// The remainder, with the sign of the left side.
+        Remainder,
+        /// Raises to a power.
+        Power,
+        /// Shifts bits to the left, by 0 to 63 places.
+        ShiftLeft,
+        /// Shifts bits to the right, keeping the sign.
+        ShiftRight,
+        /// Bitwise and.
+        BitAnd,
+        /// Bitwise or.
+        BitOr,
+        /// Bitwise exclusive or.
+        BitXor,
+        /// Compares numbers or strings.
+        Less,
+        /// Compares numbers or strings.
+        LessOrEqual,
+        /// Compares numbers or strings.
+        Greater,
+        /// Compares numbers or strings.
+        GreaterOrEqual,
+        /// Compares by value, deeply.
+        Equal,
+        /// The opposite of `Equal`.
+        NotEqual,
+        /// Whether the right side has the left as an element, a key or a substring.
+        In,
+        /// Whether both are true. The right side runs only if the left is.
+        And,
+        /// Whether either is true. The right side runs only if the left is not.
+        Or,
+    }
+    family "Operators" Unary(UnaryOp): Code { operand: One(Code) } {
+        /// The negative of a number.
+        Negate,
+        /// Whether the operand is false.
+        Not,
+        /// Flips every bit.
+        BitNot,
+    }
+    family "Operators" Step(StepOp): Code { target: One(Code) } {
+        /// Adds 1, and gives the new value.
+        PreIncrement,
+        /// Subtracts 1, and gives the new value.
+        PreDecrement,
+        /// Adds 1, and gives the old value.
+        PostIncrement,
+        /// Subtracts 1, and gives the old value.
+        PostDecrement,
+    }
+    family "Declarations" Modified(Modifier): Code | Declaration { declaration: One(Declaration) } {
+        /// Lets other modules import the declaration.
+        Export,
+        /// Says what is so anyway: all code may use the member.
+        Public,
+        /// Only the class and its descendants may use the member.
+        Protected,
+        /// Only the class may use the member. A namespace leaves it out of its record.
+        Private,
+        /// The member belongs to the class, and not to its instances.
+        Static,
+        /// The field can be written only through `This`.
+        Readonly,
+    }
+}
+
+impl Kind {
+    /// The name by which actions and the JSON form call it.
+    pub fn name(self) -> &'static str {
+        Spec::of(self).name
+    }
+
+    /// The kind of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|kind| kind.name() == name)
+    }
+
+    /// Every kind.
+    pub fn all() -> impl Iterator<Item = Self> {
+        SPECS.iter().map(|&(kind, _)| kind)
+    }
+}
+
+impl Spec {
+    #[inline]
+    pub fn of(kind: Kind) -> &'static Self {
+        &SPECS[kind as usize].1
+    }
+}
+
+impl Sort {
+    pub fn admits(self, kind: Kind) -> bool {
+        kind == Kind::Invalid || Spec::of(kind).sorts.contains(&self)
+    }
+}

@@ -1,0 +1,33 @@
+//! The core: the small language that the interpreter and the WebAssembly emitter know.
+//!
+//! In it, each name is resolved, each test of truth is written out, and a language's conventions
+//! have been applied. It is a tree, since WebAssembly has only structured control.
+//!
+//! This crate is internal to `langyard` and may change in any release. It knows nothing of the
+//! common AST, and of no language.
+
+mod arity;
+mod expr;
+mod module;
+mod operators;
+mod roles;
+mod tags;
+
+pub use arity::Arity;
+pub use expr::{Access, Class, Constant, Expr, Label, Member, MemberFlags, Primitive};
+pub use module::{
+    ExprId, Flavor, Function, FunctionId, Module, Node, Parameter, Storage, Style, Text, Variable,
+    VariableId,
+};
+pub use operators::{Arithmetic, Comparison, Unary};
+pub use roles::Role;
+pub use tags::{Tag, Tags};
+
+/// Runs `work` with enough stack for a few more levels of a walk over a tree.
+#[inline]
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(feature = "grow-stack")]
+    return stacker::maybe_grow(128 << 10, 2 << 20, work);
+    #[cfg(not(feature = "grow-stack"))]
+    work()
+}

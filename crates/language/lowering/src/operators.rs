@@ -1,0 +1,144 @@
+//! Operators and tests, by the language's conventions of truth and division.
+
+use langyard_ast::{BinaryOp, Kind, NodeId, Operator, Setting, Truth, UnaryOp, View, with_stack};
+use langyard_core::{Arithmetic, Comparison, Constant, Expr, ExprId, Primitive, Tag, Unary};
+
+use crate::Lowering;
+
+impl Lowering<'_> {
+    pub fn binary(&mut self, node: NodeId, op: BinaryOp, left: NodeId, right: NodeId) -> ExprId {
+        let mut operands = || [self.value(left), self.value(right)];
+        match op.operator() {
+            Operator::Arithmetic(op) => {
+                let operands = operands();
+                self.arithmetic(node, op, operands)
+            }
+            Operator::Comparison(op) => {
+                let operands = operands();
+                self.at(node, Expr::Compare(op, operands))
+            }
+            Operator::In => {
+                let operands = operands();
+                self.primitive(node, Primitive::Contains, &operands)
+            }
+            Operator::And | Operator::Or if self.ast.has(Setting::LogicGivesOperand) => {
+                let first = self.value(left);
+                self.bind(first, |this, first| {
+                    let (is_true, second) = (this.truth(left, first), this.value(right));
+                    match op == BinaryOp::And {
+                        true => this.choose(is_true, second, first),
+                        false => this.choose(is_true, first, second),
+                    }
+                })
+            }
+            Operator::And | Operator::Or => self.test(node),
+        }
+    }
+
+    pub fn arithmetic(&mut self, node: NodeId, op: Arithmetic, operands: [ExprId; 2]) -> ExprId {
+        // An integer may still come from a module in another language.
+        let is_true_quotient = op == Arithmetic::Divide && self.module.flavor.floats_only;
+        let op = if is_true_quotient { Arithmetic::FloatDivide } else { op };
+        let divides =
+            matches!(op, Arithmetic::Divide | Arithmetic::FloatDivide | Arithmetic::Remainder);
+        let is_safe = matches!(self.module[operands[1]].expr, Expr::Constant(Constant::Float(it)) if it != 0.0);
+        if !divides || is_safe || !self.ast.has(Setting::IeeeDivision) {
+            return self.at(node, Expr::Arithmetic(op, operands));
+        }
+        self.bind(operands[0], |this, left| {
+            this.bind(operands[1], |this, right| this.ieee_division(node, op, [left, right]))
+        })
+    }
+
+    /// Dividing by zero is multiplying by the infinity that `0 ** -1` is, with the sign of that zero.
+    fn ieee_division(
+        &mut self,
+        node: NodeId,
+        op: Arithmetic,
+        [left, right]: [ExprId; 2],
+    ) -> ExprId {
+        let [zero, minus_one, nan] =
+            [0.0, -1.0, f64::NAN].map(|it| self.constant(Constant::Float(it)));
+        let mut tests = vec![
+            self.has_tag(Tag::Int | Tag::Float, right),
+            self.at(node, Expr::Compare(Comparison::Equal, [right, zero])),
+            self.has_tag(Tag::Int | Tag::Float, left),
+        ];
+        if op != Arithmetic::FloatDivide {
+            let [left, right] = [left, right].map(|it| self.has_tag(Tag::Float, it));
+            tests.push(self.either(left, right));
+        }
+        let is_by_zero = tests.into_iter().reduce(|all, next| self.both(all, next));
+        let infinity = self.at(node, Expr::Arithmetic(Arithmetic::Power, [right, minus_one]));
+        let quotient = self.at(node, Expr::Arithmetic(Arithmetic::Multiply, [left, infinity]));
+        let usual = self.at(node, Expr::Arithmetic(op, [left, right]));
+        let special = if op == Arithmetic::Remainder { nan } else { quotient };
+        self.choose(is_by_zero.expect("there are tests"), special, usual)
+    }
+
+    pub fn unary(&mut self, node: NodeId, op: UnaryOp, operand: NodeId) -> ExprId {
+        let op = match op {
+            UnaryOp::Negate => Unary::Negate,
+            UnaryOp::BitNot => Unary::BitNot,
+            // Only there can a method stand in for it.
+            UnaryOp::Not
+                if self.conventions.truth == Truth::EmptyIsFalse && !self.is_bool(operand) =>
+            {
+                Unary::Not
+            }
+            UnaryOp::Not => {
+                let test = self.test(operand);
+                return self.not(test);
+            }
+        };
+        let operand = self.value(operand);
+        self.at(node, Expr::Unary(op, operand))
+    }
+
+    /// Whether the node is true, as a `Bool`.
+    pub fn test(&mut self, node: NodeId) -> ExprId {
+        if let View::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } =
+            self.ast.view(node)
+        {
+            let (left, right) = with_stack(|| (self.test(left), self.test(right)));
+            return if op == BinaryOp::And {
+                self.both(left, right)
+            } else {
+                self.either(left, right)
+            };
+        }
+        let value = self.value(node);
+        if self.is_bool(node) { value } else { self.truth(node, value) }
+    }
+
+    fn truth(&mut self, node: NodeId, value: ExprId) -> ExprId {
+        if self.conventions.truth == Truth::EmptyIsFalse {
+            return self.primitive(node, Primitive::Truth, &[value]);
+        }
+        self.bind(value, |this, value| {
+            let other = if this.conventions.truth == Truth::OnlyBools {
+                this.fail_with_type(node, "a condition must be a Bool, not ", value)
+            } else {
+                let is_nothing = this.has_tag(Tag::Void | Tag::Null, value);
+                this.not(is_nothing)
+            };
+            let is_bool = this.has_tag(Tag::Bool, value);
+            this.choose(is_bool, value, other)
+        })
+    }
+
+    /// Whether the node is sure to give a `Bool`.
+    fn is_bool(&self, mut node: NodeId) -> bool {
+        while let View::Unary { op: UnaryOp::Not, operand } = self.ast.view(node) {
+            if self.conventions.truth != Truth::EmptyIsFalse {
+                return true;
+            }
+            node = operand;
+        }
+        let View::Binary { op, .. } = self.ast.view(node) else {
+            return matches!(self.ast.kind(node), Kind::True | Kind::False | Kind::Is);
+        };
+        let is_logic = matches!(op, BinaryOp::And | BinaryOp::Or);
+        op.is_test() && !(is_logic && self.ast.has(Setting::LogicGivesOperand))
+    }
+}

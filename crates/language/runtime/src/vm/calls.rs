@@ -1,0 +1,168 @@
+//! Calling any value with any arguments.
+//!
+//! The callee lies in one register, the next is for the object of a method, and the arguments follow.
+
+use std::rc::Rc;
+
+use langyard_core::Role;
+
+use super::{Frame, GIVES_OBJECT, Position, Progress, Request, State, TO_JOB, Task};
+use crate::bytecode::{Function, Register};
+use crate::failure::{Outcome, Unwind};
+use crate::machine::Unit;
+use crate::promise::Work;
+use crate::value::{Data, Value};
+
+/// 512 MiB of them.
+const MAX_REGISTERS: usize = 1 << 25;
+/// A stack with no more than these is kept from one run to the next.
+pub(super) const KEPT_REGISTERS: usize = 1 << 12;
+
+#[inline(always)]
+pub fn release(registers: &mut [Value]) {
+    for register in registers {
+        if matches!(register, Value::Heap(_)) {
+            register.set(Value::Unset);
+        }
+    }
+}
+
+impl Task {
+    pub(super) fn call_for_job(&mut self, home: &Unit, top: usize, request: Request) -> State {
+        let mut outgoing = home.machine.outgoing.take();
+        let unit = home.machine.unit(home.machine.requester.get());
+        let called = self.make_room(&unit, top + outgoing.len()).and_then(|()| {
+            self.stack[top..top + outgoing.len()].swap_with_slice(&mut outgoing);
+            self.call(&unit, top, outgoing.len() - 2, TO_JOB, request == Request::RunBody)
+        });
+        outgoing.clear();
+        home.machine.outgoing.replace(outgoing);
+        match called {
+            Ok(Progress::Done(value)) => State::Answer(Ok(value)),
+            Ok(Progress::Entered) => State::Execute,
+            Ok(Progress::Job(job)) => {
+                self.suspend(&unit, job, None, top).unwrap_or(State::Answer(Err(Unwind)))
+            }
+            Err(Unwind) => State::Answer(Err(Unwind)),
+        }
+    }
+
+    /// Calls the value in the register `at` of the stack. `result` is as in a [`Frame`].
+    pub(super) fn call(
+        &mut self,
+        unit: &Unit,
+        at: usize,
+        count: usize,
+        result: u32,
+        runs_body: bool,
+    ) -> Outcome<Progress> {
+        let (mut callee, mut result) = (std::mem::take(&mut self.stack[at]), result);
+        loop {
+            let (function, object) = match (&callee, callee.data()) {
+                (&Value::Native(index), _) => {
+                    return unit.call_native(index, &mut self.stack[at + 1..at + 2 + count]);
+                }
+                (_, Some(Data::Closure(closure))) => {
+                    let owner = unit.machine.unit(closure.unit);
+                    let function = &owner.module.functions[closure.function as usize];
+                    if !function.is_async || runs_body {
+                        return self.enter(
+                            (unit, &owner),
+                            function,
+                            &closure.captures,
+                            (at, count),
+                            result,
+                        );
+                    }
+                    let given = self.stack[at + 1..at + 2 + count].iter_mut().map(std::mem::take);
+                    let promise = unit
+                        .promise(Work::Call([callee.clone()].into_iter().chain(given).collect()))?;
+                    let is_constructor = result & GIVES_OBJECT != 0;
+                    return Ok(Progress::Done(if is_constructor {
+                        std::mem::take(&mut self.stack[at])
+                    } else {
+                        promise
+                    }));
+                }
+                (_, Some(Data::Bound([function, object]))) => (function.clone(), object.clone()),
+                (Value::Heap(class), Some(Data::Class(inside))) => {
+                    let arguments = &mut self.stack[at + 2..at + 2 + count];
+                    let object = unit.allocate(class, arguments)?;
+                    if inside.has_computed {
+                        let arguments: Vec<Value> =
+                            arguments.iter_mut().map(std::mem::take).collect();
+                        return Ok(
+                            unit.job(async move |unit| unit.construct(object, &arguments).await)
+                        );
+                    }
+                    let Some(constructor) = &inside.constructor else {
+                        release(arguments);
+                        return Ok(Progress::Done(Value::Heap(object)));
+                    };
+                    self.stack[at] = Value::Heap(Rc::clone(&object));
+                    result |= GIVES_OBJECT;
+                    (constructor.clone(), Value::Heap(object))
+                }
+                _ => match callee.method(Role::Call) {
+                    Some(method) => (method.clone(), callee.clone()),
+                    None => return unit.fail(format!("{} is not callable", callee.type_name())),
+                },
+            };
+            self.stack[at + 1].set(object);
+            callee = function;
+        }
+    }
+
+    /// Pushes a frame for a function of `owner`.
+    pub(super) fn enter(
+        &mut self,
+        (unit, owner): (&Unit, &Unit),
+        function: &Function,
+        captures: &[Value],
+        (at, count): (usize, usize),
+        result: u32,
+    ) -> Outcome<Progress> {
+        if self.frames.len() >= self.max_calls {
+            return unit.too_deep();
+        }
+        if !function.arity.admits(count) {
+            return unit.fail(format!("{}: {}", function.name, function.arity.refusal(count)));
+        }
+        unit.spend(1)?;
+        let (first, base) = (at + 2, at + 2 - usize::from(function.has_this));
+        self.make_room(unit, base + function.frame_size)?;
+        let kept = count.min(function.has_default.len());
+        release(&mut self.stack[first + kept..first + count]);
+        let missing = function.has_default[kept..]
+            .iter()
+            .map(|&it| if it { Value::Unset } else { Value::Null });
+        let rest = missing.chain(captures.iter().cloned());
+        self.stack[first + kept..]
+            .iter_mut()
+            .zip(rest)
+            .for_each(|(register, value)| register.set(value));
+        let Position { next, unit, base: caller } = self.position;
+        let distance = Register::at(if result & TO_JOB == 0 { base - caller } else { 0 });
+        self.frames.push(Frame { next, unit, distance, result });
+        self.position = Position {
+            next: owner.module.code.as_ptr().wrapping_add(function.start),
+            unit: owner,
+            base,
+        };
+        Ok(Progress::Entered)
+    }
+
+    fn make_room(&mut self, unit: &Unit, registers: usize) -> Outcome<()> {
+        if registers <= self.stack.len() {
+            return Ok(());
+        }
+        if registers > MAX_REGISTERS {
+            return unit.fail("stack overflow");
+        }
+        let length = registers.next_power_of_two().max(16);
+        // The frames take about as much again.
+        unit.hold(&mut self.held, (length * size_of::<Value>()).saturating_mul(3) / 2)?;
+        self.stack.resize(length, Value::Unset);
+        Ok(())
+    }
+}

@@ -1,0 +1,251 @@
+//! The general case of each instruction.
+
+// A new primitive must not compile until it has been given a meaning.
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use std::mem::take;
+
+use langyard_core::{Primitive, Role, Tag};
+
+use super::{Progress, Task};
+use crate::bytecode::{IS_FLIPPED, Instruction, Meaning, Op, Register};
+use crate::failure::Outcome;
+use crate::machine::Unit;
+use crate::members::Found;
+use crate::text::Form;
+use crate::value::{Data, Value};
+
+/// A string shorter than this is copied when it is added to.
+const MIN_GROWN: usize = 64;
+
+impl Task {
+    #[inline(never)]
+    pub(super) fn general(&mut self) -> Outcome<Progress> {
+        let (unit, index, base) = (self.position.unit(), self.position.index(), self.position.base);
+        let it = &unit.module.code[index];
+        let (at, count) = (base + it.b.index(), it.count());
+        let registers = &mut self.stack[base..];
+        let get = |register: Register| registers[register.index()].clone();
+        let (int, float) = (Value::Int(it.k), Value::Float(it.k as u64));
+        let access = || &unit.module.accesses[count];
+        let found = || match access().has_parent {
+            true => unit.find_in_parent(&get(it.b), &get(Register(it.k as u32)), access()),
+            false => unit.find(&get(it.b), access()),
+        };
+        let (left, right) = match it.op {
+            Op::Add
+            | Op::Subtract
+            | Op::Multiply
+            | Op::Divide
+            | Op::Remainder
+            | Op::BitXor
+            | Op::Arithmetic => {
+                if it.op == Op::Add && get(it.b).as_str().is_some() && get(it.c).as_str().is_some()
+                {
+                    return join(unit, index, registers).map(Progress::Done);
+                }
+                (get(it.b), get(it.c))
+            }
+            Op::AddInt | Op::SubtractInt | Op::MultiplyInt | Op::DivideInt | Op::RemainderInt => {
+                (get(it.b), int)
+            }
+            Op::AddFloat | Op::SubtractFloat | Op::MultiplyFloat | Op::DivideFloat | Op::Unary => {
+                (get(it.b), float)
+            }
+            Op::JumpIfCompare | Op::LoopIfCompare => (get(it.a), get(it.b)),
+            Op::JumpIfCompareInt | Op::LoopIfCompareInt => (get(it.a), int),
+            Op::JumpIfCompareFloat => (get(it.a), float),
+            Op::JumpIfTrue => {
+                let value = get(it.a);
+                return Ok(unit.job(async move |unit| unit.truth(&value).await.map(Value::bool)));
+            }
+            Op::Call | Op::Push => return self.call(unit, at, count, it.a.0, false),
+            Op::CallFunction => {
+                return self.enter(
+                    (unit, unit),
+                    &unit.module.functions[it.k as usize],
+                    &[],
+                    (at, count),
+                    it.a.0,
+                );
+            }
+            Op::CallNative => {
+                return unit.call_native(it.k as usize, &mut self.stack[at + 1..at + 2 + count]);
+            }
+            Op::Length => return unit.call_native(it.k as usize, &mut [Value::Unset, get(it.b)]),
+            Op::GetMember | Op::GetLength => {
+                return unit.bound(found()?, &get(it.b)).map(Progress::Done);
+            }
+            Op::SetMember => {
+                return unit
+                    .set_member(&get(it.b), access(), get(it.a))
+                    .map(|()| Progress::Done(Value::Void));
+            }
+            Op::FindMethod => {
+                let (Found::Value(callee) | Found::Method(callee)) = found()?;
+                let object = get(it.b);
+                registers[it.a.index() + 1].set(object);
+                return Ok(Progress::Done(callee));
+            }
+            Op::GetElement => return unit.element(&get(it.b), &get(it.c)),
+            Op::GetElementInt => return unit.element(&get(it.b), &int),
+            Op::SetElement => return unit.set_element(&get(it.b), &get(it.c), get(it.a)),
+            Op::Contains => {
+                let (part, container) = (get(it.b), get(it.c));
+                return Ok(unit.job(async move |unit| {
+                    unit.contains(&container, &part).await.map(Value::bool)
+                }));
+            }
+            Op::Advance => return unit.advance(&get(it.b)),
+            Op::FixText => {
+                let value = get(it.a);
+                return Ok(
+                    unit.job(async move |unit| unit.string(unit.text(&value, Form::Plain).await?))
+                );
+            }
+            Op::Class => {
+                let plan = &unit.module.classes[it.k as usize];
+                return unit
+                    .define_class(plan, &mut registers[it.b.index()..][..count])
+                    .map(Progress::Done);
+            }
+            Op::Import => {
+                let path = unit.constant(it.k as usize)?.clone();
+                return Ok(unit
+                    .job(async move |unit| unit.import(path.as_str().unwrap_or_default()).await));
+            }
+            Op::Primitive => {
+                let Meaning::Primitive(primitive) = it.meaning else { unreachable!("it has one") };
+                return apply(unit, primitive, &mut registers[it.b.index()..][..count]);
+            }
+            Op::Move
+            | Op::LoadInt
+            | Op::LoadFloat
+            | Op::LoadPlain
+            | Op::LoadConstant
+            | Op::GetGlobal
+            | Op::SetGlobal
+            | Op::GetCell
+            | Op::SetCell
+            | Op::NewCell
+            | Op::Widen
+            | Op::Jump
+            | Op::Loop
+            | Op::JumpIfTag
+            | Op::Closure
+            | Op::Return
+            | Op::Array
+            | Op::Concatenate
+            | Op::Record => {
+                unreachable!("it has no other case")
+            }
+        };
+        match it.meaning {
+            Meaning::Arithmetic(op) if it.bits == IS_FLIPPED => unit.arithmetic(op, right, left),
+            Meaning::Arithmetic(op) => unit.arithmetic(op, left, right),
+            Meaning::Comparison(op) => unit.compare(op, left, right),
+            Meaning::Unary(op) => unit.unary(op, left),
+            Meaning::None | Meaning::Primitive(_) => unreachable!("it is an operator"),
+        }
+    }
+}
+
+/// Adds two strings. Where the sum is to take the place of the left one, that place lets go of it
+/// first, so that the string can grow where it is and a loop of joins is linear.
+fn join(unit: &Unit, index: usize, registers: &mut [Value]) -> Outcome {
+    let it = &unit.module.code[index];
+    let (left, right) = (registers[it.b.index()].clone(), registers[it.c.index()].clone());
+    if it.a != it.b || left.length() < Some(MIN_GROWN) || !unit.can_join(&left, &right) {
+        return unit.join(left, &right);
+    }
+    registers[it.a.index()].set(Value::Null);
+    // A store into a name that is not sure to be declared comes after a test.
+    let is_test =
+        |next: &&Instruction| matches!(next.op, Op::GetGlobal | Op::GetCell | Op::JumpIfTag);
+    let store = unit.module.code[index + 1..].iter().take(3).find(|next| !is_test(next));
+    if let Some(store) = store.filter(|store| store.a == it.a) {
+        let place = |register: Register| &registers[register.index()];
+        let holds = |old: &Value| old.is_same_object(&left);
+        let is_element = store.op == Op::SetElement && place(store.b).method(Role::Set).is_none();
+        let variable = (store.op == Op::SetGlobal).then(|| &unit.globals[store.k as usize]);
+        let variable = variable
+            .or(place(store.b).object().filter(|_| store.op == Op::SetCell).map(|it| it.cell()));
+        if let Some(variable) = variable.filter(|it| holds(&it.borrow())) {
+            variable.replace(Value::Null);
+        } else if store.op == Op::SetMember && store.b != it.a {
+            unit.set_member(place(store.b), &unit.module.accesses[store.count()], Value::Null)?;
+        } else if is_element && store.b != it.a && store.c != it.a {
+            unit.set_element(place(store.b), place(store.c), Value::Null)?;
+        }
+    }
+    unit.join(left, &right)
+}
+
+fn apply(unit: &Unit, primitive: Primitive, operands: &mut [Value]) -> Outcome<Progress> {
+    let mut operands = operands.iter_mut().map(take);
+    let mut next = || operands.next().unwrap_or_default();
+    let value = match primitive {
+        Primitive::Tuple => unit.new_value(Data::Tuple(operands.collect()))?,
+        Primitive::Enum => {
+            let text = |name: Value| name.as_str().unwrap_or_default().into();
+            let name = text(next());
+            let variants = operands.map(|it| unit.new_value(Data::Variant(text(it))));
+            unit.new_value(Data::Enum(name, variants.collect::<Outcome<_>>()?))?
+        }
+        Primitive::Lookup => next().look_up(&next()).unwrap_or_default(),
+        Primitive::IsInstance => Value::bool(unit.is_instance(&next(), &next())?),
+        Primitive::IsCallable => {
+            let value = next();
+            let is_function = matches!(value.tag(), Tag::Function | Tag::Class | Tag::Structure);
+            Value::bool(is_function || value.method(Role::Call).is_some())
+        }
+        Primitive::TypeName => unit.string(next().type_name())?,
+        Primitive::Narrow => {
+            let value = next();
+            value.as_whole().map_or(value, Value::Int)
+        }
+        Primitive::Iterate => return unit.iterate(next()),
+        Primitive::Key => next().key_of_cursor().unwrap_or_else(next),
+        Primitive::Await => {
+            let value = next();
+            if value.tag() == Tag::Promise {
+                return Ok(unit.job(async move |unit| unit.wait_for_value(value).await));
+            }
+            value
+        }
+        Primitive::Throw => {
+            let value = next();
+            return Ok(unit.job(async move |unit| unit.fail(unit.text(&value, Form::Plain).await?)));
+        }
+        Primitive::Rethrow | Primitive::Message => {
+            let error = next();
+            let Some(Data::Failure(failure)) = error.data() else {
+                unreachable!("it has been caught")
+            };
+            if primitive == Primitive::Rethrow {
+                return unit.raise(failure.clone());
+            }
+            unit.string(&*failure.message)?
+        }
+        Primitive::SetStatic => {
+            let (Value::Heap(class), name, value) = (next(), next(), next()) else {
+                unreachable!("it is a class")
+            };
+            unit.set_static(&class, name.as_str().unwrap_or_default(), value);
+            Value::Void
+        }
+        Primitive::Arguments => unit.arguments()?,
+        Primitive::SkipsMain => Value::bool(unit.machine.skips_main.get()),
+        Primitive::Array
+        | Primitive::Template
+        | Primitive::Element
+        | Primitive::SetElement
+        | Primitive::Contains
+        | Primitive::Truth
+        | Primitive::Widen
+        | Primitive::Advance => {
+            unreachable!("it has an instruction of its own")
+        }
+    };
+    Ok(Progress::Done(value))
+}

@@ -1,0 +1,271 @@
+//! The register machine.
+//!
+//! A task keeps its frames on the heap, so no call takes native stack, and a task can stop between
+//! any two instructions. What an instruction or a built-in cannot do at once, since it must call the
+//! program or wait, is a *job*: a future that leaves a [`Request`] and yields. The machine keeps
+//! jobs on a stack beside the frames, and polls the last when it has the answer.
+
+mod calls;
+mod execute;
+mod general;
+
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker};
+
+use crate::bytecode::{Function, Instruction, Op, Register};
+use crate::failure::{Left, Outcome, Unwind};
+use crate::heap::Held;
+use crate::machine::{Machine, Unit};
+use crate::value::{Data, Value};
+pub use calls::release;
+
+pub type Job = Pin<Box<dyn Future<Output = Outcome>>>;
+
+/// Why a job has yielded.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Request {
+    /// It waits until its task is woken.
+    #[default]
+    Wait,
+    /// It needs the result of the call in [`Machine::outgoing`].
+    Call,
+    /// The same, and an async function is to run its body.
+    RunBody,
+}
+
+/// How far an instruction or a call has got.
+pub enum Progress {
+    Done(Value),
+    Job(Job),
+    /// A frame has been pushed.
+    Entered,
+}
+
+#[derive(Default)]
+pub struct Task {
+    pub stack: Vec<Value>,
+    frames: Vec<Frame>,
+    jobs: Vec<Suspended>,
+    position: Position,
+    /// How many frames there may be.
+    pub max_calls: usize,
+    held: Held,
+}
+
+/// Where the machine is. The pointers are valid as long as [`Machine::units`] keeps the unit, and
+/// an instance drops its tasks before that.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    /// The instruction after the one that is being run.
+    next: *const Instruction,
+    unit: *const Unit,
+    /// The index of the frame's first register in the stack.
+    base: usize,
+}
+
+/// What a call returns to.
+struct Frame {
+    next: *const Instruction,
+    unit: *const Unit,
+    /// From the caller's registers to the callee's.
+    distance: Register,
+    /// The register for the result, with any of the flags below in its low bits.
+    result: u32,
+}
+
+/// The result goes to the last job, or with none, to whoever runs the task.
+const TO_JOB: u32 = 1;
+/// The result is the new object, which lies before the callee's registers.
+const GIVES_OBJECT: u32 = 2;
+
+struct Suspended {
+    job: Job,
+    /// The instruction that waits for it, if the job before it does not.
+    origin: Option<Position>,
+    /// The first register that is free for its calls.
+    top: usize,
+    _held: Held,
+}
+
+/// What a task is to do next.
+pub enum State {
+    Execute,
+    /// Hand this to the last job.
+    Answer(Outcome),
+    Unwind,
+}
+
+impl Position {
+    fn unit<'a>(self) -> &'a Unit {
+        // SAFETY: see the type. Counting references at each call instead costs a tenth of its time.
+        #[expect(unsafe_code)]
+        unsafe {
+            &*self.unit
+        }
+    }
+
+    /// That of the instruction that is being run.
+    fn index(self) -> usize {
+        (self.next.addr() - self.unit().module.code.as_ptr().addr()) / size_of::<Instruction>() - 1
+    }
+}
+
+impl Task {
+    /// With room for a frame of this size at the bottom.
+    pub fn with_registers(count: usize) -> Self {
+        Self { stack: vec![Value::Unset; count], ..Self::default() }
+    }
+
+    /// Starts on the file's own function, whose arguments are at the bottom of the stack.
+    #[inline]
+    pub fn begin_file(&mut self, unit: &Unit) -> State {
+        self.frames.push(Frame {
+            next: std::ptr::null(),
+            unit,
+            distance: Register(0),
+            result: TO_JOB,
+        });
+        self.position = Position { next: unit.module.code.as_ptr(), unit, base: 0 };
+        self.max_calls += 1;
+        State::Execute
+    }
+
+    /// Starts on a job. It leaves the registers below `top` alone.
+    pub fn begin_job(&mut self, job: Job, top: usize) -> State {
+        self.jobs.push(Suspended { job, origin: None, top, _held: Held::default() });
+        State::Answer(Ok(Value::Void))
+    }
+
+    /// Runs until the task has its outcome, or waits.
+    #[inline]
+    pub fn run(&mut self, home: &Unit, mut state: State) -> Poll<Outcome> {
+        loop {
+            state = match state {
+                State::Execute => self.execute(),
+                State::Unwind => self.unwind(),
+                State::Answer(outcome) if self.jobs.is_empty() => return Poll::Ready(outcome),
+                State::Answer(outcome) => std::task::ready!(self.answer(home, outcome)),
+            };
+        }
+    }
+
+    /// Drops what a run that has ended early has left, and the room that a deep one has taken.
+    pub fn reset(&mut self, kept: usize) {
+        self.jobs.clear();
+        self.frames = Vec::new();
+        self.stack.truncate(kept);
+        self.stack.shrink_to_fit();
+        self.held = Held::default();
+    }
+
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.frames.is_empty() && self.jobs.is_empty() && self.stack.len() <= calls::KEPT_REGISTERS
+    }
+
+    #[inline(never)]
+    fn answer(&mut self, home: &Unit, outcome: Outcome) -> Poll<State> {
+        let machine: &Machine = &home.machine;
+        machine.answer.set(outcome.ok());
+        machine.calls_left.set(self.max_calls.saturating_sub(self.frames.len()));
+        let last = self.jobs.last_mut().expect("a job waits for the answer");
+        let Poll::Ready(outcome) = last.job.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+        else {
+            let (request, top) = (machine.request.take(), last.top);
+            return if request == Request::Wait {
+                Poll::Pending
+            } else {
+                Poll::Ready(self.call_for_job(home, top, request))
+            };
+        };
+        let origin = self.jobs.pop().and_then(|it| it.origin);
+        Poll::Ready(match origin {
+            Some(origin) => {
+                self.position = origin;
+                self.proceed(outcome.map(Progress::Done))
+            }
+            None => State::Answer(outcome),
+        })
+    }
+
+    /// Goes on from the instruction at the position, which has got so far.
+    fn proceed(&mut self, progress: Outcome<Progress>) -> State {
+        let value = match progress {
+            Ok(Progress::Done(value)) => value,
+            Ok(Progress::Entered) => return State::Execute,
+            Ok(Progress::Job(job)) => {
+                let Position { base, .. } = self.position;
+                let unit = self.position.unit();
+                let top = base + unit.module.function_at(self.position.index()).frame_size;
+                return self.suspend(unit, job, Some(self.position), top).unwrap_or(State::Unwind);
+            }
+            Err(Unwind) => return State::Unwind,
+        };
+        let unit = self.position.unit();
+        let instruction = &unit.module.code[self.position.index()];
+        if !instruction.is_test() {
+            if !matches!(instruction.op, Op::SetElement | Op::SetMember) {
+                self.stack[self.position.base + instruction.a.index()].set(value);
+            }
+        } else if instruction.jumps_for(matches!(value, Value::True)) {
+            self.position.next = self.position.next.wrapping_byte_offset(instruction.distance());
+            if instruction.distance() < 0 && unit.spend(1).is_err() {
+                return State::Unwind;
+            }
+        }
+        State::Execute
+    }
+
+    fn suspend(
+        &mut self,
+        unit: &Unit,
+        job: Job,
+        origin: Option<Position>,
+        top: usize,
+    ) -> Outcome<State> {
+        let mut held = Held::default();
+        unit.hold(&mut held, size_of_val(&*job))?;
+        self.jobs.push(Suspended { job, origin, top, _held: held });
+        Ok(State::Answer(Ok(Value::Void)))
+    }
+
+    /// Leaves frames until one catches the error, or a job is to hear of it.
+    #[cold]
+    fn unwind(&mut self) -> State {
+        loop {
+            let (unit, index, base) =
+                (self.position.unit(), self.position.index(), self.position.base);
+            unit.module.spans[index].into_iter().for_each(|span| unit.place_failure(span));
+            let function: &Function = unit.module.function_at(index);
+            if let Some(handler) = function.handlers.iter().find(|it| it.guarded.contains(&index))
+                && let Ok(error) = unit.catch().and_then(|it| unit.new_value(Data::Failure(it)))
+            {
+                self.stack[base + handler.error.index()].set(error);
+                self.position.next = unit.module.code.as_ptr().wrapping_add(handler.target);
+                return State::Execute;
+            }
+            let frame = self.frames.pop().expect("code runs in a frame");
+            if frame.result & TO_JOB == 0 || !self.jobs.is_empty() {
+                let left = if function.name.is_empty() {
+                    Left::Import
+                } else {
+                    Left::Call(function.name.clone())
+                };
+                unit.machine
+                    .failure
+                    .borrow_mut()
+                    .iter_mut()
+                    .for_each(|it| it.left = Some(left.clone()));
+                release(&mut self.stack[base..base + function.frame_size]);
+            }
+            if frame.result & TO_JOB != 0 {
+                return State::Answer(Err(Unwind));
+            }
+            self.position = Position {
+                next: frame.next,
+                unit: frame.unit,
+                base: base - frame.distance.index(),
+            };
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! The table of notations. Other code asks it for a property, and never which notation it has.
+
+use std::path::Path;
+
+use langyard_syntax::Source;
+
+use crate::foreign::{bnf, bnf_saved, nearley, pest, pest_builtins};
+use crate::ir::Grammar;
+use crate::{Checked, Fallible, Load};
+
+/// The way in which a grammar is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Notation {
+    /// This crate's own.
+    Yard,
+    /// bnf-parser's, as text or as the JSON that its `serialize()` gives.
+    Bnf,
+    /// pest's.
+    Pest,
+    /// nearley's. Its choices have no order, so it runs on an Earley engine, which does not recover.
+    Nearley,
+}
+
+/// In the order of [`Notation`].
+pub static ALL: [NotationInfo; 4] = [YARD, BNF, PEST, NEARLEY];
+
+const YARD: NotationInfo = NotationInfo {
+    id: Notation::Yard,
+    ending: "yard",
+    reader: None,
+    text_of_json: None,
+    editor_grammar: include_str!("yard.yard"),
+
+    line_comment: "//",
+    doc_comment: "///",
+    has_block_comments: true,
+    signs_in_names: "",
+    parameter_prefix: "",
+
+    start_rule: None,
+    end_rule: None,
+    skipped_rules: &[],
+    built_in_rules: Vec::new,
+    allows_undefined_rules: false,
+    undefined_rule_advice: &[],
+    shares_rules_between_files: false,
+
+    has_ordered_choice: true,
+    takes_lexer: false,
+    has_modifiers: false,
+    folds_only_ascii: false,
+    stops_at_empty_left_recursion: false,
+
+    has_root_node: false,
+    marks_leaves: false,
+    spans_include_skipped: false,
+    tree_change_in_yard: None,
+};
+
+const BNF: NotationInfo = NotationInfo {
+    id: Notation::Bnf,
+    ending: "bnf",
+    reader: Some(|root, grammar, _, _| bnf::read(root, grammar)),
+    text_of_json: Some(bnf_saved::to_text),
+    editor_grammar: include_str!("bnf.yard"),
+    line_comment: "#",
+    doc_comment: "#",
+    has_block_comments: false,
+    start_rule: Some("program"),
+    allows_undefined_rules: true,
+    stops_at_empty_left_recursion: true,
+    marks_leaves: true,
+    tree_change_in_yard: Some(
+        "the tree has nodes only for rules, and none for literals, repetitions and groups",
+    ),
+    ..YARD
+};
+
+const PEST: NotationInfo = NotationInfo {
+    id: Notation::Pest,
+    ending: "pest",
+    reader: Some(|root, grammar, _, _| pest::read(root, grammar)),
+    editor_grammar: include_str!("pest.yard"),
+    end_rule: Some("EOI"),
+    skipped_rules: &pest_builtins::SKIPPED,
+    built_in_rules: pest_builtins::names,
+    has_modifiers: true,
+    folds_only_ascii: true,
+    has_root_node: true,
+    spans_include_skipped: true,
+    tree_change_in_yard: Some(
+        "the root of the tree may differ, `EOI` makes no node, and spans leave out blanks at their ends",
+    ),
+    ..YARD
+};
+
+const NEARLEY: NotationInfo = NotationInfo {
+    id: Notation::Nearley,
+    ending: "ne",
+    reader: Some(nearley::read),
+    editor_grammar: include_str!("nearley.yard"),
+    line_comment: "#",
+    doc_comment: "#",
+    has_block_comments: false,
+    signs_in_names: "?+",
+    parameter_prefix: "$",
+    allows_undefined_rules: true,
+    undefined_rule_advice: &[(&["_", "__"], "; `@builtin \"whitespace.ne\"` defines it")],
+    shares_rules_between_files: true,
+    has_ordered_choice: false,
+    takes_lexer: true,
+    ..YARD
+};
+
+/// Adds the rules of a file to a grammar, given the grammar of its tokens and a way to other files.
+type Reader = fn(&Source, &mut Grammar, Option<&Checked>, &mut Load<'_>) -> Fallible<()>;
+
+/// All that sets one notation apart from the others.
+#[derive(Debug)]
+pub struct NotationInfo {
+    pub id: Notation,
+    /// Of its files, without the dot. Saved grammars name the notation by it, so it cannot change.
+    pub ending: &'static str,
+    /// `.yard` has none, as `modules` reads it.
+    pub(crate) reader: Option<Reader>,
+    /// For a tool that saves its grammars as JSON.
+    pub(crate) text_of_json: Option<fn(&str) -> Fallible<String>>,
+    /// A `.yard` grammar that accepts any text, and finds in it the words that an editor needs.
+    pub editor_grammar: &'static str,
+
+    // How it is written.
+    pub(crate) line_comment: &'static str,
+    /// What the comments that describe a rule begin with.
+    pub doc_comment: &'static str,
+    pub(crate) has_block_comments: bool,
+    /// What a name may have beside letters, digits and `_`.
+    pub(crate) signs_in_names: &'static str,
+    /// What stands before the use of a parameter.
+    pub parameter_prefix: &'static str,
+
+    // What names mean.
+    /// The rule of this name is the start, wherever it stands.
+    pub(crate) start_rule: Option<&'static str>,
+    /// The built-in rule for the end of the input. With one, the start need not reach the end.
+    pub end_rule: Option<&'static str>,
+    /// The rules of these names are skipped between tokens.
+    pub skipped_rules: &'static [&'static str],
+    /// The rules that a grammar may name without defining them.
+    pub built_in_rules: fn() -> Vec<&'static str>,
+    /// Such a rule matches nothing, and gets only a warning.
+    pub(crate) allows_undefined_rules: bool,
+    /// For some names, what to add to that warning.
+    pub(crate) undefined_rule_advice: &'static [(&'static [&'static str], &'static str)],
+    /// Whether a file also sees the rules of the files that include it.
+    pub shares_rules_between_files: bool,
+
+    // How it matches.
+    /// Whether it is a PEG. Otherwise it runs on the Earley engine.
+    pub has_ordered_choice: bool,
+    /// Whether a `.yard` grammar may supply its tokens.
+    pub takes_lexer: bool,
+    /// Whether a rule's [`Modifier`](crate::ir::Modifier) governs skipping and nodes inside it.
+    pub(crate) has_modifiers: bool,
+    /// Whether a caseless literal ignores case only in ASCII.
+    pub(crate) folds_only_ascii: bool,
+    /// Whether a left-recursive step that takes no text ends the recursion. Otherwise it is a fault.
+    pub(crate) stops_at_empty_left_recursion: bool,
+
+    // What its trees are like.
+    /// Whether a node stands above that of the start rule.
+    pub(crate) has_root_node: bool,
+    /// Whether expressions say which texts are leaves, so that no rule is one by itself.
+    pub(crate) marks_leaves: bool,
+    /// Whether a node ends after the blanks that it has skipped.
+    pub(crate) spans_include_skipped: bool,
+    /// The warning of `convert`. A notation without one is not converted.
+    pub(crate) tree_change_in_yard: Option<&'static str>,
+}
+
+impl Notation {
+    /// The notation of a file whose name ends in `.yard`, `.bnf`, `.pest` or `.ne`.
+    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
+        let ending = path.as_ref().extension()?;
+        ALL.iter().find(|it| ending.eq_ignore_ascii_case(it.ending)).map(|it| it.id)
+    }
+
+    #[doc(hidden)]
+    pub fn info(self) -> &'static NotationInfo {
+        &ALL[self as usize]
+    }
+}
+
+impl NotationInfo {
+    /// The notation to read a file in, when nobody has named one.
+    pub fn assumed_for(path: impl AsRef<Path>) -> &'static Self {
+        Notation::of_file(path).map_or_else(Default::default, Notation::info)
+    }
+
+    /// The notation of the JSON that another tool has saved.
+    pub fn of_foreign_json() -> Option<&'static Self> {
+        ALL.iter().find(|it| it.text_of_json.is_some())
+    }
+
+    /// Whether it is another tool's. Those have no modules, actions, `files` lines or declared tokens.
+    pub fn is_foreign(&self) -> bool {
+        self.reader.is_some()
+    }
+
+    pub fn converts_to_yard(&self) -> bool {
+        self.tree_change_in_yard.is_some()
+    }
+
+    /// Whether a rule has a meaning by this name alone.
+    pub fn knows_rule_by_name(&self, name: &str) -> bool {
+        self.start_rule == Some(name) || self.skipped_rules.contains(&name)
+    }
+}
+
+impl Default for &'static NotationInfo {
+    fn default() -> Self {
+        Notation::Yard.info()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_notation_finds_its_own_row() {
+        for row in &ALL {
+            assert_eq!(row.id.info().ending, row.ending);
+            assert_eq!(Notation::of_file(format!("a.{}", row.ending)), Some(row.id));
+        }
+    }
+}

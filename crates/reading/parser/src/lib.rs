@@ -1,0 +1,89 @@
+//! A checked grammar as a parser, on the engine that suits it.
+//!
+//! [`Parser`] chooses between PEG and Earley by the grammar. For a PEG, [`TieredParser`] decides when
+//! to optimize the plan, and [`Engines`] whether the VM or the JIT runs it.
+//!
+//! This crate is internal to `langyard` and may change in any release.
+
+mod dialect;
+mod engines;
+mod tiers;
+
+use std::collections::BTreeSet;
+
+use langyard_earley::{Earley, Lexer};
+use langyard_grammar::{Checked, Compiled, Entry};
+use langyard_syntax::Diagnostic;
+use langyard_vm::{Limits, Next, Parsed, Traced, Vm};
+
+pub use dialect::DialectCheck;
+pub use engines::{Engine, Engines};
+pub use tiers::TieredParser;
+
+/// One entry rule of a grammar, ready to parse.
+pub enum Parser {
+    /// For a grammar whose choices have an order.
+    Peg(Box<TieredParser>),
+    Earley(Box<Earley>),
+}
+
+impl Parser {
+    pub fn new(checked: &Checked, entry: Entry) -> Result<Self, Vec<Diagnostic>> {
+        if checked.grammar.notation.has_ordered_choice {
+            return Ok(Self::Peg(Box::new(TieredParser::new(checked.lower(entry)?))));
+        }
+        let productions = checked.productions(entry);
+        let lexer = checked.tokenizer(&productions)?.map(|(compiled, rules)| {
+            let Compiled { careful, fast, vocabulary } = compiled;
+            Lexer::new(Vm::new(careful, &fast, vocabulary), rules)
+        });
+        Ok(Self::Earley(Box::new(Earley::new(productions, lexer))))
+    }
+
+    /// Gets `engine` ready, or says why it cannot run.
+    pub fn prepare(&self, engine: Engine) -> Result<(), String> {
+        match self {
+            Self::Peg(peg) => peg.engines().prepare(engine),
+            Self::Earley(_) => Ok(()),
+        }
+    }
+
+    #[inline]
+    pub fn parse(&self, text: &str, engine: Engine, depth_limit: u32) -> Parsed {
+        match self {
+            Self::Peg(peg) => peg.parse(text, engine, depth_limit),
+            Self::Earley(earley) => earley.parse(text),
+        }
+    }
+
+    /// A text of at most `size` bytes that the grammar accepts, if one is found.
+    pub fn sample(&self, seed: u64, size: usize, depth_limit: u32) -> Option<String> {
+        match self {
+            Self::Peg(peg) => peg.engines().vm().sample(seed, size, depth_limit),
+            Self::Earley(earley) => earley.sample(seed, size),
+        }
+    }
+
+    pub fn trace(&self, text: &str, limits: Limits, observer: &mut dyn FnMut(Traced<'_>)) {
+        match self {
+            Self::Peg(peg) => peg.engines().vm().trace(text, limits, observer),
+            Self::Earley(earley) => earley.trace(text, observer),
+        }
+    }
+
+    /// What can begin at `offset` of a text that may have errors.
+    pub fn next_at(&self, text: &str, offset: usize, limits: Limits) -> Next {
+        match self {
+            Self::Peg(peg) => peg.engines().vm().next_at(text, offset, limits),
+            Self::Earley(earley) => earley.next_at(text, offset),
+        }
+    }
+
+    /// The texts of the tokens that the grammar spells out.
+    pub fn spellings(&self) -> BTreeSet<String> {
+        match self {
+            Self::Peg(peg) => peg.engines().vm().spellings(),
+            Self::Earley(_) => BTreeSet::new(),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Tries repairs, and picks the one after which the parse gets farthest.
+
+use rustc_hash::FxHashSet;
+
+use super::Recovery;
+use super::context::ErrorContext;
+use super::repairs::{Kind, Repair};
+use crate::careful::Verdict;
+use crate::layout::LINE_BREAKS;
+
+/// A repair is first tried on this many bytes after the error, and if it passes them, on this many.
+const NEAR_BYTES: usize = 300;
+const FAR_BYTES: usize = 6_000;
+/// If this many repairs pass the near bytes and fail in the far ones, another error is there.
+const MAX_FAR_TRIALS: usize = 12;
+/// A repair is good if the parse then takes this many tokens, or one on another line. Skipping
+/// needs more evidence, since it can hide other errors.
+const TOKENS_AFTER_CHANGE: usize = 2;
+const TOKENS_AFTER_SKIP: usize = 3;
+/// How many tokens back the text may be ended, when nothing else works.
+const MAX_ENDINGS_TRIED: usize = 30;
+
+/// How far a parse came in the text as it is, or this if it met no error.
+const PASSED: usize = usize::MAX;
+
+#[derive(Default)]
+struct Search {
+    tried: FxHashSet<Repair>,
+    best: Option<(Repair, usize)>,
+    far_trials: usize,
+}
+
+impl Search {
+    fn reach(&self) -> usize {
+        self.best.as_ref().map_or(0, |&(_, reach)| reach)
+    }
+}
+
+impl Recovery<'_> {
+    /// The best repair, and whether it is good: if not, the next error only carries on this one.
+    pub(super) fn search(&mut self, context: &ErrorContext) -> Option<(Repair, bool)> {
+        let mut search = Search::default();
+        let mut is_over = self.try_all(context, &mut search, self.repairs_at_error(context));
+        for index in 0..context.earlier.len() {
+            is_over = is_over
+                || self.try_all(context, &mut search, self.repairs_before_error(context, index));
+        }
+        if search.reach() != PASSED
+            && context.runs_to_end(&self.text)
+            && let Some(cut) = self.cut(context)
+        {
+            return Some(cut);
+        }
+        // A stray clause can be made to parse as another, which then lacks its own later parts.
+        if let Some((Repair { kind: Kind::Replace, .. }, reach)) = search.best
+            && let Some(skip) =
+                self.stray_block(context).filter(|skip| skip.span.end <= reach && reach != PASSED)
+        {
+            self.try_all(context, &mut search, vec![skip]);
+        }
+        let is_good = |(repair, reach): &mut (Repair, usize)| {
+            let start = repair.span.end.max(context.stop.state.end as usize);
+            let enough = self.after_tokens(start.max(context.found.start), TOKENS_AFTER_CHANGE);
+            *reach >= enough
+                || self.text.get(start..*reach).is_some_and(|taken| taken.contains(LINE_BREAKS))
+        };
+        if let Some((repair, _)) = search.best.take_if(is_good) {
+            return Some((repair, true));
+        }
+        for repair in self.repairs_by_skipping(context) {
+            let goal = self.after_tokens(repair.span.end, TOKENS_AFTER_SKIP);
+            if self.machine.steps <= self.max_steps
+                && self.trial(context, &repair, NEAR_BYTES) >= goal
+            {
+                return Some((repair, true));
+            }
+        }
+        if let Some((repair, _)) = search.best.filter(|&(_, reach)| reach > context.found.start) {
+            return Some((repair, false));
+        }
+        match self
+            .repairs_by_skipping(context)
+            .into_iter()
+            .rfind(|repair| repair.text.trim_ascii().is_empty())
+        {
+            Some(repair) => Some((repair, false)),
+            None => self.cut(context),
+        }
+    }
+
+    /// Ends the text at the error, or as little before it as can be.
+    pub(super) fn cut(&mut self, context: &ErrorContext) -> Option<(Repair, bool)> {
+        context.snapshots.iter().rev().take(MAX_ENDINGS_TRIED).find_map(|snapshot| {
+            let repair = self.ending(context, snapshot);
+            (self.trial(context, &repair, 0) == PASSED).then_some((repair, true))
+        })
+    }
+
+    /// Returns whether there is no point in trying more.
+    fn try_all(
+        &mut self,
+        context: &ErrorContext,
+        search: &mut Search,
+        repairs: Vec<Repair>,
+    ) -> bool {
+        for repair in repairs {
+            if self.unpairs_quotes(&repair) || !search.tried.insert(repair.clone()) {
+                continue;
+            }
+            let mut reach = self.trial(context, &repair, NEAR_BYTES);
+            if reach == PASSED && context.found.end + NEAR_BYTES < self.text.len() {
+                search.far_trials += 1;
+                reach = self.trial(context, &repair, FAR_BYTES);
+            }
+            if reach > search.reach() {
+                search.best = Some((repair, reach));
+            }
+            if reach == PASSED
+                || search.far_trials >= MAX_FAR_TRIALS
+                || self.machine.steps > self.max_steps
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether it leaves a quote alone on a line that had them in pairs. All that follows would be
+    /// a string, in which the parse gets far and finds nothing.
+    fn unpairs_quotes(&self, repair: &Repair) -> bool {
+        let (text, start, end) = (&self.text, repair.span.start, repair.span.end);
+        ['"', '\'', '`'].into_iter().any(|quote| {
+            let is_odd = |text: &str| text.matches(quote).count() % 2 == 1;
+            is_odd(&repair.text) && !is_odd(&text[start..end]) && {
+                let before = &text[text.ceil_char_boundary(start.saturating_sub(FAR_BYTES))..start];
+                let after = &text[end..text.floor_char_boundary(end + FAR_BYTES)];
+                before.rsplit(LINE_BREAKS).next().map(is_odd)
+                    == after.split(LINE_BREAKS).next().map(is_odd)
+            }
+        })
+    }
+
+    /// How far the parse gets with `repair`, if the text is cut off some `bytes` after the error.
+    fn trial(&mut self, context: &ErrorContext, repair: &Repair, bytes: usize) -> usize {
+        let (text, trial) = (self.text.as_str(), &mut self.trial_text);
+        let goal = repair.span.end.max(context.found.end) + bytes;
+        // The cut lies a little farther, since the token that it goes through will fail.
+        let cut = text.floor_char_boundary(goal + NEAR_BYTES);
+        let agrees = self.trial_agrees.min(repair.span.start);
+        trial.truncate(agrees);
+        trial.extend([&text[agrees..repair.span.start], &repair.text, &text[repair.span.end..cut]]);
+        self.trial_agrees = repair.span.start;
+        let snapshot = context.snapshot_before(text, repair.span.start).unwrap_or(&self.base);
+        self.machine.restore(snapshot, context.extent, u32::MAX);
+        let verdict = self.machine.run(trial);
+        let after_repair =
+            (self.machine.reach as usize).checked_sub(repair.span.start + repair.text.len());
+        match after_repair.filter(|&length| length > 0).map(|length| repair.span.end + length) {
+            _ if verdict == Verdict::Matched => PASSED,
+            Some(reach) if reach >= goal && cut < text.len() => PASSED,
+            reach => reach.unwrap_or(0),
+        }
+    }
+
+    /// Where `count` tokens from `pos` end, or the reach of a parse that passes if there are fewer.
+    fn after_tokens(&self, pos: usize, count: usize) -> usize {
+        let after = |pos| {
+            Some(self.lexicon.next_token(&self.text, pos)).filter(|&start| start < self.text.len())
+        };
+        let end = (0..count)
+            .try_fold(pos, |pos, _| Some(self.lexicon.token_end(&self.text, after(pos)?)));
+        end.unwrap_or(PASSED)
+    }
+}
