@@ -1,5 +1,7 @@
 //! Compiles the support library in `support/`, and writes its code as tables for `src/support.rs`.
 
+#![expect(clippy::disallowed_methods, reason = "it runs only when the crate is built")]
+
 mod calls;
 #[expect(dead_code, unused_imports, reason = "the rest is for compiled programs")]
 #[path = "../src/code.rs"]

@@ -7,10 +7,13 @@ use std::slice::from_ref;
 use langyard_core::{Comparison, Role};
 
 use crate::failure::Outcome;
-use crate::heap::BYTES_PER_STEP;
-use crate::machine::{DEFAULT_DEPTH, Unit};
+use crate::heap::{BYTES_PER_STEP, Held};
+use crate::machine::Unit;
 use crate::value::{Data, Value};
 use crate::vm::Progress;
+
+/// Values that hold themselves would lead on for ever.
+const MAX_NESTING: usize = 1 << 21;
 
 /// Exact also for integers that no float can hold.
 pub fn order_of_numbers(left: &Value, right: &Value) -> Option<Option<Ordering>> {
@@ -128,7 +131,7 @@ impl Unit {
     pub async fn equals(&self, left: &Value, right: &Value) -> Outcome<bool> {
         // The containers that are being compared, each pair with the index of its next parts.
         let mut open: Vec<([Value; 2], usize)> = Vec::new();
-        let mut pair = [left.clone(), right.clone()];
+        let (mut pair, mut held) = ([left.clone(), right.clone()], Held::default());
         loop {
             let [left, right] = &pair;
             let is_equal = if let Some(is_equal) = self.plain_equals(left, right)? {
@@ -138,9 +141,12 @@ impl Unit {
                 .find_map(|(it, other)| Some((it.method(Role::Equals)?, it, other)))
             {
                 self.truth(&self.call_method(method, object, from_ref(other)).await?).await?
-            } else if open.len() == DEFAULT_DEPTH as usize {
+            } else if open.len() == MAX_NESTING {
                 return self.fail("stack overflow");
             } else {
+                if open.len() == open.capacity() {
+                    self.hold(&mut held, 2 * size_of_val(&open[..]))?;
+                }
                 open.push((pair, 0));
                 true
             };

@@ -48,7 +48,7 @@ impl Limits {
         Self { steps: Some(steps), ..self }
     }
 
-    /// The bytes of the program's values, and of the stack that it adds to the thread's own.
+    /// The bytes of the program's values, and of the frames of its open calls.
     #[must_use]
     pub fn memory(self, bytes: usize) -> Self {
         Self { memory: Some(bytes), ..self }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::failure::Outcome;
 use crate::heap::{BYTES_PER_STEP, Held};
-use crate::machine::{DEFAULT_DEPTH, Unit};
+use crate::machine::Unit;
 use crate::value::{Data, Object, Value};
 use crate::vm::release;
 
@@ -148,9 +148,6 @@ impl Writer<'_> {
 
     async fn begin(&mut self, object: &Rc<Object>, form: Form) -> Outcome<()> {
         let (unit, value) = (self.unit, Value::Heap(object.clone()));
-        if self.open.len() == DEFAULT_DEPTH as usize {
-            return unit.fail("stack overflow");
-        }
         unit.spend(1)?;
         let method = match form {
             Form::Plain => value.method(Role::ToString),

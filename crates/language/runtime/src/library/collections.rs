@@ -87,7 +87,9 @@ natives! {
         /// Each key with its value, in that order.
         "entries": "() -> (String, T)[]" => |call| entries(call, |it| call.unit.new_value(Data::Tuple(it.into()))),
         /// Whether it has the key.
-        "has": "(key: String) -> Bool" => |call| Ok(Value::bool(call.get(0).look_up(call.unit.key(&call.get(1))?).is_some())),
+        "has": "(key: String) -> Bool" => |call| {
+            call.unit.plain_contains(&call.arguments[0], &call.arguments[1]).unwrap_or(Ok(false)).map(Value::bool)
+        },
         /// The value of the key, or else `otherwise` or `null`.
         "get": "(key: String, otherwise: Any?) -> Any" => |call| {
             Ok(call.get(0).look_up(call.unit.key(&call.get(1))?).unwrap_or_else(|| call.get(2)))
