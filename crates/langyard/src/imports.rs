@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use elsa::sync::FrozenMap;
 use langyard_analysis::{Imported, Module};
+use langyard_languages::defaults::LIBRARY_ENDING;
 use langyard_lowering::Purpose;
 use langyard_runtime::{Failure, Linked, Linker};
 
@@ -144,7 +145,10 @@ impl Linkage {
     fn identify(&self, path: &str, importer: Option<&str>) -> Result<Option<String>, Error> {
         match importer {
             Some(importer) => self.locate(path, importer),
-            None => Ok(self.imports.locate_library(path)?.map(|name| self.register(name))),
+            None => match self.imports.locate_library(path)? {
+                Some(name) => Ok(Some(self.register(name))),
+                None => Err(Error::new(format!("{path}.{LIBRARY_ENDING} is not found"))),
+            },
         }
     }
 

@@ -165,7 +165,7 @@ pub struct InspectArgs {
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Runner {
-    /// Walks the tree, and starts at once
+    /// Runs bytecode, and starts at once
     Interpreter,
     /// Compiles it to machine code, by way of WebAssembly
     Wasm,

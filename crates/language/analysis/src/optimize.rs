@@ -44,7 +44,7 @@ pub fn optimize(ast: &Ast) -> Ast {
     let mut optimizer = Optimizer {
         ast,
         floats_only: ast.has(Setting::FloatsOnly),
-        truth: Truth::of(ast),
+        truth: ast.truth(),
         constants: Vec::with_capacity(ast.node_count()),
         declares: Vec::with_capacity(ast.node_count()),
         is_pinned: pinned(ast),

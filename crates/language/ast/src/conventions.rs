@@ -1,6 +1,6 @@
 //! The choices in which languages differ, as a program's settings state them, and their defaults.
 
-use langyard_core::{Flavor, Role, Style, Text};
+use langyard_core::{Flavor, Role, Style, Text, Truth};
 use langyard_syntax::{Diagnostic, Span, closest};
 
 use crate::{Ast, NodeId, Setting, View};
@@ -13,17 +13,8 @@ const ROLE_PREFIX: &str = "__";
 const FUNCTION_TEXT: &str = "<function {name}>";
 const CLASS_TEXT: &str = "<class {name}>";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Truth {
-    /// Null, void, zero and what is empty are false.
-    EmptyIsFalse,
-    ZeroIsTrue,
-    OnlyBools,
-}
-
 #[derive(Debug)]
 pub struct Conventions<'a> {
-    pub truth: Truth,
     pub function_text: &'a str,
     pub class_text: &'a str,
     pub instance_text: Option<&'a str>,
@@ -34,17 +25,15 @@ pub struct Conventions<'a> {
     methods: Option<Vec<(Role, &'a str)>>,
 }
 
-impl Truth {
-    pub fn of(ast: &Ast) -> Self {
-        match (ast.has(Setting::StrictTruth), ast.has(Setting::ZeroIsTrue)) {
-            (true, _) => Self::OnlyBools,
-            (false, true) => Self::ZeroIsTrue,
-            (false, false) => Self::EmptyIsFalse,
+impl Ast {
+    pub fn truth(&self) -> Truth {
+        match (self.has(Setting::StrictTruth), self.has(Setting::ZeroIsTrue)) {
+            (true, _) => Truth::OnlyBools,
+            (false, true) => Truth::ZeroIsTrue,
+            (false, false) => Truth::EmptyIsFalse,
         }
     }
-}
 
-impl Ast {
     /// The built-in type that a name stands for by a `TypeName`, or else the name itself.
     pub fn type_name(&self, name: NodeId) -> &str {
         let meaning_of = |&setting: &NodeId| match self.view(setting) {
@@ -64,15 +53,13 @@ impl Ast {
 
 impl<'a> Conventions<'a> {
     pub fn of(ast: &'a Ast) -> Self {
-        let truth = Truth::of(ast);
         let mut it = Self {
-            truth,
             function_text: FUNCTION_TEXT,
             class_text: CLASS_TEXT,
             instance_text: None,
             flavor: Flavor {
                 floats_only: ast.has(Setting::FloatsOnly),
-                zero_is_true: truth == Truth::ZeroIsTrue,
+                truth: ast.truth(),
                 is_unqualified: ast.builtins().is_some(),
             },
             style: Style { keeps_key_order: ast.has(Setting::InsertionOrder), ..Style::default() },
@@ -141,14 +128,18 @@ pub(crate) fn named_method(ast: &Ast, entry: NodeId) -> Result<(Role, &str), Box
             "in the grammar's `OperatorMethods`, a method is given by its name".to_owned(),
         ));
     };
-    let roles = || Role::ALL.iter().copied().filter(|&it| it != Role::Constructor);
-    let role = roles().find(|it| it.name() == ast.name(key)).ok_or_else(|| {
-        let meant = closest(ast.name(key), roles().map(Role::name));
-        let meant = meant.map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();
-        fault(format!(
-            "in the grammar's `OperatorMethods`, there is no role `{}`{meant}",
-            ast.name(key)
-        ))
-    })?;
+    let role = role_named(ast.name(key))
+        .map_err(|why| fault(format!("in the grammar's `OperatorMethods`, {why}")))?;
     Ok((role, ast.text(method)))
+}
+
+/// The role that `OperatorMethods` calls so, or why there is none.
+pub fn role_named(name: &str) -> Result<Role, String> {
+    let roles = || Role::ALL.iter().copied().filter(|&it| it != Role::Constructor);
+    roles().find(|it| it.name() == name).ok_or_else(|| {
+        match closest(name, roles().map(Role::name)) {
+            Some(meant) => format!("there is no role `{name}`; did you mean `{meant}`?"),
+            None => format!("there is no role `{name}`"),
+        }
+    })
 }

@@ -21,10 +21,10 @@ mod settings;
 mod tree;
 
 pub use builder::{Argument, Builder, MAX_DEPTH};
-pub use conventions::{Conventions, ENTRY_FUNCTION, Truth};
+pub use conventions::{Conventions, ENTRY_FUNCTION, role_named};
 pub use declare::{Holds, SlotSpec, Sort, Spec};
 pub use kinds::{BinaryOp, Kind, Modifier, Setting, StepOp, UnaryOp, View};
-pub use langyard_core::with_stack;
+pub use langyard_core::{Truth, with_stack};
 pub use operators::Operator;
 pub use preludes::Prelude;
 pub use reference::reference;

@@ -15,7 +15,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use heck::ToShoutySnakeCase;
-use langyard_core::{MemberFlags, Tag};
+use langyard_core::{MemberFlags, Tag, Truth};
 use langyard_grammar::{Checked, Compiled, Optimizations};
 use langyard_syntax::flat::FlatTree;
 use langyard_vm::{DEFAULT_DEPTH_LIMIT, Limits, Vm};
@@ -47,6 +47,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let tags = Tag::ALL.iter().map(|&it| (&*format!("{it:?}").to_uppercase().leak(), it as i64));
     library.constants.extend(tags.clone());
     library.constants.extend(MemberFlags::NAMED.iter().map(|&(name, flag)| (name, flag.0.into())));
+    library.constants.extend([
+        ("ZERO_IS_TRUE", Truth::ZeroIsTrue as i64),
+        ("ONLY_BOOLS", Truth::OnlyBools as i64),
+    ]);
     library.finish();
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("loader.js"), loader(tags))?;

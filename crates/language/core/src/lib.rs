@@ -16,8 +16,8 @@ mod tags;
 pub use arity::Arity;
 pub use expr::{Access, Class, Constant, Expr, Label, Member, MemberFlags, Primitive};
 pub use module::{
-    ExprId, Flavor, Function, FunctionId, Module, Node, Parameter, Storage, Style, Text, Variable,
-    VariableId,
+    ExprId, Flavor, Function, FunctionId, Module, Node, Parameter, Storage, Style, Text, Truth,
+    Variable, VariableId,
 };
 pub use operators::{Arithmetic, Comparison, Unary};
 pub use roles::Role;

@@ -95,10 +95,19 @@ pub enum Storage {
 pub struct Flavor {
     /// They give floats in place of integers, and take whole floats for them.
     pub floats_only: bool,
-    /// Zero and what is empty count as true.
-    pub zero_is_true: bool,
+    pub truth: Truth,
     /// Their errors leave out the name of their module.
     pub is_unqualified: bool,
+}
+
+/// What a test takes to be true.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Truth {
+    /// Null, void, zero and what is empty are false.
+    #[default]
+    EmptyIsFalse = 0,
+    ZeroIsTrue = 1,
+    OnlyBools = 2,
 }
 
 /// How values are shown and listed. That of the entry holds for the whole program.

@@ -20,23 +20,25 @@ impl Lowering<'_> {
         self.at(node, call)
     }
 
-    /// The call, if the name always means one function, which takes these arguments.
-    fn known_call(&mut self, callee: NodeId, arguments: &[NodeId]) -> Option<Expr> {
-        let (ast, resolution) = (self.ast, self.resolution);
-        let variable = &resolution.variables[self.certain(callee)?];
-        let View::Function { parameters, body, .. } = ast.view(variable.declaration) else {
-            return None;
-        };
+    /// The declaration of the one function that a name always means.
+    pub fn fixed_function(&self, name: NodeId) -> Option<NodeId> {
+        let variable = &self.resolution.variables[self.certain(name)?];
         let is_fixed = variable.role == Role::Function
             && !variable.is_assigned
             && !variable.is_redeclared
             && (self.session.is_none() || variable.scope > TOP_SCOPE);
+        is_fixed.then_some(variable.declaration)
+    }
+
+    /// The call of such a function, if it takes these arguments.
+    fn known_call(&mut self, callee: NodeId, arguments: &[NodeId]) -> Option<Expr> {
+        let (ast, resolution, declaration) =
+            (self.ast, self.resolution, self.fixed_function(callee)?);
+        let View::Function { parameters, body, .. } = ast.view(declaration) else { return None };
         let fits =
             arguments.len() <= parameters.len() && self.arity(parameters).admits(arguments.len());
         let is_async = ast.plain_body(body).1;
-        let function = resolution
-            .function_of(variable.declaration)
-            .filter(|_| is_fixed && fits && !is_async)?;
+        let function = resolution.function_of(declaration).filter(|_| fits && !is_async)?;
         let closure =
             (!resolution.functions[function].captures.is_empty()).then(|| self.read(callee));
         let mut given = self.values(arguments).into_vec();

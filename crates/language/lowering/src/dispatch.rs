@@ -12,7 +12,7 @@ impl Lowering<'_> {
     pub fn value(&mut self, node: NodeId) -> ExprId {
         let value = self.node(node, true);
         match self.ast.has(Setting::VoidIsNull) && self.may_be_void(node) {
-            true => self.null_for_void(value),
+            true => self.replacing(value, Tag::Void, Constant::Null),
             false => value,
         }
     }
@@ -211,21 +211,13 @@ impl Lowering<'_> {
         }
     }
 
-    /// Under `VoidIsNull`, only statements and what comes from outside the module can.
+    /// Under `VoidIsNull`, only statements can, and calls that may lead outside the module.
     fn may_be_void(&self, node: NodeId) -> bool {
         if let View::Call { callee, .. } = self.ast.view(node) {
-            return self.builtin_modules.has_imports
-                || self.resolution.variable_of(callee).is_none();
+            return self.fixed_function(callee).is_none();
         }
         let kind = self.ast.kind(node);
         matches!(kind, Kind::Nil | Kind::Await)
             || !matches!(Spec::of(kind).group, "Values" | "Names and access" | "Operators")
-    }
-
-    fn null_for_void(&mut self, value: ExprId) -> ExprId {
-        self.bind(value, |this, value| {
-            let (is_void, null) = (this.has_tag(Tag::Void, value), this.constant(Constant::Null));
-            this.choose(is_void, null, value)
-        })
     }
 }

@@ -4,7 +4,7 @@ use langyard_analysis::flow;
 use langyard_analysis::resolve::{Role, TOP_SCOPE};
 use langyard_ast::{ENTRY_FUNCTION, NodeId, Setting, View};
 use langyard_core::{
-    Arity, Constant, Expr, ExprId, Function, Parameter, Primitive, Storage, Style, VariableId,
+    Arity, Constant, Expr, ExprId, Function, Parameter, Primitive, Storage, Style, Tag, VariableId,
 };
 
 use crate::{Context, Due, Lowering, Purpose};
@@ -46,7 +46,12 @@ impl<'a> Lowering<'a> {
         }
         let main = self.entry_function().filter(|_| matches!(purpose, Purpose::Program));
         let is_import = matches!(purpose, Purpose::Import | Purpose::Prelude);
-        parts.push(self.statements(root, ast.body(), main.is_none() && !is_import));
+        let mut value = self.statements(root, ast.body(), main.is_none() && !is_import);
+        // A session shows no void, and so where that is null, no null.
+        if self.session.is_some() && ast.has(Setting::VoidIsNull) {
+            value = self.replacing(value, Tag::Null, Constant::Void);
+        }
+        parts.push(value);
         parts.extend(is_import.then(|| self.exports()));
         parts.extend(main.map(|main| self.call_entry(main)));
         let body = self.sequence(parts);

@@ -12,8 +12,6 @@ use crate::variables::certain;
 
 #[derive(Default)]
 pub struct BuiltinModules {
-    /// Whether the file imports anything at all.
-    pub has_imports: bool,
     /// By node, the built-in that a name or a member is sure to mean, unless its module escapes.
     exports: FxHashMap<NodeId, (String, usize)>,
     /// The modules whose records the file may change or hand on, each with the first node that
@@ -52,7 +50,6 @@ impl BuiltinModules {
                 continue;
             };
             let (module, is_whole) = (ast.text(path), ast.kind(node) == Kind::Import);
-            found.has_imports = true;
             if !environment.is_builtin_module(module) {
                 continue;
             }

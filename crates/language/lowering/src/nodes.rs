@@ -2,7 +2,7 @@
 
 use langyard_ast::NodeId;
 use langyard_core::{
-    Constant, Expr, ExprId, Label, Node, Primitive, Storage, Tags, Text, Variable, VariableId,
+    Constant, Expr, ExprId, Label, Node, Primitive, Storage, Tag, Tags, Text, Variable, VariableId,
 };
 
 use crate::Lowering;
@@ -86,6 +86,14 @@ impl Lowering<'_> {
 
     pub fn has_tag(&mut self, tags: impl Into<Tags>, value: ExprId) -> ExprId {
         self.add(Expr::HasTag(tags.into(), value))
+    }
+
+    /// The value, or if it has the tag, the constant.
+    pub fn replacing(&mut self, value: ExprId, tag: Tag, constant: Constant) -> ExprId {
+        self.bind(value, |this, value| {
+            let (has_tag, constant) = (this.has_tag(tag, value), this.constant(constant));
+            this.choose(has_tag, constant, value)
+        })
     }
 
     pub fn fail(&mut self, node: NodeId, message: &str) -> ExprId {

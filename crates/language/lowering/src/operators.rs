@@ -15,7 +15,7 @@ impl Lowering<'_> {
             }
             Operator::Comparison(op) => {
                 let operands = operands();
-                self.at(node, Expr::Compare(op, operands))
+                self.comparison(node, op, operands)
             }
             Operator::In => {
                 let operands = operands();
@@ -33,6 +33,19 @@ impl Lowering<'_> {
             }
             Operator::And | Operator::Or => self.test(node),
         }
+    }
+
+    fn comparison(&mut self, node: NodeId, op: Comparison, operands: [ExprId; 2]) -> ExprId {
+        let null = operands
+            .iter()
+            .position(|&it| matches!(self.module[it].expr, Expr::Constant(Constant::Null)));
+        let Some(null) = null.filter(|_| !op.is_ordering() && self.ast.has(Setting::VoidIsNull))
+        else {
+            return self.at(node, Expr::Compare(op, operands));
+        };
+        // A void may still lie in a container that another language has filled.
+        let is_null = self.has_tag(Tag::Void | Tag::Null, operands[1 - null]);
+        if op == Comparison::Equal { is_null } else { self.not(is_null) }
     }
 
     pub fn arithmetic(&mut self, node: NodeId, op: Arithmetic, operands: [ExprId; 2]) -> ExprId {
@@ -82,7 +95,7 @@ impl Lowering<'_> {
             UnaryOp::BitNot => Unary::BitNot,
             // Only there can a method stand in for it.
             UnaryOp::Not
-                if self.conventions.truth == Truth::EmptyIsFalse && !self.is_bool(operand) =>
+                if self.module.flavor.truth == Truth::EmptyIsFalse && !self.is_bool(operand) =>
             {
                 Unary::Not
             }
@@ -112,11 +125,11 @@ impl Lowering<'_> {
     }
 
     fn truth(&mut self, node: NodeId, value: ExprId) -> ExprId {
-        if self.conventions.truth == Truth::EmptyIsFalse {
+        if self.module.flavor.truth == Truth::EmptyIsFalse {
             return self.primitive(node, Primitive::Truth, &[value]);
         }
         self.bind(value, |this, value| {
-            let other = if this.conventions.truth == Truth::OnlyBools {
+            let other = if this.module.flavor.truth == Truth::OnlyBools {
                 this.fail_with_type(node, "a condition must be a Bool, not ", value)
             } else {
                 let is_nothing = this.has_tag(Tag::Void | Tag::Null, value);
@@ -130,7 +143,7 @@ impl Lowering<'_> {
     /// Whether the node is sure to give a `Bool`.
     fn is_bool(&self, mut node: NodeId) -> bool {
         while let View::Unary { op: UnaryOp::Not, operand } = self.ast.view(node) {
-            if self.conventions.truth != Truth::EmptyIsFalse {
+            if self.module.flavor.truth != Truth::EmptyIsFalse {
                 return true;
             }
             node = operand;

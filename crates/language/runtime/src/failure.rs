@@ -53,8 +53,9 @@ pub struct Failure {
     pub cause: Cause,
     pub message: String,
     place: Option<(Arc<Source>, Span)>,
-    /// The calls that have been left, innermost first.
+    /// The calls that have been left, innermost first, and how many are missing from their middle.
     frames: Vec<(Arc<Source>, Span, Left)>,
+    skipped: usize,
     /// What has just been left, until the place of its call is known.
     pub(crate) left: Option<Left>,
     /// If it is that a module cannot be compiled, all its errors, each with its source.
@@ -68,6 +69,7 @@ impl Failure {
             message: message.into(),
             place: None,
             frames: Vec::new(),
+            skipped: 0,
             left: None,
             errors: Vec::new(),
         })
@@ -115,9 +117,18 @@ impl Failure {
     ) -> Box<Self> {
         let left =
             |name: String| if name.is_empty() { Left::Import } else { Left::Call(name.into()) };
-        self.frames = frames.map(|((source, span), name)| (source, span, left(name))).collect();
+        frames.for_each(|((source, span), name)| self.push_frame((source, span, left(name))));
         self.place = place;
         self
+    }
+
+    /// A traceback stays short, so that raising an error again takes little time.
+    fn push_frame(&mut self, frame: (Arc<Source>, Span, Left)) {
+        if self.frames.len() > 2 * FRAMES_AT_EACH_END {
+            self.frames.remove(FRAMES_AT_EACH_END);
+            self.skipped += 1;
+        }
+        self.frames.push(frame);
     }
 
     /// The failure to compile a module that is imported.
@@ -136,16 +147,14 @@ impl Failure {
         let Some((source, span)) = self.place.clone() else { return Vec::new() };
         let mut all = self.errors.clone();
         all.extend(all.is_empty().then(|| Diagnostic::error(span, &self.message)));
-        let left_out = self.frames.len().saturating_sub(2 * FRAMES_AT_EACH_END);
         for (index, (caller, span, left)) in self.frames.iter().rev().enumerate() {
             let message = match left {
                 Left::Call(name) => format!("in this call of `{name}`"),
                 Left::Import => "in this import".to_owned(),
             };
-            let message = match index.checked_sub(FRAMES_AT_EACH_END) {
-                Some(0) if left_out > 1 => format!("{message}, and {} more calls", left_out - 1),
-                Some(inside) if inside > 0 && inside < left_out => continue,
-                _ => message,
+            let message = match index == FRAMES_AT_EACH_END && self.skipped > 0 {
+                true => format!("{message}, and {} more calls", self.skipped),
+                false => message,
             };
             let mut frame = Label::new(*span, message);
             frame.source = Some(caller.clone()).filter(|caller| !Arc::ptr_eq(caller, &source));
@@ -187,7 +196,7 @@ impl Unit {
         };
         match (failure.left.take(), &failure.place) {
             (_, None) => failure.place = Some((source, span)),
-            (Some(left), _) => failure.frames.push((source, span, left)),
+            (Some(left), _) => failure.push_frame((source, span, left)),
             (None, _) => {}
         }
     }

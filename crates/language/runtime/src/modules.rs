@@ -24,13 +24,8 @@ pub enum Linked<T> {
     Missing,
 }
 
-/// The message for an import or a library that is missing.
-pub fn not_found(path: &str, is_library: bool) -> String {
-    if is_library {
-        format!("Lib.load: {path}.clslib is not found")
-    } else {
-        format!("module '{path}' not found")
-    }
+pub fn not_found(path: &str) -> String {
+    format!("module '{path}' not found")
 }
 
 /// A module whose run has been cut short is forgotten, so that a later run loads it again.
@@ -47,12 +42,12 @@ impl Unit {
     pub async fn import(&self, path: &str) -> Outcome {
         let importer = self.module.source.as_ref().map(|it| &*it.name);
         let loaded = if MODULES.contains(&path) { None } else { self.load(path, importer).await? };
-        loaded.map_or_else(|| self.fail(not_found(path, false)), Ok)
+        loaded.map_or_else(|| self.fail(not_found(path)), Ok)
     }
 
     pub async fn load_library(&self, name: &str) -> Outcome {
         let loaded = self.load(name, None).await?;
-        loaded.map_or_else(|| self.fail(not_found(name, true)), Ok)
+        loaded.map_or_else(|| self.fail(not_found(name)), Ok)
     }
 
     async fn load(&self, path: &str, importer: Option<&str>) -> Outcome<Option<Value>> {

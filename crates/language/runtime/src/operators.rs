@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use compact_str::CompactString;
-use langyard_core::{Arithmetic, Role, Unary};
+use langyard_core::{Arithmetic, Role, Truth, Unary};
 
 use crate::failure::Outcome;
 use crate::heap::{BYTES_PER_STEP, LARGEST_VALUE};
@@ -55,10 +55,13 @@ impl Unit {
 
     /// The same as the language has it, for a built-in.
     pub async fn verdict(&self, value: &Value) -> Outcome<bool> {
-        match value {
-            Value::Unset | Value::Void | Value::Null | Value::False => Ok(false),
-            _ if matches!(value, Value::True) || self.module.flavor.zero_is_true => Ok(true),
-            _ => self.truth(value).await,
+        match (value, self.module.flavor.truth) {
+            (Value::True | Value::False, _) => Ok(matches!(value, Value::True)),
+            (_, Truth::EmptyIsFalse) => self.truth(value).await,
+            (_, Truth::ZeroIsTrue) => Ok(!matches!(value, Value::Void | Value::Null)),
+            (_, Truth::OnlyBools) => {
+                self.fail(format!("a condition must be a Bool, not {}", value.type_name()))
+            }
         }
     }
 

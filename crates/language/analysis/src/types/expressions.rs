@@ -262,7 +262,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn condition(&mut self, test: NodeId) {
-        let (found, truth) = (self.check(test), Truth::of(self.ast));
+        let (found, truth) = (self.check(test), self.ast.truth());
         if truth == Truth::ZeroIsTrue || self.fits(found, BOOL) {
             return;
         }

@@ -65,7 +65,7 @@ impl<'a> Body<'a, '_> {
                 (layout::NATIVE_MOST, arity.most as u32),
                 (layout::NATIVE_GIVES_FLOAT, gives_float.into()),
                 (layout::NATIVE_FLOATS_ONLY, flavor.floats_only.into()),
-                (layout::NATIVE_ZERO_IS_TRUE, flavor.zero_is_true.into()),
+                (layout::NATIVE_TRUTH, flavor.truth as u32),
             ];
             data.object(layout::NATIVE_BYTES, fields)
         })

@@ -1,6 +1,6 @@
 //! Compiles classes, structures and imports.
 
-use langyard_core::{Class, Expr, ExprId};
+use langyard_core::{Class, ExprId};
 
 use super::Static;
 use super::body::Body;
@@ -62,9 +62,7 @@ impl Body<'_, '_> {
                     .of(RECORD);
             }
             Found::Entry => return self.fail(function::REFUSE_CYCLE, &[text], site),
-            Found::Missing => {
-                langyard_runtime::not_found(path, matches!(self.module[id].expr, Expr::Call { .. }))
-            }
+            Found::Missing => langyard_runtime::not_found(path),
             Found::Unusable(why) => why.clone(),
         };
         let message = self.string(&message);

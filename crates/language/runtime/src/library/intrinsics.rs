@@ -1,6 +1,6 @@
 //! The functions that every program has, and the members of numbers.
 
-use langyard_core::Role;
+use langyard_core::{Role, Truth};
 
 use super::rounding::rounded_text;
 use super::{Call, natives};
@@ -19,7 +19,10 @@ natives! {
         /// A number as a float, or the number that a string spells.
         "float": "(value: Any) -> Float" objects => float,
         /// Whether a value is true.
-        "bool": "(value: Any) -> Bool" objects => async |call| call.unit.verdict(&call.get(0)).await.map(Value::bool),
+        "bool": "(value: Any) -> Bool" objects => async |call| match call.unit.module.flavor.truth {
+            Truth::ZeroIsTrue => call.unit.verdict(&call.get(0)).await.map(Value::bool),
+            Truth::EmptyIsFalse | Truth::OnlyBools => call.unit.truth(&call.get(0)).await.map(Value::bool),
+        },
         /// The name of a value's type.
         "type": "(value: Any) -> String" objects => async |call| {
             let own = own_answer(call, Role::Type, "String").await;

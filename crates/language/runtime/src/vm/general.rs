@@ -5,10 +5,10 @@
 
 use std::mem::take;
 
-use langyard_core::{Primitive, Role, Tag};
+use langyard_core::{Primitive, Role, Tag, Tags};
 
 use super::{Progress, Task};
-use crate::bytecode::{IS_FLIPPED, Instruction, Meaning, Op, Register};
+use crate::bytecode::{IS_FLIPPED, Instruction, JUMPS_IF_TRUE, Meaning, Op, Register};
 use crate::failure::Outcome;
 use crate::machine::Unit;
 use crate::members::Found;
@@ -155,30 +155,56 @@ impl Task {
 fn join(unit: &Unit, index: usize, registers: &mut [Value]) -> Outcome {
     let it = &unit.module.code[index];
     let (left, right) = (registers[it.b.index()].clone(), registers[it.c.index()].clone());
-    if it.a != it.b || left.length() < Some(MIN_GROWN) || !unit.can_join(&left, &right) {
-        return unit.join(left, &right);
-    }
-    registers[it.a.index()].set(Value::Null);
-    // A store into a name that is not sure to be declared comes after a test.
-    let is_test =
-        |next: &&Instruction| matches!(next.op, Op::GetGlobal | Op::GetCell | Op::JumpIfTag);
-    let store = unit.module.code[index + 1..].iter().take(3).find(|next| !is_test(next));
-    if let Some(store) = store.filter(|store| store.a == it.a) {
-        let place = |register: Register| &registers[register.index()];
-        let holds = |old: &Value| old.is_same_object(&left);
-        let is_element = store.op == Op::SetElement && place(store.b).method(Role::Set).is_none();
-        let variable = (store.op == Op::SetGlobal).then(|| &unit.globals[store.k as usize]);
-        let variable = variable
-            .or(place(store.b).object().filter(|_| store.op == Op::SetCell).map(|it| it.cell()));
-        if let Some(variable) = variable.filter(|it| holds(&it.borrow())) {
-            variable.replace(Value::Null);
-        } else if store.op == Op::SetMember && store.b != it.a {
-            unit.set_member(place(store.b), &unit.module.accesses[store.count()], Value::Null)?;
-        } else if is_element && store.b != it.a && store.c != it.a {
-            unit.set_element(place(store.b), place(store.c), Value::Null)?;
+    if it.a == it.b && left.length() >= Some(MIN_GROWN) && unit.can_join(&left, &right) {
+        registers[it.a.index()].set(Value::Null);
+        let store = match &unit.module.code[index + 1..] {
+            // A variable that is not sure to be declared is tested first. One that holds the string passes.
+            [load, test, store, ..]
+                if matches!(
+                    (load.op, store.op),
+                    (Op::GetGlobal, Op::SetGlobal) | (Op::GetCell, Op::SetCell)
+                ) && (load.b, load.k) == (store.b, store.k)
+                    && (test.op, test.a, test.k, test.bits)
+                        == (
+                            Op::JumpIfTag,
+                            load.a,
+                            Tags::of(Tag::Unset).0.into(),
+                            JUMPS_IF_TRUE,
+                        ) =>
+            {
+                store
+            }
+            later => &later[0],
+        };
+        if store.a == it.a {
+            vacate(unit, store, registers, &left)?;
         }
     }
     unit.join(left, &right)
+}
+
+/// Empties the place of a store that is about to run, if that cannot fail and it holds the string.
+fn vacate(unit: &Unit, store: &Instruction, registers: &[Value], string: &Value) -> Outcome<()> {
+    let get = |register: Register| &registers[register.index()];
+    let holds = |old: Option<Value>| old.is_some_and(|it| it.is_same_object(string));
+    let variable = if store.op == Op::SetGlobal {
+        Some(&unit.globals[store.k as usize])
+    } else {
+        (store.op == Op::SetCell).then(|| get(store.b).object()).flatten().map(|it| it.cell())
+    };
+    if let Some(variable) = variable.filter(|it| it.borrow().is_same_object(string)) {
+        variable.replace(Value::Null);
+    } else if store.op == Op::SetMember {
+        unit.set_cached(&unit.caches[store.count()], get(store.b), &Value::Null);
+    } else if store.op == Op::SetElement {
+        let (object, key) = (get(store.b), get(store.c));
+        let position = if let Value::Int(position) = *key { position as usize } else { usize::MAX };
+        if holds(object.look_up(key)) || object.tag() == Tag::Array && holds(object.item(position))
+        {
+            unit.set_element(object, key, Value::Null)?;
+        }
+    }
+    Ok(())
 }
 
 fn apply(unit: &Unit, primitive: Primitive, operands: &mut [Value]) -> Outcome<Progress> {

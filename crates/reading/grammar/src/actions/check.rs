@@ -98,6 +98,7 @@ impl Checker<'_> {
             .ok_or_else(|| self.unknown(name, Span::new(span.start, span.start + name.len())))?;
         let spec = Spec::of(kind);
         spec.check_count(arguments.len()).map_err(|why| fault(span, why))?;
+        super::settings::check(kind, arguments)?;
         let terms = spec.slots.iter().zip(arguments).map(|(slot, argument)| {
             self.argument(argument, slot.holds, &format!("`{}` of `{name}`", slot.name))
         });

@@ -5,6 +5,7 @@
 //! of its rules.
 
 mod check;
+mod settings;
 mod shapes;
 
 use std::collections::BTreeMap;
