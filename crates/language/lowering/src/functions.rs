@@ -171,8 +171,10 @@ impl<'a> Lowering<'a> {
         default: Option<NodeId>,
         parts: &mut Vec<ExprId>,
     ) -> Parameter {
+        // What the host gives a language with only floats is one already.
+        let is_float = self.module.flavor.floats_only && self.context.function == 0;
         let (widens, has_default) =
-            (self.widening.applies_to_variable(variable), default.is_some());
+            (!is_float && self.widening.applies_to_variable(variable), default.is_some());
         let is_redeclared =
             self.resolution.variables.get(variable).is_some_and(|it| it.is_redeclared);
         if self.module.variables[variable].storage == Storage::Local

@@ -32,39 +32,54 @@ impl Unit {
         match progress? {
             Progress::Done(value) => Ok(value),
             Progress::Job(job) => job.await,
-            Progress::Entered => unreachable!("only the machine enters functions"),
+            Progress::Call | Progress::Entered => unreachable!("only the machine enters functions"),
         }
     }
 
     /// Yields to the machine, and gives its answer.
-    pub async fn request(&self, request: Request) -> Outcome {
-        let mut has_yielded = false;
-        self.machine.request.set(request);
-        self.machine.requester.set(self.id);
-        std::future::poll_fn(|_| match std::mem::replace(&mut has_yielded, true) {
-            true => Poll::Ready(self.machine.answer.take().ok_or(Unwind)),
+    #[inline(always)]
+    pub fn request(&self, request: Request) -> impl Future<Output = Outcome> + use<'_> {
+        let (machine, mut has_yielded) = (&*self.machine, false);
+        machine.request.set(request);
+        machine.requester.set(self);
+        std::future::poll_fn(move |_| match std::mem::replace(&mut has_yielded, true) {
+            true => Poll::Ready(machine.answer.take().ok_or(Unwind)),
             false => Poll::Pending,
         })
-        .await
     }
 
-    pub async fn call(&self, callee: &Value, arguments: &[Value]) -> Outcome {
-        self.call_method(callee, &Value::Unset, arguments).await
+    #[inline(always)]
+    pub fn call(
+        &self,
+        callee: &Value,
+        arguments: &[Value],
+    ) -> impl Future<Output = Outcome> + use<'_> {
+        self.call_method(callee, &Value::Unset, arguments)
     }
 
-    pub async fn call_method(
+    /// It must be awaited at once.
+    #[inline(always)]
+    pub fn call_method(
         &self,
         method: &Value,
         object: &Value,
         arguments: &[Value],
-    ) -> Outcome {
-        // A built-in counts no step itself.
-        self.spend(usize::from(method.object().is_none()))?;
-        self.machine
-            .outgoing
-            .borrow_mut()
-            .extend([method, object].into_iter().chain(arguments).cloned());
-        self.request(Request::Call).await
+    ) -> impl Future<Output = Outcome> + use<'_> {
+        self.send(method, object, arguments);
+        self.request(Request::Call)
+    }
+
+    #[inline(always)]
+    fn send<'a>(
+        &self,
+        method: &Value,
+        object: &Value,
+        arguments: impl IntoIterator<Item = &'a Value>,
+    ) {
+        let mut outgoing = self.machine.outgoing.borrow_mut();
+        outgoing.push(method.clone());
+        outgoing.push(object.clone());
+        arguments.into_iter().for_each(|it| outgoing.push(it.clone()));
     }
 
     /// Calls the method that has the role, if the value is an object with one.
@@ -77,16 +92,15 @@ impl Unit {
         Some(self.call_method(object.method(role)?, object, arguments).await)
     }
 
-    /// The same as a job, for an object that has the method.
-    pub fn role_job<const COUNT: usize>(
+    /// The same for an instruction, whose value is the result.
+    pub fn by_role<const COUNT: usize>(
         &self,
         object: &Value,
         role: Role,
         arguments: [&Value; COUNT],
     ) -> Option<Progress> {
-        let (method, object, arguments) =
-            (object.method(role)?.clone(), object.clone(), arguments.map(Value::clone));
-        Some(self.job(async move |unit| unit.call_method(&method, &object, &arguments).await))
+        self.send(object.method(role)?, object, arguments);
+        Some(Progress::Call)
     }
 
     /// Calls a built-in or a function of the host, unless that needs a job. The first of the values

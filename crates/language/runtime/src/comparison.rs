@@ -16,13 +16,20 @@ use crate::vm::Progress;
 const MAX_NESTING: usize = 1 << 21;
 
 /// Exact also for integers that no float can hold.
+#[inline]
 pub fn order_of_numbers(left: &Value, right: &Value) -> Option<Option<Ordering>> {
-    let rough = left.as_float()?.partial_cmp(&right.as_float()?);
-    let exact = |number: &Value| match *number {
-        Value::Int(whole) => Some(i128::from(whole)),
-        _ => number.as_float().map(|it| it as i128),
-    };
-    Some(if rough == Some(Ordering::Equal) { Some(exact(left).cmp(&exact(right))) } else { rough })
+    // A float that an integer rounds to is whole, and at most 2⁶³.
+    let exact = |number: u64| f64::from_bits(number) as i128;
+    Some(match (left, right, left.as_float()?.partial_cmp(&right.as_float()?)) {
+        (Value::Int(left), Value::Int(right), _) => Some(left.cmp(right)),
+        (&Value::Int(left), &Value::Float(right), Some(Ordering::Equal)) => {
+            Some(i128::from(left).cmp(&exact(right)))
+        }
+        (&Value::Float(left), &Value::Int(right), Some(Ordering::Equal)) => {
+            Some(exact(left).cmp(&right.into()))
+        }
+        (.., rough) => rough,
+    })
 }
 
 /// The parts of two containers of one kind and length that are to be equal. One that is missing is unset.
@@ -180,7 +187,7 @@ impl Unit {
     }
 
     /// For a record or a string.
-    #[inline]
+    #[inline(always)]
     pub fn plain_contains(&self, container: &Value, part: &Value) -> Option<Outcome<bool>> {
         Some(match (container.data()?, part.as_str()) {
             (Data::Record(_) | Data::String(_), None) => Ok(false),

@@ -50,7 +50,7 @@ impl Unit {
             }
             _ => {
                 return self
-                    .role_job(object, Role::Get, [index])
+                    .by_role(object, Role::Get, [index])
                     .map_or_else(|| self.not_indexed(object), Ok);
             }
         };
@@ -73,9 +73,12 @@ impl Unit {
             Data::Tuple(_) => return self.fail("tuples are immutable"),
             Data::String(_) => return self.fail("strings are immutable"),
             _ => {
-                return self
-                    .role_job(target, Role::Set, [index, &value])
-                    .map_or_else(|| self.not_indexed(target), Ok);
+                let Some(method) = target.method(Role::Set).cloned() else {
+                    return self.not_indexed(target);
+                };
+                let (target, arguments) = (target.clone(), [index.clone(), value]);
+                return Ok(self
+                    .job(async move |unit| unit.call_method(&method, &target, &arguments).await));
             }
         }
         Ok(Progress::Done(Value::Void))
@@ -102,6 +105,7 @@ impl Unit {
         self.fail(format!("{} cannot be indexed", object.type_name()))
     }
 
+    #[inline(always)]
     pub fn key<'a>(&self, key: &'a Value) -> Outcome<&'a Value> {
         match key.as_str() {
             Some(text) => self.spend(text.len() / BYTES_PER_STEP).map(|()| key),

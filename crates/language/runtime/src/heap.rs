@@ -204,12 +204,17 @@ impl Unit {
     /// Must be called whenever `value` is stored into an object that is not new.
     #[inline(always)]
     pub fn note_store(&self, object: &Rc<Object>, value: &Value) {
-        if value.data().is_some_and(Data::is_container) && object.mark.get() & IS_SUSPECT == 0 {
-            object.mark.set(IS_SUSPECT);
-            self.machine.heap.suspects.borrow_mut().push(Rc::downgrade(object));
-            // The weak reference keeps the object's own bytes until the next collection.
-            count(OBJECT_BYTES as isize);
+        if object.must_note(value) {
+            self.suspect(object);
         }
+    }
+
+    #[cold]
+    fn suspect(&self, object: &Rc<Object>) {
+        object.mark.set(IS_SUSPECT);
+        self.machine.heap.suspects.borrow_mut().push(Rc::downgrade(object));
+        // The weak reference keeps the object's own bytes until the next collection.
+        count(OBJECT_BYTES as isize);
     }
 
     /// Counts bytes, also if that fails. They must be given back by a negative charge or a drop.
@@ -237,6 +242,14 @@ impl Unit {
         }
         // Close to the limit, collections come ever more often, so they must use up steps.
         if 2 * owned > limit { self.spend(owned as usize / BYTES_PER_STEP) } else { Ok(()) }
+    }
+}
+
+impl Object {
+    /// Whether storing the value here needs [`Unit::note_store`].
+    #[inline(always)]
+    pub fn must_note(&self, value: &Value) -> bool {
+        value.data().is_some_and(Data::is_container) && self.mark.get() & IS_SUSPECT == 0
     }
 }
 

@@ -13,7 +13,7 @@ use crate::modules::Linker;
 use crate::record::Record;
 use crate::text::Form;
 use crate::value::Value;
-use crate::vm::{Progress, Task};
+use crate::vm::{Progress, State, Task};
 
 pub struct Instance {
     pub(crate) unit: Rc<Unit>,
@@ -27,8 +27,8 @@ pub struct Instance {
 type Ending<T> = Result<T, Box<Failure>>;
 
 impl Unit {
-    #[inline]
-    pub(crate) fn decode<T: DeserializeOwned>(&self, value: &Value) -> Outcome<T> {
+    #[inline(always)]
+    pub(crate) fn decode<T: DeserializeOwned>(&self, value: Value) -> Outcome<T> {
         convert::decode(value, self.keeps_order()).or_else(|why| {
             self.stop(Cause::Usage, format!("the program's value does not fit: {why}"))
         })
@@ -36,6 +36,15 @@ impl Unit {
 
     fn file_registers(&self) -> usize {
         self.module.functions.first().map_or(0, |file| file.frame_size)
+    }
+
+    #[inline(always)]
+    fn run_file(&self, task: &mut Task) -> Outcome {
+        match task.begin_file(self) {
+            // A formula needs no more than this.
+            State::Answer(outcome) if task.has_no_jobs() => outcome,
+            state => self.run_main(task, state),
+        }
     }
 
     /// Runs a job as the main task.
@@ -46,7 +55,7 @@ impl Unit {
                 let state = task.begin_job(job, self.file_registers());
                 self.run_main(task, state)
             }
-            Progress::Entered => unreachable!("only the machine enters functions"),
+            Progress::Call | Progress::Entered => unreachable!("only the machine enters functions"),
         }
     }
 
@@ -78,7 +87,7 @@ impl Instance {
     /// Runs the program from its start, with a value for each of the host's parameters.
     #[inline]
     pub fn run<T: DeserializeOwned>(&mut self, arguments: impl Arguments) -> Ending<T> {
-        self.start(arguments, |unit, _, value| unit.decode(&value))
+        self.start(arguments, |unit, _, value| unit.decode(value))
     }
 
     /// The program's value if it is an integer, and if that is wanted, its text.
@@ -105,8 +114,7 @@ impl Instance {
         self.has_run = true;
         self.guarded(|unit, task| {
             arguments.store(Slots(unit, &mut task.stack))?;
-            let state = task.begin_file(unit);
-            let value = unit.run_main(task, state)?;
+            let value = unit.run_file(task)?;
             finish(unit, task, value)
         })
     }
@@ -124,14 +132,14 @@ impl Instance {
             let job = unit.job(async move |unit| {
                 unit.wait_for_value(unit.call(&callee, &values).await?).await
             });
-            unit.decode(&unit.block_on(task, Ok(job))?)
+            unit.decode(unit.block_on(task, Ok(job))?)
         })
     }
 
     /// Reads a variable that the program declares at its top.
     pub fn get<T: DeserializeOwned>(&mut self, name: &str) -> Ending<T> {
         let value = self.variable(name)?;
-        self.guarded(|unit, _| unit.decode(&value))
+        self.guarded(|unit, _| unit.decode(value))
     }
 
     /// Runs an input of a session, and returns the text of its value unless that is void.
@@ -143,8 +151,7 @@ impl Instance {
         }
         self.task.stack[0] = self.session.clone();
         self.guarded(|unit, task| {
-            let state = task.begin_file(unit);
-            let value = unit.run_main(task, state)?;
+            let value = unit.run_file(task)?;
             unit.shown(task, value, Form::Inside)
         })
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use langyard_core::Style;
 use rustc_hash::FxHashMap;
 
-use crate::bytecode::{Constant, Instruction, Module};
+use crate::bytecode::{Constant, Module, Register};
 use crate::capabilities::Platform;
 use crate::class::Identity;
 use crate::failure::{Cause, Failure, Outcome};
@@ -17,7 +17,7 @@ use crate::heap::Heap;
 use crate::members::Cache;
 use crate::modules::Linker;
 use crate::tasks::Tasks;
-use crate::value::Value;
+use crate::value::{Closure, Data, Entry, Value};
 use crate::vm::Request;
 
 /// How deeply calls nest before the error `stack overflow`.
@@ -79,9 +79,9 @@ impl Limits {
 pub struct Machine {
     /// The steps that may be taken before the limits are looked at.
     pub fuel: Cell<i64>,
-    /// What the job that runs asks for, and the id of its unit.
+    /// What the job that runs asks for, and its unit.
     pub request: Cell<Request>,
-    pub requester: Cell<u32>,
+    pub requester: Cell<*const Unit>,
     /// The callee, the object and the arguments of the call that it asks for.
     pub outgoing: RefCell<Vec<Value>>,
     /// With none, what it asked for has failed.
@@ -170,9 +170,22 @@ impl Unit {
         unit
     }
 
-    #[inline(always)]
-    pub fn code(&self) -> *const Instruction {
-        self.module.code.as_ptr()
+    #[inline]
+    pub fn closure(&self, function: usize, captures: Box<[Value]>) -> Outcome {
+        let plan = &self.module.functions[function];
+        let count = u16::try_from(plan.has_default.len()).ok().filter(|_| !plan.is_async);
+        let entry = Entry {
+            start: self.module.code.as_ptr().wrapping_add(plan.start),
+            frame_bytes: Register::at(plan.frame_size).0,
+            plain_count: count.unwrap_or(u16::MAX),
+            distance: Register::at(2 - usize::from(plan.has_this)).0 as u16,
+        };
+        self.new_value(Data::Closure(Closure {
+            unit: self.id,
+            function: function as u32,
+            entry,
+            captures,
+        }))
     }
 
     #[inline(always)]
@@ -218,12 +231,7 @@ impl Unit {
 
     #[inline(always)]
     pub fn spend(&self, steps: usize) -> Outcome<()> {
-        self.spend_on(&self.machine, steps)
-    }
-
-    /// For a caller that has the machine at hand.
-    #[inline(always)]
-    pub fn spend_on(&self, machine: &Machine, steps: usize) -> Outcome<()> {
+        let machine = &self.machine;
         let fuel = machine.fuel.get() - steps as i64;
         machine.fuel.set(fuel);
         if fuel < 0 { self.refuel() } else { Ok(()) }

@@ -9,7 +9,7 @@ use crate::class::{Guard, MEMBER_BYTES};
 use crate::failure::Outcome;
 use crate::library::{self, NATIVES};
 use crate::machine::Unit;
-use crate::value::{Data, Object, Value};
+use crate::value::{Data, Object, Value, copy_from};
 
 /// One place in a program that names a member.
 pub struct Access {
@@ -101,29 +101,59 @@ impl Cache {
         let object = value.object()?;
         match &object.data {
             Data::Instance(_, fields) => {
-                fields.borrow().get(self.place(object)? as usize).filter(|it| it.is_set()).cloned()
+                let place = self.place(object)? as usize;
+                copy_from(fields, |fields| fields.get(place).filter(|it| it.is_set()))
             }
-            Data::Record(record) => {
-                let record = record.borrow();
+            Data::Record(record) => copy_from(record, |record| {
                 let [key, value] = record.entries().get(self.in_record.get())?;
-                self.is_key(key).then(|| value.clone())
-            }
+                self.is_key(key).then_some(value)
+            }),
             _ => None,
         }
     }
 
-    /// The same, or else the method.
+    /// The method of an instance, if it is where it was last.
     #[inline(always)]
-    pub fn callee(&self, value: &Value) -> Option<Value> {
-        if let Some(object) = value.object()
-            && let Data::Instance(class, _) = &object.data
-            && let Some((_, (method, _))) =
-                class.class().methods.get_index((self.place(object)? ^ IS_METHOD) as usize)
-        {
-            return Some(method.clone());
-        }
+    pub fn method<'a>(&self, value: &'a Value) -> Option<&'a Value> {
+        let object = value.object()?;
+        let Data::Instance(class, _) = &object.data else { return None };
+        let Data::Class(class) = &class.data else { return None };
+        class
+            .methods
+            .get_index((self.place(object)? ^ IS_METHOD) as usize)
+            .map(|(_, (method, _))| method)
+    }
+
+    /// The field, the entry or the built-in method.
+    #[inline(always)]
+    pub fn other_callee(&self, value: &Value) -> Option<Value> {
         let (tag, native) = self.builtin.get();
         self.field(value).or_else(|| (value.tag() == tag).then_some(Value::Native(native)))
+    }
+
+    /// Writes the field or the entry if it is where it was last, and gives the old value.
+    #[inline(always)]
+    pub fn replace(&self, target: &Value, value: &Value) -> Option<Value> {
+        let object = target.object().filter(|it| !it.must_note(value))?;
+        match &object.data {
+            Data::Instance(_, fields) => {
+                let place = self.place(object)?;
+                let new =
+                    || if place & WIDENS == 0 { value.clone() } else { value.clone().widened() };
+                fields
+                    .try_borrow_mut()
+                    .ok()?
+                    .get_mut((place & !WIDENS) as usize)
+                    .map(|old| std::mem::replace(old, new()))
+            }
+            Data::Record(record) => {
+                let mut record = record.try_borrow_mut().ok()?;
+                let (_, old) =
+                    record.entry_mut(self.in_record.get()).filter(|it| self.is_key(it.0))?;
+                Some(std::mem::replace(old, value.clone()))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -223,29 +253,6 @@ impl Unit {
             Found::Method(_) => self.no_member(object, access),
             field @ Found::Value(_) => Ok(field),
         }
-    }
-
-    /// Writes the field or the entry, if it is where it was last.
-    #[inline(always)]
-    pub fn set_cached(&self, cache: &Cache, target: &Value, value: &Value) -> Option<()> {
-        let object = target.object()?;
-        match &object.data {
-            Data::Instance(_, fields) => {
-                let place = cache.place(object)?;
-                let stored =
-                    if place & WIDENS == 0 { value.clone() } else { value.clone().widened() };
-                fields.borrow_mut().get_mut((place & !WIDENS) as usize)?.set(stored);
-            }
-            Data::Record(record) => {
-                let mut record = record.borrow_mut();
-                let (_, old) =
-                    record.entry_mut(cache.in_record.get()).filter(|it| cache.is_key(it.0))?;
-                old.set(value.clone());
-            }
-            _ => return None,
-        }
-        self.note_store(object, value);
-        Some(())
     }
 
     pub fn set_member(&self, target: &Value, access: &Access, value: Value) -> Outcome<()> {

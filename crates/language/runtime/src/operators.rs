@@ -72,9 +72,9 @@ impl Unit {
         let by_method = op.roles().and_then(|[own, reflected]| {
             // Only where the sides can change places does the right one's own method stand in.
             let commutes = matches!(op, Arithmetic::Add | Arithmetic::Multiply);
-            self.role_job(&left, own, [&right])
-                .or_else(|| self.role_job(&right, reflected, [&left]))
-                .or_else(|| self.role_job(&right, own, [&left]).filter(|_| commutes))
+            self.by_role(&left, own, [&right])
+                .or_else(|| self.by_role(&right, reflected, [&left]))
+                .or_else(|| commutes.then(|| self.by_role(&right, own, [&left]))?)
         });
         by_method.map_or_else(|| self.unsupported(op.sign(), &left, &right), Ok)
     }
@@ -146,7 +146,7 @@ impl Unit {
         let step = Value::Int(if op == Unary::Increment { 1 } else { -1 });
         let progress = match (op, &operand) {
             (Unary::Negate, Value::Int(i64::MIN)) => return self.overflow(),
-            (Unary::Negate, _) => self.role_job(&operand, Role::Negate, []),
+            (Unary::Negate, _) => self.by_role(&operand, Role::Negate, []),
             (Unary::BitNot, Value::Int(value)) => Some(Progress::Done(Value::Int(!value))),
             (Unary::BitNot, _) => None,
             (Unary::Increment | Unary::Decrement, _) => self
@@ -154,7 +154,7 @@ impl Unit {
                 .transpose()?
                 .map(Progress::Done),
             (Unary::Not, _) => {
-                let by_method = self.role_job(&operand, Role::Not, []);
+                let by_method = self.by_role(&operand, Role::Not, []);
                 let negate = async move |unit: &Self| Ok(Value::bool(!unit.truth(&operand).await?));
                 return Ok(by_method.unwrap_or_else(|| self.job(negate)));
             }

@@ -8,7 +8,7 @@ use crate::bytecode::Module;
 use crate::failure::{Cause, Failure, Outcome, Unwind};
 use crate::machine::{DEFAULT_DEPTH, Unit};
 use crate::tasks::{TaskId, Timer};
-use crate::value::{Closure, Data, Object, Value};
+use crate::value::{Data, Object, Value};
 use crate::vm::Request;
 
 /// Compiled code has the same limit.
@@ -144,12 +144,7 @@ impl Unit {
                 self.request(Request::RunBody).await
             }
             Work::Module(module) => {
-                let file = Closure {
-                    unit: Self::new(&self.machine, &module).id,
-                    function: 0,
-                    captures: [].into(),
-                };
-                self.call(&self.new_value(Data::Closure(file))?, &[]).await
+                self.call(&Self::new(&self.machine, &module).closure(0, [].into())?, &[]).await
             }
             Work::Delay(timer) => self.wait_while(Some(timer), || true).await.map(|()| Value::Void),
         }

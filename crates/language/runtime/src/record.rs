@@ -79,7 +79,7 @@ impl Record {
         &self.entries
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &Value) -> Option<&Value> {
         self.place(key).map(|place| &self.entries[place][1])
     }
@@ -139,8 +139,17 @@ impl Record {
         Some(value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&self, key: &Value) -> Option<usize> {
+        let guess = key.object()?.mark.get() as usize;
+        if self.entries.get(guess).is_some_and(|[own, _]| own.is_same_object(key)) {
+            Some(guess)
+        } else {
+            self.search(key)
+        }
+    }
+
+    fn search(&self, key: &Value) -> Option<usize> {
         let by_text = |text| self.entries.iter().position(|entry| key_text(entry) == text);
         let Some(Index { table, state, .. }) = self.index.as_deref() else {
             return self
@@ -149,15 +158,14 @@ impl Record {
                 .position(|[own, _]| own.is_same_object(key))
                 .or_else(|| by_text(key.as_str()?));
         };
-        let (text, guess) = (key.as_str()?, &key.object()?.mark);
-        let is_at = |place: u32| {
-            self.entries.get(place as usize).is_some_and(|[own, _]| own.is_same_object(key))
+        let text = key.as_str()?;
+        let is_equal = |&it: &u32| {
+            let entry = &self.entries[it as usize];
+            entry[0].is_same_object(key) || key_text(entry) == text
         };
-        if !is_at(guess.get()) {
-            let is_equal = |&it: &u32| is_at(it) || key_text(&self.entries[it as usize]) == text;
-            guess.set(*table.find(state.hash_one(text), is_equal)?);
-        }
-        Some(guess.get() as usize)
+        let place = *table.find(state.hash_one(text), is_equal)?;
+        key.object()?.mark.set(place);
+        Some(place as usize)
     }
 
     #[inline]

@@ -84,7 +84,7 @@ impl Unit {
     }
 
     /// Runs the main task to its end, and the others while it waits.
-    #[inline]
+    #[inline(never)]
     pub fn run_main(&self, task: &mut Task, mut state: State) -> Outcome {
         loop {
             match task.run(self, state) {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::rc::Rc;
 
-use compact_str::{CompactString, ToCompactString};
+use compact_str::CompactString;
 use langyard_core::{MemberFlags, Role, Style};
 use rustc_hash::FxHashSet;
 
@@ -64,14 +64,20 @@ impl Unit {
     /// Takes the values, of which none is compound, and joins their texts.
     pub fn concatenate(&self, parts: &mut [Value]) -> Outcome {
         let mut writer = self.writer();
-        parts.iter().try_for_each(|part| writer.leaf(part, Form::Plain))?;
+        for part in &*parts {
+            match (part, part.as_str()) {
+                (_, Some(text)) => writer.push(text)?,
+                (Value::Int(number), _) => writer.push(itoa::Buffer::new().format(*number))?,
+                _ => writer.leaf(part, Form::Plain)?,
+            }
+        }
         release(parts);
         self.string(writer.text)
     }
 }
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: &str) -> Outcome<()> {
         if self.text.len() + text.len() > self.text.capacity() {
             self.unit.hold(&mut self.held, self.text.len() + text.len())?;
@@ -80,7 +86,7 @@ impl Writer<'_> {
         self.unit.spend(text.len() / BYTES_PER_STEP)
     }
 
-    /// Writes the values with `separator` between them.
+    /// Writes the values with `separator` between them, in a form that leaves strings as they are.
     pub async fn values(
         &mut self,
         values: impl Iterator<Item = Value>,
@@ -90,10 +96,10 @@ impl Writer<'_> {
         for (index, value) in values.enumerate() {
             self.unit.spend(1)?;
             self.push(if index > 0 { separator } else { "" })?;
-            if value.is_compound() {
-                self.value(&value, form).await?
-            } else {
-                self.leaf(&value, form)?
+            match value.as_str() {
+                Some(text) => self.push(text)?,
+                None if value.is_compound() => self.value(&value, form).await?,
+                None => self.leaf(&value, form)?,
             }
         }
         Ok(())
@@ -215,7 +221,7 @@ impl Writer<'_> {
             Value::Null => &style.null,
             Value::False => &style.bools[0],
             Value::True => &style.bools[1],
-            Value::Int(value) => &value.to_compact_string(),
+            Value::Int(value) => return self.push(itoa::Buffer::new().format(*value)),
             &Value::Float(bits) => {
                 write!(number, "{}", f64::from_bits(bits)).map_or("", |()| &number)
             }

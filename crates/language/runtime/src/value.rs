@@ -9,8 +9,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use compact_str::CompactString;
-use langyard_core::Tag;
+use langyard_core::{Tag, Tags};
 
+use crate::bytecode::Instruction;
 use crate::class::Class;
 use crate::failure::Failure;
 use crate::heap::BYTES_PER_STEP;
@@ -75,7 +76,28 @@ pub struct Text {
 pub struct Closure {
     pub unit: u32,
     pub function: u32,
+    pub entry: Entry,
     pub captures: Box<[Value]>,
+}
+
+/// What a call needs to know of a function, kept in the closure so that it is one load away.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub start: *const Instruction,
+    pub frame_bytes: u32,
+    /// The count of arguments that needs no more work. An async function has none.
+    pub plain_count: u16,
+    /// From the register of the callee to the first of its frame.
+    pub distance: u16,
+}
+
+/// Reads a cell without marking it as borrowed, which would cost each read two stores.
+#[inline(always)]
+pub fn copy_from<T>(cell: &RefCell<T>, pick: impl FnOnce(&T) -> Option<&Value>) -> Option<Value> {
+    // SAFETY: `pick` only finds a part, and nothing else runs until the copy has been made.
+    #[expect(unsafe_code)]
+    let inside = unsafe { cell.try_borrow_unguarded() };
+    pick(inside.ok()?).cloned()
 }
 
 impl Value {
@@ -140,7 +162,7 @@ impl Value {
     #[inline(always)]
     pub fn item(&self, index: usize) -> Option<Self> {
         match self.data()? {
-            Data::Array(items) => items.borrow().get(index).cloned(),
+            Data::Array(items) => copy_from(items, |it| it.get(index)),
             Data::Tuple(items) => items.get(index).cloned(),
             _ => None,
         }
@@ -165,10 +187,10 @@ impl Value {
     #[inline(always)]
     pub fn length(&self) -> Option<usize> {
         match self.data()? {
-            Data::Array(items) => Some(items.borrow().len()),
+            Data::Array(items) => Some(items.try_borrow().ok()?.len()),
             Data::String(string) => Some(string.length),
             Data::Tuple(items) => Some(items.len()),
-            Data::Record(record) => Some(record.borrow().len()),
+            Data::Record(record) => Some(record.try_borrow().ok()?.len()),
             _ => None,
         }
     }
@@ -215,6 +237,12 @@ impl Value {
                 Data::Cell(_) | Data::Failure(_) => Tag::Hidden,
             },
         }
+    }
+
+    #[inline(always)]
+    pub fn has_tag(&self, tags: Tags) -> bool {
+        let are_plain = tags.0 < Tags::of(Tag::String).0;
+        !(are_plain && self.object().is_some()) && tags.contains(self.tag())
     }
 
     pub fn type_name(&self) -> &'static str {

@@ -121,9 +121,7 @@ impl Port {
     }
 
     pub fn decode<T: DeserializeOwned>(&self, mut bytes: &[u8]) -> Ending<T> {
-        self.ending(
-            wire::read(&self.unit, &mut bytes, 0).and_then(|value| self.unit.decode(&value)),
-        )
+        self.ending(wire::read(&self.unit, &mut bytes, 0).and_then(|value| self.unit.decode(value)))
     }
 
     /// Reads why a run has ended, which may be that it has passed a limit.

@@ -4,7 +4,10 @@ use langyard_core::{
     self as core, Arithmetic, Expr, ExprId, Primitive, Storage, Unary, VariableId,
 };
 
-use super::{Compiler, Constant, Handler, IS_FLIPPED, Instruction, Layout, Meaning, Op, Register};
+use super::{
+    Compiler, Constant, Handler, IS_DISCARDED, IS_FLIPPED, Instruction, Layout, Meaning, Op,
+    Register,
+};
 
 /// What is to become of a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -144,7 +147,8 @@ impl Compiler<'_> {
                 ..self.pass(Op::CallFunction, None, arguments, target)
             },
             Expr::CallMember { access, arguments } => {
-                self.call_member(id, access, arguments, target)
+                let bits = if to == Destination::Nowhere { IS_DISCARDED } else { 0 };
+                Instruction { bits, ..self.call_member(id, access, arguments, target) }
             }
             Expr::Member(access) => {
                 let is_length = &*access.name == "length"
@@ -220,7 +224,7 @@ impl Compiler<'_> {
             Destination::Register(_) | Destination::Nowhere => {}
             Destination::Caller => {
                 // The host may ask for a variable of the file later, so that gives a copy.
-                let is_kept = self.module.functions.is_empty() && from.index() < self.top;
+                let is_kept = self.module.functions.is_empty() && self.in_place(id).is_some();
                 let a = if is_kept { self.next_free() } else { from };
                 self.deliver(id, from, Destination::Register(a));
                 let c = Register(self.frame_size as u32);

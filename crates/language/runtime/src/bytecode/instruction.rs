@@ -3,6 +3,7 @@
 use langyard_core::{Arithmetic, Comparison, Primitive, Unary};
 
 use crate::value::Value;
+use crate::vm::Handler;
 
 /// A register of a frame, as its offset in bytes, which spares each access a shift.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +13,8 @@ pub struct Register(pub u32);
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Instruction {
+    /// It is chosen when the module is complete.
+    pub handler: Handler,
     pub op: Op,
     pub bits: u8,
     /// What the general case of it does.
@@ -36,6 +39,8 @@ pub enum Meaning {
 /// In `bits` of a test: it jumps if it holds, and not if it fails. A comparison also has a bit
 /// below this for each order in which it jumps.
 pub const JUMPS_IF_TRUE: u8 = 8;
+/// In `bits` of a `Push`: its result is not used.
+pub const IS_DISCARDED: u8 = 1;
 /// In `bits` of arithmetic: the constant was written on the left.
 pub const IS_FLIPPED: u8 = 1;
 
@@ -100,7 +105,8 @@ pub enum Op {
     Closure,
     /// `[a]` = the result of `[b]`. The next register is for an object, and `c` arguments follow.
     Call,
-    /// The same for the function `k`, which has no captures.
+    /// The same for the function `k`, which has no captures. In a module that is complete, `k` has the
+    /// bytes of its frame in the high half, and those from the next instruction to its first in the low.
     CallFunction,
     /// The same for the built-in or the host's function `k`.
     CallNative,
@@ -139,13 +145,19 @@ pub enum Op {
     Import,
 }
 
-pub const PLAIN: [Value; 5] = [Value::Unset, Value::Void, Value::Null, Value::False, Value::True];
+pub const PLAIN: &[Value] = &[Value::Unset, Value::Void, Value::Null, Value::False, Value::True];
 
 impl Register {
     const BYTES: u32 = size_of::<Value>() as u32;
 
     pub fn at(index: usize) -> Self {
         Self(index as u32 * Self::BYTES)
+    }
+
+    /// The register so many after this one.
+    #[inline(always)]
+    pub fn after(self, count: usize) -> Self {
+        Self(self.0 + count as u32 * Self::BYTES)
     }
 
     #[inline(always)]
@@ -156,7 +168,17 @@ impl Register {
 
 impl Instruction {
     pub fn new(op: Op, a: Register) -> Self {
-        Self { op, bits: 0, meaning: Meaning::None, a, b: Register(0), c: Register(0), k: 0 }
+        let handler: Handler = |_, _, _, _| unreachable!("the compiler replaces it");
+        Self {
+            handler,
+            op,
+            bits: 0,
+            meaning: Meaning::None,
+            a,
+            b: Register(0),
+            c: Register(0),
+            k: 0,
+        }
     }
 
     /// `c` as a count or an index.
@@ -171,8 +193,25 @@ impl Instruction {
         self.c.0 as i32 as isize
     }
 
+    /// `k` as a register.
+    #[inline(always)]
+    pub fn other(&self) -> Register {
+        Register(self.k as u32)
+    }
+
+    #[inline(always)]
+    pub fn callee_distance(&self) -> isize {
+        self.k as i32 as isize
+    }
+
+    #[inline(always)]
+    pub fn frame_bytes(&self) -> usize {
+        (self.k as u64 >> 32) as usize
+    }
+
     pub fn is_test(&self) -> bool {
-        self.op == Op::JumpIfTrue || matches!(self.meaning, Meaning::Comparison(_))
+        matches!(self.op, Op::JumpIfTrue | Op::Loop)
+            || matches!(self.meaning, Meaning::Comparison(_))
     }
 
     #[inline(always)]

@@ -24,7 +24,9 @@ use langyard_syntax::{Source, Span};
 use crate::class::Table;
 use crate::host::Host;
 use crate::members::Access;
-pub use instruction::{IS_FLIPPED, Instruction, JUMPS_IF_TRUE, Meaning, Op, PLAIN, Register};
+pub use instruction::{
+    IS_DISCARDED, IS_FLIPPED, Instruction, JUMPS_IF_TRUE, Meaning, Op, PLAIN, Register,
+};
 
 /// A compiled file. It never changes, and is shared between threads.
 #[derive(Default)]
@@ -54,8 +56,6 @@ pub struct Function {
     /// The index of its first instruction.
     pub start: usize,
     pub frame_size: usize,
-    /// The count of arguments that needs no more work, unless it is async.
-    pub plain_count: Option<u32>,
     pub has_this: bool,
     pub is_async: bool,
     /// For each parameter.
@@ -147,10 +147,32 @@ pub fn compile(core: &core::Module, host: &Host, is_entry: bool) -> Module {
             compiler.keep_top_variables();
         }
     }
+    compiler.module.complete();
     compiler.module
 }
 
 impl Module {
+    fn complete(&mut self) {
+        for (index, it) in self.code.iter_mut().enumerate() {
+            if it.op == Op::CallFunction {
+                let callee = &self.functions[it.k as usize];
+                let distance =
+                    (callee.start as i32 - index as i32 - 1) * size_of::<Instruction>() as i32;
+                it.k =
+                    i64::from(Register::at(callee.frame_size).0) << 32 | i64::from(distance as u32);
+            }
+        }
+        for index in 0..self.code.len() {
+            self.code[index].handler =
+                crate::vm::handler_of(&self.code[index], self.code.get(index + 1));
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn index_of(&self, instruction: *const Instruction) -> usize {
+        (instruction.addr() - self.code.as_ptr().addr()) / size_of::<Instruction>()
+    }
+
     /// The function that has the instruction of this index.
     pub(crate) fn function_at(&self, index: usize) -> &Function {
         &self.functions[self.functions.partition_point(|it| it.start <= index) - 1]
@@ -181,7 +203,6 @@ impl Compiler<'_> {
         self.module.functions.push(Function {
             start,
             frame_size: self.frame_size,
-            plain_count: (!function.is_async).then_some(function.parameters.len() as u32),
             has_this: function.this.is_some(),
             is_async: function.is_async,
             has_default: function.parameters.iter().map(|it| it.has_default).collect(),

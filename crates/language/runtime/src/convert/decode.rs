@@ -13,9 +13,9 @@ use crate::value::{Data, Value};
 const MAX_PARTS: usize = 1 << 24;
 const BYTES_PER_PART: usize = 64;
 
-#[inline]
-pub fn decode<T: DeserializeOwned>(value: &Value, keeps_order: bool) -> Result<T, Error> {
-    T::deserialize(Decoder { value: value.clone(), keeps_order, depth: 0, parts: &Cell::new(0) })
+#[inline(always)]
+pub fn decode<T: DeserializeOwned>(value: Value, keeps_order: bool) -> Result<T, Error> {
+    T::deserialize(Decoder { value, keeps_order, depth: 0, parts: &Cell::new(0) })
 }
 
 struct Decoder<'a> {

@@ -118,17 +118,18 @@ impl Given<'_> {
     #[inline]
     fn get<T: DeserializeOwned>(&self, index: usize) -> Result<T, String> {
         match self.0.get(index) {
-            Some(argument) => decode(argument, self.1)
+            Some(argument) => decode(argument.clone(), self.1)
                 .map_err(|why| format!("argument {} does not fit: {why}", index + 1)),
-            None => decode(&Value::Null, false)
-                .map_err(|_| format!("argument {} is missing", index + 1)),
+            None => {
+                decode(Value::Null, false).map_err(|_| format!("argument {} is missing", index + 1))
+            }
         }
     }
 }
 
 /// A parameter that takes `null` may be left out.
 fn parameter_type<T: DeserializeOwned + 'static>() -> String {
-    type_of::<T>() + if decode::<T>(&Value::Null, false).is_ok() { "?" } else { "" }
+    type_of::<T>() + if decode::<T>(Value::Null, false).is_ok() { "?" } else { "" }
 }
 
 /// The type that programs see, for the plain types of Rust and their `Vec`s and `Option`s.

@@ -140,15 +140,21 @@ impl Native {
         self.arity.most + 1
     }
 
-    #[inline]
+    #[inline(always)]
     fn prepare<'a>(&'a self, unit: &'a Unit, values: &'a [Value]) -> Outcome<Call<'a>> {
         let call = Call { unit, native: self, arguments: &values[usize::from(!self.is_member)..] };
         let count = values.len() - 1;
-        if self.arity.admits(count) { Ok(call) } else { call.fail(&self.arity.refusal(count)) }
+        if self.arity.admits(count) { Ok(call) } else { Err(self.refuse(unit, count)) }
+    }
+
+    #[cold]
+    fn refuse(&self, unit: &Unit, count: usize) -> Unwind {
+        _ = Call { unit, native: self, arguments: &[] }.fail::<()>(&self.arity.refusal(count));
+        Unwind
     }
 
     /// Unless it needs a job. The first of the values is for the object of a member.
-    #[inline]
+    #[inline(always)]
     pub fn call_plain(&self, unit: &Unit, values: &[Value]) -> Option<Outcome> {
         let Ok(call) = self.prepare(unit, values) else { return Some(Err(Unwind)) };
         let needs_job = self

@@ -15,35 +15,77 @@ use crate::value::{Data, Value};
 
 /// 512 MiB of them.
 const MAX_REGISTERS: usize = 1 << 25;
-/// A stack with no more than these is kept from one run to the next.
+/// A stack with fewer than these is kept from one run to the next.
 pub(super) const KEPT_REGISTERS: usize = 1 << 12;
 
 #[inline(always)]
 pub fn release(registers: &mut [Value]) {
     for register in registers {
-        if matches!(register, Value::Heap(_)) {
-            register.set(Value::Unset);
+        match register {
+            // Most are not the last reference, and so need no call.
+            Value::Heap(object) if Rc::strong_count(object) > 1 => drop(std::mem::take(register)),
+            Value::Heap(_) => register.set(Value::Unset),
+            _ => {}
         }
     }
 }
 
 impl Task {
-    pub(super) fn call_for_job(&mut self, home: &Unit, top: usize, request: Request) -> State {
-        let mut outgoing = home.machine.outgoing.take();
-        let unit = home.machine.unit(home.machine.requester.get());
-        let called = self.make_room(&unit, top + outgoing.len()).and_then(|()| {
-            self.stack[top..top + outgoing.len()].swap_with_slice(&mut outgoing);
-            self.call(&unit, top, outgoing.len() - 2, TO_JOB, request == Request::RunBody)
-        });
-        outgoing.clear();
-        home.machine.outgoing.replace(outgoing);
-        match called {
+    pub(super) fn call_for_job(&mut self, unit: &Unit, top: usize, request: Request) -> State {
+        match self.call_outgoing(unit, top, TO_JOB, request == Request::RunBody) {
             Ok(Progress::Done(value)) => State::Answer(Ok(value)),
             Ok(Progress::Entered) => State::Execute,
             Ok(Progress::Job(job)) => {
-                self.suspend(&unit, job, None, top).unwrap_or(State::Answer(Err(Unwind)))
+                self.suspend(unit, job, None, top).unwrap_or(State::Answer(Err(Unwind)))
             }
+            Ok(Progress::Call) => unreachable!("only an instruction asks for that"),
             Err(Unwind) => State::Answer(Err(Unwind)),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn call_for_instruction(&mut self) -> State {
+        let unit = self.position.unit();
+        let progress = self.call_outgoing(
+            unit,
+            self.top(),
+            unit.module.code[self.position.index()].a.0,
+            false,
+        );
+        self.proceed(progress)
+    }
+
+    #[inline(always)]
+    fn call_outgoing(
+        &mut self,
+        unit: &Unit,
+        at: usize,
+        result: u32,
+        runs_body: bool,
+    ) -> Outcome<Progress> {
+        let mut outgoing = unit.machine.outgoing.borrow_mut();
+        let count = outgoing.len();
+        self.make_room(unit, at + count).inspect_err(|_| outgoing.clear())?;
+        self.stack[at..at + count]
+            .iter_mut()
+            .rev()
+            .for_each(|register| register.set(outgoing.pop().unwrap_or_default()));
+        drop(outgoing);
+        // A built-in counts no step itself.
+        unit.spend(usize::from(self.stack[at].object().is_none()))?;
+        let callee = std::mem::take(&mut self.stack[at]);
+        match callee.data() {
+            // This is most of what built-ins call.
+            Some(Data::Closure(closure))
+                if closure.unit == unit.id && closure.entry.plain_count != u16::MAX =>
+            {
+                let function = &unit.module.functions[closure.function as usize];
+                self.enter((unit, unit), function, &closure.captures, (at, count - 2), result)
+            }
+            _ => {
+                self.stack[at] = callee;
+                self.call(unit, at, count - 2, result, runs_body)
+            }
         }
     }
 
@@ -63,11 +105,12 @@ impl Task {
                     return unit.call_native(index, &mut self.stack[at + 1..at + 2 + count]);
                 }
                 (_, Some(Data::Closure(closure))) => {
-                    let owner = unit.machine.unit(closure.unit);
+                    let other = (closure.unit != unit.id).then(|| unit.machine.unit(closure.unit));
+                    let owner = other.as_deref().unwrap_or(unit);
                     let function = &owner.module.functions[closure.function as usize];
                     if !function.is_async || runs_body {
                         return self.enter(
-                            (unit, &owner),
+                            (unit, owner),
                             function,
                             &closure.captures,
                             (at, count),
@@ -114,6 +157,7 @@ impl Task {
     }
 
     /// Pushes a frame for a function of `owner`.
+    #[inline(always)]
     pub(super) fn enter(
         &mut self,
         (unit, owner): (&Unit, &Unit),
@@ -131,16 +175,17 @@ impl Task {
         unit.spend(1)?;
         let (first, base) = (at + 2, at + 2 - usize::from(function.has_this));
         self.make_room(unit, base + function.frame_size)?;
-        let kept = count.min(function.has_default.len());
-        release(&mut self.stack[first + kept..first + count]);
-        let missing = function.has_default[kept..]
-            .iter()
-            .map(|&it| if it { Value::Unset } else { Value::Null });
-        let rest = missing.chain(captures.iter().cloned());
+        let kept = function.has_default.len();
+        if count != kept {
+            release(&mut self.stack[first + kept.min(count)..first + count]);
+            for (index, &has_default) in function.has_default.iter().enumerate().skip(count) {
+                self.stack[first + index].set(if has_default { Value::Unset } else { Value::Null });
+            }
+        }
         self.stack[first + kept..]
             .iter_mut()
-            .zip(rest)
-            .for_each(|(register, value)| register.set(value));
+            .zip(captures)
+            .for_each(|(register, it)| register.set(it.clone()));
         let Position { next, unit, base: caller } = self.position;
         let distance = Register::at(if result & TO_JOB == 0 { base - caller } else { 0 });
         self.frames.push(Frame { next, unit, distance, result });
@@ -152,10 +197,13 @@ impl Task {
         Ok(Progress::Entered)
     }
 
+    #[inline(always)]
     fn make_room(&mut self, unit: &Unit, registers: usize) -> Outcome<()> {
-        if registers <= self.stack.len() {
-            return Ok(());
-        }
+        if registers <= self.stack.len() { Ok(()) } else { self.grow(unit, registers) }
+    }
+
+    #[cold]
+    fn grow(&mut self, unit: &Unit, registers: usize) -> Outcome<()> {
         if registers > MAX_REGISTERS {
             return unit.fail("stack overflow");
         }

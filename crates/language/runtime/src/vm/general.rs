@@ -5,21 +5,18 @@
 
 use std::mem::take;
 
-use langyard_core::{Primitive, Role, Tag, Tags};
+use langyard_core::{Primitive, Role, Tag};
 
 use super::{Progress, Task};
-use crate::bytecode::{IS_FLIPPED, Instruction, JUMPS_IF_TRUE, Meaning, Op, Register};
+use crate::bytecode::{IS_FLIPPED, Instruction, Meaning, Op, Register};
 use crate::failure::Outcome;
 use crate::machine::Unit;
 use crate::members::Found;
 use crate::text::Form;
 use crate::value::{Data, Value};
 
-/// A string shorter than this is copied when it is added to.
-const MIN_GROWN: usize = 64;
-
 impl Task {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn general(&mut self) -> Outcome<Progress> {
         let (unit, index, base) = (self.position.unit(), self.position.index(), self.position.base);
         let it = &unit.module.code[index];
@@ -29,7 +26,7 @@ impl Task {
         let (int, float) = (Value::Int(it.k), Value::Float(it.k as u64));
         let access = || &unit.module.accesses[count];
         let found = || match access().has_parent {
-            true => unit.find_in_parent(&get(it.b), &get(Register(it.k as u32)), access()),
+            true => unit.find_in_parent(&get(it.b), &get(it.other()), access()),
             false => unit.find(&get(it.b), access()),
         };
         let (left, right) = match it.op {
@@ -39,13 +36,7 @@ impl Task {
             | Op::Divide
             | Op::Remainder
             | Op::BitXor
-            | Op::Arithmetic => {
-                if it.op == Op::Add && get(it.b).as_str().is_some() && get(it.c).as_str().is_some()
-                {
-                    return join(unit, index, registers).map(Progress::Done);
-                }
-                (get(it.b), get(it.c))
-            }
+            | Op::Arithmetic => (get(it.b), get(it.c)),
             Op::AddInt | Op::SubtractInt | Op::MultiplyInt | Op::DivideInt | Op::RemainderInt => {
                 (get(it.b), int)
             }
@@ -61,14 +52,26 @@ impl Task {
             }
             Op::Call | Op::Push => return self.call(unit, at, count, it.a.0, false),
             Op::CallFunction => {
+                let start = (index + 1)
+                    .wrapping_add_signed(it.callee_distance() / size_of::<Instruction>() as isize);
                 return self.enter(
                     (unit, unit),
-                    &unit.module.functions[it.k as usize],
+                    unit.module.function_at(start),
                     &[],
                     (at, count),
                     it.a.0,
                 );
             }
+            Op::SetCell => {
+                let (cell, value) = (get(it.b), get(it.a));
+                let cell = cell.object().expect("it is a cell");
+                unit.note_store(cell, &value);
+                drop(cell.cell().replace(value));
+                return Ok(Progress::Done(Value::Void));
+            }
+            // It jumps as a test that has failed does.
+            Op::Loop => return Ok(Progress::Done(Value::False)),
+            Op::LoadConstant => return unit.constant(it.k as usize).cloned().map(Progress::Done),
             Op::CallNative => {
                 return unit.call_native(it.k as usize, &mut self.stack[at + 1..at + 2 + count]);
             }
@@ -122,15 +125,12 @@ impl Task {
             | Op::LoadInt
             | Op::LoadFloat
             | Op::LoadPlain
-            | Op::LoadConstant
             | Op::GetGlobal
             | Op::SetGlobal
             | Op::GetCell
-            | Op::SetCell
             | Op::NewCell
             | Op::Widen
             | Op::Jump
-            | Op::Loop
             | Op::JumpIfTag
             | Op::Closure
             | Op::Return
@@ -148,63 +148,6 @@ impl Task {
             Meaning::None | Meaning::Primitive(_) => unreachable!("it is an operator"),
         }
     }
-}
-
-/// Adds two strings. Where the sum is to take the place of the left one, that place lets go of it
-/// first, so that the string can grow where it is and a loop of joins is linear.
-fn join(unit: &Unit, index: usize, registers: &mut [Value]) -> Outcome {
-    let it = &unit.module.code[index];
-    let (left, right) = (registers[it.b.index()].clone(), registers[it.c.index()].clone());
-    if it.a == it.b && left.length() >= Some(MIN_GROWN) && unit.can_join(&left, &right) {
-        registers[it.a.index()].set(Value::Null);
-        let store = match &unit.module.code[index + 1..] {
-            // A variable that is not sure to be declared is tested first. One that holds the string passes.
-            [load, test, store, ..]
-                if matches!(
-                    (load.op, store.op),
-                    (Op::GetGlobal, Op::SetGlobal) | (Op::GetCell, Op::SetCell)
-                ) && (load.b, load.k) == (store.b, store.k)
-                    && (test.op, test.a, test.k, test.bits)
-                        == (
-                            Op::JumpIfTag,
-                            load.a,
-                            Tags::of(Tag::Unset).0.into(),
-                            JUMPS_IF_TRUE,
-                        ) =>
-            {
-                store
-            }
-            later => &later[0],
-        };
-        if store.a == it.a {
-            vacate(unit, store, registers, &left)?;
-        }
-    }
-    unit.join(left, &right)
-}
-
-/// Empties the place of a store that is about to run, if that cannot fail and it holds the string.
-fn vacate(unit: &Unit, store: &Instruction, registers: &[Value], string: &Value) -> Outcome<()> {
-    let get = |register: Register| &registers[register.index()];
-    let holds = |old: Option<Value>| old.is_some_and(|it| it.is_same_object(string));
-    let variable = if store.op == Op::SetGlobal {
-        Some(&unit.globals[store.k as usize])
-    } else {
-        (store.op == Op::SetCell).then(|| get(store.b).object()).flatten().map(|it| it.cell())
-    };
-    if let Some(variable) = variable.filter(|it| it.borrow().is_same_object(string)) {
-        variable.replace(Value::Null);
-    } else if store.op == Op::SetMember {
-        unit.set_cached(&unit.caches[store.count()], get(store.b), &Value::Null);
-    } else if store.op == Op::SetElement {
-        let (object, key) = (get(store.b), get(store.c));
-        let position = if let Value::Int(position) = *key { position as usize } else { usize::MAX };
-        if holds(object.look_up(key)) || object.tag() == Tag::Array && holds(object.item(position))
-        {
-            unit.set_element(object, key, Value::Null)?;
-        }
-    }
-    Ok(())
 }
 
 fn apply(unit: &Unit, primitive: Primitive, operands: &mut [Value]) -> Outcome<Progress> {

@@ -6,8 +6,11 @@
 //! jobs on a stack beside the frames, and polls the last when it has the answer.
 
 mod calls;
-mod execute;
+mod frames;
 mod general;
+mod handlers;
+mod joining;
+mod step;
 
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
@@ -18,6 +21,8 @@ use crate::heap::Held;
 use crate::machine::{Machine, Unit};
 use crate::value::{Data, Value};
 pub use calls::release;
+pub use handlers::handler_of;
+pub use step::Handler;
 
 pub type Job = Pin<Box<dyn Future<Output = Outcome>>>;
 
@@ -37,6 +42,8 @@ pub enum Request {
 pub enum Progress {
     Done(Value),
     Job(Job),
+    /// The result of the call in [`Machine::outgoing`] is its own.
+    Call,
     /// A frame has been pushed.
     Entered,
 }
@@ -47,6 +54,7 @@ pub struct Task {
     frames: Vec<Frame>,
     jobs: Vec<Suspended>,
     position: Position,
+    returned: Value,
     /// How many frames there may be.
     pub max_calls: usize,
     held: Held,
@@ -64,6 +72,7 @@ struct Position {
 }
 
 /// What a call returns to.
+#[derive(Clone, Copy)]
 struct Frame {
     next: *const Instruction,
     unit: *const Unit,
@@ -97,7 +106,7 @@ pub enum State {
 
 impl Position {
     fn unit<'a>(self) -> &'a Unit {
-        // SAFETY: see the type. Counting references at each call instead costs a tenth of its time.
+        // SAFETY: see the type. It spares each call and return the counting of a reference.
         #[expect(unsafe_code)]
         unsafe {
             &*self.unit
@@ -106,7 +115,7 @@ impl Position {
 
     /// That of the instruction that is being run.
     fn index(self) -> usize {
-        (self.next.addr() - self.unit().module.code.as_ptr().addr()) / size_of::<Instruction>() - 1
+        self.unit().module.index_of(self.next) - 1
     }
 }
 
@@ -116,18 +125,10 @@ impl Task {
         Self { stack: vec![Value::Unset; count], ..Self::default() }
     }
 
-    /// Starts on the file's own function, whose arguments are at the bottom of the stack.
-    #[inline]
+    /// Starts on the file's own function, whose arguments are at the bottom of the stack. It needs no frame.
+    #[inline(always)]
     pub fn begin_file(&mut self, unit: &Unit) -> State {
-        self.frames.push(Frame {
-            next: std::ptr::null(),
-            unit,
-            distance: Register(0),
-            result: TO_JOB,
-        });
-        self.position = Position { next: unit.module.code.as_ptr(), unit, base: 0 };
-        self.max_calls += 1;
-        State::Execute
+        self.execute_from(Position { next: unit.module.code.as_ptr(), unit, base: 0 })
     }
 
     /// Starts on a job. It leaves the registers below `top` alone.
@@ -137,11 +138,10 @@ impl Task {
     }
 
     /// Runs until the task has its outcome, or waits.
-    #[inline]
     pub fn run(&mut self, home: &Unit, mut state: State) -> Poll<Outcome> {
         loop {
             state = match state {
-                State::Execute => self.execute(),
+                State::Execute => self.execute_from(self.position),
                 State::Unwind => self.unwind(),
                 State::Answer(outcome) if self.jobs.is_empty() => return Poll::Ready(outcome),
                 State::Answer(outcome) => std::task::ready!(self.answer(home, outcome)),
@@ -159,8 +159,13 @@ impl Task {
     }
 
     #[inline]
+    pub fn has_no_jobs(&self) -> bool {
+        self.jobs.is_empty()
+    }
+
+    #[inline]
     pub fn is_idle(&self) -> bool {
-        self.frames.is_empty() && self.jobs.is_empty() && self.stack.len() <= calls::KEPT_REGISTERS
+        self.frames.len() | self.jobs.len() | (self.stack.len() / calls::KEPT_REGISTERS) == 0
     }
 
     #[inline(never)]
@@ -175,7 +180,11 @@ impl Task {
             return if request == Request::Wait {
                 Poll::Pending
             } else {
-                Poll::Ready(self.call_for_job(home, top, request))
+                Poll::Ready(self.call_for_job(
+                    Position { unit: machine.requester.get(), ..self.position }.unit(),
+                    top,
+                    request,
+                ))
             };
         };
         let origin = self.jobs.pop().and_then(|it| it.origin);
@@ -188,23 +197,36 @@ impl Task {
         })
     }
 
+    #[inline(always)]
+    fn finish_instruction(&mut self) -> State {
+        let progress = self.general();
+        self.proceed(progress)
+    }
+
+    /// The index in the stack of the first register that the present frame leaves free.
+    fn top(&self) -> usize {
+        self.position.base
+            + self.position.unit().module.function_at(self.position.index()).frame_size
+    }
+
     /// Goes on from the instruction at the position, which has got so far.
+    #[inline(always)]
     fn proceed(&mut self, progress: Outcome<Progress>) -> State {
         let value = match progress {
             Ok(Progress::Done(value)) => value,
             Ok(Progress::Entered) => return State::Execute,
             Ok(Progress::Job(job)) => {
-                let Position { base, .. } = self.position;
-                let unit = self.position.unit();
-                let top = base + unit.module.function_at(self.position.index()).frame_size;
-                return self.suspend(unit, job, Some(self.position), top).unwrap_or(State::Unwind);
+                return self
+                    .suspend(self.position.unit(), job, Some(self.position), self.top())
+                    .unwrap_or(State::Unwind);
             }
+            Ok(Progress::Call) => return self.call_for_instruction(),
             Err(Unwind) => return State::Unwind,
         };
         let unit = self.position.unit();
         let instruction = &unit.module.code[self.position.index()];
         if !instruction.is_test() {
-            if !matches!(instruction.op, Op::SetElement | Op::SetMember) {
+            if !matches!(instruction.op, Op::SetElement | Op::SetMember | Op::SetCell) {
                 self.stack[self.position.base + instruction.a.index()].set(value);
             }
         } else if instruction.jumps_for(matches!(value, Value::True)) {
@@ -244,20 +266,18 @@ impl Task {
                 self.position.next = unit.module.code.as_ptr().wrapping_add(handler.target);
                 return State::Execute;
             }
-            let frame = self.frames.pop().expect("code runs in a frame");
-            if frame.result & TO_JOB == 0 || !self.jobs.is_empty() {
-                let left = if function.name.is_empty() {
-                    Left::Import
-                } else {
-                    Left::Call(function.name.clone())
-                };
-                unit.machine
-                    .failure
-                    .borrow_mut()
-                    .iter_mut()
-                    .for_each(|it| it.left = Some(left.clone()));
-                release(&mut self.stack[base..base + function.frame_size]);
-            }
+            let Some(frame) = self.frames.pop() else { return State::Answer(Err(Unwind)) };
+            let left = if function.name.is_empty() {
+                Left::Import
+            } else {
+                Left::Call(function.name.clone())
+            };
+            unit.machine
+                .failure
+                .borrow_mut()
+                .iter_mut()
+                .for_each(|it| it.left = Some(left.clone()));
+            release(&mut self.stack[base..base + function.frame_size]);
             if frame.result & TO_JOB != 0 {
                 return State::Answer(Err(Unwind));
             }
