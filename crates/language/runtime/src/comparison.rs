@@ -8,12 +8,9 @@ use langyard_core::{Comparison, Role};
 
 use crate::failure::Outcome;
 use crate::heap::{BYTES_PER_STEP, Held};
-use crate::machine::Unit;
+use crate::machine::{MAX_NESTING, Unit};
 use crate::value::{Data, Value};
 use crate::vm::Progress;
-
-/// Values that hold themselves would lead on for ever.
-const MAX_NESTING: usize = 1 << 21;
 
 /// Exact also for integers that no float can hold.
 #[inline]

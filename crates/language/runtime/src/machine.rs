@@ -22,6 +22,8 @@ use crate::vm::Request;
 
 /// How deeply calls nest before the error `stack overflow`.
 pub const DEFAULT_DEPTH: u32 = 100_000;
+/// How deep a comparison or a text goes into a value, which a cycle or a method could make endless.
+pub const MAX_NESTING: usize = 1 << 21;
 /// The clock is read after this many steps.
 const STEPS_AT_ONCE: u64 = 1 << 14;
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::failure::Outcome;
 use crate::heap::{BYTES_PER_STEP, Held};
-use crate::machine::Unit;
+use crate::machine::{MAX_NESTING, Unit};
 use crate::value::{Data, Object, Value};
 use crate::vm::release;
 
@@ -154,6 +154,9 @@ impl Writer<'_> {
 
     async fn begin(&mut self, object: &Rc<Object>, form: Form) -> Outcome<()> {
         let (unit, value) = (self.unit, Value::Heap(object.clone()));
+        if self.open.len() == MAX_NESTING {
+            return unit.fail("stack overflow");
+        }
         unit.spend(1)?;
         let method = match form {
             Form::Plain => value.method(Role::ToString),

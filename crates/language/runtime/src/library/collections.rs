@@ -196,20 +196,6 @@ fn entries(call: &Call<'_>, part: impl Fn([Value; 2]) -> Outcome) -> Outcome {
 /// A merge sort, since the standard one may panic on a comparison that contradicts itself.
 async fn sort(call: &Call<'_>) -> Outcome {
     let (unit, function) = (call.unit, call.has(1).then(|| call.get(1)));
-    let is_greater = async |left: &Value, right: &Value| {
-        unit.spend(1)?;
-        let (left, right) = match &function {
-            Some(function) => {
-                (&unit.call(function, &[left.clone(), right.clone()]).await?, &Value::Int(0))
-            }
-            None => (left, right),
-        };
-        let order = match unit.plain_order(left, right)? {
-            Some(order) => order,
-            None => unit.order(Comparison::Less, left, right).await?,
-        };
-        order.map_or_else(|| unit.fail("sort: NaN has no order"), |it| Ok(it == Ordering::Greater))
-    };
     let mut held = Held::default();
     unit.hold(&mut held, 2 * call.get(0).length().unwrap_or(0) * size_of::<Value>())?;
     let mut items: Vec<Value> = call.get(0).items().collect();
@@ -218,8 +204,25 @@ async fn sort(call: &Call<'_>) -> Outcome {
         for pair in items.chunks_mut(2 * width) {
             let (mut left, mut right, middle) = (0, width.min(pair.len()), width.min(pair.len()));
             while left < middle || right < pair.len() {
-                let takes_right = left == middle
-                    || right < pair.len() && is_greater(&pair[left], &pair[right]).await?;
+                let mut takes_right = left == middle;
+                if !takes_right && right < pair.len() {
+                    unit.spend(1)?;
+                    let (one, other) = match &function {
+                        Some(function) => (
+                            &unit
+                                .call(function, &[pair[left].clone(), pair[right].clone()])
+                                .await?,
+                            &Value::Int(0),
+                        ),
+                        None => (&pair[left], &pair[right]),
+                    };
+                    let order = match unit.plain_order(one, other)? {
+                        Some(order) => order,
+                        None => unit.order(Comparison::Less, one, other).await?,
+                    };
+                    takes_right = order.map_or_else(|| unit.fail("sort: NaN has no order"), Ok)?
+                        == Ordering::Greater;
+                }
                 let next = if takes_right { &mut right } else { &mut left };
                 merged.push(std::mem::take(&mut pair[std::mem::replace(next, *next + 1)]));
             }

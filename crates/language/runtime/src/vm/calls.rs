@@ -31,6 +31,7 @@ pub fn release(registers: &mut [Value]) {
 }
 
 impl Task {
+    #[inline(always)]
     pub(super) fn call_for_job(&mut self, unit: &Unit, top: usize, request: Request) -> State {
         match self.call_outgoing(unit, top, TO_JOB, request == Request::RunBody) {
             Ok(Progress::Done(value)) => State::Answer(Ok(value)),
@@ -90,6 +91,7 @@ impl Task {
     }
 
     /// Calls the value in the register `at` of the stack. `result` is as in a [`Frame`].
+    #[inline(never)]
     pub(super) fn call(
         &mut self,
         unit: &Unit,

@@ -18,7 +18,7 @@ use std::task::{Context, Poll, Waker};
 use crate::bytecode::{Function, Instruction, Op, Register};
 use crate::failure::{Left, Outcome, Unwind};
 use crate::heap::Held;
-use crate::machine::{Machine, Unit};
+use crate::machine::{DEFAULT_DEPTH, Machine, Unit};
 use crate::value::{Data, Value};
 pub use calls::release;
 pub use handlers::handler_of;
@@ -138,6 +138,7 @@ impl Task {
     }
 
     /// Runs until the task has its outcome, or waits.
+    #[inline(never)]
     pub fn run(&mut self, home: &Unit, mut state: State) -> Poll<Outcome> {
         loop {
             state = match state {
@@ -168,10 +169,10 @@ impl Task {
         self.frames.len() | self.jobs.len() | (self.stack.len() / calls::KEPT_REGISTERS) == 0
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn answer(&mut self, home: &Unit, outcome: Outcome) -> Poll<State> {
         let machine: &Machine = &home.machine;
-        machine.answer.set(outcome.ok());
+        machine.answer.replace(outcome.ok()).unwrap_or_default().set(Value::Unset);
         machine.calls_left.set(self.max_calls.saturating_sub(self.frames.len()));
         let last = self.jobs.last_mut().expect("a job waits for the answer");
         let Poll::Ready(outcome) = last.job.as_mut().poll(&mut Context::from_waker(Waker::noop()))
@@ -245,6 +246,10 @@ impl Task {
         origin: Option<Position>,
         top: usize,
     ) -> Outcome<State> {
+        // Built-ins that call one another open no frames.
+        if self.jobs.len() > 2 * self.frames.len() + DEFAULT_DEPTH as usize {
+            return unit.fail("stack overflow");
+        }
         let mut held = Held::default();
         unit.hold(&mut held, size_of_val(&*job))?;
         self.jobs.push(Suspended { job, origin, top, _held: held });
