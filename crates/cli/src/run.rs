@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use langyard::{Ast, Backend, Cause, Host, internals};
 use langyard_dependencies::check_installed;
 use langyard_host::equip_buffered;
-use langyard_packages::{Origin, Package, is_compiled, read_compiled};
+use langyard_packages::{Origin, Package, archive, is_compiled};
 use langyard_project::Project;
 
 use crate::args::{RunArgs, Runner};
@@ -82,7 +82,7 @@ fn open(
         return Ok((
             project,
             Origin::Compiled,
-            Code::Compiled(read_compiled(file).map_err(|it| console.refusal(&it))?),
+            Code::Compiled(archive::read_file(file).map_err(|it| console.refusal(&it))?),
         ));
     }
     if !Package::is_package(file) {

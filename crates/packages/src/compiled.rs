@@ -9,14 +9,10 @@ use langyard_languages::defaults;
 use langyard_project::{Outcome, Project};
 
 use crate::assets::{self, Private};
-use crate::{Origin, ProgramImports, archive, package};
+use crate::{Origin, ProgramImports, package};
 
 pub fn is_compiled(path: &Path) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(defaults::COMPILED_ENDING))
-}
-
-pub fn read_compiled(path: &Path) -> Outcome<Vec<u8>> {
-    archive::read_file(path)
 }
 
 /// Whether the bytes are a `.clbin` to which nothing has been done.

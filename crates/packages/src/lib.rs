@@ -10,9 +10,7 @@ mod libraries;
 mod package;
 
 pub use assets::{Private, assets_of};
-pub use compiled::{
-    compile, is_compiled, is_intact_compiled, read_compiled, warnings_for_compiled,
-};
+pub use compiled::{compile, is_compiled, is_intact_compiled, warnings_for_compiled};
 pub use imports::{Origin, ProgramImports};
 pub use libraries::Libraries;
 pub use package::{Package, Part, build, packed_manifest, parts, place};

@@ -3,10 +3,12 @@
 //! Where the program's value is its result, such an item is a missing operator: `2(w + 1)` is two
 //! items, and would give `w + 1`. So would `let t = 2(w + 1)`, where the 2 goes into a variable.
 
+use std::cell::LazyCell;
+
 use langyard_ast::{Ast, Kind, NodeId, Setting, View};
 use langyard_syntax::Diagnostic;
 
-use crate::resolve::{Otherwise, Resolution};
+use crate::resolve::{Otherwise, Resolution, VariableId};
 use crate::{Environment, flow};
 
 /// What running a node amounts to. Of several, the greatest counts.
@@ -47,6 +49,10 @@ pub fn dropped_values(
         }
     }
     errors.reverse();
+    let last_uses = LazyCell::new(|| last_uses(ast, resolution));
+    let is_read_after = |variable: VariableId, store| {
+        resolution.variables[variable].is_captured || last_uses[variable] > Some(store)
+    };
     for list in ast.all([Kind::Program, Kind::Block, Kind::Sequence]) {
         let (View::Program { body, .. } | View::Block { body } | View::Sequence { body }) =
             ast.view(list)
@@ -56,7 +62,8 @@ pub fn dropped_values(
         for (&store, &next) in body.iter().zip(body.iter().skip(1)) {
             let gives_value = does[next.index()] == Does::GiveValue;
             if !(gives_value && is_dropped[next.index()])
-                && let Some(name) = split_store(ast, resolution, store, next, gives_value)
+                && let Some(name) =
+                    split_store(ast, resolution, [store, next], gives_value, is_read_after)
             {
                 let message = format!("this is no part of the value of `{}`", ast.name(name));
                 errors.push(Diagnostic::error(ast.span(next), message).with_help(
@@ -68,14 +75,25 @@ pub fn dropped_values(
     errors
 }
 
+/// By variable, the last name that may mean it.
+fn last_uses(ast: &Ast, resolution: &Resolution) -> Vec<Option<NodeId>> {
+    let mut last = vec![None; resolution.variables.len()];
+    for name in ast.all([Kind::Name]) {
+        for candidate in resolution.lookup(name).0 {
+            last[candidate.variable] = last[candidate.variable].max(Some(name));
+        }
+    }
+    last
+}
+
 /// The name that `store` sets, if the item `next` is written like the rest of its value: as a bracket
 /// that touches it, or as a mere value a blank away while the variable is not read again.
 fn split_store(
     ast: &Ast,
     resolution: &Resolution,
-    store: NodeId,
-    next: NodeId,
+    [store, next]: [NodeId; 2],
     gives_value: bool,
+    is_read_after: impl Fn(VariableId, NodeId) -> bool,
 ) -> Option<NodeId> {
     let store = if let View::Discard { value } = ast.view(store) { value } else { store };
     let (View::Variable { name, value: Some(value), .. }
@@ -90,14 +108,9 @@ fn split_store(
     let between = text.get(end..ast.span(next).start)?;
     let gap = between.trim_start_matches(')').trim_end_matches('(');
     let is_bracket = text[end..].trim_start_matches(')').starts_with('(');
-    let is_read_later = || {
-        let reads = |it| resolution.lookup(it).0.iter().any(|it| it.variable == variable);
-        resolution.variables[variable].is_captured
-            || ast.all([Kind::Name]).any(|it| it > store && reads(it))
-    };
     let is_split = match gap {
         "" if is_bracket => true,
-        "" | " " => gives_value && end > 0 && !is_read_later(),
+        "" | " " => gives_value && end > 0 && !is_read_after(variable, store),
         _ => false,
     };
     is_split.then_some(name)

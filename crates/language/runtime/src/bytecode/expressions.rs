@@ -363,24 +363,20 @@ impl Compiler<'_> {
         target: Register,
     ) -> Instruction {
         let new = |op| Instruction::new(op, target);
-        let mut binary = |op| Instruction {
-            b: self.operand(operands[0], &operands[1..]),
-            c: self.operand(operands[1], &[]),
+        let binary = |this: &mut Self, op| Instruction {
+            b: this.operand(operands[0], &operands[1..]),
+            c: this.operand(operands[1], &[]),
             ..new(op)
         };
         let made = match primitive {
-            Primitive::Contains => binary(Op::Contains),
-            Primitive::Advance => binary(Op::Advance),
+            Primitive::Contains => binary(self, Op::Contains),
+            Primitive::Advance => binary(self, Op::Advance),
             Primitive::Element => {
                 match self.with_number(operands[1], Some(Op::GetElementInt), None) {
                     Some((op, k)) => {
                         Instruction { b: self.operand(operands[0], &[]), k, ..new(op) }
                     }
-                    None => Instruction {
-                        b: self.operand(operands[0], &operands[1..]),
-                        c: self.operand(operands[1], &[]),
-                        ..new(Op::GetElement)
-                    },
+                    None => binary(self, Op::GetElement),
                 }
             }
             Primitive::Widen => Instruction { b: self.operand(operands[0], &[]), ..new(Op::Widen) },
