@@ -8,7 +8,7 @@ use crate::statements::{Body, Pure};
 use crate::syntax::{Expr, Name, call};
 
 /// The intrinsics that are one instruction.
-const INSTRUCTIONS: [(&str, &[Type], Op, Type); 26] = [
+const INSTRUCTIONS: [(&str, &[Type], Op, Type); 25] = [
     ("load8", &[I32], Op::Load(Width::U8, 0), I32),
     ("load16", &[I32], Op::Load(Width::U16, 0), I32),
     ("load32", &[I32], Op::Load(Width::I32, 0), I32),
@@ -28,13 +28,12 @@ const INSTRUCTIONS: [(&str, &[Type], Op, Type); 26] = [
     ("is_below", &[I32, I32], Op::Plain(I32LtU), Type::Bool),
     ("unsigned_quotient", &[I64, I64], Op::Plain(I64DivU), I64),
     ("unsigned_remainder", &[I64, I64], Op::Plain(I64RemU), I64),
-    ("magnitude", &[F64], Op::Plain(F64Abs), F64),
-    ("negative", &[F64], Op::Plain(F64Neg), F64),
-    ("ceiling", &[F64], Op::Plain(F64Ceil), F64),
+    ("abs", &[F64], Op::Plain(F64Abs), F64),
+    ("ceil", &[F64], Op::Plain(F64Ceil), F64),
     ("floor", &[F64], Op::Plain(F64Floor), F64),
-    ("truncated", &[F64], Op::Plain(F64Trunc), F64),
-    ("square_root", &[F64], Op::Plain(F64Sqrt), F64),
-    ("with_sign", &[F64, F64], Op::Plain(F64Copysign), F64),
+    ("trunc", &[F64], Op::Plain(F64Trunc), F64),
+    ("sqrt", &[F64], Op::Plain(F64Sqrt), F64),
+    ("copysign", &[F64, F64], Op::Plain(F64Copysign), F64),
 ];
 
 impl Body<'_> {
@@ -59,7 +58,8 @@ impl Body<'_> {
         let (wanted, op, result, fails, collects) = match library.function(name) {
             Some(index) => {
                 let (function, effects) = (&library.functions[index], library.effects[index]);
-                let wanted = function.parameters.iter().map(|it| Type::named(it.1)).collect();
+                let wanted: Vec<Type> =
+                    function.parameters.iter().map(|it| Type::named(it.1)).collect();
                 (
                     wanted,
                     Op::Call(Callee::Support(index as u32)),
@@ -72,7 +72,10 @@ impl Body<'_> {
             None if name == "invoke" => (vec![I32; 3], Op::CallClosure, Value, true, true),
             None => return self.intrinsic(name, given),
         };
-        let arguments = self.arguments(name, &wanted, given);
+        // In Rust, every primitive is a method of the call.
+        let drops_call = matches!(given, [Expr::Name("call"), ..])
+            && wanted.first() != Some(&Type::Object("Native"));
+        let arguments = self.arguments(name, &wanted, &given[usize::from(drops_call)..]);
         self.ops.extend(
             collects.then_some([Op::BeforeCall, Op::Get(self.context)]).into_iter().flatten(),
         );

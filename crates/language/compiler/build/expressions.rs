@@ -108,6 +108,7 @@ impl<'a> Body<'a> {
             }
             _ if library.externs.contains(&name) => word(Type::I32, [Op::Extern(name)]),
             "true" | "false" => word(Type::Bool, [Op::I32((name == "true").into())]),
+            "nothing" => Pure(Type::Void, Vec::new()),
             "unset" => tagged("UNSET"),
             "void" => tagged("VOID"),
             "null" => tagged("NULL"),
@@ -213,6 +214,11 @@ impl<'a> Body<'a> {
         let literal = if let [Op::I32(value)] = words.concat()[..] { Some(value) } else { None };
         let steps: &[Plain] = match (found, wanted) {
             _ if found == wanted => return Pure(found, words),
+            // It is a call that always fails.
+            (Type::Void, _) => {
+                return Pure(wanted, wanted.words().iter().map(|it| vec![it.zero()]).collect());
+            }
+            (Type::Value, Type::Object(_)) => &[I32WrapI64],
             (Type::I32, Type::I64) if let Some(value) = literal => {
                 return word(wanted, [Op::I64(value.into())]);
             }

@@ -117,8 +117,13 @@ impl Library {
                     },
                 );
             }
-            _ => self.functions.push(syntax::function(node)),
+            _ => self.add_function(syntax::function(node)),
         }
+    }
+
+    pub fn add_function(&mut self, function: Function) {
+        assert!(self.function(function.name).is_none(), "there are two of `{}`", function.name);
+        self.functions.push(function);
     }
 
     /// Gives the areas their addresses, above the shadow stack, and finds all effects.

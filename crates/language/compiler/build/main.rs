@@ -8,6 +8,7 @@ mod calls;
 mod code;
 mod expressions;
 mod library;
+mod portable;
 mod statements;
 mod syntax;
 
@@ -24,17 +25,17 @@ use library::{Library, Type};
 use statements::Body;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("cargo::rerun-if-changed=support");
     let grammar = Checked::from_yard(include_str!("../support/support.yard"))
         .map_err(|it| format!("{it:?}"))?;
     let Compiled { careful, fast, vocabulary } =
         grammar.compile(grammar.start(), Optimizations::ALL).map_err(|it| format!("{it:?}"))?;
     let (parser, mut library) = (Vm::new(careful, &fast, vocabulary), Library::default());
-    let mut paths: Vec<PathBuf> =
-        Path::new("support").read_dir()?.flatten().map(|it| it.path()).collect();
-    paths.sort();
-    for path in paths.iter().filter(|path| path.extension().is_some_and(|it| it == "low")) {
-        let text = std::fs::read_to_string(path)?;
+    for path in files(&std::env::var("DEP_LANGYARD_RUNTIME_PORTABLE")?, "rs")? {
+        portable::read(&std::fs::read_to_string(&path)?, &mut library)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
+    }
+    for path in files("support", "low")? {
+        let text = std::fs::read_to_string(&path)?;
         let parsed = parser.parse(&text, Limits::new(&text, DEFAULT_DEPTH_LIMIT));
         let tree = FlatTree::new(&text, parsed.nodes, &grammar.node_names);
         if let Some(error) = parsed.errors.first() {
@@ -55,6 +56,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     std::fs::write(out.join("loader.js"), loader(tags))?;
     Ok(std::fs::write(out.join("support.rs"), tables(&library)?)?)
+}
+
+fn files(folder: &str, ending: &str) -> std::io::Result<Vec<PathBuf>> {
+    println!("cargo::rerun-if-changed={folder}");
+    let mut paths: Vec<_> = Path::new(folder).read_dir()?.flatten().map(|it| it.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|it| it == ending));
+    paths.sort();
+    Ok(paths)
 }
 
 /// The loader with the numbers of the tags filled in.

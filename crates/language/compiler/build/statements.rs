@@ -6,7 +6,7 @@
 use crate::code::Plain::*;
 use crate::code::{Label, Op, TAG_OFFSET, Width, Word, frame_bytes};
 use crate::library::{Library, Type};
-use crate::syntax::{Expr, Function, Name, Statement, call, of_callee};
+use crate::syntax::{Expr, Function, Name, Statement, call, of_call};
 
 pub struct Body<'a> {
     pub library: &'a Library,
@@ -197,7 +197,7 @@ impl<'a> Body<'a> {
             Statement::Continue => self.ops.push(Op::Br(self.loops[self.loops.len() - 1][1])),
             Statement::Return(value) => {
                 let is_native = self.function.role == "native";
-                let numbered = |it| call("numbered", [of_callee("floats_only"), it]);
+                let numbered = |it| call("numbered", [of_call("floats_only"), it]);
                 let value = value.clone().map(|it| if is_native { numbered(it) } else { it });
                 let words =
                     value.map(|it| self.expr(&it, Some(Type::named(self.function.result))).1);

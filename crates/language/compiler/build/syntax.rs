@@ -73,49 +73,52 @@ pub fn function(node: Node<'_>) -> Function {
             body,
         };
     }
-    let (owner, mut steps, mut index) = (text(node, "owner"), vec![count_check()], 0);
-    for (name, wanted) in parameters(node) {
-        let given = call("argument", [Expr::Integer(index), Expr::Name("count")]);
-        index += i64::from(name != "self");
-        let value = match (name, wanted) {
-            ("self", _) => Expr::Cast(Box::new(call("load_value", [Expr::Name("THIS")])), wanted),
-            (_, "Value") => given,
-            _ => call(
-                format!("wanted_{}", wanted.to_lowercase()).leak(),
-                [Expr::Name("callee"), Expr::Integer(index), given],
-            ),
-        };
-        steps.push(Statement::Let(name, None, value));
-    }
+    native(text(node, "owner"), name, body)
+}
+
+/// The entry of a built-in. The body calls its `Native` by the name `call`.
+pub fn native(owner: Name, name: Name, body: Vec<Statement>) -> Function {
+    let (count, is_member) = (Expr::Name("count"), owner.starts_with(char::is_uppercase));
+    let [label, least, most] = ["label", "least", "most"].map(of_call);
+    let bound = |op, bound: &Expr| binary(op, count.clone(), bound.clone());
+    let is_wrong = binary("|", bound("<", &least), bound(">", &most));
+    let refusal = Statement::Effect(call("wrong_count", [label, least, most, count.clone()]));
+    let first = Expr::Name(if is_member { "THIS" } else { "ARGUMENTS" });
+    let start = vec![
+        Statement::If(is_wrong, vec![refusal], Vec::new()),
+        Statement::Assign(Expr::Name("given_at"), first),
+        Statement::Assign(Expr::Name("given_count"), bound("+", &Expr::Integer(is_member.into()))),
+    ];
     Function {
         name: format!("native_{owner}_{name}").leak(),
         role: "native",
         source: format!("{owner}.{name}").leak(),
-        parameters: vec![("callee", "Native"), ("count", "i32")],
+        parameters: vec![("call", "Native"), ("count", "i32")],
         result: "Value",
-        body: [steps, body, vec![Statement::Return(Some(Expr::Name("void")))]].concat(),
+        body: [start, body, vec![Statement::Return(Some(Expr::Name("void")))]].concat(),
     }
 }
 
-/// What each native begins with.
-fn count_check() -> Statement {
-    let [label, least, most] = ["label", "least", "most"].map(of_callee);
-    let bound = |op, bound: &Expr| binary(op, Expr::Name("count"), bound.clone());
-    let test = binary("|", bound("<", &least), bound(">", &most));
-    let refusal = call("wrong_count", [label, least, most, Expr::Name("count")]);
-    Statement::If(test, vec![Statement::Effect(refusal)], Vec::new())
+pub fn counting_loop(name: Name, [start, end]: [Expr; 2], body: Vec<Statement>) -> Vec<Statement> {
+    let (counter, bound) = (Expr::Name(name), format!("end of {name}").leak());
+    let step = Statement::Assign(counter.clone(), binary("+", counter.clone(), Expr::Integer(1)));
+    vec![
+        Statement::Let(name, None, start),
+        Statement::Let(bound, None, end),
+        Statement::Loop(binary("<", counter, Expr::Name(bound)), body, vec![step]),
+    ]
 }
 
 /// A field of the `Native` that is being run.
-pub fn of_callee(field: Name) -> Expr {
-    Expr::Field(Box::new(Expr::Name("callee")), field)
+pub fn of_call(field: Name) -> Expr {
+    Expr::Field(Box::new(Expr::Name("call")), field)
 }
 
 pub fn call<const COUNT: usize>(name: Name, arguments: [Expr; COUNT]) -> Expr {
     Expr::Call(name, arguments.into(), true)
 }
 
-fn binary(op: Name, left: Expr, right: Expr) -> Expr {
+pub fn binary(op: Name, left: Expr, right: Expr) -> Expr {
     Expr::Binary(op, Box::new([left, right]))
 }
 
@@ -144,16 +147,7 @@ fn statement(node: Node<'_>) -> Vec<Statement> {
         "while" => {
             Statement::Loop(maybe("test").unwrap_or(Expr::Integer(1)), inside("body"), Vec::new())
         }
-        "for" => {
-            let (counter, end) = (Expr::Name(name), format!("end of {name}").leak());
-            let step =
-                Statement::Assign(counter.clone(), binary("+", counter.clone(), Expr::Integer(1)));
-            return vec![
-                Statement::Let(name, None, part("start")),
-                Statement::Let(end, None, part("end")),
-                Statement::Loop(binary("<", counter, Expr::Name(end)), inside("body"), vec![step]),
-            ];
-        }
+        "for" => return counting_loop(name, [part("start"), part("end")], inside("body")),
         "break" => Statement::Break,
         "continue" => Statement::Continue,
         "return" => Statement::Return(maybe("value")),

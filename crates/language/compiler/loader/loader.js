@@ -37,7 +37,6 @@ const STACK_BYTES = 100_000;
 const MAX_CALLS = 100_000;
 const STEPS_AT_ONCE = 1 << 20;
 const DEEPEST_JSON = 1000;
-const MAX_PLACES = 400;
 const SANDBOX_MILLISECONDS = 5000;
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
@@ -137,22 +136,6 @@ function floatText(number) {
     const [digits, point] = [mantissa.replace(".", ""), Number(exponent) + 1];
     if (point <= 0) return `${sign}0.${"0".repeat(-point)}${digits}`;
     return sign + (point < digits.length ? `${digits.slice(0, point)}.${digits.slice(point)}` : digits.padEnd(point, "0"));
-}
-
-/**
- * Rounds the digits that a number prints with, halves away from zero.
- * @param {number | bigint} number
- * @param {number} places after the point, or if negative, before it
- */
-function roundedText(number, places) {
-    const text = typeof number === "bigint" ? String(number) : floatText(number);
-    if (!/\d/.test(text)) return text;
-    const [whole, fraction = ""] = text.replace("-", "").split(".");
-    const ten = (/** @type {number} */ power) => 10n ** BigInt(Math.max(power, 0));
-    const unit = ten(fraction.length - places);
-    const rounded = ((BigInt(whole + fraction) * ten(places - fraction.length) + unit / 2n) / unit) * ten(-places);
-    const digits = String(rounded).padStart(places + 1, "0");
-    return (rounded && text[0] === "-" ? "-" : "") + (places > 0 ? `${digits.slice(0, -places)}.${digits.slice(-places)}` : digits);
 }
 
 /**
@@ -341,17 +324,9 @@ export async function load(grants = {}, bytes) {
         text: {
             upper: (/** @type {string} */ text) => text.toUpperCase(),
             lower: (/** @type {string} */ text) => text.toLowerCase(),
-            toFixed: (/** @type {number} */ number, /** @type {number} */ digits) => {
-                if (digits < 0 || digits > 100) throw new Error("there can be 0 to 100 digits");
-                return roundedText(number, digits);
-            },
-            round: (/** @type {number | bigint} */ number, /** @type {number} */ digits) => {
-                const text = roundedText(number, Math.max(-MAX_PLACES, Math.min(Number(digits), MAX_PLACES)));
-                const result = Number(text.replace("inf", "Infinity"));
-                const isHeld = typeof number === "bigint" ? BigInt(result) === BigInt(text.split(".")[0]) : Number.isFinite(result) === Number.isFinite(number);
-                if (!isHeld) throw new ProgramError("math.round: no Float holds the result");
-                return new Float(result);
-            },
+            // Only files of version 1 have it. JavaScript's own has exponents.
+            toFixed: (/** @type {number} */ number, /** @type {number} */ digits) =>
+                Math.abs(Number(number)) < 1e21 ? Number(number).toFixed(digits) : floatText(Number(number)) + (Number.isFinite(number) ? (0).toFixed(digits).slice(1) : ""),
             toFloat: (/** @type {string} */ text) => {
                 if (!/^[+-]?\d+(\.\d+)?([eE][+-]?\d+)?$/.test(text) || !Number.isFinite(Number(text))) throw new ProgramError(`cannot convert '${text}' to Float`);
                 return new Float(Number(text));

@@ -57,6 +57,19 @@ impl Unit {
         self.call_method(callee, &Value::Unset, arguments)
     }
 
+    /// The same, for arguments that it takes.
+    #[inline(always)]
+    pub fn call_with<const COUNT: usize>(
+        &self,
+        callee: &Value,
+        arguments: [Value; COUNT],
+    ) -> impl Future<Output = Outcome> + use<'_, COUNT> {
+        let mut outgoing = self.machine.outgoing.borrow_mut();
+        outgoing.extend([callee.clone(), Value::Unset]);
+        outgoing.extend(arguments);
+        self.request(Request::Call)
+    }
+
     /// It must be awaited at once.
     #[inline(always)]
     pub fn call_method(

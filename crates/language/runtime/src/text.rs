@@ -66,24 +66,29 @@ impl Unit {
         let mut writer = self.writer();
         for part in &*parts {
             match (part, part.as_str()) {
-                (_, Some(text)) => writer.push(text)?,
-                (Value::Int(number), _) => writer.push(itoa::Buffer::new().format(*number))?,
+                (_, Some(text)) => writer.append(text)?,
+                (Value::Int(number), _) => writer.append(itoa::Buffer::new().format(*number))?,
                 _ => writer.leaf(part, Form::Plain)?,
             }
         }
         release(parts);
-        self.string(writer.text)
+        writer.finished()
     }
 }
 
 impl Writer<'_> {
     #[inline(always)]
-    pub fn push(&mut self, text: &str) -> Outcome<()> {
+    pub fn append(&mut self, text: &str) -> Outcome<()> {
         if self.text.len() + text.len() > self.text.capacity() {
             self.unit.hold(&mut self.held, self.text.len() + text.len())?;
         }
         self.text.push_str(text);
         self.unit.spend(text.len() / BYTES_PER_STEP)
+    }
+
+    pub fn finished(self) -> Outcome {
+        drop(self.held);
+        self.unit.string(self.text)
     }
 
     /// Writes the values with `separator` between them, in a form that leaves strings as they are.
@@ -95,9 +100,9 @@ impl Writer<'_> {
     ) -> Outcome<()> {
         for (index, value) in values.enumerate() {
             self.unit.spend(1)?;
-            self.push(if index > 0 { separator } else { "" })?;
+            self.append(if index > 0 { separator } else { "" })?;
             match value.as_str() {
-                Some(text) => self.push(text)?,
+                Some(text) => self.append(text)?,
                 None if value.is_compound() => self.value(&value, form).await?,
                 None => self.leaf(&value, form)?,
             }
@@ -114,7 +119,7 @@ impl Writer<'_> {
                     self.begin(object, form).await?
                 }
                 Some(_) if form == Form::Json => return self.refuse("the value holds itself"),
-                Some(_) => self.push("...")?,
+                Some(_) => self.append("...")?,
             }
             next = self.next_part()?;
         }
@@ -132,20 +137,20 @@ impl Writer<'_> {
                 let closer = open.closer;
                 self.addresses.remove(&Rc::as_ptr(&open.object));
                 self.open.pop();
-                self.push(closer)?;
+                self.append(closer)?;
                 continue;
             };
             let (form, is_begun) = (open.form, std::mem::replace(&mut open.is_begun, true));
             let (comma, colon) = if form == Form::Json { (",", ":") } else { (", ", ": ") };
             self.unit.spend(1)?;
-            self.push(if is_begun { comma } else { "" })?;
+            self.append(if is_begun { comma } else { "" })?;
             if let Some(key) = key {
                 if form == Form::Json {
                     self.json_string(&key)?
                 } else {
-                    self.push(&key)?
+                    self.append(&key)?
                 }
-                self.push(colon)?;
+                self.append(colon)?;
             }
             return Ok(Some((value, form)));
         }
@@ -194,11 +199,11 @@ impl Writer<'_> {
             let (items, indexes) = (value.clone(), 0..value.length().unwrap_or(0));
             open.parts = Box::new(indexes.map_while(move |index| Some((None, items.item(index)?))));
             open.closer = if is_round { ")" } else { "]" };
-            return self.push(if is_round { "(" } else { "[" });
+            return self.append(if is_round { "(" } else { "[" });
         };
         let (opener, closer) = match &open.object.data {
             Data::Instance(class, _) if !is_json => match class.class() {
-                class if let Some(text) = &class.instance_text => return self.push(text),
+                class if let Some(text) = &class.instance_text => return self.append(text),
                 class if !class.is_structure => (&*format!("<{} {{", class.name), "}>"),
                 class if entries.is_empty() => (&*format!("{} {{", class.name), "}"),
                 class => (&*format!("{} {{ ", class.name), " }"),
@@ -210,7 +215,7 @@ impl Writer<'_> {
         }
         (open.parts, open.closer) =
             (Box::new(entries.into_iter().map(|(key, it)| (Some(key), it))), closer);
-        self.push(opener)
+        self.append(opener)
     }
 
     fn leaf(&mut self, value: &Value, form: Form) -> Outcome<()> {
@@ -224,7 +229,7 @@ impl Writer<'_> {
             Value::Null => &style.null,
             Value::False => &style.bools[0],
             Value::True => &style.bools[1],
-            Value::Int(value) => return self.push(itoa::Buffer::new().format(*value)),
+            Value::Int(value) => return self.append(itoa::Buffer::new().format(*value)),
             &Value::Float(bits) => {
                 write!(number, "{}", f64::from_bits(bits)).map_or("", |()| &number)
             }
@@ -251,33 +256,33 @@ impl Writer<'_> {
                 _ => &style.void,
             },
         };
-        self.push(text)
+        self.append(text)
     }
 
     fn json_leaf(&mut self, value: &Value) -> Outcome<()> {
         match (value, value.data()) {
-            (Value::False, _) => self.push("false"),
-            (Value::True, _) => self.push("true"),
+            (Value::False, _) => self.append("false"),
+            (Value::True, _) => self.append("true"),
             (Value::Int(_), _) => self.leaf(value, Form::Plain),
             (&Value::Float(bits), _) if f64::from_bits(bits).is_finite() => {
                 self.leaf(value, Form::Plain)?;
-                self.push(if f64::from_bits(bits).fract() == 0.0 { ".0" } else { "" })
+                self.append(if f64::from_bits(bits).fract() == 0.0 { ".0" } else { "" })
             }
             (&Value::Float(bits), _) => {
                 self.refuse(&format!("JSON has no {}", f64::from_bits(bits)))
             }
             (_, Some(Data::String(string))) => self.json_string(&string.text),
             (_, Some(Data::Variant(name))) => self.json_string(name),
-            _ => self.push("null"),
+            _ => self.append("null"),
         }
     }
 
     fn json_string(&mut self, text: &str) -> Outcome<()> {
-        self.push(&serde_json::to_string(text).expect("any string is JSON"))
+        self.append(&serde_json::to_string(text).expect("any string is JSON"))
     }
 
     fn quoted(&mut self, text: &str) -> Outcome<()> {
-        self.push("\"")?;
+        self.append("\"")?;
         for part in text.split_inclusive(['\\', '"', '\n', '\t']) {
             let escape = match part.as_bytes()[part.len() - 1] {
                 b'\\' => "\\\\",
@@ -286,9 +291,9 @@ impl Writer<'_> {
                 b'\t' => "\\t",
                 _ => "",
             };
-            self.push(&part[..part.len() - usize::from(!escape.is_empty())])?;
-            self.push(escape)?;
+            self.append(&part[..part.len() - usize::from(!escape.is_empty())])?;
+            self.append(escape)?;
         }
-        self.push("\"")
+        self.append("\"")
     }
 }

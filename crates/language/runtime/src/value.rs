@@ -270,6 +270,24 @@ impl Value {
     }
 }
 
+macro_rules! from_plain {
+    ($($type:ty => $make:expr,)+) => {$(
+        impl From<$type> for Value {
+            #[inline(always)]
+            fn from(plain: $type) -> Self {
+                $make(plain.into())
+            }
+        }
+    )+};
+}
+
+from_plain! {
+    bool => Self::bool,
+    i32 => Self::Int,
+    i64 => Self::Int,
+    f64 => Self::float,
+}
+
 impl Object {
     /// The class that this object is. It must be one.
     #[inline]

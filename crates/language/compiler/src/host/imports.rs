@@ -42,8 +42,8 @@ pub fn link(module: &Module, host: &Host) -> Result<InstancePre<State>, String> 
         let (owner, own_name) = match (group, name) {
             ("langyard", "exit") | ("io" | "clock", _) if name != "deadline" => (Some(""), name),
             ("text", "upper" | "lower") => (Some("String"), name),
+            // Only files of version 1 have it.
             ("text", "toFixed") => (Some("Float"), name),
-            ("text", "round") => (Some("math"), name),
             ("text", "toFloat") => (Some(""), "float"),
             ("json" | "fs" | "http", _) => (Some(group), name),
             ("host", _) => (None, name),

@@ -21,9 +21,7 @@ natives! {
         "parse": "(text: String) -> Any" => parse,
         /// A value as JSON, without spaces. An object is its public fields or what its method for `toJson`
         /// gives. A cycle, NaN and an infinity are errors, and whatever else JSON lacks is `null`.
-        "stringify": "(value: Any) -> String" compounds => async |call| {
-            call.unit.string(call.unit.text(&call.get(0), Form::Json).await?)
-        },
+        "stringify": "(value: Any) -> String" compounds => async |call| call.text_in(Form::Json, &call.get(0)).await,
     }
 }
 
@@ -32,6 +30,7 @@ const MAX_DEPTH: usize = 1_000;
 
 fn parse(call: &Call<'_>) -> Outcome {
     let (text, has_failed, has_huge) = (call.text(0)?, Cell::new(false), Cell::new(false));
+    call.spend_bytes(text.len() as i32)?;
     let plain = with_unsigned_zeros(text.strip_prefix('\u{feff}').unwrap_or(text));
     let mut json = serde_json::Deserializer::from_str(&plain);
     json.disable_recursion_limit();
@@ -39,11 +38,11 @@ fn parse(call: &Call<'_>) -> Outcome {
         .deserialize(&mut json);
     match read.and_then(|value| json.end().map(|()| value)) {
         Ok(_) if let Some(digits) = has_huge.get().then(|| oversized_integer(text)).flatten() => {
-            call.fail(&format!("no Int holds {digits}"))
+            call.refuse(&format!("no Int holds {digits}"))
         }
         Ok(value) => Ok(value),
         Err(_) if has_failed.get() => Err(Unwind),
-        Err(error) => call.fail(&error.to_string()),
+        Err(error) => call.refuse(&error.to_string()),
     }
 }
 

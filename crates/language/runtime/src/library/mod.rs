@@ -1,14 +1,13 @@
 //! The built-in functions, members and modules, each declared once with its type and its doc.
 //!
-//! Those that reach outside the program exist only if the host has given what they need.
+//! Those in `portable` are also the code of compiled programs. The others belong to the host, and
+//! compiled programs reach them through the bridge. Some exist only if the host gives what they need.
 
-mod collections;
-mod intrinsics;
+mod arguments;
 mod json;
-mod math;
 pub mod outside;
-mod rounding;
-mod strings;
+mod portable;
+mod primitives;
 
 use std::fmt::Write;
 use std::pin::Pin;
@@ -23,6 +22,7 @@ use crate::failure::{Outcome, Unwind};
 use crate::host::Description;
 use crate::machine::Unit;
 use crate::value::Value;
+pub use arguments::Call;
 pub use json::oversized_integer;
 
 /// The types that have built-in members.
@@ -51,7 +51,9 @@ type Test = fn(&Value) -> bool;
 type Start = for<'a> fn(&'a Call<'a>) -> Pin<Box<dyn Future<Output = Outcome> + 'a>>;
 
 pub static NATIVES: LazyLock<Vec<Native>> = LazyLock::new(|| {
-    [intrinsics::ALL, strings::ALL, collections::ALL, math::ALL, json::ALL, outside::ALL].concat()
+    use portable::{arrays, conversions, math, records, strings};
+    let portable = [conversions::ALL, strings::ALL, arrays::ALL, records::ALL, math::ALL];
+    [&portable[..], &[json::ALL, outside::ALL]].concat().concat()
 });
 
 /// Lists natives as `"owner" needs { /// doc "name": "signature" => function, … }`. Before the arrow
@@ -60,14 +62,14 @@ macro_rules! natives {
     ($($owner:literal $needs:tt {
         $($(#[doc = $doc:literal])+ $name:literal: $signature:literal $($when:ident)? => $run:expr,)+
     })+) => {
-        pub const ALL: &[super::Native] = &[$($(super::Native {
+        pub const ALL: &[$crate::library::Native] = &[$($($crate::library::Native {
             owner: $owner,
             name: $name,
             signature: $signature,
             doc: concat!($($doc),+),
             needs: natives!(@needs $needs),
             arity: langyard_core::Arity::of($signature),
-            is_member: super::is_type($owner),
+            is_member: $crate::library::is_type($owner),
             run: natives!(@run $($when)? => $run),
             job: natives!(@job $($when)? => $run),
         },)+)+];
@@ -78,7 +80,7 @@ macro_rules! natives {
     (@run always => $run:expr) => { |_| unreachable!("it is always a job") };
     (@run $when:ident => $run:expr) => { |call| crate::call::at_once(call.apply($run)) };
     (@job => $run:expr) => { None };
-    (@job $when:ident => $run:expr) => { Some((super::$when, |call| Box::pin(call.apply($run)))) };
+    (@job $when:ident => $run:expr) => { Some(($crate::library::$when, |call| Box::pin(call.apply($run)))) };
 }
 use natives;
 
@@ -149,7 +151,7 @@ impl Native {
 
     #[cold]
     fn refuse(&self, unit: &Unit, count: usize) -> Unwind {
-        _ = Call { unit, native: self, arguments: &[] }.fail::<()>(&self.arity.refusal(count));
+        _ = Call { unit, native: self, arguments: &[] }.refuse::<()>(&self.arity.refusal(count));
         Unwind
     }
 
@@ -166,104 +168,5 @@ impl Native {
     pub async fn call(&self, unit: &Unit, values: &[Value]) -> Outcome {
         let (call, (_, start)) = (self.prepare(unit, values)?, self.job.expect("it needs a job"));
         start(&call).await
-    }
-}
-
-/// A call of a native. For a member, the first argument is the object.
-pub struct Call<'a> {
-    unit: &'a Unit,
-    native: &'a Native,
-    arguments: &'a [Value],
-}
-
-impl Call<'_> {
-    async fn apply(&self, run: impl AsyncFnOnce(&Self) -> Outcome) -> Outcome {
-        run(self).await
-    }
-
-    #[inline]
-    fn get(&self, index: usize) -> Value {
-        self.arguments.get(index).cloned().unwrap_or(Value::Null)
-    }
-
-    fn has(&self, index: usize) -> bool {
-        self.arguments.get(index).is_some_and(|it| !matches!(it, Value::Null))
-    }
-
-    #[inline]
-    fn float(&self, index: usize) -> Outcome<f64> {
-        self.arguments
-            .get(index)
-            .and_then(Value::as_float)
-            .map_or_else(|| self.wrong(index, "a number"), Ok)
-    }
-
-    fn int(&self, index: usize) -> Outcome<i64> {
-        self.arguments
-            .get(index)
-            .and_then(|it| self.unit.whole(it))
-            .map_or_else(|| self.wrong(index, "an Int"), Ok)
-    }
-
-    /// The integer that a float without a fraction is.
-    fn int_of(&self, whole: f64) -> Outcome {
-        let int = Value::float(whole).as_whole().map(Value::Int);
-        int.map_or_else(|| self.fail(&format!("no Int holds {whole}")), Ok)
-    }
-
-    /// Reading it is counted as work.
-    fn text(&self, index: usize) -> Outcome<&str> {
-        let Some(text) = self.arguments.get(index).and_then(Value::as_str) else {
-            return self.wrong(index, "a String");
-        };
-        self.unit.spend(text.len() / crate::heap::BYTES_PER_STEP).map(|()| text)
-    }
-
-    /// The part of the object that the arguments 1 and 2 pick. A negative one counts from the end.
-    fn range(&self) -> Outcome<std::ops::Range<usize>> {
-        let length = self.get(0).length().unwrap_or(0) as i64;
-        let bound = |index, default| {
-            let given = if self.has(index) { self.int(index)? } else { default };
-            Ok((if given < 0 { given + length } else { given }).clamp(0, length) as usize)
-        };
-        let start = bound(1, 0)?;
-        Ok(start..start.max(bound(2, length)?))
-    }
-
-    /// An array with room for `count` values from the start.
-    fn array(&self, count: usize, values: impl Iterator<Item = Outcome>) -> Outcome {
-        let mut held = crate::heap::Held::default();
-        self.unit.hold(&mut held, count.saturating_mul(size_of::<Value>()))?;
-        let mut items = Vec::with_capacity(count);
-        for value in values {
-            self.unit.spend(1)?;
-            items.push(value?);
-            if items.len() > count && items.len().is_power_of_two() {
-                self.unit.hold(&mut held, 2 * size_of_val(&items[..]))?;
-            }
-        }
-        drop(held);
-        items.shrink_to_fit();
-        self.unit.array(items)
-    }
-
-    #[cold]
-    fn wrong<T>(&self, index: usize, wanted: &str) -> Outcome<T> {
-        let number = index + usize::from(!self.native.is_member);
-        self.fail(&format!(
-            "argument {number} must be {wanted}, not {}",
-            self.get(index).type_name()
-        ))
-    }
-
-    #[cold]
-    fn fail<T>(&self, why: &str) -> Outcome<T> {
-        let Native { owner, name, .. } = self.native;
-        let is_qualified = MODULES.contains(owner) && !self.unit.module.flavor.is_unqualified;
-        self.unit.fail(if is_qualified {
-            format!("{owner}.{name}: {why}")
-        } else {
-            format!("{name}: {why}")
-        })
     }
 }

@@ -8,12 +8,16 @@ use langyard_core::Role;
 use super::{Call, natives};
 use crate::address::redact_url;
 use crate::capabilities::{Capabilities, Clock, Files, Request};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Cause, Failure, Outcome};
 use crate::promise::Work;
 use crate::text::Form;
-use crate::value::{Data, Value};
+use crate::value::Value;
 
 natives! {
+    "" () {
+        /// Ends the program with a status from 0 to 255, by default 0.
+        "exit": "(status: Int?) -> Any" => exit,
+    }
     "" (Output) {
         /// Writes the text forms of the values, with spaces between them and a line break after.
         "print": "(values: Any...) -> Void" compounds => print,
@@ -37,7 +41,7 @@ natives! {
         "all": "(promises: Any[] | Tuple) -> Promise<Any[]>" always => async |call| call.unit.all(promises(call)?),
         /// The outcome of the first element that has one. If none has, they all start as tasks.
         "race": "(promises: Any[] | Tuple) -> Promise<Any>" always => async |call| match promises(call)? {
-            promises if promises.is_empty() => call.fail("there is nothing to wait for"),
+            promises if promises.is_empty() => call.refuse("there is nothing to wait for"),
             promises => call.unit.race(promises),
         },
     }
@@ -94,7 +98,7 @@ fn clock<'a>(call: &Call<'a>) -> &'a Clock {
     capabilities(call).clock.as_ref().expect(IS_GIVEN)
 }
 
-fn duration(call: &Call<'_>, index: usize) -> Outcome<Duration> {
+fn duration(call: &Call<'_>, index: i32) -> Outcome<Duration> {
     call.float(index).map(wait_of)
 }
 
@@ -102,10 +106,18 @@ pub fn wait_of(milliseconds: f64) -> Duration {
     Duration::from_secs_f64((milliseconds / 1e3).max(0.0).min(LONGEST_WAIT.as_secs_f64()))
 }
 
+fn exit(call: &Call<'_>) -> Outcome {
+    let status = if call.has(0) { call.int(0)? } else { 0 };
+    if u8::try_from(status).is_err() {
+        return call.refuse(&format!("a status must be 0 to 255, not {status}"));
+    }
+    call.unit.stop(Cause::Exit(status), format!("the program has exited with the status {status}"))
+}
+
 async fn print(call: &Call<'_>) -> Outcome {
     let (unit, mut writer) = (call.unit, call.unit.writer());
     writer.values(call.arguments.iter().cloned(), " ", Form::Printed).await?;
-    writer.push("\n")?;
+    writer.append("\n")?;
     let write = capabilities(call).output.as_ref().expect(IS_GIVEN);
     write(&writer.text).or_else(|error| unit.raise(Failure::of_output(&error)))?;
     unit.check_time().map(|()| Value::Void)
@@ -116,15 +128,12 @@ async fn input(call: &Call<'_>) -> Outcome {
         if call.has(0) { call.unit.text(&call.get(0), Form::Plain).await? } else { "".into() };
     let read = capabilities(call).input.as_ref().expect(IS_GIVEN);
     let line =
-        call.unit.outside(|| read(&prompt))?.or_else(|error| call.fail(&error.to_string()))?;
+        call.unit.outside(|| read(&prompt))?.or_else(|error| call.refuse(&error.to_string()))?;
     call.unit.string(line.trim_end())
 }
 
 fn promises(call: &Call<'_>) -> Outcome<Vec<Value>> {
-    let given = call.get(0);
-    let Some(Data::Array(_) | Data::Tuple(_)) = given.data() else {
-        return call.wrong(0, "an Array");
-    };
+    let given = call.items(0)?;
     call.unit.spend(given.length().unwrap_or(0)).map(|()| given.items().collect())
 }
 
@@ -138,7 +147,9 @@ fn on_path<T>(
     work: impl FnOnce(&dyn Files, &str) -> io::Result<T>,
 ) -> Outcome<T> {
     let files = capabilities(call).files.as_deref().expect(IS_GIVEN);
-    call.unit.outside(|| work(files, path))?.or_else(|error| call.fail(&format!("{path}: {error}")))
+    call.unit
+        .outside(|| work(files, path))?
+        .or_else(|error| call.refuse(&format!("{path}: {error}")))
 }
 
 fn list(call: &Call<'_>) -> Outcome {
@@ -146,7 +157,7 @@ fn list(call: &Call<'_>) -> Outcome {
         files.list(path)
     })?;
     names.sort_unstable();
-    call.array(names.len(), names.into_iter().map(|name| call.unit.string(name)))
+    call.unit.convert(&names)
 }
 
 async fn body_text(call: &Call<'_>) -> Outcome<String> {
@@ -157,7 +168,7 @@ async fn body_text(call: &Call<'_>) -> Outcome<String> {
 
 async fn fetch(call: &Call<'_>, body: Option<String>) -> Outcome {
     let (unit, url) = (call.unit, call.text(0)?);
-    let last = 1 + usize::from(body.is_some());
+    let last = 1 + i32::from(body.is_some());
     let timeout = call.has(last).then(|| duration(call, last)).transpose()?;
     let send = capabilities(call).network.as_ref().expect(IS_GIVEN);
     let request =
@@ -165,8 +176,8 @@ async fn fetch(call: &Call<'_>, body: Option<String>) -> Outcome {
     match unit.wait_for(unit.outside(|| send(request))?).await? {
         Ok(response) if (200..300).contains(&response.status) => unit.string(response.body),
         Ok(response) => {
-            call.fail(&format!("{}: the status is {}", redact_url(url), response.status))
+            call.refuse(&format!("{}: the status is {}", redact_url(url), response.status))
         }
-        Err(why) => call.fail(&format!("{}: {why}", redact_url(url))),
+        Err(why) => call.refuse(&format!("{}: {why}", redact_url(url))),
     }
 }
