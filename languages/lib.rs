@@ -33,8 +33,8 @@ macro_rules! modules {
 
 /// Each file's path below `std/`, and its text.
 pub const MODULES: &[(&str, &str)] = modules! {
-    std: "arithmetic.yard" "blanks.yard" "comments.yard" "hash-comments.yard" "logic.yard"
-        "names.yard" "numbers.yard" "space.yard" "strings.yard";
+    std: "arithmetic.yard" "blanks.yard" "comments.yard" "dates.yard" "decimals.yard"
+        "hash-comments.yard" "logic.yard" "names.yard" "numbers.yard" "percent.yard" "space.yard" "strings.yard";
     "cls/cls.yard" "cls/headers.yard" "cls/modules/annotations.yard" "cls/modules/control.yard"
     "cls/modules/core.yard" "cls/modules/declarations.yard" "cls/modules/imports.yard"
     "cls/modules/markup.yard" "cls/modules/strings.yard" "cls/modules/tokens.yard"

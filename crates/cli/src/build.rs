@@ -39,17 +39,21 @@ pub fn run(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result<S
         return Err(console.unable(message).into());
     }
     check_installed(&project).map_err(|error| console.refusal(&error))?;
+    let given = program::Given::new(console, &project, &args.parameters)?;
     if !args.no_check {
-        program::check_entry(console, &project, (&grammar, &entry), &args.parameters)?;
+        program::check_entry(console, &project, (&grammar, &entry), &given)?;
     }
     let compile = || {
-        let host =
-            equip(program::host(&args.parameters).0, &project, Origin::Files(grammar.clone()));
+        let host = equip(given.host(), &project, Origin::Files(grammar.clone()));
         langyard_packages::compile(host, &project, &grammar, &entry)
     };
     let refusal = |error| console.refusal(&error);
     let (outputs, warnings) = match is_wasm.then(compile).transpose().map_err(refusal)? {
         Some(bytes) if is_alone => {
+            if let Some(error) = langyard::internals::loader_refusal(&bytes).filter(|_| args.loader)
+            {
+                return Err(refusal(error).into());
+            }
             let name = package.file_name().unwrap_or_default().to_string_lossy();
             let loader = || {
                 Output::new(

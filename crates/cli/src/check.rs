@@ -146,22 +146,23 @@ impl Checkers<'_> {
                 && it.is_for_scripts == is_for_scripts
                 && std::ptr::eq(it.grammar.text(), job.grammar.text())
         };
-        Ok(self.all.iter().position(is_suited).unwrap_or_else(|| {
-            let (mut checks, args) =
-                (project.manifest.checks().names(!self.args.no_names), self.args);
-            checks = if args.strict { checks.strict(true) } else { checks };
-            checks = if args.no_types { checks.types(false) } else { checks };
-            let (grammar, origin) = (job.grammar.clone(), Origin::Files(job.grammar.clone()));
-            let sources = Sources::new(&project, &grammar);
-            let host = match is_for_scripts {
-                true => internals::check_script_host(),
-                false => equip(program::host(&args.parameters).0, &project, origin)
-                    .imports(sources.clone()),
-            };
-            let (root, checker) = (project.root, host.checker(checks));
-            self.all.push(Shared { root, grammar, is_for_scripts, sources, checker });
-            self.all.len() - 1
-        }))
+        if let Some(known) = self.all.iter().position(is_suited) {
+            return Ok(known);
+        }
+        let (mut checks, args) = (project.manifest.checks().names(!self.args.no_names), self.args);
+        checks = if args.strict { checks.strict(true) } else { checks };
+        checks = if args.no_types { checks.types(false) } else { checks };
+        let (grammar, origin) = (job.grammar.clone(), Origin::Files(job.grammar.clone()));
+        let sources = Sources::new(&project, &grammar);
+        let host = if is_for_scripts {
+            internals::check_script_host()
+        } else {
+            let given = program::Given::new(self.console, &project, &args.parameters)?;
+            equip(given.host(), &project, origin).imports(sources.clone())
+        };
+        let (root, checker) = (project.root, host.checker(checks));
+        self.all.push(Shared { root, grammar, is_for_scripts, sources, checker });
+        Ok(self.all.len() - 1)
     }
 }
 

@@ -12,7 +12,6 @@ use std::sync::{Arc, Mutex};
 use langyard::{Ast, Checks, Diagnostic, Grammar, Limits, Report, Span, Style, internals};
 use langyard_project::languages;
 
-use crate::args::Parameters;
 use crate::program;
 
 /// A program that has gone wrong must not hold up the tests, or fill the corpus.
@@ -57,9 +56,7 @@ impl Case<'_> {
             Some(("[ast]", Ok(ast))) => {
                 diagnose(&mut lines, ast.errors()).and_then(|()| writeln!(lines, "{ast:#}"))?
             }
-            Some(("[check]", Ok(ast))) => {
-                diagnose(&mut lines, &program::host(&Parameters::default()).0.check(&ast))?
-            }
+            Some(("[check]", Ok(ast))) => diagnose(&mut lines, &program::plain_host().check(&ast))?,
             Some((_, Ok(ast))) => match run(&ast, &mut lines) {
                 Ok(0) => {}
                 Ok(status) => writeln!(lines, "exit status {status}")?,
@@ -83,7 +80,7 @@ fn run(ast: &Ast, lines: &mut Vec<u8>) -> Result<i64, langyard::Error> {
         _ => Err(io::Error::other("a test may print 1 MiB")),
     };
     let limits = Limits::new().steps(MAX_STEPS).memory(MAX_MEMORY);
-    let host = program::host(&Parameters::default()).0.output(write).limits(limits);
+    let host = program::plain_host().output(write).limits(limits);
     if internals::is_checked_before_run(ast) {
         internals::require_no_errors(&host.checker(Checks::new()), ast)?;
     }

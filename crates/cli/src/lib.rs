@@ -11,6 +11,7 @@ mod console;
 mod convert;
 mod corpus;
 mod diagram;
+mod each;
 mod generate;
 mod grammars;
 mod input;

@@ -18,7 +18,11 @@ pub fn run(console: Console, out: &mut impl Write, args: &LspArgs) -> Result<Sta
         tokens: args.grammar.tokens.clone(),
         options: args.grammar.options(),
     });
-    let is_orderly =
-        langyard_lsp::serve(io::stdin(), out, program::host(&args.parameters).0, named)?;
+    let is_orderly = langyard_lsp::serve(
+        io::stdin(),
+        out,
+        program::Given::new(console, &Default::default(), &args.parameters)?.host(),
+        named,
+    )?;
     Ok(if is_orderly { Status::Success } else { Status::Rejected })
 }

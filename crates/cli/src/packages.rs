@@ -68,7 +68,7 @@ pub fn publish(
             console,
             &project,
             (&grammar, &project.entry()),
-            &Parameters::default(),
+            &crate::program::Given::new(console, &project, &Parameters::default())?,
         )?;
     }
     let (name, version) =

@@ -1,15 +1,14 @@
 //! What the commands that work on programs share.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use langyard::{Ast, Grammar, Host, Imports, internals};
+use langyard::{Ast, Diagnostic, Grammar, Host, Imports, Schema, Span, internals};
 use langyard_dependencies as dependencies;
 use langyard_host::equip;
 use langyard_packages::{Origin, Package};
-use langyard_project::{Project, Sources};
-use serde_json::Value;
+use langyard_project::{Project, Sources, read_schema};
 
 use crate::args::Parameters;
 use crate::console::{Console, Messages, Status};
@@ -48,12 +47,12 @@ pub fn check_entry(
     console: Console,
     project: &Project,
     (grammar, entry): (&Grammar, &Path),
-    parameters: &Parameters,
+    given: &Given,
 ) -> Result<(), Messages> {
     let sources = Sources::new(project, grammar);
     let ast = sources.load(&sources.identify(&entry.to_string_lossy()));
     let ast = ast.map_err(|error| console.refusal(&error))?;
-    require_no_errors(console, project, (grammar, &ast), parameters)
+    require_no_errors(console, project, (grammar, &ast), given)
 }
 
 /// The same for one that has been read. Of its imports, other people's packages are left out.
@@ -61,11 +60,11 @@ pub fn require_no_errors(
     console: Console,
     project: &Project,
     (grammar, entry): (&Grammar, &Ast),
-    parameters: &Parameters,
+    given: &Given,
 ) -> Result<(), Messages> {
     let origin = Origin::Files(grammar.clone());
     let sources = Sources::new(project, grammar);
-    let host = equip(host(parameters).0, project, origin).imports(sources.clone());
+    let host = equip(given.host(), project, origin).imports(sources.clone());
     let checker = host.checker(project.manifest.checks());
     let mut seen = HashSet::from([sources.identify(&entry.source().name)]);
     let (mut due, mut refusals) = (vec![entry.clone()], Vec::new());
@@ -99,21 +98,48 @@ pub fn end_of_input() -> io::Error {
     io::Error::new(io::ErrorKind::UnexpectedEof, "the input has ended")
 }
 
-/// A host with every name that `langyard run` gives, but no terminal behind them, and the values
-/// of its parameters.
-pub fn host(parameters: &Parameters) -> (Host, Vec<&Value>) {
-    let mut host =
-        Host::new().output(|_| Ok(())).input(|_| Err(end_of_input())).clock().arguments([""; 0]);
-    let last_values: std::collections::BTreeMap<&str, &Value> =
-        parameters.set.iter().map(|(name, value)| (name.as_str(), value)).collect();
-    for (name, value) in &last_values {
-        host = match value {
-            Value::Number(number) if number.is_i64() => host.parameter::<i64>(name),
-            Value::Number(_) => host.parameter::<f64>(name),
-            Value::String(_) => host.parameter::<String>(name),
-            Value::Bool(_) => host.parameter::<bool>(name),
-            _ => host.parameter::<Value>(name),
+/// A host with every name that `langyard run` gives, but no terminal behind them, and no parameters.
+pub fn plain_host() -> Host {
+    Host::new().output(|_| Ok(())).input(|_| Err(end_of_input())).clock().arguments([""; 0])
+}
+
+/// What the flags and the manifest say of the parameters of a program.
+pub struct Given {
+    pub schema: Schema,
+    /// Whether a file has stated their types.
+    pub is_typed: bool,
+}
+
+impl Given {
+    pub fn new(
+        console: Console,
+        project: &Project,
+        parameters: &Parameters,
+    ) -> Result<Self, Messages> {
+        let Some(path) = parameters.facts.clone().or_else(|| project.facts_path()) else {
+            return Ok(Self::untyped(Vec::new(), parameters));
         };
+        let schema = read_schema(&path).map_err(|error| console.unable(error))?;
+        let warn = |it| Diagnostic::warning(Span::default(), format!("{}: {it}", path.display()));
+        let warnings: Vec<_> = schema.warnings().iter().map(warn).collect();
+        console.diagnostics("", "", &warnings, Status::Rejected).print();
+        Ok(Self { schema: with_defaults(schema, parameters), is_typed: true })
     }
-    (host, last_values.into_values().collect())
+
+    pub fn untyped(names: Vec<String>, parameters: &Parameters) -> Self {
+        Self { schema: with_defaults(Schema::of_names(names), parameters), is_typed: false }
+    }
+
+    pub fn host(&self) -> Host {
+        match self.is_typed {
+            true => plain_host().facts(&self.schema),
+            false => plain_host().parameters_of(&self.schema),
+        }
+    }
+}
+
+fn with_defaults(schema: Schema, parameters: &Parameters) -> Schema {
+    let last_values: BTreeMap<_, _> =
+        parameters.set.iter().map(|(name, json)| (name, json)).collect();
+    last_values.into_iter().fold(schema, |schema, (name, json)| schema.with_default(name, json))
 }

@@ -16,7 +16,7 @@ use rustyline::error::ReadlineError;
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
-use crate::args::{Parameters, ReplArgs};
+use crate::args::ReplArgs;
 use crate::console::{Console, Failure, Status};
 use crate::grammars::{self, Grammars};
 use crate::program;
@@ -41,11 +41,8 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
         None => grammars::load(console, defaults::LANGUAGE.as_ref(), None)?,
     };
     let screen = Screen::new();
-    let host = equip(
-        screen.attach(program::host(&Parameters::default()).0),
-        &project,
-        Origin::Files(grammar.clone()),
-    );
+    let host =
+        equip(screen.attach(program::plain_host()), &project, Origin::Files(grammar.clone()));
     let interrupt = Arc::new(AtomicBool::new(false));
     let session = host
         .interrupt(interrupt.clone())

@@ -3,18 +3,19 @@
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use langyard::{Ast, Backend, Cause, Host, internals};
+use langyard::{Ast, Backend, Cause, Checks, Host, internals};
 use langyard_dependencies::check_installed;
-use langyard_host::equip_buffered;
+use langyard_host::{equip, equip_buffered};
 use langyard_packages::{Origin, Package, archive, is_compiled};
 use langyard_project::Project;
 
 use crate::args::{RunArgs, Runner};
 use crate::console::{Console, Failure, Messages, Status};
+use crate::each::{self, Conditions, Lines};
 use crate::grammars::Grammars;
-use crate::program;
+use crate::program::{self, Given};
 
 /// Standard output. A terminal gets each line at once, and a pipe or a file whenever the program
 /// waits or ends.
@@ -37,20 +38,63 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
     }
     let (project, file) = program::project_and_entry(console, args.file.as_deref())?;
     let (project, origin, code) = open(console, args, project, &file)?;
-    let (host, values) = program::host(&args.parameters);
+    let mut lines = args.each.as_deref().map(|it| Lines::open(console, it, &file)).transpose()?;
+    let mut given = Given::new(console, &project, &args.parameters)?;
+    if let (Some(lines), false) = (&mut lines, given.is_typed) {
+        let names = match &code {
+            Code::Tree(ast) => {
+                let host = equip(given.host(), &project, origin.clone());
+                each::parameters(&host.checker(Checks::new()), ast, &lines.first_keys())
+            }
+            Code::Compiled(bytes) => internals::compiled_parameters(bytes),
+        };
+        given = Given::untyped(names, &args.parameters);
+    }
+    if let (Code::Tree(ast), Origin::Files(grammar), false) = (&code, &origin, args.no_check)
+        && (given.is_typed || internals::is_checked_before_run(ast))
+    {
+        program::require_no_errors(console, &project, (grammar, ast), &given)?;
+    }
     let buffered = screen.clone();
     let flush = Box::new(move || buffered.write("", true));
-    let host = equip_buffered(screen.attach(host), &project, origin, flush)
+    let mut host = equip_buffered(screen.attach(given.host()), &project, origin, flush)
         .arguments(&args.arguments)
         .limits(args.limits.limits(project.manifest.time_limit()))
         .optimize(!args.no_optimize)
         .backend(args.engine.map_or(Backend::Interpreter, Backend::from));
+    if let Some(now) = args.now {
+        host = with_stopped_clock(host, now);
+    }
+    let conditions = Conditions::default();
+    host = match (lines.is_some(), args.explain) {
+        (true, _) => each::prepare(host, args.explain.then_some(&conditions)),
+        (false, true) => {
+            let screen = screen.clone();
+            host.explain(move |it| {
+                _ = screen.write("", true).and_then(|()| writeln!(io::stderr(), "{it}"))
+            })
+        }
+        (false, false) => host,
+    };
     let program = match code {
         Code::Tree(ast) => host.compile(&ast),
+        Code::Compiled(_) if args.explain => {
+            return Err(console
+                .unable("`--explain` needs the source, and this is compiled")
+                .into());
+        }
         Code::Compiled(bytes) => host.load_wasm(&file.to_string_lossy(), &bytes),
     };
     let mut instance = program.map_err(|error| console.refusal(&error))?.instance();
-    let ended = instance.run_as_command(values.as_slice());
+    if let Some(lines) = lines {
+        return each::run(
+            console,
+            lines,
+            (&mut instance, &given.schema),
+            args.explain.then_some(&conditions),
+        );
+    }
+    let ended = instance.run_as_command(given.schema.facts("{}"));
     // Freeing a large heap would only delay the exit.
     std::mem::forget(instance);
     screen.write("", true)?;
@@ -89,9 +133,6 @@ fn open(
         check_installed(&project).map_err(|error| console.refusal(&error))?;
         let grammar = Grammars::plain(console, args.language.grammar.as_deref())?.for_file(file)?;
         let ast = program::read(console, &grammar, file)?;
-        if !args.no_check && internals::is_checked_before_run(&ast) {
-            program::require_no_errors(console, &project, (&grammar, &ast), &args.parameters)?;
-        }
         return Ok((project, Origin::Files(grammar), Code::Tree(ast.into())));
     }
     file.metadata().map_err(unreadable)?;
@@ -109,6 +150,16 @@ fn open(
     };
     let project = Project { manifest: package.manifest.clone(), ..Project::default() };
     Ok((project, Origin::Package(Arc::new(package)), code))
+}
+
+/// Only the program's own waiting moves it, and takes no time.
+fn with_stopped_clock(host: Host, start: Duration) -> Host {
+    let now = Arc::new(Mutex::new(start));
+    let (read, moved) = (now.clone(), now);
+    host.clock_with(
+        move || *read.lock().unwrap_or_else(PoisonError::into_inner),
+        move |time| *moved.lock().unwrap_or_else(PoisonError::into_inner) += time,
+    )
 }
 
 fn read_line() -> io::Result<String> {

@@ -88,6 +88,8 @@ impl Workspace {
         self.depends_on(name, other)
             || MANIFEST_NAMES.iter().any(|it| path.ends_with(it))
             || self.imported.contains_key(name) && Path::new(name).extension() == path.extension()
+            // It may be the schema of the facts.
+            || self.imported.contains_key(name) && path.extension().is_some_and(|it| it == "json")
     }
 
     pub fn diagnostics(&mut self, name: &str) -> Vec<Diagnostic> {

@@ -7,15 +7,15 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, SystemTime};
 
 use langyard_lowering::{Lowered, Purpose};
-use langyard_runtime::{Clock, type_of};
+use langyard_runtime::{Clock, Use};
 use serde::Serialize;
 
 use crate::imports::Linkage;
 use crate::program::Code;
 use crate::surroundings::Surroundings;
 use crate::{
-    Ast, Callback, Checker, Checks, Diagnostic, Error, Files, Imports, Limits, Program, Request,
-    Response, Session,
+    Ast, Callback, Checker, Checks, Condition, Diagnostic, Error, Files, HostType, Imports, Limits,
+    Program, Request, Response, Schema, Session,
 };
 
 /// All that a program can reach outside itself, and the limits that it runs under. A new host gives
@@ -74,8 +74,8 @@ impl Host {
     where
         F: Callback<A, Output: Serialize + 'static>,
     {
-        self.inner.function(name, function, Ok);
-        self
+        self.inner.function((name, Use::Function), function, Ok);
+        self.with_conversions()
     }
 
     /// The same for a function whose `Err` raises an error in the program.
@@ -89,8 +89,10 @@ impl Host {
         T: Serialize + 'static,
         E: Display + 'static,
     {
-        self.inner.function(name, function, |result| result.map_err(|error| error.to_string()));
-        self
+        self.inner.function((name, Use::Function), function, |result| {
+            result.map_err(|error| error.to_string())
+        });
+        self.with_conversions()
     }
 
     /// The same for a function that returns a future. The task that calls it waits, and the others
@@ -107,36 +109,81 @@ impl Host {
         E: Display,
     {
         self.inner.waiting_function(name, function);
-        self
+        self.with_conversions()
     }
 
     /// Gives programs a value. Each instance gets a copy of its own.
     #[must_use]
     pub fn value<T: Serialize + Send + Sync + 'static>(mut self, name: &str, value: T) -> Self {
-        self.inner.value(name, &type_of::<T>(), value);
-        self
+        self.inner.value(name, value);
+        self.with_conversions()
     }
 
     /// Adds a parameter: a name whose value is given to each [run](crate::Instance::run), in the
     /// order of these calls. `T` is for the type checker, and an integer given for a float becomes one.
     #[must_use]
     pub fn parameter<T: 'static>(mut self, name: &str) -> Self {
-        self.inner.parameters.insert(name.to_owned(), type_of::<T>());
+        self.inner.parameters.insert(name.to_owned(), self.inner.type_of::<T>());
+        self.with_conversions()
+    }
+
+    /// Makes the properties of a schema the parameters, in place of any others, and the checks strict.
+    /// A run then takes [`Schema::facts`].
+    #[must_use]
+    pub fn facts(self, schema: &Schema) -> Self {
+        let mut host = self.parameters_of(schema);
+        host.inner.has_facts = true;
+        host
+    }
+
+    /// The same, but the checks stay as they are.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn parameters_of(mut self, schema: &Schema) -> Self {
+        self.inner.parameters =
+            schema.inner.parameters().map(|(name, it)| (name.into(), it)).collect();
+        self.with_conversions()
+    }
+
+    /// Gives programs a type of your own. Add it before the functions and parameters that use it.
+    #[must_use]
+    pub fn own_type<T>(mut self, own: HostType<T>) -> Self {
+        own.add_to(&mut self.inner);
+        self.with_conversions()
+    }
+
+    /// Tells `report` of each condition that a run tests, outside preludes. Runs get slower.
+    #[must_use]
+    pub fn explain(mut self, report: impl Fn(Condition) + Send + Sync + 'static) -> Self {
+        self.inner.explain(report);
+        self.optimize(false)
+    }
+
+    fn with_conversions(mut self) -> Self {
+        let extensions: Vec<_> = self.inner.extension_types().collect();
+        self.inner
+            .plan_conversions(|written| langyard_analysis::types::conversion(written, &extensions));
         self
     }
 
     /// Tells the type checker more about a function, a value or a parameter, as in
-    /// `({weight: Float, tags: String[]}, Int?) -> Float | Null`.
+    /// `({weight: Float, tags: String[]}, Int?) -> Float | Null`. A member is named as in `Money.amount`.
+    ///
+    /// Where it says `Decimal`, `Date`, `DateTime`, `Duration`, `Regex` or a [type of your own](Self::own_type),
+    /// what the host gives becomes such a value.
     ///
     /// # Errors
     ///
     /// If the host has no such name, or `written` is not a type.
     pub fn typed(mut self, name: &str, written: &str) -> Result<Self, Error> {
-        if !langyard_analysis::types::check_notation(written) {
+        if !langyard_analysis::types::check_notation(
+            written,
+            self.inner.extension_types().collect(),
+        ) {
             return Err(Error::new(format!("`{written}` is not a type")));
         }
         match self.inner.set_type(name, written) {
-            true => Ok(self),
+            true => Ok(self.with_conversions()),
             false => Err(Error::new(format!("the host has no `{name}`"))),
         }
     }

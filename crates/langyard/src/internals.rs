@@ -7,7 +7,8 @@ use langyard_analysis::types::survey::{self, Survey};
 use langyard_ast::Setting;
 use langyard_grammar::files::{self, Files};
 pub use langyard_grammar::ir::ScriptKind;
-pub use langyard_runtime::{MODULES as BUILTIN_MODULES, Sandbox, oversized_integer, redact_url};
+pub use langyard_runtime::{MODULES as BUILTIN_MODULES, Sandbox, redact_url, time_since_1970};
+pub use langyard_syntax::LineIndex;
 pub use langyard_vm::Next;
 
 pub use crate::scripts::{as_script, host_for_checking as check_script_host};
@@ -49,6 +50,42 @@ pub fn require_no_errors(checker: &Checker, ast: &Ast) -> Result<(), Error> {
     let mut errors = checker.check(ast);
     errors.retain(Diagnostic::is_error);
     if errors.is_empty() { Ok(()) } else { Err(Error::in_source(ast.inner.source(), errors)) }
+}
+
+pub fn has_facts(host: &crate::Host) -> bool {
+    host.inner.has_facts
+}
+
+/// The names that a program reads and that mean nothing, in order.
+pub fn free_names(checker: &Checker, ast: &Ast) -> Vec<String> {
+    let (resolution, ast) =
+        (langyard_analysis::resolve::resolve(&ast.inner, &checker.surroundings(ast)), &ast.inner);
+    let unknown = ast.all([langyard_ast::Kind::Name]).filter(|&it| resolution.is_unknown(it));
+    unknown.map(|it| ast.name(it).to_owned()).collect()
+}
+
+/// The same for all names that it reads or assigns to, but does not itself declare first.
+pub fn outer_names(checker: &Checker, ast: &Ast) -> BTreeSet<String> {
+    use langyard_analysis::resolve::{Otherwise, TOP_SCOPE, resolve};
+    let (resolution, ast) = (resolve(&ast.inner, &checker.surroundings(ast)), &ast.inner);
+    let is_outer = |&name: &langyard_ast::NodeId| match resolution.lookup(name) {
+        ([], Otherwise::Undefined) => resolution.is_unknown(name),
+        ([.., last], Otherwise::Never) => resolution.variables[last.variable].scope < TOP_SCOPE,
+        _ => true,
+    };
+    ast.all([langyard_ast::Kind::Name]).filter(is_outer).map(|it| ast.name(it).to_owned()).collect()
+}
+
+#[cfg(feature = "wasm")]
+pub fn compiled_parameters(bytes: &[u8]) -> Vec<String> {
+    langyard_compiler::file::describe(bytes).map(|it| it.parameters).unwrap_or_default()
+}
+
+/// Why the loader for JavaScript cannot run a compiled program, if it cannot.
+#[cfg(feature = "wasm")]
+pub fn loader_refusal(bytes: &[u8]) -> Option<Error> {
+    let refusal = langyard_compiler::file::describe(bytes).ok()?.loader_refusal()?;
+    Some(Error::in_source(&refusal.source.clone()?, vec![refusal]))
 }
 
 pub fn survey<T>(checker: &Checker, ast: &Ast, ask: impl FnOnce(&mut Survey<'_>) -> T) -> T {

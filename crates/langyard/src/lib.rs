@@ -50,6 +50,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
+#[doc = include_str!("../../../docs/facts.md")]
 #[doc = include_str!("../../../docs/extending.md")]
 #[doc = include_str!("../../../docs/preludes.md")]
 #[doc = include_str!("../../../docs/migrating.md")]
@@ -75,6 +76,8 @@ mod grammar;
 #[cfg(feature = "grammars")]
 mod host;
 #[cfg(feature = "grammars")]
+mod host_type;
+#[cfg(feature = "grammars")]
 mod imports;
 #[cfg(feature = "grammars")]
 pub mod inspect;
@@ -95,6 +98,8 @@ mod reader;
 mod report;
 #[cfg(feature = "grammars")]
 mod saved;
+#[cfg(feature = "grammars")]
+mod schema;
 #[cfg(feature = "grammars")]
 mod scripts;
 #[cfg(feature = "grammars")]
@@ -123,6 +128,8 @@ pub use grammar::{Grammar, Options};
 #[cfg(feature = "grammars")]
 pub use host::{Backend, Host};
 #[cfg(feature = "grammars")]
+pub use host_type::HostType;
+#[cfg(feature = "grammars")]
 pub use imports::Imports;
 #[cfg(feature = "derive")]
 pub use langyard_derive::Parser;
@@ -131,7 +138,9 @@ pub use langyard_grammar::notations::Notation;
 #[cfg(feature = "grammars")]
 pub use langyard_parser::Engine;
 #[cfg(feature = "grammars")]
-pub use langyard_runtime::{Arguments, Callback, Cause, Files, Limits, Request, Response};
+pub use langyard_runtime::{
+    Arguments, Callback, Cause, Condition, Facts, Files, Limits, Request, Response,
+};
 pub use langyard_syntax::{
     Children, Cursor, Diagnostic, Label, MAX_INPUT_BYTES, Node, Position, Severity, Source, Span,
     Visit, Walk,
@@ -143,6 +152,8 @@ pub use notations::Converted;
 #[cfg(feature = "grammars")]
 pub use program::{Instance, Program};
 pub use report::{Report, Style};
+#[cfg(feature = "grammars")]
+pub use schema::Schema;
 #[cfg(feature = "grammars")]
 pub use session::Session;
 #[cfg(feature = "grammars")]

@@ -106,6 +106,15 @@ impl Instance {
         on_instance!(&mut self.inner, run(arguments))
     }
 
+    /// The same, but its value comes as JSON, in which a `Decimal` is a number with all its digits.
+    ///
+    /// # Errors
+    ///
+    /// If the program fails or passes a limit, or JSON cannot hold its value.
+    pub fn run_to_json(&mut self, arguments: impl Arguments) -> Result<String, Error> {
+        on_instance!(&mut self.inner, run_to_json(arguments))
+    }
+
     /// Runs the program as `langyard run` does, and returns its exit status: that of `exit` or of
     /// `main`, or else 0. In a language with the setting `PrintsValue`, its value is printed.
     ///

@@ -95,7 +95,7 @@ impl Reader {
             depth_limit: grammar.limits("").depth,
         };
         let parse = Parse { source, nodes: &nodes, errors, repairs: &repairs };
-        let mut ast = actions::build(&self.actions.sites, &tokens, parse);
+        let mut ast = actions::build(&self.actions.sites, &self.actions.settings, &tokens, parse);
         ast.add_damage(dialect_errors.iter().map(|error| error.span));
         ast.add_errors(dialect_errors);
         grammar.hooks().run(Ast::new(ast))

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use langyard_analysis::{Environment, Imported};
 use langyard_ast::Ast;
-use langyard_runtime::{Host, MODULES};
+use langyard_runtime::{EXPLAINER, EXTENSION_OWNER, Host, MODULES};
 
 use crate::imports::Linkage;
 
@@ -12,6 +12,7 @@ pub(crate) struct Surroundings<'a> {
     linkage: Option<&'a Linkage>,
     /// The indexes of the globals that are in scope.
     globals: IndexMap<&'a str, usize>,
+    has_decimal_input: bool,
 }
 
 impl<'a> Surroundings<'a> {
@@ -24,7 +25,12 @@ impl<'a> Surroundings<'a> {
         };
         let globals =
             builtins.into_iter().chain(host.indexes(None)).map(|it| (host.describe(it).name, it));
-        Self { host, linkage, globals: globals.collect() }
+        Self {
+            host,
+            linkage,
+            globals: globals.collect(),
+            has_decimal_input: ast.has_decimal_input(),
+        }
     }
 }
 
@@ -63,7 +69,12 @@ impl Environment for Surroundings<'_> {
     }
 
     fn export(&self, module: &str, name: &str) -> Option<usize> {
-        self.host.find(Some(module), name)
+        match (module, name) {
+            ("json", "parse") if self.has_decimal_input => {
+                self.host.find(Some(EXTENSION_OWNER), "json.parse")
+            }
+            _ => self.host.find(Some(module), name),
+        }
     }
 
     fn member_type(&self, owner: &str, name: &str) -> Option<&str> {
@@ -72,6 +83,26 @@ impl Environment for Surroundings<'_> {
 
     fn global_doc(&self, index: usize) -> &str {
         self.host.describe(index).doc
+    }
+
+    fn extension_types(&self) -> Vec<&'static str> {
+        self.host.extension_types().collect()
+    }
+
+    fn operators(&self) -> Vec<(&str, [&str; 3])> {
+        self.host.operators().collect()
+    }
+
+    fn literal_fault(&self, type_name: &str, text: &str) -> Option<String> {
+        Host::literal_fault(type_name, text)
+    }
+
+    fn has_facts(&self) -> bool {
+        self.host.has_facts
+    }
+
+    fn explainer(&self) -> Option<usize> {
+        self.host.find(None, EXPLAINER)
     }
 
     fn member_docs(&self, owner: &str) -> Vec<(&str, &str)> {

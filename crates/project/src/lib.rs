@@ -15,7 +15,7 @@ mod walk;
 use langyard::Error;
 
 pub use langyard::internals::Sandbox;
-pub use manifest::{MANIFEST_NAMES, Manifest, Project};
+pub use manifest::{MANIFEST_NAMES, Manifest, Project, read_schema};
 pub use sandbox::check_library;
 pub use sources::{Sources, ending, imports_of};
 pub use walk::{GitIgnores, Walk};

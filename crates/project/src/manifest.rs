@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use langyard::{Checks, Severity};
+use langyard::{Checks, Schema, Severity};
 use langyard_languages::defaults;
 use serde::Deserialize;
 
@@ -30,6 +30,8 @@ pub struct Manifest {
     entry: Option<PathBuf>,
     pub registry: Option<String>,
     pub grammars: Vec<PathBuf>,
+    /// A JSON Schema of the parameters of its programs.
+    facts: Option<PathBuf>,
     pub dependencies: BTreeMap<String, String>,
     pub dev_dependencies: BTreeMap<String, String>,
     project: Layout,
@@ -181,6 +183,11 @@ impl Project {
         ))
     }
 
+    /// The file of the schema that the manifest names.
+    pub fn facts_path(&self) -> Option<PathBuf> {
+        self.manifest.facts.as_ref().map(|it| self.root.join(it))
+    }
+
     pub fn output_folder(&self) -> PathBuf {
         let stated = self.manifest.project.out_dir.as_deref();
         self.root.join(stated.unwrap_or(Path::new(defaults::OUTPUT_FOLDER)))
@@ -213,6 +220,10 @@ impl Project {
             format!("{}.{}", defaults::APP_STEM, defaults::APP_ENDING)
         })
     }
+}
+
+pub fn read_schema(path: &Path) -> Outcome<Schema> {
+    Schema::from_json(&disk::shown(path).to_string_lossy(), &disk::read_text(path)?)
 }
 
 impl Manifest {

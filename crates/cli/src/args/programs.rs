@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
 use langyard::Limits;
-use langyard::internals::oversized_integer;
+use langyard::internals::time_since_1970;
 use langyard_languages::defaults::{APP_ENDING, APP_STEM, COMPILED_ENDING, LANGUAGE};
 use serde_json::Value;
 
@@ -91,6 +91,15 @@ pub struct RunArgs {
     pub language: Language,
     #[command(flatten)]
     pub parameters: Parameters,
+    /// Run it for each line of a JSON Lines file, or of `-`, whose keys are the parameters
+    #[arg(long, value_name = "FACTS")]
+    pub each: Option<PathBuf>,
+    /// Show the value of each condition on the way to the result
+    #[arg(long)]
+    pub explain: bool,
+    /// Stop the clock at an instant such as `2026-12-31T12:00Z`, or at the start of a date in UTC
+    #[arg(long, value_name = "INSTANT", value_parser = time_since_1970)]
+    pub now: Option<Duration>,
     /// How the program is run [default: wasm for what has been built for that, else interpreter]
     #[arg(long, value_enum)]
     pub engine: Option<Runner>,
@@ -130,7 +139,10 @@ pub struct LimitArgs {
 pub struct Parameters {
     /// Give the program a parameter. A value is JSON, or else a string, as `01234` is
     #[arg(long, value_name = "NAME=VALUE", value_parser = parameter)]
-    pub set: Vec<(String, Value)>,
+    pub set: Vec<(String, String)>,
+    /// A JSON Schema of an object, whose properties are the parameters [default: the manifest's `facts`]
+    #[arg(long, value_name = "SCHEMA")]
+    pub facts: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -196,7 +208,7 @@ fn seconds(written: &str) -> Result<Duration, String> {
     seconds.ok_or_else(|| "it is not a number of seconds".to_owned())
 }
 
-fn parameter(written: &str) -> Result<(String, Value), String> {
+fn parameter(written: &str) -> Result<(String, String), String> {
     let (name, value) = written
         .split_once('=')
         .filter(|(name, _)| !name.is_empty())
@@ -206,14 +218,11 @@ fn parameter(written: &str) -> Result<(String, Value), String> {
         Some((sign @ ("" | "-"), fraction)) => format!("{sign}0.{fraction}"),
         _ => value.to_owned(),
     };
-    let value = match (serde_json::from_str(&json), oversized_integer(&json)) {
-        (Ok(read), None) => read,
-        (Ok(Value::Array(_) | Value::Object(_)), Some(digits)) => {
-            return Err(format!("no Int holds {digits}; put it in quotes"));
-        }
-        _ => value.into(),
-    };
-    Ok((name.to_owned(), value))
+    // An integer that no `Int` holds is some kind of code.
+    let is_code = json.trim_start_matches('-').bytes().all(|it| it.is_ascii_digit())
+        && json.parse::<i64>().is_err();
+    let is_json = !is_code && serde_json::from_str::<Value>(&json).is_ok();
+    Ok((name.to_owned(), if is_json { json } else { Value::from(value).to_string() }))
 }
 
 impl RunnerCli {

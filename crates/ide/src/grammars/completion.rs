@@ -71,10 +71,11 @@ impl GrammarFile<'_> {
 }
 
 /// The words with which a line of a `.yard` file can begin.
-const DECLARATIONS: [&str; 12] = [
+const DECLARATIONS: [&str; 13] = [
     "check",
     "files",
     "layout",
+    "settings",
     "precedence",
     "prelude",
     "skip",

@@ -99,11 +99,13 @@ impl<'a> Program<'a> {
         if !self.workspace.languages.is_named() {
             unsaved.sources.use_grammars(self.listed.clone());
         }
-        let host = match self.is_check_script {
-            true => internals::check_script_host(),
-            false => stubs::with_io(self.workspace.host.clone()).imports(unsaved),
-        };
-        (host.checker(project.manifest.checks()), found.err())
+        let mut host = stubs::with_io(self.workspace.host.clone()).imports(unsaved);
+        let schema = project.facts_path().map(|it| langyard_project::read_schema(&it)).transpose();
+        if let (Ok(Some(schema)), false) = (&schema, internals::has_facts(&host)) {
+            host = host.facts(schema);
+        }
+        let host = if self.is_check_script { internals::check_script_host() } else { host };
+        (host.checker(project.manifest.checks()), found.err().or(schema.err()))
     }
 
     fn survey<T>(&self, ask: impl FnOnce(&mut Survey<'_>) -> T) -> T {

@@ -195,10 +195,13 @@ fn effects(ast: &Ast, environment: &dyn Environment, resolution: &Resolution) ->
 fn is_literal(kind: Kind) -> bool {
     use Kind::*;
     matches!(kind, Null | True | False | Int | Float | String | Char)
+        || Kind::EXTENSION_LITERALS.contains(&kind)
 }
 
 fn gives_only_value(kind: Kind) -> bool {
     use Kind::*;
-    let builds = matches!(kind, Template | Array | Tuple | Record | Entry);
-    is_literal(kind) || builds || matches!(kind, Name | This | Super | Member | Index | Is | If)
+    let builds = matches!(kind, Template | Array | Tuple | Record | Entry | Range | InclusiveRange);
+    is_literal(kind)
+        || builds
+        || matches!(kind, Name | This | Super | Member | Index | Optional | Coalesce | Is | If)
 }

@@ -7,6 +7,7 @@ mod doubt;
 mod dropped;
 pub mod flow;
 pub mod inspect;
+mod literals;
 mod module;
 mod optimize;
 mod options;
@@ -46,12 +47,29 @@ pub trait Environment {
 
     /// The name and the doc of each built-in member of a type, or export of a built-in module.
     fn member_docs(&self, owner: &str) -> Vec<(&str, &str)>;
+
+    /// The names of the types that the engines know nothing of, such as `Date` and the host's own.
+    fn extension_types(&self) -> Vec<&'static str>;
+
+    /// Their operators, each with the types of its sides and of its result. `<` stands for any order.
+    fn operators(&self) -> Vec<(&str, [&str; 3])>;
+
+    /// Why a text is no value of such a type.
+    fn literal_fault(&self, type_name: &str, text: &str) -> Option<String>;
+
+    /// Whether the parameters come from a schema.
+    fn has_facts(&self) -> bool;
+
+    /// The index of the function that is to hear of each condition.
+    fn explainer(&self) -> Option<usize>;
 }
 
 /// All that is wrong with a program, in source order.
 pub fn check(ast: &Ast, environment: &dyn Environment, mut checks: Checks) -> Vec<Diagnostic> {
     let (doubt, resolved) = (Doubt::new(ast), module::Resolved::new(ast, environment));
+    checks.strict |= environment.has_facts();
     let mut found = checks.adapt(ast);
+    found.extend(literals::faults(ast, environment));
     if checks.names {
         found.extend(resolve::report(
             ast,
@@ -80,7 +98,8 @@ pub fn check(ast: &Ast, environment: &dyn Environment, mut checks: Checks) -> Ve
 pub fn obstacles(ast: &Ast, environment: &dyn Environment) -> Vec<Diagnostic> {
     let names = ast.has(Setting::TextOrder);
     if !names && !ast.has(Setting::PrintsValue) {
-        return ast.errors().to_vec();
+        let faults = ast.errors().is_empty().then(|| literals::faults(ast, environment));
+        return faults.unwrap_or_else(|| ast.errors().to_vec());
     }
     let mut found = check(ast, environment, Checks { names, types: false, ..Checks::USUAL });
     found.retain(Diagnostic::is_error);

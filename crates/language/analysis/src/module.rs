@@ -15,6 +15,8 @@ pub struct Module {
     /// Each name with its declaration.
     pub(crate) exports: IndexMap<String, NodeId>,
     resolved: OnceLock<Resolved>,
+    /// Set once it is known that its imports lead into no cycle.
+    pub(crate) is_acyclic: OnceLock<()>,
 }
 
 pub(crate) struct Resolved {
@@ -38,7 +40,12 @@ impl Module {
         let named = |declaration| {
             Some((ast.text(ast.name_symbol(ast.name_of(declaration)?)?).to_owned(), declaration))
         };
-        Self { exports: ast.exports().filter_map(named).collect(), ast, resolved: OnceLock::new() }
+        Self {
+            exports: ast.exports().filter_map(named).collect(),
+            ast,
+            resolved: OnceLock::new(),
+            is_acyclic: OnceLock::new(),
+        }
     }
 
     pub(crate) fn resolved(&self, environment: &dyn Environment) -> &Resolved {

@@ -137,6 +137,11 @@ impl Optimizer<'_> {
             }
             View::Unary { op, operand } => unary(op, constant(operand)?).map(Replacement::Constant),
             View::Binary { op, left, right } => Some(Replacement::Constant(match op.operator() {
+                Operator::Arithmetic(Arithmetic::Divide | Arithmetic::FloatDivide)
+                    if self.ast.has(Setting::Decimals) =>
+                {
+                    return None;
+                }
                 Operator::Arithmetic(op) => arithmetic(op, constant(left)?, constant(right)?)?,
                 Operator::Comparison(op) => comparison(op, constant(left)?, constant(right)?)?,
                 Operator::In => return None,

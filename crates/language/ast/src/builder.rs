@@ -135,6 +135,17 @@ impl Builder {
         self.assemble(root).map(Ast::with_invalid_nodes_reported)
     }
 
+    /// A `Program` like `root`, which also has these settings.
+    pub(crate) fn with_settings(&mut self, root: NodeId, added: &[Kind]) -> Result<NodeId, String> {
+        let lists: Vec<Vec<NodeId>> = (self.arena.slots(root))
+            .map(|slot| if let Slot::List(nodes) = slot { nodes.to_vec() } else { Vec::new() })
+            .collect();
+        let ([body, own], [_, ..]) = (&lists[..], added) else { return Ok(root) };
+        let added = added.iter().map(|&kind| self.leaf(kind, Span::default()));
+        let settings: Vec<NodeId> = own.iter().copied().chain(added).collect();
+        self.add(Kind::Program, self.span(root), &[Argument::List(body), Argument::List(&settings)])
+    }
+
     /// The same for a caller that has errors of its own to explain `Invalid` nodes.
     pub(crate) fn assemble(mut self, mut root: NodeId) -> Result<Ast, String> {
         let built = self.arena.nodes.len();
@@ -158,6 +169,7 @@ impl Builder {
         arrange(&self.arena, root, &mut arena, &mut Vec::new());
         let (errors, damage, preludes) = Default::default();
         let mut ast = Ast { arena, source: self.source, errors, damage, preludes };
+        ast.apply_decimals();
         let misplaced = placement::misplaced(&ast);
         ast.add_errors(misplaced);
         Ok(ast)

@@ -60,6 +60,7 @@ impl<'a> Conventions<'a> {
             flavor: Flavor {
                 floats_only: ast.has(Setting::FloatsOnly),
                 truth: ast.truth(),
+                decimal_input: ast.has_decimal_input(),
                 is_unqualified: ast.builtins().is_some(),
             },
             style: Style { keeps_key_order: ast.has(Setting::InsertionOrder), ..Style::default() },

@@ -26,6 +26,16 @@ declare! {
         Int: Code { value: Int };
         /// A 64-bit floating-point number.
         Float: Code { value: Float };
+        /// An exact number, such as `19.90`, which keeps its digits.
+        Decimal: Code { value: Text };
+        /// A day, such as `2026-12-31`.
+        Date: Code { value: Text };
+        /// An instant, such as `2026-12-31T18:00Z` or `2026-12-31T19:00[Europe/Paris]`.
+        DateTime: Code { value: Text };
+        /// A length of time, such as `P1M` or `3 days`.
+        Duration: Code { value: Text };
+        /// A regular expression.
+        Regex: Code { value: Text };
         /// A string.
         String: Code { value: Text };
         /// A character, which acts as a string.
@@ -59,6 +69,11 @@ declare! {
         Member: Code { object: One(Code), name: One(Name) };
         /// An element: `object[index]`.
         Index: Code { object: One(Code), index: One(Code) };
+        /// A `Member` or an `Index` that gives `null` if its object is null or void, or is a record
+        /// without the key: `Optional(Member(a, b))` is `a?.b`. A call of it is then left out.
+        Optional: Code { access: One(Code) };
+        /// The value, or if that is null or void, the other: `a ?? b`.
+        Coalesce: Code { value: One(Code), otherwise: One(Code) };
         /// Calls a function, or makes an instance of a class or a structure.
         Call: Code { callee: One(Code), arguments: Many(Code) };
         /// Whether the value is of a class, a structure, an enum or a built-in type.
@@ -232,6 +247,12 @@ declare! {
         TextOrder,
         /// Every number is a `Float`, also those that the host supplies.
         FloatsOnly,
+        /// A `Float` node is a `Decimal` with the digits that it is written with, and every quotient is one.
+        /// An integer has the members of one. It implies `DecimalInput`, and undoes `FloatsOnly`.
+        Decimals,
+        /// A number with a fraction in the facts, `--set` or `json.parse` is a `Decimal`. A grammar that
+        /// makes `Decimal` nodes has it by itself.
+        DecimalInput,
         /// `langyard run` prints the program's value, and `Return` may end the program. An item
         /// whose value is dropped, and that does nothing else, is an error.
         PrintsValue,
@@ -326,6 +347,14 @@ declare! {
         /// Subtracts 1, and gives the old value.
         PostDecrement,
     }
+    family "Values" Range(RangeOp): Code { start: One(Code), end: One(Code) } {
+        /// From `start` to before `end`. On the right of `In`, the ends may be any values that have an
+        /// order. Anywhere else, it is the array of those integers, which `ForEach` does not make.
+        Range,
+        /// The same with its end.
+        InclusiveRange,
+    }
+
     family "Declarations" Modified(Modifier): Code | Declaration { declaration: One(Declaration) } {
         /// Lets other modules import the declaration.
         Export,

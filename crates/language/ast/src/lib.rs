@@ -8,6 +8,7 @@
 pub mod actions;
 mod builder;
 mod conventions;
+mod decimals;
 mod declare;
 pub mod json;
 mod kinds;
@@ -23,7 +24,7 @@ mod tree;
 pub use builder::{Argument, Builder, MAX_DEPTH};
 pub use conventions::{Conventions, ENTRY_FUNCTION, role_named};
 pub use declare::{Holds, SlotSpec, Sort, Spec};
-pub use kinds::{BinaryOp, Kind, Modifier, Setting, StepOp, UnaryOp, View};
+pub use kinds::{BinaryOp, Kind, Modifier, RangeOp, Setting, StepOp, UnaryOp, View};
 pub use langyard_core::{Truth, with_stack};
 pub use operators::Operator;
 pub use preludes::Prelude;

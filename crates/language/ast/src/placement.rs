@@ -93,6 +93,9 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
             View::Assign { target, .. } | View::Step { target, .. } if !is_place(target) => {
                 report(target, not_a_place)
             }
+            View::Optional { access } if !is_place(access) || ast.kind(access) == Kind::Name => {
+                report(node, "only a member or an element can be optional")
+            }
             View::Compound { operation } => match ast.view(operation) {
                 View::Binary { op, left, .. } if !op.is_test() => {
                     if !is_place(left) {

@@ -20,7 +20,7 @@
  * @property {number} [memory] a limit in bytes
  *
  * @typedef {{ version: number, files: { name: string, text: string }[], sites: [number, number, number][],
- *     variables: Record<string, number>, parameters: string[], runsMain: boolean, printsValue: boolean,
+ *     variables: Record<string, number>, parameters: string[], runsMain: boolean, printsValue: boolean, extension?: number,
  *     sandbox?: { allowFs: boolean, allowNet: boolean, maxExecutionTime: number | null } }} Description
  */
 
@@ -239,6 +239,7 @@ export async function load(grants = {}, bytes) {
     const [section] = WebAssembly.Module.customSections(module, "langyard");
     /** @type {Description} */
     const description = section && JSON.parse(decoder.decode(section));
+    if (description?.extension) throw new Error("the loader has no decimals, dates, regular expressions or types of the host, which this program needs");
     if (!(description?.version <= VERSION)) throw new Error(`this is no program of langyard's format ${VERSION}`);
 
     /** @type {Uint8Array} */

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use langyard_runtime::Sandbox;
+use langyard_syntax::{Diagnostic, Source, Span};
 use serde::{Deserialize, Serialize};
 use wasm_encoder::{CustomSection, Module, Section};
 use wasmparser::{Parser, Payload};
@@ -11,12 +12,14 @@ use wasmparser::{Parser, Payload};
 pub const VERSION: u32 = 1;
 /// That of a file with a sandbox, so that a reader which would ignore the sandbox refuses the file.
 const SANDBOX_VERSION: u32 = 2;
+/// That of a file in which the values of extensions pass.
+pub const EXTENSION_VERSION: u32 = 3;
 
 // Stored modules and loaders rely on these numbers.
 const _: () = {
     use crate::support::constant::*;
     assert!(matches!([VOID, NULL, BOOL, INT, FLOAT], [1, 2, 3, 4, 5]));
-    assert!(matches!([STRING, ARRAY, TUPLE, RECORD, HIDDEN], [6, 7, 8, 9, 18]));
+    assert!(matches!([STRING, ARRAY, TUPLE, RECORD, HIDDEN, EXTENSION], [6, 7, 8, 9, 18, 19]));
     assert!(matches!([RUN, RUN_WITHOUT_MAIN, CALL, GET], [0, 1, 2, 3]));
     assert!(matches!([NOTHING, THE_VALUE, STATUS, STATUS_AND_TEXT], [0, 1, 2, 3]));
     assert!(matches!([WAITING, TOO_DEEP, OUT_OF_MEMORY], [1, 3, 4]));
@@ -40,6 +43,11 @@ pub struct Description {
     pub prints_value: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sandbox: Option<Sandbox>,
+    /// The site where a value of an extension first comes in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extension: Option<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub decimal_input: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +59,18 @@ pub struct File {
 #[derive(Deserialize)]
 struct Header {
     version: u64,
+}
+
+impl Description {
+    /// Why the loader for JavaScript cannot run the program, if it cannot.
+    pub fn loader_refusal(&self) -> Option<Diagnostic> {
+        let &[file, start, end] = self.sites.get(self.extension? as usize - 1)?;
+        let File { name, text } = self.files.get(file as usize)?;
+        let message = "the loader for JavaScript has no decimals, dates, regular expressions or types of the host";
+        let mut error = Diagnostic::error(Span::new(start as usize, end as usize), message);
+        error.source = Some(Source::new(name, text).into());
+        Some(error.with_help("`langyard run` can run the compiled program"))
+    }
 }
 
 pub fn finish(module: Module, description: &Description) -> Vec<u8> {
@@ -90,7 +110,7 @@ pub fn describe(bytes: &[u8]) -> Result<Description, String> {
     });
     let json = json.ok_or("it is damaged, or is no program that langyard has compiled")?;
     let Header { version } = serde_json::from_slice(json).map_err(|_| damaged())?;
-    let latest = VERSION.max(SANDBOX_VERSION);
+    let latest = EXTENSION_VERSION;
     if !(1..=latest.into()).contains(&version) {
         return Err(format!(
             "it has the format version {version}, and this langyard reads {latest}: update langyard"

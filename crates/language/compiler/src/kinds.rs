@@ -13,13 +13,13 @@ pub struct Kinds(u32);
 macro_rules! kinds {
     ($($name:ident)+) => {$(pub const $name: Kinds = Kinds(1 << constant::$name);)+};
 }
-kinds!(UNSET VOID NULL BOOL INT FLOAT STRING ARRAY TUPLE RECORD OBJECT STRUCT FUNCTION CLASS STRUCTURE ENUM HIDDEN);
+kinds!(UNSET VOID NULL BOOL INT FLOAT STRING ARRAY TUPLE RECORD OBJECT STRUCT FUNCTION CLASS STRUCTURE ENUM HIDDEN EXTENSION);
 
 /// Of code that never gives a value, or is not known to yet.
 pub const NEVER: Kinds = Kinds(0);
 pub const NUMBER: Kinds = Kinds(INT.0 | FLOAT.0);
 /// All that a program can see.
-pub const ANY: Kinds = Kinds(HIDDEN.0 - VOID.0);
+pub const ANY: Kinds = Kinds((HIDDEN.0 - VOID.0) | EXTENSION.0);
 
 impl Kinds {
     pub fn has(self, other: Self) -> bool {

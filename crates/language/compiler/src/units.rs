@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use langyard_core::{Constant, Expr, ExprId, MemberFlags, Module, Primitive, Role, Text};
+use langyard_core::{Constant, Expr, ExprId, MemberFlags, Module, Node, Primitive, Role, Text};
 use langyard_runtime::{Host, MODULES};
 use langyard_syntax::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,6 +47,8 @@ pub struct Units {
     pub all: Vec<Unit>,
     /// Whether any class has a method that stands in for an operation.
     pub has_roles: bool,
+    /// The unit and the place where a value of an extension first comes in, if any can.
+    pub extension: Option<(usize, Span)>,
     /// The names of the fields that make a float of an integer.
     pub float_fields: FxHashSet<Text>,
 }
@@ -80,6 +82,10 @@ pub fn gather(entry: Module, context: &Context<'_>) -> Result<Units, Vec<Diagnos
             links.insert(id, (path.clone(), link));
         }
         units.note_members(&module);
+        let first = || {
+            Some((units.all.len(), first_extension(&module, context.host, units.all.is_empty())?))
+        };
+        units.extension = units.extension.or_else(first);
         units.all.push(Unit { is_calm: calm_nodes(&module), module, links });
     }
     Ok(units)
@@ -93,6 +99,31 @@ fn library_loaded_by<'a>(call: &Expr, module: &'a Module, host: &Host) -> Option
     };
     let Expr::Constant(Constant::String(name)) = &module[name].expr else { return None };
     (host.describe(index).owner == Some("Lib")).then_some(name)
+}
+
+fn first_extension(module: &Module, host: &Host, is_entry: bool) -> Option<Span> {
+    let gives_one = |written: &str| {
+        let mut words = written.split(|it: char| !it.is_alphanumeric() && it != '_');
+        words.any(|word| host.extension_types().any(|it| it == word))
+    };
+    let result_of = |index| match host.describe(index) {
+        it if it.is_function => it.signature.rsplit("->").next().unwrap_or_default(),
+        it => it.signature,
+    };
+    let is_source = |node: &&Node| match node.expr {
+        Expr::Constant(Constant::Extension(..)) => true,
+        Expr::Global(index) => gives_one(result_of(index)),
+        _ => false,
+    };
+    let takes_one = |it: &String| module.flavor.decimal_input || gives_one(it);
+    let start = module.functions[0].span;
+    let own = module
+        .nodes
+        .iter()
+        .filter(is_source)
+        .map(|it| it.span.unwrap_or(start))
+        .min_by_key(|it| it.start);
+    own.or((is_entry && host.parameters.values().any(takes_one)).then_some(start))
 }
 
 fn calm_nodes(module: &Module) -> Vec<bool> {

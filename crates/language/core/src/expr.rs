@@ -95,6 +95,8 @@ pub enum Constant {
     Int(i64),
     Float(f64),
     String(Text),
+    /// The name of the type, and a text that it can read.
+    Extension(&'static str, Text),
 }
 
 /// The operations that each engine provides, with their operands.

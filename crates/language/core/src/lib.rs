@@ -7,6 +7,7 @@
 //! common AST, and of no language.
 
 mod arity;
+mod conversion;
 mod expr;
 mod module;
 mod operators;
@@ -14,6 +15,7 @@ mod roles;
 mod tags;
 
 pub use arity::Arity;
+pub use conversion::Conversion;
 pub use expr::{Access, Class, Constant, Expr, Label, Member, MemberFlags, Primitive};
 pub use module::{
     ExprId, Flavor, Function, FunctionId, Module, Node, Parameter, Storage, Style, Text, Truth,

@@ -96,6 +96,8 @@ pub struct Flavor {
     /// They give floats in place of integers, and take whole floats for them.
     pub floats_only: bool,
     pub truth: Truth,
+    /// A number with a fraction among the facts is a `Decimal`.
+    pub decimal_input: bool,
     /// Their errors leave out the name of their module.
     pub is_unqualified: bool,
 }

@@ -47,6 +47,8 @@ tags! {
     Promise = 17 "Promise",
     /// An engine's own object, such as a cell or an error on its way.
     Hidden = 18 "Void",
+    /// Of a kind that the engines know nothing of, such as a date. It has its own name of its type.
+    Extension = 19 "Extension",
 }
 
 /// A set of tags.

@@ -1,13 +1,16 @@
 //! Calls, members and markup.
 
 use langyard_analysis::resolve::{Role, TOP_SCOPE, is_component};
-use langyard_ast::{Kind, NodeId, View};
+use langyard_ast::{Kind, NodeId, Setting, View};
 use langyard_core::{Access, Constant, Expr, ExprId, Primitive, Tag};
 
 use crate::Lowering;
 
 impl Lowering<'_> {
     pub fn call(&mut self, node: NodeId, callee: NodeId, arguments: &[NodeId]) -> ExprId {
+        if let View::Optional { access } = self.ast.view(callee) {
+            return self.optional_access(access, Some((node, arguments)));
+        }
         let call = if let Some(call) = self.known_call(callee, arguments) {
             call
         } else if let Some(callee) = self.builtin_export(callee) {
@@ -70,6 +73,9 @@ impl Lowering<'_> {
     ) -> Box<Access> {
         let ast = self.ast;
         let name = self.name(ast.name_of(node).expect("a member has a name"));
+        let is_of_decimals =
+            ast.has(Setting::Decimals) && self.environment.export("Decimal", &name).is_some();
+        let object = if is_of_decimals { self.decimal_for_int(node, object) } else { object };
         Box::new(Access {
             object,
             parent,

@@ -60,7 +60,7 @@ impl Lowering<'_> {
     }
 
     /// Each round runs what is `before` and `after` the body. They may leave by the label `end`.
-    fn looping(
+    pub fn looping(
         &mut self,
         (node, test, body): (NodeId, ExprId, NodeId),
         end: Option<Label>,
@@ -120,7 +120,7 @@ impl Lowering<'_> {
         self.sequence([start, rounds])
     }
 
-    fn count(&mut self, node: NodeId, counter: VariableId, amount: i64) -> ExprId {
+    pub fn count(&mut self, node: NodeId, counter: VariableId, amount: i64) -> ExprId {
         let operands = [self.get(counter), self.int(amount)];
         let sum = self.at(node, Expr::Arithmetic(Arithmetic::Add, operands));
         self.set(counter, sum)
@@ -160,7 +160,7 @@ impl Lowering<'_> {
     }
 
     pub fn switch(&mut self, subject: NodeId, cases: &[NodeId], is_used: bool) -> ExprId {
-        let subject = self.value(subject);
+        let (head, subject) = (subject, self.value(subject));
         self.bind(subject, |this, subject| {
             let (mut arms, mut default) = (Vec::new(), None);
             for &case in cases {
@@ -170,10 +170,12 @@ impl Lowering<'_> {
                     continue;
                 };
                 let operands = [subject, this.value(value)];
-                arms.push((
-                    this.at(value, Expr::Compare(Comparison::Equal, operands)),
-                    this.node(body, is_used),
-                ));
+                let test = this.explained(
+                    value,
+                    [(head, operands[0]), (value, operands[1])],
+                    |this, operands| this.at(value, Expr::Compare(Comparison::Equal, operands)),
+                );
+                arms.push((test, this.node(body, is_used)));
             }
             let default = this.optional(default, is_used);
             if arms.len() <= MAX_CHAIN {

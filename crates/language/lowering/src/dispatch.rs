@@ -44,6 +44,17 @@ impl Lowering<'_> {
             }
             View::Int { value } => self.int(value),
             View::Float { value } => self.constant(Constant::Float(value)),
+            View::Decimal { value }
+            | View::Date { value }
+            | View::DateTime { value }
+            | View::Duration { value }
+            | View::Regex { value } => {
+                let literal = Constant::Extension(ast.kind(node).name(), ast.text(value).into());
+                self.at(node, Expr::Constant(literal))
+            }
+            View::Range { op, start, end } => self.range_array(node, op, [start, end]),
+            View::Optional { access } => self.optional_access(access, None),
+            View::Coalesce { value, otherwise } => self.coalesce(value, otherwise),
             View::String { value } | View::Char { value } => {
                 self.at(node, Expr::Constant(Constant::String(ast.text(value).into())))
             }
@@ -88,6 +99,11 @@ impl Lowering<'_> {
             View::While { test, body } => self.clauses(node, [None, test, None], body),
             View::For { start, test, step, body } => self.clauses(node, [start, test, step], body),
             View::DoWhile { body, test } => self.do_while(node, body, test),
+            View::ForEach { name, items, body, index: None }
+                if let View::Range { op, start, end } = ast.view(items) =>
+            {
+                self.range_loop((node, name, body), op, [start, end])
+            }
             View::ForEach { name, items, body, index } => {
                 self.for_each(node, (name, index), items, body)
             }
@@ -206,6 +222,12 @@ impl Lowering<'_> {
             Some(&tag) => {
                 let value = self.value(value);
                 self.has_tag(tag, value)
+            }
+            None if self.resolution.variable_of(class).is_none()
+                && self.environment.extension_types().contains(&name) =>
+            {
+                let operands = [self.apply(node, Primitive::TypeName, &[value]), self.string(name)];
+                self.at(node, Expr::Compare(langyard_core::Comparison::Equal, operands))
             }
             None => self.apply(node, Primitive::IsInstance, &[value, class]),
         }

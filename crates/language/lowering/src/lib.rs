@@ -11,10 +11,13 @@ mod calls;
 mod control;
 mod definitions;
 mod dispatch;
+mod explaining;
 mod functions;
 mod imports;
 mod nodes;
 mod operators;
+mod optionals;
+mod ranges;
 mod variables;
 
 use std::collections::HashSet;
@@ -59,6 +62,7 @@ struct Lowering<'a> {
     due: Vec<Due>,
     context: Context,
     last_label: Label,
+    explainer: Option<explaining::Explainer>,
 }
 
 struct Due {
@@ -106,6 +110,7 @@ pub fn lower(ast: &Ast, environment: &dyn Environment, purpose: Purpose<'_>) -> 
         due: Vec::new(),
         context: Context::default(),
         last_label: 0,
+        explainer: explaining::Explainer::of(ast, environment, purpose),
     };
     lowering.file(purpose);
     while let Some(due) = lowering.due.pop() {

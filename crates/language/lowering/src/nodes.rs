@@ -50,6 +50,31 @@ impl Lowering<'_> {
         self.at(node, Expr::Primitive(primitive, operands.into()))
     }
 
+    /// The built-in is there whatever the host gives.
+    pub fn call_builtin(
+        &mut self,
+        node: NodeId,
+        (owner, name): (&str, &str),
+        arguments: &[ExprId],
+    ) -> ExprId {
+        let index = self.environment.export(owner, name).expect("it needs nothing of the host");
+        let callee = self.at(node, Expr::Global(index));
+        self.at(node, Expr::Call { callee, arguments: arguments.into() })
+    }
+
+    /// The same as `bind`, for several values in order.
+    pub fn bind_all<const COUNT: usize>(
+        &mut self,
+        values: [ExprId; COUNT],
+        body: impl FnOnce(&mut Self, [ExprId; COUNT]) -> ExprId,
+    ) -> ExprId {
+        let variables = values.map(|_| self.hidden_variable(Storage::Temporary));
+        let bound = variables.map(|it| self.add(Expr::Get(it)));
+        let body = body(self, bound);
+        let pairs = variables.into_iter().zip(values);
+        pairs.rfold(body, |body, (variable, value)| self.add(Expr::Let { variable, value, body }))
+    }
+
     pub fn sequence(&mut self, parts: impl Into<Vec<ExprId>>) -> ExprId {
         let parts: Vec<ExprId> = parts.into();
         match parts[..] {

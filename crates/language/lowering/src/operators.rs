@@ -7,6 +7,7 @@ use crate::Lowering;
 
 impl Lowering<'_> {
     pub fn binary(&mut self, node: NodeId, op: BinaryOp, left: NodeId, right: NodeId) -> ExprId {
+        let ast = self.ast;
         let mut operands = || [self.value(left), self.value(right)];
         match op.operator() {
             Operator::Arithmetic(op) => {
@@ -14,12 +15,20 @@ impl Lowering<'_> {
                 self.arithmetic(node, op, operands)
             }
             Operator::Comparison(op) => {
-                let operands = operands();
-                self.comparison(node, op, operands)
+                let [first, second] = operands();
+                self.explained(node, [(left, first), (right, second)], |this, it| {
+                    this.comparison(node, op, it)
+                })
+            }
+            Operator::In if let View::Range { op, start, end } = ast.view(right) => {
+                let sides = [left, start, end].map(|it| (it, self.value(it)));
+                self.explained(node, sides, |this, it| this.in_range(node, op, it))
             }
             Operator::In => {
-                let operands = operands();
-                self.primitive(node, Primitive::Contains, &operands)
+                let [first, second] = operands();
+                self.explained(node, [(left, first), (right, second)], |this, it| {
+                    this.primitive(node, Primitive::Contains, &it)
+                })
             }
             Operator::And | Operator::Or if self.ast.has(Setting::LogicGivesOperand) => {
                 let first = self.value(left);
@@ -49,6 +58,11 @@ impl Lowering<'_> {
     }
 
     pub fn arithmetic(&mut self, node: NodeId, op: Arithmetic, operands: [ExprId; 2]) -> ExprId {
+        let operands = if self.ast.has(Setting::Decimals) {
+            self.for_decimals(node, op, operands)
+        } else {
+            operands
+        };
         // An integer may still come from a module in another language.
         let is_true_quotient = op == Arithmetic::Divide && self.module.flavor.floats_only;
         let op = if is_true_quotient { Arithmetic::FloatDivide } else { op };
@@ -60,6 +74,34 @@ impl Lowering<'_> {
         }
         self.bind(operands[0], |this, left| {
             this.bind(operands[1], |this, right| this.ieee_division(node, op, [left, right]))
+        })
+    }
+
+    /// The operands, such that integers give a decimal where they would lose a fraction or give a float.
+    fn for_decimals(
+        &mut self,
+        node: NodeId,
+        op: Arithmetic,
+        [left, right]: [ExprId; 2],
+    ) -> [ExprId; 2] {
+        let is_natural = matches!(self.module[right].expr, Expr::Constant(Constant::Int(0..)));
+        let is_quotient = matches!(op, Arithmetic::Divide | Arithmetic::FloatDivide)
+            || op == Arithmetic::Power && !is_natural;
+        [if is_quotient { self.decimal_for_int(node, left) } else { left }, right]
+    }
+
+    /// A decimal for an integer, and any other value as it is.
+    pub fn decimal_for_int(&mut self, node: NodeId, value: ExprId) -> ExprId {
+        if let Expr::Constant(Constant::Int(whole)) = self.module[value].expr {
+            return self.at(
+                node,
+                Expr::Constant(Constant::Extension("Decimal", whole.to_string().into())),
+            );
+        }
+        self.bind(value, |this, value| {
+            let (is_int, converted) =
+                (this.has_tag(Tag::Int, value), this.call_builtin(node, ("", "Decimal"), &[value]));
+            this.choose(is_int, converted, value)
         })
     }
 
@@ -125,6 +167,10 @@ impl Lowering<'_> {
     }
 
     fn truth(&mut self, node: NodeId, value: ExprId) -> ExprId {
+        self.explained(node, [], |this, []| this.plain_truth(node, value))
+    }
+
+    fn plain_truth(&mut self, node: NodeId, value: ExprId) -> ExprId {
         if self.module.flavor.truth == Truth::EmptyIsFalse {
             return self.primitive(node, Primitive::Truth, &[value]);
         }

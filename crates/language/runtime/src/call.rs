@@ -122,7 +122,7 @@ impl Unit {
     pub fn call_plain(&self, index: usize, values: &mut [Value]) -> Option<Outcome> {
         let outcome = match NATIVES.get(index) {
             Some(native) => native.call_plain(self, values)?,
-            None => self.call_host_plain(index, &values[1..])?,
+            None => self.call_host_plain(index, values)?,
         };
         release(values);
         Some(outcome.map(|value| self.numbered(value)))
@@ -133,12 +133,11 @@ impl Unit {
             return outcome.map(Progress::Done);
         }
         let values: Vec<Value> = values.iter_mut().map(std::mem::take).collect();
+        if let Some(native) = NATIVES.get(index) {
+            return Ok(Progress::Job(native.start(self.machine.unit(self.id), values)));
+        }
         Ok(self.job(async move |unit| {
-            let value = match NATIVES.get(index) {
-                Some(native) => native.call(unit, &values).await?,
-                None => unit.call_waiting_host(index, &values[1..]).await?,
-            };
-            Ok(unit.numbered(value))
+            Ok(unit.numbered(unit.call_waiting_host(index, &values[1..]).await?))
         }))
     }
 }

@@ -60,11 +60,14 @@ impl Unit {
         }))
     }
 
-    /// That of two numbers or two strings.
+    /// That of two numbers or two strings, or with an extension.
     #[inline]
     pub fn plain_order(&self, left: &Value, right: &Value) -> Outcome<Option<Option<Ordering>>> {
         let Some((left, right)) = left.as_str().zip(right.as_str()) else {
-            return Ok(order_of_numbers(left, right));
+            return match order_of_numbers(left, right) {
+                None => Ok(self.order_of_extensions(left, right)?.map(Some)),
+                order => Ok(order),
+            };
         };
         self.spend(left.len().min(right.len()) / BYTES_PER_STEP)
             .map(|()| Some(Some(left.cmp(right))))
@@ -119,6 +122,10 @@ impl Unit {
             },
             _ if has_method(left, right) || has_method(right, left) => return Ok(None),
             _ if left.is_same_object(right) => true,
+            (Some(Data::Extension(one)), _) => one.equals(right).or_else(|why| self.fail(why))?,
+            (_, Some(Data::Extension(other))) => {
+                other.equals(left).or_else(|why| self.fail(why))?
+            }
             (Some(Data::Instance(one, _)), Some(Data::Instance(other, _))) => {
                 return Ok((!Rc::ptr_eq(one, other) || !one.class().is_structure).then_some(false));
             }

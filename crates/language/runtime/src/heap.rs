@@ -256,7 +256,14 @@ impl Object {
 impl Data {
     #[inline(always)]
     fn is_container(&self) -> bool {
-        !matches!(self, Self::String(_) | Self::Enum(..) | Self::Variant(_) | Self::Failure(_))
+        !matches!(
+            self,
+            Self::String(_)
+                | Self::Enum(..)
+                | Self::Variant(_)
+                | Self::Failure(_)
+                | Self::Extension(_)
+        )
     }
 
     /// What it holds outside its object.
@@ -275,6 +282,7 @@ impl Data {
             Self::Class(class) => class.bytes,
             Self::Promise(promise) => promise.bytes.get(),
             Self::Failure(failure) => failure.bytes(),
+            Self::Extension(extension) => extension.bytes(),
             Self::Bound(_) | Self::Cell(_) | Self::Variant(_) => 0,
         }
     }
@@ -309,6 +317,7 @@ impl Data {
             }
             Self::Class(class) => class.for_each_value(|value| all(std::slice::from_ref(value))),
             Self::String(_) | Self::Enum(..) | Self::Variant(_) | Self::Failure(_) => {}
+            Self::Extension(_) => {}
         }
     }
 

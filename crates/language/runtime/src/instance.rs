@@ -104,6 +104,13 @@ impl Instance {
         })
     }
 
+    /// The program's value as JSON.
+    pub fn run_to_json(&mut self, arguments: impl Arguments) -> Ending<String> {
+        self.start(arguments, |unit, task, value| {
+            Ok(unit.shown(task, value, Form::Json)?.unwrap_or_else(|| "null".into()))
+        })
+    }
+
     #[inline]
     fn start<T>(
         &mut self,
@@ -113,7 +120,7 @@ impl Instance {
         Failure::check_count(self.unit.module.host.parameters.len(), arguments.argument_count())?;
         self.has_run = true;
         self.guarded(|unit, task| {
-            arguments.store(Slots(unit, &mut task.stack))?;
+            arguments.store_parameters(Slots(unit, &mut task.stack))?;
             let value = unit.run_file(task)?;
             finish(unit, task, value)
         })

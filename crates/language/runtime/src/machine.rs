@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use compact_str::CompactString;
 use langyard_core::Style;
 use rustc_hash::FxHashMap;
 
@@ -118,6 +119,8 @@ pub struct Unit {
     pub module: Arc<Module>,
     pub id: u32,
     pub constants: Box<[OnceCell<Value>]>,
+    /// Some of the keys that have come from outside.
+    keys: RefCell<FxHashMap<CompactString, Value>>,
     /// It goes last, so that it can free the cycles that the others held.
     pub machine: Rc<Machine>,
 }
@@ -166,6 +169,7 @@ impl Unit {
             caches: module.accesses.iter().map(|_| Cache::new()).collect(),
             module: module.clone(),
             id,
+            keys: RefCell::default(),
             constants: module.constants.iter().map(|_| OnceCell::new()).collect(),
         });
         machine.units.borrow_mut().push(unit.clone());
@@ -200,8 +204,32 @@ impl Unit {
         let value = match &self.module.constants[index] {
             Constant::String(text) => self.string(&**text)?,
             Constant::Global(index) => self.global(*index)?,
+            Constant::Extension(type_name, text) => self.parse_extension(type_name, text)?,
         };
         Ok(self.constants[index].get_or_init(|| value))
+    }
+
+    /// The string for a key from outside. If the program names it too, it is the program's own, which
+    /// its member accesses know by its address.
+    #[inline]
+    pub fn shared_key(&self, text: &str) -> Outcome {
+        const MAX_KEPT: usize = 256;
+        const LONGEST_KEPT: usize = 64;
+        if text.len() > LONGEST_KEPT {
+            return self.string(text);
+        }
+        if let Some(known) = self.keys.borrow().get(text) {
+            return Ok(known.clone());
+        }
+        if self.keys.borrow().len() == MAX_KEPT {
+            return self.string(text);
+        }
+        let key = match self.module.constants.get_index_of(&Constant::String(text.into())) {
+            Some(index) => self.constant(index)?.clone(),
+            None => self.string(text)?,
+        };
+        self.keys.borrow_mut().insert(text.into(), key.clone());
+        Ok(key)
     }
 
     /// Whether records list their keys in the order in which they were added.

@@ -7,7 +7,8 @@ use langyard_core::{self as core, MemberFlags, Tag, Text};
 
 use crate::class::{Guard, MEMBER_BYTES};
 use crate::failure::Outcome;
-use crate::library::{self, NATIVES};
+use crate::host::Host;
+use crate::library;
 use crate::machine::Unit;
 use crate::value::{Data, Object, Value, copy_from};
 
@@ -23,6 +24,8 @@ pub struct Access {
     pub has_parent: bool,
     /// The built-in members of this name, with the types that have them.
     builtins: Box<[(Tag, usize)]>,
+    /// The same for extensions, by the names of their types.
+    extended: Box<[(&'static str, usize)]>,
 }
 
 pub enum Found {
@@ -56,7 +59,8 @@ pub fn builtin_members(access: &core::Access) -> impl Iterator<Item = (Tag, usiz
 }
 
 impl Access {
-    pub fn new(access: &core::Access, key: usize, cache: usize) -> Self {
+    pub fn new(access: &core::Access, host: &Host, key: usize, cache: usize) -> Self {
+        let member = |owner| Some((owner, host.find(Some(owner), &access.name)?));
         Self {
             name: access.name.clone(),
             key,
@@ -65,6 +69,7 @@ impl Access {
             is_through_this: access.is_through_this,
             has_parent: access.parent.is_some(),
             builtins: builtin_members(access).collect(),
+            extended: host.extension_types().filter_map(member).collect(),
         }
     }
 }
@@ -184,16 +189,20 @@ impl Unit {
             return Ok(Found::Value(value));
         }
         let tag = object.tag();
-        let Some(&(_, native)) = access.builtins.iter().find(|it| it.0 == tag) else {
+        let native = match object.extension().map(|it| it.type_name()) {
+            Some(owner) => access.extended.iter().find(|it| it.0 == owner).map(|it| it.1),
+            None => access.builtins.iter().find(|it| it.0 == tag).map(|it| it.1),
+        };
+        let Some(native) = native else {
             return self
                 .find_declared(object, access)?
-                .map_or_else(|| self.no_member(object, access), Ok);
+                .map_or_else(|| self.no_member(object, &access.name), Ok);
         };
-        if !NATIVES[native].is_function() {
+        if !self.module.host.is_function(native) {
             let value = self.call_plain(native, &mut [object.clone()]);
             return value.expect("a property calls nothing").map(Found::Value);
         }
-        if tag != Tag::Record && !access.has_parent {
+        if tag != Tag::Record && tag != Tag::Extension && !access.has_parent {
             self.caches[access.cache].builtin.set((tag, native));
         }
         Ok(Found::Method(Value::Native(native)))
@@ -250,14 +259,14 @@ impl Unit {
                 .map(|()| Found::Method(method.clone()));
         }
         match self.find(object, access)? {
-            Found::Method(_) => self.no_member(object, access),
+            Found::Method(_) => self.no_member(object, &access.name),
             field @ Found::Value(_) => Ok(field),
         }
     }
 
     pub fn set_member(&self, target: &Value, access: &Access, value: Value) -> Outcome<()> {
         let (name, Some(object)) = (&*access.name, target.object()) else {
-            return self.no_member(target, access);
+            return self.no_member(target, &access.name);
         };
         match &object.data {
             Data::Record(_) => {
@@ -270,7 +279,7 @@ impl Unit {
                     class.fields.borrow().get_full(name).map(|(place, _, guard)| (place, *guard));
                 let (place, guard) = match known {
                     Some(known) => known,
-                    None if class.is_structure => return self.no_member(target, access),
+                    None if class.is_structure => return self.no_member(target, &access.name),
                     None => {
                         self.reserve(MEMBER_BYTES)?;
                         let guard = method.map(|it| it.1).unwrap_or_default();
@@ -294,13 +303,13 @@ impl Unit {
                     std::iter::successors(Some(object), |class| class.class().parent.object());
                 let Some(owner) = lineage.find(|class| class.class().statics.contains_key(name))
                 else {
-                    return self.no_member(target, access);
+                    return self.no_member(target, &access.name);
                 };
                 self.check_write(&owner.class().statics[name].1, access)?;
                 self.set_static(owner, name, value);
                 Ok(())
             }
-            _ => self.no_member(target, access),
+            _ => self.no_member(target, &access.name),
         }
     }
 
@@ -312,7 +321,7 @@ impl Unit {
         }
     }
 
-    fn no_member<T>(&self, object: &Value, access: &Access) -> Outcome<T> {
-        self.fail(format!("no member '{}' on {}", access.name, object.type_name()))
+    pub fn no_member<T>(&self, object: &Value, name: &str) -> Outcome<T> {
+        self.fail(format!("no member '{name}' on {}", object.type_name()))
     }
 }

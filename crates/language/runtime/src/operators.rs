@@ -5,6 +5,7 @@ use std::rc::Rc;
 use compact_str::CompactString;
 use langyard_core::{Arithmetic, Role, Truth, Unary};
 
+use crate::extensions::NEGATE;
 use crate::failure::Outcome;
 use crate::heap::{BYTES_PER_STEP, LARGEST_VALUE};
 use crate::machine::Unit;
@@ -29,7 +30,7 @@ impl Value {
             Self::Unset | Self::Void | Self::Null | Self::False => false,
             Self::Int(value) => value != 0,
             Self::Float(bits) => f64::from_bits(bits) != 0.0,
-            Self::Heap(_) => self.length() != Some(0),
+            Self::Heap(_) => self.extension().map_or(self.length() != Some(0), |it| it.is_true()),
         }
     }
 
@@ -67,6 +68,9 @@ impl Unit {
 
     pub fn arithmetic(&self, op: Arithmetic, left: Value, right: Value) -> Outcome<Progress> {
         if let Some(result) = self.on_any_numbers(op, &left, &right) {
+            return result.map(Progress::Done);
+        }
+        if let Some(result) = self.operate(op.sign(), &left, &right) {
             return result.map(Progress::Done);
         }
         let by_method = op.roles().and_then(|[own, reflected]| {
@@ -146,6 +150,9 @@ impl Unit {
         let step = Value::Int(if op == Unary::Increment { 1 } else { -1 });
         let progress = match (op, &operand) {
             (Unary::Negate, Value::Int(i64::MIN)) => return self.overflow(),
+            (Unary::Negate, _) if operand.extension().is_some() => {
+                Some(Progress::Done(self.negate(&operand)?))
+            }
             (Unary::Negate, _) => self.by_role(&operand, Role::Negate, []),
             (Unary::BitNot, Value::Int(value)) => Some(Progress::Done(Value::Int(!value))),
             (Unary::BitNot, _) => None,
@@ -165,6 +172,12 @@ impl Unit {
         )
     }
 
+    /// For an extension.
+    pub fn negate(&self, operand: &Value) -> Outcome {
+        let refuse = || self.fail(format!("unsupported operand for -: {}", operand.type_name()));
+        self.operate(NEGATE, operand, &Value::Void).unwrap_or_else(refuse)
+    }
+
     pub fn is_instance(&self, value: &Value, class: &Value) -> Outcome<bool> {
         match (value.data(), class.data()) {
             (Some(Data::Instance(own, _)), Some(Data::Class(class))) => {
@@ -179,10 +192,10 @@ impl Unit {
     }
 
     pub fn unsupported<T>(&self, sign: &str, left: &Value, right: &Value) -> Outcome<T> {
-        self.fail(format!(
-            "unsupported operands for {sign}: {} and {}",
-            left.type_name(),
-            right.type_name()
-        ))
+        let advice = |one: &Value, other| one.extension()?.advice(other);
+        let advice = advice(left, right).or_else(|| advice(right, left));
+        let (left, right) = (left.type_name(), right.type_name());
+        let message = format!("unsupported operands for {sign}: {left} and {right}");
+        self.fail(advice.map_or(message.clone(), |advice| format!("{message}; {advice}")))
     }
 }

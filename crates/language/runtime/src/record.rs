@@ -42,6 +42,10 @@ impl Record {
         record
     }
 
+    pub fn with_capacity(count: usize) -> Self {
+        Self { entries: Vec::with_capacity(count), index: None }
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -100,7 +104,14 @@ impl Record {
         if let Some(place) = self.place(key) {
             return Some(std::mem::replace(&mut self.entries[place][1], value));
         }
-        self.entries.push([key.clone(), value]);
+        self.push(key.clone(), value);
+        None
+    }
+
+    /// The key must be new.
+    #[inline]
+    pub fn push(&mut self, key: Value, value: Value) {
+        self.entries.push([key, value]);
         match self.index.as_deref_mut() {
             Some(Index { table, state, ranks, next_rank }) => {
                 ranks.extend((!ranks.is_empty()).then_some(*next_rank));
@@ -111,7 +122,6 @@ impl Record {
             }
             None => self.reindex(),
         }
-        None
     }
 
     pub fn remove(&mut self, key: &Value, keeps_order: bool) -> Option<Value> {

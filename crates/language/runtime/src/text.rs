@@ -253,6 +253,7 @@ impl Writer<'_> {
                 Data::Enum(name, _) => &format!("<enum {name}>"),
                 Data::Variant(name) => name,
                 Data::Promise(_) => "<promise>",
+                Data::Extension(it) => write!(number, "{}", &**it).map_or("", |()| &number),
                 _ => &style.void,
             },
         };
@@ -273,11 +274,15 @@ impl Writer<'_> {
             }
             (_, Some(Data::String(string))) => self.json_string(&string.text),
             (_, Some(Data::Variant(name))) => self.json_string(name),
+            (_, Some(Data::Extension(it))) => self.append(&it.to_json()),
             _ => self.append("null"),
         }
     }
 
     fn json_string(&mut self, text: &str) -> Outcome<()> {
+        if text.bytes().all(|it| it >= b' ' && it != b'"' && it != b'\\') {
+            return ["\"", text, "\""].into_iter().try_for_each(|part| self.append(part));
+        }
         self.append(&serde_json::to_string(text).expect("any string is JSON"))
     }
 

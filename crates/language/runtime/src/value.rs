@@ -13,6 +13,7 @@ use langyard_core::{Tag, Tags};
 
 use crate::bytecode::Instruction;
 use crate::class::Class;
+use crate::extensions::Boxed;
 use crate::failure::Failure;
 use crate::heap::BYTES_PER_STEP;
 use crate::promise::Promise;
@@ -63,6 +64,7 @@ pub enum Data {
     Promise(Box<Promise>),
     /// An error that has been caught.
     Failure(Box<Failure>),
+    Extension(Boxed),
 }
 
 pub struct Text {
@@ -234,6 +236,7 @@ impl Value {
                 Data::Enum(..) => Tag::Enum,
                 Data::Variant(_) => Tag::Variant,
                 Data::Promise(_) => Tag::Promise,
+                Data::Extension(_) => Tag::Extension,
                 Data::Cell(_) | Data::Failure(_) => Tag::Hidden,
             },
         }
@@ -246,7 +249,7 @@ impl Value {
     }
 
     pub fn type_name(&self) -> &'static str {
-        self.tag().type_name()
+        self.extension().map_or(self.tag().type_name(), |it| it.type_name())
     }
 
     /// Whether it has parts, or methods that could stand in for an operation on it.

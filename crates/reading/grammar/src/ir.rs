@@ -18,6 +18,8 @@ pub struct Grammar {
     pub files: Vec<String>,
     pub rules: Vec<Rule>,
     pub soft_keywords: Vec<Name>,
+    /// Those that every program has, whatever its `Program` says.
+    pub settings: Vec<Name>,
     /// The bracket pairs, if indentation matters.
     pub layout: Option<Vec<[Name; 2]>>,
     /// Each line lists levels, tightest first.

@@ -45,6 +45,7 @@ pub(crate) fn report(
         reporter.unknown_names();
     }
     reporter.assignments();
+    reporter.found.extend(super::imports::faults(ast, environment, resolution));
     // A misplaced bracket moves declarations and uses to other scopes.
     if doubt.is_empty() {
         reporter.duplicates();
@@ -153,7 +154,11 @@ impl Reporter<'_> {
                 self.suggest(
                     name,
                     format!("there is no type `{}`", ast.name(name)),
-                    defined.chain(types::builtin_names().map(|it| it as &str)),
+                    defined.chain(
+                        types::builtin_names()
+                            .chain(self.environment.extension_types())
+                            .map(|it| it as &str),
+                    ),
                 );
             }
         }

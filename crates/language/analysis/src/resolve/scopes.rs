@@ -426,6 +426,7 @@ impl<'a> Resolver<'a> {
                 self.found.type_of.insert(name, declaration);
             }
             None if crate::types::builtin_names().any(|it| it == self.ast.type_name(name)) => {}
+            None if self.environment.extension_types().contains(&self.ast.type_name(name)) => {}
             None => self.found.unknown_types.push((name, scope)),
         }
     }

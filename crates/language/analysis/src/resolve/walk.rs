@@ -26,7 +26,9 @@ impl Resolver<'_> {
             View::Is { value, class } => {
                 self.walk_all([value, class]);
                 self.found.unknown.pop_if(|&mut (name, _)| {
-                    name == class && BUILTIN_CLASSES.contains(&ast.name(class))
+                    name == class
+                        && (BUILTIN_CLASSES.contains(&ast.name(class))
+                            || self.environment.extension_types().contains(&ast.name(class)))
                 });
             }
             View::Assign { target, value } if ast.kind(target) == Kind::Name => {
@@ -160,6 +162,13 @@ impl Resolver<'_> {
             View::Element { tag, .. } => {
                 if is_component(ast.name(tag)) {
                     self.walk(tag);
+                    // The function that makes a date is no component.
+                    if self.found.variable_of(tag).is_none()
+                        && self.environment.extension_types().contains(&ast.name(tag))
+                    {
+                        self.record(tag, Vec::new(), super::Otherwise::Undefined);
+                        self.found.unknown.push((tag, self.scope));
+                    }
                     self.found
                         .unbound_tags
                         .extend(self.found.unknown.pop_if(|&mut (name, _)| name == tag));

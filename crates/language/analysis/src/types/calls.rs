@@ -6,15 +6,87 @@ use langyard_ast::{Kind, NodeId, View};
 use langyard_core::Role;
 
 use super::Checker;
-use super::table::{ANY, Declared, Signature, Type, TypeId};
+use super::table::{ANY, Declared, NULL, RESULT, Signature, Type, TypeId};
+use crate::resolve::Otherwise;
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, node: NodeId, callee: NodeId, arguments: &[NodeId]) -> TypeId {
         let called = self.check(callee);
-        let given: Vec<TypeId> = arguments.iter().map(|&argument| self.check(argument)).collect();
+        if let View::Optional { access } = self.ast.view(callee) {
+            let present = self.types.without_null(called);
+            let result =
+                self.apply(node, (access, if called == NULL { ANY } else { present }), arguments);
+            return self
+                .types
+                .union([result].into_iter().chain((present != called).then_some(NULL)));
+        }
+        self.check_literal_argument(callee, arguments);
+        let called = self.require_present(callee, called);
+        self.apply(node, (callee, called), arguments)
+    }
+
+    /// As in `Date("2026-02-30")`.
+    fn check_literal_argument(&mut self, callee: NodeId, arguments: &[NodeId]) {
+        if let (&[only], ([], Otherwise::Global(index))) =
+            (arguments, self.resolution.lookup(callee))
+            && let View::String { value } = self.ast.view(only)
+            && self.environment.export("", self.ast.name(callee)) == Some(index as usize)
+            && let Some(why) =
+                self.environment.literal_fault(self.ast.name(callee), self.ast.text(value))
+        {
+            self.error(only, why);
+        }
+    }
+
+    /// Checks a lambda whose parameters take their types from the function that it is wanted as.
+    fn lambda_as(&mut self, lambda: NodeId, wanted: TypeId) -> TypeId {
+        let own = self.function_type(lambda);
+        let (Type::Function(wanted), Type::Function(own), View::Lambda { parameters, result, .. }) =
+            (self.types.get(wanted), self.types.get(own), self.ast.view(lambda))
+        else {
+            return self.check(lambda);
+        };
+        let mut signature = (*own).clone();
+        for ((&parameter, own), &given) in
+            parameters.iter().zip(&mut signature.parameters).zip(&wanted.parameters)
+        {
+            let is_steady = self.ast.name_of(parameter).is_some_and(|it| self.is_steady(it));
+            if is_steady && self.annotation_of(parameter).is_none() {
+                *own = given;
+            }
+        }
+        let typed = self.types.add(Type::Function(Rc::new(signature.clone())));
+        self.known.insert(self.here(lambda), typed);
+        let outer = self.context;
+        self.context.is_nested = true;
+        let given = self.inside(lambda).filter(|_| result.is_none());
+        self.context = outer;
+        signature.result = given.unwrap_or(signature.result);
+        let typed = self.types.add(Type::Function(Rc::new(signature)));
+        self.note(lambda, typed);
+        typed
+    }
+
+    fn apply(
+        &mut self,
+        node: NodeId,
+        (callee, called): (NodeId, TypeId),
+        arguments: &[NodeId],
+    ) -> TypeId {
+        let function = self.callable(called);
+        // A lambda waits until the other arguments have said what it gets.
+        let waits = |this: &Self, argument| {
+            this.ast.kind(argument) == Kind::Lambda
+                && function
+                    .is_some_and(|it| it != ANY && matches!(this.types.get(it), Type::Function(_)))
+        };
+        let mut given: Vec<TypeId> = arguments
+            .iter()
+            .map(|&it| if waits(self, it) { ANY } else { self.check(it) })
+            .collect();
         let name = self.ast.name(self.ast.name_of(callee).unwrap_or(callee));
         let name = if name.is_empty() { "this".to_owned() } else { format!("`{name}`") };
-        let Some(function) = self.callable(called) else {
+        let Some(function) = function else {
             return self.error(
                 callee,
                 format!("{name} is {}, which cannot be called", self.show_base(called)),
@@ -45,12 +117,26 @@ impl Checker<'_> {
                 .unwrap_or(ANY)
         };
         let mut bindings = Vec::new();
-        for (index, &argument) in given.iter().enumerate().filter(|_| !generics.is_empty()) {
-            self.bind(parameter(index), argument, generics, &mut bindings);
+        let (lambdas, others): (Vec<usize>, Vec<usize>) =
+            (0..given.len()).partition(|&it| waits(self, arguments[it]));
+        for index in others.into_iter().filter(|_| !generics.is_empty()) {
+            self.bind(parameter(index), given[index], generics, &mut bindings);
+        }
+        for index in lambdas {
+            let unbound = generics.iter().map(|&it| (it, ANY));
+            let so_far: Vec<_> = bindings.iter().copied().chain(unbound).collect();
+            let wanted = self.types.substitute(parameter(index), &so_far);
+            given[index] = self.lambda_as(arguments[index], wanted);
+            self.bind(parameter(index), given[index], generics, &mut bindings);
         }
         for &generic in generics {
             if bindings.iter().all(|&(bound, _)| bound != generic) {
-                bindings.push((generic, self.default_of(generic, &bindings)));
+                // With no function to give it, the result is what that would have been given.
+                let left_out = parameters.get(given.len()).filter(|_| generic == RESULT);
+                let own = left_out.and_then(|&it| self.types.get(it).parts().first().copied());
+                let own = own.map(|it| self.types.widen(it));
+                bindings
+                    .push((generic, own.unwrap_or_else(|| self.default_of(generic, &bindings))));
             }
         }
         for (index, (&argument, &found)) in arguments.iter().zip(&given).enumerate() {
@@ -143,7 +229,7 @@ impl Checker<'_> {
                         .collect();
                     vec![self.types.union(rest); members.len()]
                 }
-                (Type::Record(_), Type::Shape(_)) => vec![self.types.union(actual.parts())],
+                (Type::Record(_), Type::Shape(..)) => vec![self.types.union(actual.parts())],
                 _ if std::mem::discriminant(&pattern) == std::mem::discriminant(&actual) => {
                     actual.parts()
                 }

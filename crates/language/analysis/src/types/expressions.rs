@@ -1,12 +1,20 @@
 //! The types of expressions.
 
-use langyard_ast::{BinaryOp, Kind, NodeId, Operator, Setting, Truth, UnaryOp, View, with_stack};
+use langyard_ast::{BinaryOp, Kind, NodeId, Setting, Truth, UnaryOp, View, with_stack};
 use langyard_syntax::Diagnostic;
 
 use super::Checker;
 use super::members::Write;
-use super::table::{ANY, BOOL, Declared, FLOAT, INT, NULL, STRING, Type, TypeId, VOID};
+use super::table::{ANY, BOOL, Closed, Declared, NULL, STRING, Type, TypeId, VOID};
 use crate::resolve::{Otherwise, Role, VariableId};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Read,
+    Write,
+    /// Inside an `Optional`.
+    Optional,
+}
 
 impl Checker<'_> {
     /// Checks a statement or an expression, and returns its type.
@@ -43,10 +51,13 @@ impl Checker<'_> {
                     _ => None,
                 };
                 let entries: Vec<_> = entries.iter().filter_map(entry).collect();
-                self.types.shape(entries)
+                self.types.shape(entries, Closed(false))
             }
             View::Lambda { .. } => {
                 self.deferred.push((node, self.context));
+                if self.file == 0 && !self.narrowed.is_empty() {
+                    self.narrowed_at.insert(node, self.narrowed.clone());
+                }
                 self.function_type(node)
             }
             View::Element { tag, attributes, children } => {
@@ -70,9 +81,31 @@ impl Checker<'_> {
             View::Super { name } => {
                 let parent = self.context.class.and_then(|class| *self.lineage(class).get(1)?);
                 let parent = self.instance_of(parent);
-                self.access(parent, name, None)
+                self.access((node, parent), name, None)
             }
-            View::Member { .. } | View::Index { .. } => self.place(node, false).0,
+            View::Member { .. } | View::Index { .. } => {
+                let found = self.place(node, Use::Read).0;
+                self.narrowed_type(node).unwrap_or(found)
+            }
+            View::Optional { access } => {
+                let found = self.place(access, Use::Optional).0;
+                self.narrowed_type(node).unwrap_or(found)
+            }
+            View::Coalesce { value, otherwise } => {
+                let (first, second) = (self.check(value), self.check(otherwise));
+                let first = if first == NULL { second } else { self.types.without_null(first) };
+                self.types.union([first, second])
+            }
+            View::Range { start, end, .. } => {
+                let whole = self.read("Int");
+                for end in [start, end] {
+                    let found = self.check(end);
+                    self.expect(end, found, (whole, None), || {
+                        "the end of a range that is no test".to_owned()
+                    });
+                }
+                self.types.add(Type::Array(whole))
+            }
             View::Call { callee, arguments } => self.call(node, callee, arguments),
             View::Is { value, class } => {
                 self.check_all(&[value, class]);
@@ -95,18 +128,18 @@ impl Checker<'_> {
                 BOOL
             }
             View::Assign { target, value } => {
-                let (wanted, found) = (self.place(target, true), self.check(value));
+                let (wanted, found) = (self.place(target, Use::Write), self.check(value));
                 self.store(target, wanted, value, found)
             }
             View::Compound { operation } => {
                 let View::Binary { op, left, right } = ast.view(operation) else { return ANY };
-                let (wanted, operand) = (self.place(left, true), self.check(right));
-                let found = self.binary(node, op, wanted.0, operand);
+                let (wanted, operand) = (self.place(left, Use::Write), self.check(right));
+                let found = self.binary(node, op, [(left, wanted.0), (right, operand)]);
                 self.store(left, wanted, node, found)
             }
             View::Step { target, .. } => {
-                let (found, _) = self.place(target, true);
-                self.unary(node, "counting", found, &[INT, FLOAT])
+                let (found, _) = self.place(target, Use::Write);
+                self.count(node, found)
             }
             View::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right }
                 if ast.has(Setting::LogicGivesOperand) =>
@@ -126,9 +159,20 @@ impl Checker<'_> {
                 self.given(left, op == BinaryOp::And, |this| this.condition(right));
                 BOOL
             }
+            View::Binary { op: BinaryOp::In, left, right }
+                if let View::Range { start, end, .. } = ast.view(right) =>
+            {
+                let [part, start, end] = [left, start, end].map(|it| (it, self.check(it)));
+                let count = self.found.len();
+                self.binary(node, BinaryOp::GreaterOrEqual, [part, start]);
+                if self.found.len() == count {
+                    self.binary(node, BinaryOp::LessOrEqual, [part, end]);
+                }
+                BOOL
+            }
             View::Binary { op, left, right } => {
-                let (left, right) = (self.check(left), self.check(right));
-                self.binary(node, op, left, right)
+                let sides = [left, right].map(|it| (it, self.check(it)));
+                self.binary(node, op, sides)
             }
             View::Unary { op: UnaryOp::Not, operand } => {
                 self.condition(operand);
@@ -136,12 +180,9 @@ impl Checker<'_> {
             }
             View::Unary { op, operand } => {
                 let found = self.check(operand);
-                if op == UnaryOp::Negate {
-                    self.unary(node, "`-`", found, &[INT, FLOAT])
-                } else {
-                    self.unary(node, "`~`", found, &[INT])
-                }
+                self.unary(node, op, (operand, found))
             }
+            _ if let Some((type_name, _)) = ast.extension_literal(node) => self.read(type_name),
             _ => self.literal(node).unwrap_or_else(|| self.statement(node)),
         }
     }
@@ -159,11 +200,7 @@ impl Checker<'_> {
             ([], Otherwise::Global(index)) => {
                 self.read(self.environment.global_type(index as usize))
             }
-            ([only], _) => {
-                let narrowed =
-                    self.narrowed.iter().rfind(|&&(variable, _)| variable == only.variable);
-                narrowed.map(|it| it.1).unwrap_or_else(|| self.variable(only.variable))
-            }
+            ([only], _) => self.narrowed_type(node).unwrap_or_else(|| self.variable(only.variable)),
             _ => ANY,
         }
     }
@@ -189,22 +226,44 @@ impl Checker<'_> {
     }
 
     /// The type of what can be assigned to, and the annotation that gives it.
-    fn place(&mut self, node: NodeId, is_written: bool) -> (TypeId, Option<NodeId>) {
+    fn place(&mut self, node: NodeId, purpose: Use) -> (TypeId, Option<NodeId>) {
+        let (View::Member { object, .. } | View::Index { object, .. }) = self.ast.view(node) else {
+            return self.part_of(node, ANY, purpose);
+        };
+        let found = self.check(object);
+        let present = match purpose {
+            Use::Optional => self.types.without_null(found),
+            Use::Read | Use::Write => self.require_present(object, found),
+        };
+        let (part, annotation) = self.part_of(node, present, purpose);
+        let may_lack = present != found || matches!(self.types.get(present), Type::Record(_));
+        let null = (purpose == Use::Optional && may_lack).then_some(NULL);
+        (self.types.union([part].into_iter().chain(null)), annotation)
+    }
+
+    /// The same, for an object of the type `container`.
+    fn part_of(
+        &mut self,
+        node: NodeId,
+        container: TypeId,
+        purpose: Use,
+    ) -> (TypeId, Option<NodeId>) {
+        let is_written = purpose == Use::Write;
         match self.ast.view(node) {
+            _ if container == NULL && purpose == Use::Optional => (NULL, None),
             View::Member { object, name } => {
                 let write = if self.ast.kind(object) == Kind::This {
                     Write::ThroughThis
                 } else {
                     Write::Outside
                 };
-                let found = self.check(object);
                 if !is_written {
-                    self.check_export(object, found, name);
+                    self.check_export(object, container, name);
                 }
-                (self.access(found, name, is_written.then_some(write)), None)
+                (self.access((object, container), name, is_written.then_some(write)), None)
             }
             View::Index { object, index } => {
-                let (container, key) = (self.check(object), self.check(index));
+                let key = self.check(index);
                 let wanted = self.index_of(container);
                 if !self.types.members(key).into_iter().any(|it| self.fits(it, wanted)) {
                     self.error(
@@ -263,7 +322,10 @@ impl Checker<'_> {
 
     pub(super) fn condition(&mut self, test: NodeId) {
         let (found, truth) = (self.check(test), self.ast.truth());
-        if truth == Truth::ZeroIsTrue || self.fits(found, BOOL) {
+        let tests_presence = truth == Truth::EmptyIsFalse
+            && self.types.members(found).contains(&NULL)
+            && found != NULL;
+        if truth == Truth::ZeroIsTrue || tests_presence || self.fits(found, BOOL) {
             return;
         }
         let message = format!("a condition should be Bool, but this is {}", self.show_base(found));
@@ -271,85 +333,6 @@ impl Checker<'_> {
             self.report(test, self.misfit(test, message));
         } else if self.method_for(found, langyard_core::Role::Bool).is_none() {
             self.report(test, Diagnostic::warning(self.ast.span(test), message));
-        }
-    }
-
-    /// The kinds of value that an operand can be. One that may define operators is `Any`.
-    fn operands(&self, found: TypeId) -> Vec<TypeId> {
-        let simplify = |member| match self.types.get(member) {
-            Type::Instance(owner, _) if matches!(owner.kind, Kind::Class | Kind::Interface) => ANY,
-            Type::Parameter(_) => ANY,
-            _ => self.types.base(member),
-        };
-        let mut kinds: Vec<TypeId> = self.types.members(found).into_iter().map(simplify).collect();
-        kinds.sort_unstable();
-        kinds.dedup();
-        kinds
-    }
-
-    fn unary(&mut self, node: NodeId, what: &str, found: TypeId, suited: &[TypeId]) -> TypeId {
-        let kinds: Vec<TypeId> = self
-            .operands(found)
-            .into_iter()
-            .filter(|it| *it == ANY || suited.contains(it))
-            .collect();
-        match kinds.is_empty() {
-            true => self.error(node, format!("{what} does not work on {}", self.show_base(found))),
-            false => self.types.union(kinds),
-        }
-    }
-
-    fn binary(&mut self, node: NodeId, op: BinaryOp, left: TypeId, right: TypeId) -> TypeId {
-        let rights = self.operands(right);
-        let pairs = self
-            .operands(left)
-            .into_iter()
-            .flat_map(|left| rights.iter().map(move |&right| (left, right)));
-        let results: Vec<TypeId> =
-            pairs.filter_map(|(left, right)| self.result(op, left, right)).collect();
-        if results.is_empty() {
-            let [left, right] = [left, right].map(|it| self.types.without_literals(it));
-            self.error(
-                node,
-                format!(
-                    "`{}` does not work on {} and {}",
-                    op.sign(),
-                    self.show_base(left),
-                    self.show_base(right)
-                ),
-            );
-        }
-        if op.is_test() { BOOL } else { self.types.union(results) }
-    }
-
-    fn result(&self, op: BinaryOp, left: TypeId, right: TypeId) -> Option<TypeId> {
-        let is_any = left == ANY || right == ANY;
-        let are_numbers = [left, right].iter().all(|&it| it == INT || it == FLOAT);
-        let are_strings = [left, right] == [STRING; 2];
-        match op.operator() {
-            Operator::And | Operator::Or => Some(BOOL),
-            Operator::Comparison(op) => {
-                (!op.is_ordering() || is_any || are_numbers || are_strings).then_some(BOOL)
-            }
-            Operator::In => {
-                let is_collection = matches!(
-                    self.types.get(right),
-                    Type::Array(_)
-                        | Type::Tuple(_)
-                        | Type::AnyTuple
-                        | Type::Record(_)
-                        | Type::Shape(_)
-                );
-                (is_collection || right == ANY || right == STRING).then_some(BOOL)
-            }
-            Operator::Arithmetic(_) if is_any => Some(ANY),
-            Operator::Arithmetic(_) if are_strings => (op == BinaryOp::Add).then_some(STRING),
-            Operator::Arithmetic(op) if [left, right] == [INT; 2] && op.on_ints(1, 1).is_some() => {
-                Some(INT)
-            }
-            Operator::Arithmetic(op) => {
-                op.on_floats(1.0, 1.0).filter(|_| are_numbers).map(|_| FLOAT)
-            }
         }
     }
 }

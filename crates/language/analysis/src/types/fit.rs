@@ -4,7 +4,7 @@ use langyard_ast::{Kind, View};
 
 use super::Checker;
 use super::members::Member;
-use super::table::{ANY, FLOAT, INT, Type, TypeId, VOID};
+use super::table::{ANY, DECIMAL, FLOAT, INT, Type, TypeId, VOID};
 
 /// Generic interfaces can lead to ever new pairs of types. Past these limits, a pair fits.
 const MAX_DEPTH: usize = 64;
@@ -46,11 +46,11 @@ impl Checker<'_> {
             | (Type::Record(found), Type::Record(wanted)) => self.fits(found, wanted),
             (Type::Tuple(found), Type::Tuple(wanted)) => self.all_fit(&found, &wanted),
             (Type::Tuple(_), Type::AnyTuple) | (Type::AnyTuple, Type::Tuple(_)) => true,
-            (Type::Shape(entries), Type::Record(wanted)) => {
+            (Type::Shape(entries, _), Type::Record(wanted)) => {
                 entries.iter().all(|&(_, value)| self.fits(value, wanted))
             }
             // A record may gain and lose keys, so only those that both have must agree.
-            (Type::Shape(_) | Type::Record(_), Type::Shape(entries)) => {
+            (Type::Shape(..) | Type::Record(_), Type::Shape(entries, _)) => {
                 entries.iter().all(|(key, wanted)| {
                     self.member(found, key)
                         .is_none_or(|Member { value, .. }| self.fits(value, *wanted))
@@ -88,7 +88,7 @@ impl Checker<'_> {
             (Type::Instance(class, _), Type::Instance(ancestor, _)) => {
                 self.lineage(class).into_iter().any(|it| it.is_none_or(|it| it == ancestor))
             }
-            _ => (found, wanted) == (INT, FLOAT),
+            _ => found == INT && matches!(wanted, FLOAT | DECIMAL),
         }
     }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use langyard_ast::{Ast, Kind, NodeId, View};
 use langyard_syntax::{Diagnostic, closest};
 
-use super::table::{ANY, Declared, TypeId};
+use super::table::{ANY, Closed, Declared, TypeId};
 use super::{Checker, Context};
 use crate::module::Resolved;
 use crate::{Doubt, Imported, Module};
@@ -151,7 +151,7 @@ impl<'a> Checker<'a> {
                 View::Import { path, .. } => {
                     let entry = |name: &str| (name.into(), self.export_type(&source, name));
                     let entries: Vec<_> = source.names().into_iter().map(entry).collect();
-                    let record = self.types.shape(entries);
+                    let record = self.types.shape(entries, Closed(false));
                     *self.module_records.entry((self.file, path)).or_insert(record)
                 }
                 _ => self.export_type(&source, export),

@@ -1,12 +1,12 @@
 //! The members and the elements of values.
 
-use langyard_ast::{Ast, Conventions, Kind, Modifier, Modifiers, NodeId, View};
+use langyard_ast::{Ast, Conventions, Kind, Modifier, Modifiers, NodeId, Setting, View};
 use langyard_core::Role;
 use langyard_syntax::{Diagnostic, closest};
 use rustc_hash::FxHashSet;
 
 use super::Checker;
-use super::table::{ANY, Declared, INT, STRING, Type, TypeId};
+use super::table::{ANY, Closed, DECIMAL, Declared, INT, STRING, Type, TypeId};
 
 /// A longer line of ancestors, or one that runs in a circle, ends in an unknown class.
 const MAX_ANCESTORS: usize = 100;
@@ -29,7 +29,7 @@ pub fn members(ast: &Ast, owner: NodeId) -> &[NodeId] {
     }
 }
 
-pub fn given_keys(ast: &Ast) -> FxHashSet<&str> {
+pub fn given_keys<const COUNT: usize>(ast: &Ast, kinds: [Kind; COUNT]) -> FxHashSet<&str> {
     let key = |node| match ast.view(node) {
         View::Entry { key, .. } => Some(ast.name(key)),
         View::Assign { target, .. } => match ast.view(target) {
@@ -41,7 +41,7 @@ pub fn given_keys(ast: &Ast) -> FxHashSet<&str> {
         },
         _ => None,
     };
-    ast.all([Kind::Entry, Kind::Assign]).filter_map(key).collect()
+    ast.all(kinds).filter_map(key).collect()
 }
 
 impl Checker<'_> {
@@ -90,7 +90,8 @@ impl Checker<'_> {
                 return plain(self.types.add(Type::Instance(owner, [].into())));
             }
             Type::Definition(owner) => return self.inherited(owner, &[], name, true),
-            Type::Shape(entries) => match entries.binary_search_by(|(key, _)| (**key).cmp(name)) {
+            Type::Shape(entries, _) => match entries.binary_search_by(|(key, _)| (**key).cmp(name))
+            {
                 Ok(index) => return plain(entries[index].1),
                 Err(_) if self.ast.hides_record_member(name) => return None,
                 Err(_) => ("Record", ANY),
@@ -104,6 +105,7 @@ impl Checker<'_> {
             Type::Record(value) => ("Record", value),
             Type::Array(element) => ("Array", element),
             Type::Tuple(_) | Type::AnyTuple => ("Tuple", ANY),
+            Type::Basic("Int") if self.as_receiver(INT) == DECIMAL => ("Decimal", ANY),
             Type::Basic(owner) => (owner, ANY),
             _ => return None,
         };
@@ -125,10 +127,15 @@ impl Checker<'_> {
         plain(filled)
     }
 
+    /// Under `Decimals`, an integer has the members of a decimal.
+    pub(super) fn as_receiver(&self, kind: TypeId) -> TypeId {
+        if self.types.base(kind) == INT && self.ast.has(Setting::Decimals) { DECIMAL } else { kind }
+    }
+
     /// The name under which the host lists the members of such a value.
     pub(super) fn built_in_owner(&self, kind: TypeId) -> Option<&'static str> {
         match self.types.get(self.types.base(kind)) {
-            Type::Shape(_) | Type::Record(_) => Some("Record"),
+            Type::Shape(..) | Type::Record(_) => Some("Record"),
             Type::Array(_) => Some("Array"),
             Type::Tuple(_) | Type::AnyTuple => Some("Tuple"),
             Type::Basic(owner) => Some(owner),
@@ -182,7 +189,12 @@ impl Checker<'_> {
     }
 
     /// The type of `object.name`, after checking that this code may use it.
-    pub(super) fn access(&mut self, object: TypeId, name: NodeId, write: Option<Write>) -> TypeId {
+    pub(super) fn access(
+        &mut self,
+        (subject, object): (NodeId, TypeId),
+        name: NodeId,
+        write: Option<Write>,
+    ) -> TypeId {
         self.note(name, object);
         let (text, kinds) = (self.ast.name(name), self.types.members(object));
         let members: Vec<Member> =
@@ -195,7 +207,19 @@ impl Checker<'_> {
                 return self.error(name, format!("`{text}` is {why}"));
             }
         }
-        if members.is_empty() && !text.is_empty() && write.is_none_or(|_| self.is_closed(object)) {
+        if let ([], Type::Shape(entries, Closed(true)), None) =
+            (&members[..], self.types.get(object), write)
+            && !text.is_empty()
+            && !self.assigned_keys.contains(text)
+        {
+            let shown = self.quote(subject).unwrap_or_else(|| self.show(object));
+            let error =
+                Diagnostic::error(self.ast.span(name), format!("{shown} has no member `{text}`"));
+            self.report(name, error.did_you_mean(closest(text, entries.iter().map(|it| &*it.0))));
+        } else if members.is_empty()
+            && !text.is_empty()
+            && write.is_none_or(|_| self.is_closed(object))
+        {
             let owner = match self.types.get(object) {
                 Type::Instance(owner, _) | Type::Definition(owner) => Some(owner),
                 _ => None,
@@ -216,8 +240,10 @@ impl Checker<'_> {
             let declared =
                 declared.into_iter().flat_map(|(table, ast)| table.keys().map(|&it| ast.text(it)));
             let environment = self.environment;
-            let built_in =
-                kinds.iter().filter(|_| is_closed).filter_map(|&it| self.built_in_owner(it));
+            let built_in = kinds
+                .iter()
+                .filter(|_| is_closed)
+                .filter_map(|&it| self.built_in_owner(self.as_receiver(it)));
             let built_in =
                 built_in.flat_map(|it| environment.member_docs(it)).map(|(name, _)| name);
             let meant = closest(text, declared.chain(built_in)).filter(|&meant| meant != text);
@@ -262,7 +288,7 @@ impl Checker<'_> {
             Type::Instance(owner, _) | Type::Definition(owner) => {
                 matches!(owner.kind, Kind::Structure | Kind::Enum)
             }
-            Type::Shape(_) | Type::Record(_) | Type::Parameter(_) => false,
+            Type::Shape(..) | Type::Record(_) | Type::Parameter(_) => false,
             _ => object != ANY,
         }
     }
@@ -282,7 +308,7 @@ impl Checker<'_> {
                 items[value as usize]
             }
             (Type::Tuple(items), _) => self.types.union(items.iter().copied()),
-            (Type::Shape(_) | Type::Instance(..), View::String { value }) => {
+            (Type::Shape(..) | Type::Instance(..), View::String { value }) => {
                 self.member(object, self.ast.text(value)).map_or(ANY, |it| it.value)
             }
             (Type::Basic("String"), _) => STRING,
@@ -298,7 +324,7 @@ impl Checker<'_> {
         match self.types.get(self.types.base(object)) {
             _ if self.floats_only => ANY,
             Type::Array(_) | Type::Tuple(_) | Type::AnyTuple | Type::Basic("String") => INT,
-            Type::Record(_) | Type::Shape(_) => STRING,
+            Type::Record(_) | Type::Shape(..) => STRING,
             _ => ANY,
         }
     }

@@ -6,7 +6,9 @@ mod expressions;
 mod fit;
 mod imports;
 mod members;
+mod narrowing;
 mod notation;
+mod operators;
 mod statements;
 pub mod survey;
 mod table;
@@ -19,7 +21,7 @@ use crate::module::Resolved;
 use crate::resolve::{Resolution, VariableId};
 use crate::{Checks, Doubt, Environment};
 pub(crate) use annotations::signatures;
-pub use notation::{builtin_names, check_notation, usual_name};
+pub use notation::{builtin_names, check_notation, conversion, usual_name};
 use table::{ANY, Declared, NULL, TypeId, Types};
 
 struct Checker<'a> {
@@ -35,8 +37,10 @@ struct Checker<'a> {
     types: Types,
     /// By file and variable, as far as the walk has come.
     variables: FxHashMap<(u32, VariableId), TypeId>,
-    /// What tests have shown of variables that never change, innermost last.
-    narrowed: Vec<(VariableId, TypeId)>,
+    /// What tests have shown of variables that never change and of their members, innermost last.
+    narrowed: Vec<(narrowing::Path, TypeId)>,
+    /// The same where each lambda stands whose body waits.
+    narrowed_at: FxHashMap<NodeId, Vec<(narrowing::Path, TypeId)>>,
     /// The types of annotations and of functions. One that is being found is `Any`.
     known: FxHashMap<Declared, TypeId>,
     /// The types that the host has written.
@@ -51,6 +55,8 @@ struct Checker<'a> {
     comparing: (usize, usize),
     /// The names that the file gives to a record or an object anywhere.
     given_keys: FxHashSet<&'a str>,
+    /// Those of them that it assigns to.
+    assigned_keys: FxHashSet<&'a str>,
     /// The switches that have a case for each variant of an enum.
     exhaustive: FxHashSet<NodeId>,
     /// The type of the record of each module that has been imported whole.
@@ -106,16 +112,18 @@ impl<'a> Checker<'a> {
             environment,
             checks,
             floats_only: ast.has(Setting::FloatsOnly),
-            types: Types::new(),
+            types: Types::new(environment.extension_types()),
             variables: FxHashMap::default(),
             narrowed: Vec::new(),
+            narrowed_at: FxHashMap::default(),
             known: FxHashMap::default(),
             written: FxHashMap::default(),
             built_in_members: FxHashMap::default(),
             members: FxHashMap::default(),
             fitting: FxHashMap::default(),
             comparing: (0, 0),
-            given_keys: members::given_keys(ast),
+            given_keys: members::given_keys(ast, [Kind::Entry, Kind::Assign]),
+            assigned_keys: members::given_keys(ast, [Kind::Assign]),
             exhaustive: FxHashSet::default(),
             module_records: FxHashMap::default(),
             context: Context::TOP,
@@ -136,6 +144,7 @@ impl<'a> Checker<'a> {
         self.statements(self.ast.body());
         while let Some((node, context)) = self.deferred.pop() {
             self.context = Context { is_nested: true, ..context };
+            self.narrowed = self.narrowed_at.remove(&node).unwrap_or_default();
             self.inside(node);
         }
     }
@@ -146,9 +155,11 @@ impl<'a> Checker<'a> {
             return known;
         }
         let (read, floats_only) = (self.types.read(text).unwrap_or(ANY), self.floats_only);
-        let read = self
-            .types
-            .substitute(read, floats_only.then_some((table::INT, table::FLOAT)).as_slice());
+        let number = if self.ast.has_decimal_input() { table::DECIMAL } else { table::FLOAT };
+        let read = self.types.rewrite(read, &|types, part| match part {
+            table::NUMBER => Some(number),
+            _ => (floats_only && types.base(part) == table::INT).then_some(table::FLOAT),
+        });
         *self.written.entry(text).or_insert(read)
     }
 
@@ -172,6 +183,25 @@ impl<'a> Checker<'a> {
             self.ast.span(node),
             message,
         )
+    }
+
+    /// Something that a run may never meet. Facts are exact enough to make it an error.
+    fn suspicion(&self, node: NodeId, message: String) -> Diagnostic {
+        let is_error = self.checks.strict && self.environment.has_facts();
+        (if is_error { Diagnostic::error } else { Diagnostic::warning })(
+            self.ast.span(node),
+            message,
+        )
+    }
+
+    /// The node as it is written, in quotes, unless that is long.
+    fn quote(&self, node: NodeId) -> Option<String> {
+        const LONGEST: usize = 60;
+        let text = self.ast.source().text.get(self.ast.span(node).range())?;
+        let is_balanced = text.matches('(').count() == text.matches(')').count();
+        let is_fit =
+            (1..=LONGEST).contains(&text.len()) && is_balanced && !text.contains(['\n', '\r']);
+        is_fit.then(|| format!("`{text}`"))
     }
 
     fn report(&mut self, node: NodeId, diagnostic: Diagnostic) {
@@ -220,11 +250,8 @@ impl<'a> Checker<'a> {
         if without_null && !self.checks.null_safety {
             return;
         }
-        let diagnostic = if without_null {
-            Diagnostic::warning(self.ast.span(value), message)
-        } else {
-            self.misfit(value, message)
-        };
+        let diagnostic =
+            if without_null { self.suspicion(value, message) } else { self.misfit(value, message) };
         let diagnostic = reason
             .into_iter()
             .fold(diagnostic, |it, reason| it.with_label(self.ast.span(reason), "because of this"));

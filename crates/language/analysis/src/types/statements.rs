@@ -1,14 +1,11 @@
 //! Checks statements, declarations and the insides of functions.
 
-use langyard_ast::{BinaryOp, Kind, NodeId, UnaryOp, View};
+use langyard_ast::{Kind, NodeId, View};
 use rustc_hash::FxHashSet;
 
-use super::table::{ANY, INT, NULL, STRING, Type, TypeId, VOID};
+use super::table::{ANY, Closed, INT, STRING, Type, TypeId, VOID};
 use super::{Checker, Context};
 use crate::flow;
-
-/// No more than this many facts about variables are kept at once.
-const MAX_NARROWED: usize = 64;
 
 impl Checker<'_> {
     pub(super) fn statements(&mut self, body: &[NodeId]) -> TypeId {
@@ -24,12 +21,13 @@ impl Checker<'_> {
             }
             // After `if (x == null) { return; }`, the test is known to have failed.
             if let View::If { test, then, otherwise: None } = self.ast.view(statement)
-                && self.ast.children(then).last().into_iter().chain([then]).any(|it| {
-                    matches!(
-                        self.ast.kind(it),
-                        Kind::Return | Kind::Throw | Kind::Break | Kind::Continue
-                    )
-                })
+                && self
+                    .ast
+                    .children(then)
+                    .last()
+                    .into_iter()
+                    .chain([then])
+                    .any(|it| self.leaves(it))
             {
                 self.narrow(test, false);
             }
@@ -48,6 +46,10 @@ impl Checker<'_> {
                 let otherwise =
                     otherwise.map_or(VOID, |it| self.given(test, false, |this| this.check(it)));
                 return self.types.union([then, otherwise]);
+            }
+            View::While { test: Some(test), body } => {
+                self.condition(test);
+                self.given(test, true, |this| this.check(body));
             }
             View::While { .. } | View::DoWhile { .. } | View::For { .. } => {
                 let test = match ast.view(node) {
@@ -79,8 +81,8 @@ impl Checker<'_> {
             }
             View::With { name, value, body } => {
                 let found = self.check(value);
-                let widened = self.types.widen(found);
-                self.bind_name(Some(name), widened);
+                let inferred = self.inferred(name, value, found);
+                self.bind_name(Some(name), inferred);
                 return self.check(body);
             }
             View::Return { value } => {
@@ -137,7 +139,7 @@ impl Checker<'_> {
                         Some((ast.text(resolution.variables[it].name?).into(), self.variable(it)))
                     })
                     .collect();
-                let record = self.types.shape(entries);
+                let record = self.types.shape(entries, Closed(true));
                 self.bind_name(Some(name), record);
             }
             View::Import { .. } | View::ImportFrom { .. } | View::Include { .. } => {
@@ -158,10 +160,12 @@ impl Checker<'_> {
         let (ast, found, mut named) = (self.ast, self.check(subject), FxHashSet::default());
         for &case in cases {
             let View::Case { value, body } = ast.view(case) else { continue };
-            if let Some(value) = value.filter(|&value| self.check(value) == found)
-                && let View::Member { name, .. } = ast.view(value)
-            {
-                named.insert(ast.name(name));
+            if let Some(value) = value {
+                let own = self.check(value);
+                self.check_equality(value, [(subject, found), (value, own)], true);
+                if let (View::Member { name, .. }, true) = (ast.view(value), own == found) {
+                    named.insert(ast.name(name));
+                }
             }
             self.check(body);
         }
@@ -174,13 +178,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks the body of a function, or the value of a field.
-    pub(super) fn inside(&mut self, node: NodeId) {
+    /// Checks the body of a function, or the value of a field. Returns the type of a body that is an expression.
+    pub(super) fn inside(&mut self, node: NodeId) -> Option<TypeId> {
         let (View::Function { parameters, body, result, .. }
         | View::Lambda { parameters, body, result }) = self.ast.view(node)
         else {
             self.initializer(node);
-            return;
+            return None;
         };
         let own = self.function_type(node);
         let signature = if let Type::Function(signature) = self.types.get(own) {
@@ -218,6 +222,7 @@ impl Checker<'_> {
             let message = format!("the function can end without giving {}", self.show(stated));
             self.report(result, self.misfit(result, message));
         }
+        (flow::final_expression(self.ast, body, result) == Some(body)).then_some(found)
     }
 
     /// Checks the first value of a variable, a field or a parameter, and returns its type.
@@ -228,11 +233,11 @@ impl Checker<'_> {
         else {
             return ANY;
         };
-        let (annotation, name) = (self.annotation_of(declaration), self.ast.name(name));
+        let (annotation, text) = (self.annotation_of(declaration), self.ast.name(name));
         let stated = self.stated(annotation);
         let Some(value) = value else { return stated };
         let found = self.check(value);
-        self.expect(value, found, (stated, annotation), || format!("`{name}`"));
+        self.expect(value, found, (stated, annotation), || format!("`{text}`"));
         match annotation {
             Some(_) => stated,
             None if self.ast.kind(declaration) == Kind::Constant
@@ -240,8 +245,22 @@ impl Checker<'_> {
             {
                 found
             }
-            None => self.types.widen(found),
+            None if self.ast.kind(declaration) == Kind::Parameter => self.types.widen(found),
+            None => self.inferred(name, value, found),
         }
+    }
+
+    /// The type of a variable that starts with a value. One that only names what is read elsewhere is no wider.
+    fn inferred(&mut self, name: NodeId, value: NodeId, found: TypeId) -> TypeId {
+        let is_read = matches!(
+            self.ast.kind(value),
+            Kind::Name | Kind::Member | Kind::Optional | Kind::Coalesce | Kind::Call
+        );
+        let is_exact = is_read
+            && self.is_steady(name)
+            && self.is_steady(value)
+            && self.types.members(found).len() > 1;
+        if is_exact { found } else { self.types.widen(found) }
     }
 
     fn bind_name(&mut self, name: Option<NodeId>, declared: TypeId) {
@@ -253,11 +272,12 @@ impl Checker<'_> {
     /// The types of the elements of a collection, and of their indexes.
     fn iterated(&mut self, items: NodeId) -> (TypeId, TypeId) {
         let (found, count) = (self.check(items), self.read("Int"));
+        let found = self.require_present(items, found);
         let (element, key) = match self.types.get(self.types.base(found)) {
             Type::Array(element) => (element, count),
             Type::Tuple(items) => (self.types.union(items.iter().copied()), count),
             Type::Record(value) => (value, STRING),
-            Type::Shape(_) => (ANY, STRING),
+            Type::Shape(..) => (ANY, STRING),
             Type::Basic("String") => (STRING, count),
             Type::Definition(owner) if owner.kind == Kind::Enum => {
                 (self.types.add(Type::Instance(owner, [].into())), INT)
@@ -274,79 +294,7 @@ impl Checker<'_> {
             ),
             _ => (ANY, ANY),
         };
-        (if self.ast.kind(items) == Kind::Name { element } else { self.types.widen(element) }, key)
-    }
-
-    /// Runs `check` with what follows from `test` having this outcome.
-    pub(super) fn given<T>(
-        &mut self,
-        test: NodeId,
-        outcome: bool,
-        check: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let mark = self.narrowed.len();
-        self.narrow(test, outcome);
-        let result = check(self);
-        self.narrowed.truncate(mark);
-        result
-    }
-
-    fn narrow(&mut self, test: NodeId, outcome: bool) {
-        let (ast, mut due) = (self.ast, vec![(test, outcome)]);
-        for _ in 0..MAX_NARROWED.saturating_sub(self.narrowed.len()) {
-            let Some((test, outcome)) = due.pop() else { return };
-            match ast.view(test) {
-                View::Unary { op: UnaryOp::Not, operand } => due.push((operand, !outcome)),
-                View::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right }
-                    if outcome == (op == BinaryOp::And) =>
-                {
-                    due.extend([(left, outcome), (right, outcome)]);
-                }
-                View::Binary { op: op @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right }
-                    if ast.kind(right) == Kind::Null =>
-                {
-                    self.keep(left, NULL, outcome == (op == BinaryOp::Equal));
-                }
-                View::Is { value, class } => {
-                    let tested = match self.definition(class) {
-                        Some(owner) => {
-                            let arguments = vec![ANY; self.generics(owner).len()];
-                            Some(self.types.add(Type::Instance(owner, arguments.into())))
-                        }
-                        None => self.types.builtin(ast.name(class), &[]),
-                    };
-                    tested.into_iter().for_each(|tested| self.keep(value, tested, outcome));
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// Notes that a name, if it never changes, is or is not of the type `tested`.
-    fn keep(&mut self, name: NodeId, tested: TypeId, is_it: bool) {
-        let fixed = |&it: &usize| {
-            !self.resolution.variables[it].is_assigned
-                && !self.resolution.variables[it].is_redeclared
-        };
-        let Some(variable) = self
-            .resolution
-            .variable_of(name)
-            .filter(fixed)
-            .filter(|_| self.ast.kind(name) == Kind::Name)
-        else {
-            return;
-        };
-        let found = self.check(name);
-        let is_member = |this: &mut Self, member| {
-            this.fits(member, tested) && (this.types.base(member) == INT) == (tested == INT)
-        };
-        let kept: Vec<TypeId> = self
-            .types
-            .members(found)
-            .into_iter()
-            .filter(|&member| is_member(self, member) == is_it)
-            .collect();
-        let narrowed = if kept.is_empty() && is_it { tested } else { self.types.union(kept) };
-        self.narrowed.extend((found != ANY).then_some((variable, narrowed)));
+        let is_read = matches!(self.ast.kind(items), Kind::Name | Kind::Member);
+        (if is_read { element } else { self.types.widen(element) }, key)
     }
 }

@@ -24,6 +24,11 @@ pub const BOOL: TypeId = TypeId(3);
 pub const INT: TypeId = TypeId(4);
 pub const FLOAT: TypeId = TypeId(5);
 pub const STRING: TypeId = TypeId(6);
+pub const DECIMAL: TypeId = TypeId(7);
+/// In the notation of hosts: a `Decimal` in a language that reads its input so, and else a `Float`.
+pub const NUMBER: TypeId = TypeId(8);
+/// There too: whatever the function that a call is given returns.
+pub const RESULT: TypeId = TypeId(9);
 
 /// A node of the file that is checked, whose number is 0, or of one that it imports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,8 +48,9 @@ pub enum Type {
     /// A tuple of any length.
     AnyTuple,
     Record(TypeId),
-    /// A record that is known to have these keys, in order, and may get more.
-    Shape(Rc<[(Rc<str>, TypeId)]>),
+    /// A record that is known to have these keys, in order. If it is closed, it has no others but those
+    /// that the program gives it.
+    Shape(Rc<[(Rc<str>, TypeId)]>, Closed),
     Union(Rc<[TypeId]>),
     Function(Rc<Signature>),
     /// A `TypeParameter`, or with no node the `T` of a built-in function.
@@ -55,6 +61,9 @@ pub enum Type {
     Definition(Declared),
     Promise(TypeId),
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Closed(pub bool);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
@@ -71,6 +80,8 @@ pub struct Types {
     all: IndexSet<Type, RandomState>,
     depths: Vec<u8>,
     widened: rustc_hash::FxHashMap<TypeId, TypeId>,
+    /// The names of the types of extensions.
+    pub extensions: Vec<&'static str>,
 }
 
 impl Type {
@@ -78,7 +89,7 @@ impl Type {
         match self {
             Self::Array(part) | Self::Record(part) | Self::Promise(part) => vec![*part],
             Self::Tuple(parts) | Self::Union(parts) | Self::Instance(_, parts) => parts.to_vec(),
-            Self::Shape(entries) => entries.iter().map(|&(_, part)| part).collect(),
+            Self::Shape(entries, _) => entries.iter().map(|&(_, part)| part).collect(),
             Self::Function(signature) => {
                 signature.parameters.iter().copied().chain([signature.result]).collect()
             }
@@ -88,13 +99,13 @@ impl Type {
 }
 
 impl Types {
-    pub fn new() -> Self {
+    pub fn new(extensions: Vec<&'static str>) -> Self {
         let all: IndexSet<Type, RandomState> =
-            ["Any", "Void", "Null", "Bool", "Int", "Float", "String"]
+            ["Any", "Void", "Null", "Bool", "Int", "Float", "String", "Decimal", "Number", "R"]
                 .into_iter()
                 .map(Type::Basic)
                 .collect();
-        Self { depths: vec![0; all.len()], all, widened: Default::default() }
+        Self { depths: vec![0; all.len()], all, widened: Default::default(), extensions }
     }
 
     pub fn get(&self, id: TypeId) -> Type {
@@ -114,9 +125,13 @@ impl Types {
         TypeId(self.all.insert_full(new).0 as u32)
     }
 
-    pub fn shape(&mut self, entries: impl IntoIterator<Item = (Rc<str>, TypeId)>) -> TypeId {
+    pub fn shape(
+        &mut self,
+        entries: impl IntoIterator<Item = (Rc<str>, TypeId)>,
+        closed: Closed,
+    ) -> TypeId {
         let sorted: std::collections::BTreeMap<_, _> = entries.into_iter().collect();
-        self.add(Type::Shape(sorted.into_iter().collect()))
+        self.add(Type::Shape(sorted.into_iter().collect(), closed))
     }
 
     /// The types of which a value of this one has some.
@@ -148,6 +163,19 @@ impl Types {
             _ if members.len() > MAX_UNION_MEMBERS => ANY,
             _ => self.add(Type::Union(members[..].into())),
         }
+    }
+
+    /// The same without `Null` and `Void`, unless nothing else is left.
+    pub fn without_null(&mut self, id: TypeId) -> TypeId {
+        let mut members = self.members(id);
+        members.retain(|it| !matches!(*it, NULL | VOID));
+        if members.is_empty() { id } else { self.union(members) }
+    }
+
+    /// The name, if it is the type of an extension.
+    pub fn extension(&self, id: TypeId) -> Option<&'static str> {
+        let Type::Basic(name) = self.all[id.0 as usize] else { return None };
+        (id >= DECIMAL).then_some(name)
     }
 
     /// What awaiting such a value gives.
@@ -200,8 +228,8 @@ impl Types {
             Type::Tuple(_) => self.add(Type::Tuple(parts.into())),
             Type::Instance(declaration, _) => self.add(Type::Instance(declaration, parts.into())),
             Type::Union(_) => self.union(parts),
-            Type::Shape(entries) => {
-                self.shape(entries.iter().map(|(key, _)| key.clone()).zip(parts))
+            Type::Shape(entries, closed) => {
+                self.shape(entries.iter().map(|(key, _)| key.clone()).zip(parts), closed)
             }
             Type::Function(signature) => {
                 let result = parts.pop().unwrap_or(ANY);
@@ -227,7 +255,7 @@ impl Types {
         let replace = |types: &Self, part| match types.get(part) {
             _ if part == NULL => Some(ANY),
             Type::Literal(base, _) => Some(base),
-            Type::Function(_) | Type::Instance(..) => Some(part),
+            Type::Function(_) | Type::Instance(..) | Type::Shape(_, Closed(true)) => Some(part),
             _ => None,
         };
         let widened = self.rewrite_once(id, &replace, &mut done);
@@ -284,7 +312,7 @@ impl Types {
             Type::AnyTuple => *out += "Tuple",
             &Type::Promise(outcome) => list(out, ["Promise<", "", ">"], &[outcome], &[]),
             &Type::Record(value) => list(out, ["Record<", ", ", ">"], &[STRING, value], &[]),
-            Type::Shape(entries) => list(out, ["{", ", ", "}"], &shown.parts(), entries),
+            Type::Shape(entries, _) => list(out, ["{", ", ", "}"], &shown.parts(), entries),
             Type::Union(members) => list(out, ["", " | ", ""], members, &[]),
             Type::Function(signature) => {
                 list(out, ["(", ", ", ") -> "], &signature.parameters, &[]);

@@ -70,7 +70,7 @@ pub struct Parse<'a> {
     pub repairs: &'a [Span],
 }
 
-pub fn build(sites: &[Site], tokens: &dyn Tokens, parse: Parse<'_>) -> Ast {
+pub fn build(sites: &[Site], settings: &[Kind], tokens: &dyn Tokens, parse: Parse<'_>) -> Ast {
     let Parse { source, nodes, errors, repairs } = parse;
     let mut run = Run {
         sites,
@@ -91,7 +91,10 @@ pub fn build(sites: &[Site], tokens: &dyn Tokens, parse: Parse<'_>) -> Ast {
     for (_, span) in std::mem::take(&mut run.unnegated) {
         run.refuse(span, numbers::out_of_range());
     }
-    let built = root.and_then(|root| run.builder.assemble(root).map_err(|why| fatal(whole, why)));
+    let built = root.and_then(|root| {
+        let root = run.builder.with_settings(root, settings);
+        root.and_then(|root| run.builder.assemble(root)).map_err(|why| fatal(whole, why))
+    });
     let mut ast = built.unwrap_or_else(|error| Builder::failure(source, *error));
     ast.add_damage(repairs.iter().copied().chain(errors.iter().map(|error| error.span)));
     if !errors.is_empty() {

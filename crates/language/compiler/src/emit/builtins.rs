@@ -1,7 +1,7 @@
 //! Compiles the uses of what is built in, and of what the host gives.
 
 use langyard_core::{Arity, ExprId, Style};
-use langyard_runtime::{Description, MODULES};
+use langyard_runtime::{Description, EXTENSION_OWNER, MODULES};
 
 use super::body::Body;
 use super::operand::Operand;
@@ -35,9 +35,7 @@ impl<'a> Body<'a, '_> {
         match self.name_of(native) {
             (HOST, _) if self.compiler.host.describe(native).waits => function::CALL_WAITING_HOST,
             (HOST, _) => function::CALL_HOST,
-            (owner, name) => {
-                support::native(owner, name).expect("the support library has every built-in")
-            }
+            (owner, name) => support::native(owner, name).unwrap_or(function::CALL_OUTSIDE),
         }
     }
 
@@ -51,15 +49,18 @@ impl<'a> Body<'a, '_> {
             let arity = Arity::of(if owner == HOST { "" } else { signature });
             let gives_float = signature.rsplit("->").next().is_some_and(this.compiler.is_float);
             let text = Style::fill(&this.compiler.units.all[0].module.style.builtin, name);
+            let may_delegate = this.compiler.units.extension.is_some()
+                && matches!(owner, "" | "math" | EXTENSION_OWNER);
+            let outlet = match owner {
+                HOST => Some(qualified.clone()),
+                _ => may_delegate.then(|| format!("builtin.{qualified}")),
+            };
             let data = &mut this.compiler.data;
             let fields = [
                 (layout::NATIVE_CODE, data.slot(Slot::Function(Callee::Support(code)))),
                 (layout::NATIVE_TEXT, data.string(&text)),
                 (layout::NATIVE_LABEL, data.string(if is_qualified { &qualified } else { name })),
-                (
-                    layout::NATIVE_OUTLET,
-                    if owner == HOST { data.slot(Slot::Outlet(qualified)) } else { 0 },
-                ),
+                (layout::NATIVE_OUTLET, outlet.map_or(0, |it| data.slot(Slot::Outlet(it)))),
                 (layout::NATIVE_IS_PROPERTY, (!is_function).into()),
                 (layout::NATIVE_LEAST, arity.least as u32),
                 (layout::NATIVE_MOST, arity.most as u32),
@@ -90,7 +91,7 @@ impl<'a> Body<'a, '_> {
         let address = self.address_of(owner);
         let known = |this: &mut Self, missing| {
             let value = this.load(ANY | UNSET, &[Op::I32(0)], address);
-            this.unless(value.is(ANY), missing);
+            this.unless([value.is(UNSET), vec![I32Eqz.into()]].concat(), missing);
             value.of(ANY)
         };
         self.attempt((ANY, true), known, |this| {
@@ -146,7 +147,7 @@ impl<'a> Body<'a, '_> {
         {
             // A host in JavaScript may give anything.
             _ if [HOST, "fs", "http"].contains(&owner) => ANY,
-            _ if owner.is_empty() && self.may_have_roles(all) => ANY,
+            _ if owner.is_empty() && self.may_have_roles(all) || self.may_be_extension(all) => ANY,
             _ if (owner, name) == ("math", "round") => whole | FLOAT.when(arguments.len() > 1),
             _ if owner == "math" && matches!(name, "abs" | "min" | "max" | "clamp") => {
                 FLOAT.when(all.has(FLOAT)) | whole.when(all.has(INT))

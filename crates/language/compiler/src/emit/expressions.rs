@@ -10,7 +10,8 @@ use super::operand::Operand;
 use crate::code::Plain::*;
 use crate::code::{Op, VALUE_BYTES};
 use crate::kinds::{
-    ANY, ARRAY, BOOL, ENUM, FLOAT, INT, Kinds, NEVER, NULL, RECORD, STRING, TUPLE, UNSET, VOID,
+    ANY, ARRAY, BOOL, ENUM, EXTENSION, FLOAT, INT, Kinds, NEVER, NULL, RECORD, STRING, TUPLE,
+    UNSET, VOID,
 };
 use crate::support::{constant, function, global, layout};
 
@@ -157,6 +158,14 @@ impl Body<'_, '_> {
             &Constant::Int(value) => Operand::constant(INT, value),
             Constant::Float(value) => Operand::constant(FLOAT, value.to_bits() as i64),
             Constant::String(text) => self.string(text),
+            Constant::Extension(type_name, text) => {
+                let data = &mut self.compiler.data;
+                let fields = [
+                    (layout::EXTENSION_NAME, data.string(type_name)),
+                    (layout::EXTENSION_TEXT, data.string(text)),
+                ];
+                Operand::constant(EXTENSION, data.object(layout::EXTENSION_BYTES, fields).into())
+            }
         }
     }
 

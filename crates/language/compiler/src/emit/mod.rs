@@ -145,11 +145,19 @@ pub fn compile(units: &Units, context: &Context<'_>) -> Result<Compiled, Box<Dia
             format!("a program with more than {} outermost variables", constant::MAX_VARIABLES);
         compiler.refuse(0, entry.functions[0].span, &what);
     }
-    let Compiler { mut data, versions, statics, sites, refusal, .. } = compiler;
+    let Compiler { mut data, versions, statics, mut sites, refusal, .. } = compiler;
+    let site_of = |(unit, span): (usize, Span)| [unit, span.start, span.end].map(|it| it as u32);
+    let extension = units.extension.map(|it| sites.insert_full(site_of(it)).0 as u32 + 1);
     refusal.map_or(Ok(()), Err)?;
     let sources = units.all.iter().map(|it| &it.module.source);
     let description = Description {
-        version: crate::file::VERSION,
+        version: if extension.is_some() {
+            crate::file::EXTENSION_VERSION
+        } else {
+            crate::file::VERSION
+        },
+        extension,
+        decimal_input: entry.flavor.decimal_input,
         files: sources.map(|it| File { name: it.name.clone(), text: it.text.clone() }).collect(),
         sites: sites.into_iter().collect(),
         variables,
@@ -160,6 +168,10 @@ pub fn compile(units: &Units, context: &Context<'_>) -> Result<Compiled, Box<Dia
     };
     let externs = vec![
         ("PROGRAM", program),
+        (
+            "EXTENSION_OUTLET",
+            extension.map_or(0, |_| data.slot(Slot::Outlet("builtin.extension.apply".into()))),
+        ),
         ("VARIABLE_COUNT", statics.len() as u32),
         ("FLOATS_ONLY", entry.flavor.floats_only.into()),
         ("KEEPS_KEY_ORDER", entry.style.keeps_key_order.into()),

@@ -6,7 +6,7 @@ use super::body::Body;
 use super::operand::{Operand, Payload};
 use crate::code::Plain::{self, *};
 use crate::code::{Label, Op};
-use crate::kinds::{ANY, BOOL, FLOAT, INT, Kinds, NEVER, NULL, NUMBER, OBJECT, STRING};
+use crate::kinds::{ANY, BOOL, EXTENSION, FLOAT, INT, Kinds, NEVER, NULL, NUMBER, OBJECT, STRING};
 use crate::support::{constant, function};
 
 /// Where a test goes, and for which outcome.
@@ -16,9 +16,13 @@ pub type Target = (Label, bool);
 const LARGEST_EXACT: u64 = 1 << 53;
 
 impl Body<'_, '_> {
-    /// Whether a method may stand in for an operation on such a value.
+    /// Whether a method or the host may stand in for an operation on such a value.
     pub fn may_have_roles(&self, kinds: Kinds) -> bool {
-        self.compiler.units.has_roles && kinds.has(OBJECT)
+        self.compiler.units.has_roles && kinds.has(OBJECT) || self.may_be_extension(kinds)
+    }
+
+    pub fn may_be_extension(&self, kinds: Kinds) -> bool {
+        self.compiler.units.extension.is_some() && kinds.has(EXTENSION)
     }
 
     /// An integer as the language has them.

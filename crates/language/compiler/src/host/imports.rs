@@ -47,6 +47,7 @@ pub fn link(module: &Module, host: &Host) -> Result<InstancePre<State>, String> 
             ("text", "toFloat") => (Some(""), "float"),
             ("json" | "fs" | "http", _) => (Some(group), name),
             ("host", _) => (None, name),
+            ("builtin", _) => name.split_once('.').map_or((None, name), |it| (Some(it.0), it.1)),
             _ => continue,
         };
         let index = host

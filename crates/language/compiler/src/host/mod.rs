@@ -76,6 +76,10 @@ impl Program {
         }
         let module =
             Module::from_binary(ENGINE.as_ref()?, bytes).map_err(|error| format!("{error:#}"))?;
+        let used = module.imports().filter(|it| it.module() == "host").map(|it| it.name());
+        if description.extension.is_none() && host.gives_extensions(used) {
+            return Err("it was compiled for other types than this host gives".into());
+        }
         let sources =
             description.files.iter().map(|it| Arc::new(Source::new(&it.name, &it.text))).collect();
         Ok(Self {
@@ -126,7 +130,7 @@ impl Instance {
     pub fn new(program: &Arc<Program>) -> Self {
         Self {
             program: program.clone(),
-            bridge: Bridge::new(&program.host),
+            bridge: Bridge::new(&program.host, program.description.decimal_input),
             limits: Limits::new(),
             running: None,
             stack: None,
@@ -150,6 +154,10 @@ impl Instance {
         wants_text: bool,
     ) -> Outcome<(Option<i64>, Option<String>)> {
         self.start(arguments, if wants_text { constant::STATUS_AND_TEXT } else { constant::STATUS })
+    }
+
+    pub fn run_to_json(&mut self, arguments: impl Arguments) -> Outcome<String> {
+        self.start(arguments, constant::AS_JSON)
     }
 
     pub fn call<T: DeserializeOwned>(
@@ -213,7 +221,8 @@ impl Instance {
                     running.insert(Running::new(program, port).map_err(|error| broken(&error))?)
                 }
             };
-            running.store.data_mut().pending = port.encode(arguments)?;
+            running.store.data_mut().pending =
+                port.encode(arguments, request.0 == constant::RUN)?;
             let ended = running.drive(request, limits, program.is_stressed);
             let is_full = ended.is_err()
                 && running

@@ -1,6 +1,7 @@
 //! Lends the host's functions, the built-ins that reach outside, the clock and the limits to a program
 //! that runs elsewhere. They behave as they do for the interpreter, since they are the same code.
 
+pub mod extensions;
 mod wire;
 
 use std::cell::RefCell;
@@ -9,7 +10,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use langyard_core::Style;
+use langyard_core::{Flavor, Style};
 use serde::de::DeserializeOwned;
 
 use crate::Host;
@@ -41,11 +42,12 @@ type Reply = (u32, Vec<u8>);
 type Ending<T> = Result<T, Box<Failure>>;
 
 impl Bridge {
-    pub fn new(host: &Host) -> Self {
+    pub fn new(host: &Host, decimal_input: bool) -> Self {
         // The other side lists the keys of its records, and they must stay in that order.
         let style = Style { keeps_key_order: true, ..Style::default() };
+        let flavor = Flavor { decimal_input, ..Flavor::default() };
         let instance = Instance::new(
-            &Arc::new(Module { host: host.clone(), style, ..Module::default() }),
+            &Arc::new(Module { host: host.clone(), style, flavor, ..Module::default() }),
             None,
         );
         Self { port: Port { unit: instance.unit.clone(), replies: Rc::default() }, instance }
@@ -112,10 +114,12 @@ impl Port {
             .and_then(|()| self.ending(self.unit.check_time()))
     }
 
-    pub fn encode(&self, arguments: impl Arguments) -> Ending<Vec<u8>> {
+    pub fn encode(&self, arguments: impl Arguments, are_parameters: bool) -> Ending<Vec<u8>> {
         let (mut values, mut bytes) = (vec![Value::Unset; arguments.argument_count()], Vec::new());
-        let list =
-            arguments.store(Slots(&self.unit, &mut values)).and_then(|()| self.unit.array(values));
+        let slots = Slots(&self.unit, &mut values);
+        let stored =
+            if are_parameters { arguments.store_parameters(slots) } else { arguments.store(slots) };
+        let list = stored.and_then(|()| self.unit.array(values));
         wire::write(&self.ending(list)?, &mut bytes);
         Ok(bytes)
     }

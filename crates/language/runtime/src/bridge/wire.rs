@@ -18,6 +18,7 @@ const STRING: u8 = Tag::String as u8;
 const ARRAY: u8 = Tag::Array as u8;
 const TUPLE: u8 = Tag::Tuple as u8;
 const RECORD: u8 = Tag::Record as u8;
+const EXTENSION: u8 = Tag::Extension as u8;
 
 /// A program leaves out what lies deeper than conversions go.
 const MAX_DEPTH: usize = 200;
@@ -41,6 +42,19 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
         (_, Some(Data::Record(record))) => {
             head(RECORD, &count);
             record.borrow().entries().as_flattened().iter().for_each(|part| write(part, out));
+        }
+        (_, Some(Data::Extension(it))) => {
+            head(EXTENSION, &[]);
+            for text in
+                [it.type_name().into(), it.data().map_or(it.to_string(), ToString::to_string)]
+            {
+                out.extend(
+                    [STRING]
+                        .into_iter()
+                        .chain((text.len() as u32).to_le_bytes())
+                        .chain(text.bytes()),
+                );
+            }
         }
         _ => head(VOID, &[]),
     }
@@ -79,6 +93,7 @@ pub fn read(unit: &Unit, bytes: &mut &[u8], depth: usize) -> Outcome {
             }
             unit.record(record)
         }
+        EXTENSION => unit.parse_extension(inner()?.as_text(), inner()?.as_text()),
         // No host can take such a value, so any function stands for it.
         _ => Ok(Value::Native(0)),
     }

@@ -83,7 +83,7 @@ impl Compiler<'_> {
         let k = access.parent.map_or(0, |parent| self.operand(parent, &[]).0.into());
         let key = self.constant(Constant::String(access.name.clone()));
         let index = self.module.accesses.len();
-        self.module.accesses.push(Access::new(access, key, index));
+        self.module.accesses.push(Access::new(access, &self.module.host, key, index));
         Instruction { b, c: Register(index as u32), k, ..Instruction::new(op, a) }
     }
 }

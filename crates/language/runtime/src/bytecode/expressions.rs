@@ -246,8 +246,14 @@ impl Compiler<'_> {
     }
 
     fn load(&mut self, constant: &core::Constant, target: Register) -> Instruction {
-        let core::Constant::String(text) = constant else { return self.plain(constant, target) };
-        let k = self.constant(Constant::String(text.clone())) as i64;
+        let kept = if let core::Constant::String(text) = constant {
+            Constant::String(text.clone())
+        } else if let core::Constant::Extension(type_name, text) = constant {
+            Constant::Extension(type_name, text.clone())
+        } else {
+            return self.plain(constant, target);
+        };
+        let k = self.constant(kept) as i64;
         Instruction { k, ..Instruction::new(Op::LoadConstant, target) }
     }
 
@@ -259,7 +265,9 @@ impl Compiler<'_> {
             core::Constant::Bool(value) => (Op::LoadPlain, 3 + i64::from(value)),
             core::Constant::Int(value) => (Op::LoadInt, value),
             core::Constant::Float(value) => (Op::LoadFloat, value.to_bits() as i64),
-            core::Constant::String(_) => unreachable!("it is a constant of the module"),
+            core::Constant::String(_) | core::Constant::Extension(..) => {
+                unreachable!("it is a constant of the module")
+            }
         };
         Instruction { k, ..Instruction::new(op, target) }
     }

@@ -84,6 +84,7 @@ pub struct Layout {
 pub enum Constant {
     String(Text),
     Global(usize),
+    Extension(&'static str, Text),
 }
 
 #[derive(Clone, Copy)]

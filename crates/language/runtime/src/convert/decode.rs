@@ -6,6 +6,7 @@ use serde::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDeseria
 use serde::de::{self, DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 
 use super::MAX_DEPTH;
+use crate::extensions::Decimal;
 use crate::value::{Data, Value};
 
 /// A value can hold another twice, level by level. Once it has given this many parts, the
@@ -71,6 +72,10 @@ impl<'a> Decoder<'a> {
         match self.value.data() {
             Some(Data::String(string)) => visitor.visit_str(&string.text),
             Some(Data::Variant(name)) => visitor.visit_str(name),
+            Some(Data::Extension(it)) => match it.data() {
+                Some(data) => data.clone().deserialize_any(visitor).map_err(Error::custom),
+                None => visitor.visit_string(it.to_string()),
+            },
             Some(Data::Array(_) | Data::Tuple(_)) => {
                 SeqDeserializer::new(self.value.items().map(|item| self.inner(item)))
                     .deserialize_any(visitor)
@@ -95,7 +100,7 @@ macro_rules! whole_numbers {
     ($($method:ident)+) => {$(
         #[inline]
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            match self.value.as_whole() {
+            match self.value.as_whole().or_else(|| self.value.downcast().and_then(Decimal::as_whole)) {
                 Some(whole) => visitor.visit_i64(whole),
                 None => self.deserialize_any(visitor),
             }
@@ -159,11 +164,14 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
 
     fn deserialize_enum<V: Visitor<'de>>(
         self,
-        _: &'static str,
-        _: &'static [&'static str],
+        name: &'static str,
+        variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
         self.check_size()?;
+        if let Some(data) = self.value.extension().and_then(|it| it.data()) {
+            return data.clone().deserialize_enum(name, variants, visitor).map_err(Error::custom);
+        }
         match (self.value.data(), self.entries()) {
             (Some(Data::String(string)), _) => {
                 visitor.visit_enum((*string.text).into_deserializer())

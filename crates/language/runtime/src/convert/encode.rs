@@ -189,7 +189,7 @@ macro_rules! fill {
             type Error = Refusal;
 
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? item: &T) -> Encoded<()> {
-                $(self.push($key)?;)?
+                $(self.items.push(self.inner.unit.shared_key($key)?);)?
                 self.push(item)
             })+
 

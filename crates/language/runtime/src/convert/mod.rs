@@ -2,6 +2,7 @@
 
 mod decode;
 mod encode;
+mod typed;
 
 use std::any::TypeId;
 
@@ -10,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::failure::Outcome;
+use crate::host::Host;
 use crate::machine::Unit;
 use crate::value::Value;
 pub use decode::decode;
@@ -31,6 +33,19 @@ pub trait Arguments {
     fn argument_count(&self) -> usize;
     #[doc(hidden)]
     fn store(&self, slots: Slots<'_>) -> Outcome<()>;
+
+    /// Stores them as values of the parameters' types.
+    #[doc(hidden)]
+    #[inline]
+    fn store_parameters(&self, Slots(unit, slots): Slots<'_>) -> Outcome<()> {
+        self.store(Slots(unit, slots))?;
+        for (conversion, slot) in unit.module.host.conversions.iter().zip(slots) {
+            if let Some(conversion) = conversion {
+                *slot = unit.as_declared(std::mem::take(slot), conversion)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// A closure that programs can call. It has up to eight parameters, of types that serde can
@@ -41,7 +56,7 @@ pub trait Callback<Parameters>: Send + Sync + 'static {
     /// What the closure returns.
     type Output;
     #[doc(hidden)]
-    fn parameter_types() -> Vec<String>;
+    fn parameter_types(host: &Host) -> Vec<String>;
     #[doc(hidden)]
     fn call(&self, given: Given<'_>) -> Result<Self::Output, String>;
 }
@@ -93,8 +108,8 @@ macro_rules! for_tuples {
         {
             type Output = Output;
 
-            fn parameter_types() -> Vec<String> {
-                vec![$(parameter_type::<$type>()),*]
+            fn parameter_types(_host: &Host) -> Vec<String> {
+                vec![$(parameter_type::<$type>(_host)),*]
             }
 
             #[inline]
@@ -128,12 +143,12 @@ impl Given<'_> {
 }
 
 /// A parameter that takes `null` may be left out.
-fn parameter_type<T: DeserializeOwned + 'static>() -> String {
-    type_of::<T>() + if decode::<T>(Value::Null, false).is_ok() { "?" } else { "" }
+fn parameter_type<T: DeserializeOwned + 'static>(host: &Host) -> String {
+    host.type_of::<T>() + if decode::<T>(Value::Null, false).is_ok() { "?" } else { "" }
 }
 
 /// The type that programs see, for the plain types of Rust and their `Vec`s and `Option`s.
-pub fn type_of<T: 'static>() -> String {
+pub fn type_of(wanted: TypeId, own: impl Iterator<Item = (&'static str, [TypeId; 3])>) -> String {
     macro_rules! table {
         ($($name:literal: $($type:ty),+;)+) => {
             [$($(($name, [TypeId::of::<$type>(), TypeId::of::<Vec<$type>>(), TypeId::of::<Option<$type>>()]),)+)+]
@@ -147,10 +162,7 @@ pub fn type_of<T: 'static>() -> String {
         "Void": ();
     };
     let named = |(name, ids): (&str, [TypeId; 3])| {
-        Some(
-            name.to_owned()
-                + ["", "[]", " | Null"][ids.iter().position(|&id| id == TypeId::of::<T>())?],
-        )
+        Some(name.to_owned() + ["", "[]", " | Null"][ids.iter().position(|&id| id == wanted)?])
     };
-    table.into_iter().find_map(named).unwrap_or_else(|| "Any".to_owned())
+    table.into_iter().chain(own).find_map(named).unwrap_or_else(|| "Any".to_owned())
 }

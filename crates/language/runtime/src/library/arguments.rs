@@ -1,5 +1,7 @@
 //! A call of a built-in: its arguments, and its errors.
 
+use langyard_core::Tag;
+
 use super::{MODULES, Native};
 use crate::failure::Outcome;
 use crate::machine::Unit;
@@ -37,6 +39,11 @@ impl<'a> Call<'a> {
     }
 
     #[inline]
+    pub fn tag_of(&self, index: i32) -> Tag {
+        self.argument(index).map_or(Tag::Null, Value::tag)
+    }
+
+    #[inline]
     pub fn has(&self, index: i32) -> bool {
         self.argument(index).is_some_and(|it| !matches!(it, Value::Null))
     }
@@ -69,7 +76,15 @@ impl<'a> Call<'a> {
     #[cold]
     pub fn wrong<T>(&self, index: i32, wanted: &str) -> Outcome<T> {
         let (number, found) = (index + i32::from(!self.native.is_member), self.get(index));
-        self.refuse(&format!("argument {number} must be {wanted}, not {}", found.type_name()))
+        let advice = found
+            .extension()
+            .filter(|_| wanted == "a number")
+            .and_then(|it| it.advice(&0.0.into()));
+        let advice = if advice.is_some() { "; convert it with `float(x)`" } else { "" };
+        self.refuse(&format!(
+            "argument {number} must be {wanted}, not {}{advice}",
+            found.type_name()
+        ))
     }
 
     /// An error that begins with the name of the built-in.

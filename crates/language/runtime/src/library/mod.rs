@@ -10,7 +10,7 @@ mod portable;
 mod primitives;
 
 use std::fmt::Write;
-use std::pin::Pin;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -22,8 +22,9 @@ use crate::failure::{Outcome, Unwind};
 use crate::host::Description;
 use crate::machine::Unit;
 use crate::value::Value;
+use crate::vm::Job;
 pub use arguments::Call;
-pub use json::oversized_integer;
+pub use primitives::order_number;
 
 /// The types that have built-in members.
 pub const TYPES: [Tag; 7] =
@@ -39,21 +40,23 @@ pub struct Native {
     pub signature: &'static str,
     pub doc: &'static str,
     pub needs: Option<Capability>,
-    arity: Arity,
+    pub arity: Arity,
     /// Whether it takes an object before the arguments.
     pub is_member: bool,
-    run: fn(&Call<'_>) -> Outcome,
+    pub run: fn(&Call<'_>) -> Outcome,
     /// For one that may call the program or wait: the values for which it does, and its job.
-    job: Option<(Test, Start)>,
+    pub job: Option<(Test, Start)>,
 }
 
-type Test = fn(&Value) -> bool;
-type Start = for<'a> fn(&'a Call<'a>) -> Pin<Box<dyn Future<Output = Outcome> + 'a>>;
+pub type Test = fn(&Value) -> bool;
+pub type Start = fn(&'static Native, Rc<Unit>, Vec<Value>) -> Job;
 
 pub static NATIVES: LazyLock<Vec<Native>> = LazyLock::new(|| {
-    use portable::{arrays, conversions, math, records, strings};
-    let portable = [conversions::ALL, strings::ALL, arrays::ALL, records::ALL, math::ALL];
-    [&portable[..], &[json::ALL, outside::ALL]].concat().concat()
+    use portable::{arrays, conversions, math, records, strings, summaries};
+    let portable =
+        [conversions::ALL, strings::ALL, arrays::ALL, summaries::ALL, records::ALL, math::ALL];
+    let others = [json::ALL, outside::ALL, crate::bridge::extensions::ALL];
+    [&portable[..], &others, &crate::extensions::KINDS.map(|it| it.natives)].concat().concat()
 });
 
 /// Lists natives as `"owner" needs { /// doc "name": "signature" => function, … }`. Before the arrow
@@ -80,9 +83,11 @@ macro_rules! natives {
     (@run always => $run:expr) => { |_| unreachable!("it is always a job") };
     (@run $when:ident => $run:expr) => { |call| crate::call::at_once(call.apply($run)) };
     (@job => $run:expr) => { None };
-    (@job $when:ident => $run:expr) => { Some(($crate::library::$when, |call| Box::pin(call.apply($run)))) };
+    (@job $when:ident => $run:expr) => { Some(($crate::library::$when, |native, unit, values| Box::pin(async move {
+        Ok(unit.numbered(native.call_of(&unit, &values).apply($run).await?))
+    }))) };
 }
-use natives;
+pub(crate) use natives;
 
 fn objects(value: &Value) -> bool {
     matches!(value.data(), Some(crate::value::Data::Instance(..)))
@@ -96,7 +101,7 @@ fn always(_: &Value) -> bool {
     true
 }
 
-const fn is_type(owner: &str) -> bool {
+pub const fn is_type(owner: &str) -> bool {
     matches!(owner.as_bytes(), [b'A'..=b'Z', ..]) && !matches!(owner.as_bytes(), b"Lib")
 }
 
@@ -109,7 +114,8 @@ pub fn find(owner: &str, name: &str) -> Option<usize> {
 /// A Markdown table for the intrinsics, and for each type and module.
 pub fn reference() -> String {
     let mut tables: IndexMap<&str, String> = IndexMap::new();
-    for native @ Native { owner, name, signature, doc, .. } in NATIVES.iter() {
+    let natives = NATIVES.iter().filter(|it| it.owner != crate::bridge::extensions::OWNER);
+    for native @ Native { owner, name, signature, doc, .. } in natives {
         let (colon, signature) =
             (if native.is_function() { "" } else { ": " }, signature.replace('|', "\\|"));
         _ = writeln!(tables.entry(owner).or_default(), "| `{name}{colon}{signature}` |{doc} |");
@@ -143,10 +149,18 @@ impl Native {
     }
 
     #[inline(always)]
+    pub fn call_of<'a>(&'a self, unit: &'a Unit, values: &'a [Value]) -> Call<'a> {
+        Call { unit, native: self, arguments: &values[usize::from(!self.is_member)..] }
+    }
+
+    #[inline(always)]
     fn prepare<'a>(&'a self, unit: &'a Unit, values: &'a [Value]) -> Outcome<Call<'a>> {
-        let call = Call { unit, native: self, arguments: &values[usize::from(!self.is_member)..] };
         let count = values.len() - 1;
-        if self.arity.admits(count) { Ok(call) } else { Err(self.refuse(unit, count)) }
+        if self.arity.admits(count) {
+            Ok(self.call_of(unit, values))
+        } else {
+            Err(self.refuse(unit, count))
+        }
     }
 
     #[cold]
@@ -165,8 +179,8 @@ impl Native {
         (!needs_job).then(|| (self.run)(&call))
     }
 
-    pub async fn call(&self, unit: &Unit, values: &[Value]) -> Outcome {
-        let (call, (_, start)) = (self.prepare(unit, values)?, self.job.expect("it needs a job"));
-        start(&call).await
+    /// For one that `call_plain` has turned down.
+    pub fn start(&'static self, unit: Rc<Unit>, values: Vec<Value>) -> Job {
+        self.job.expect("it needs a job").1(self, unit, values)
     }
 }

@@ -94,7 +94,7 @@ fn capabilities<'a>(call: &Call<'a>) -> &'a Capabilities {
     &call.unit.module.host.capabilities
 }
 
-fn clock<'a>(call: &Call<'a>) -> &'a Clock {
+pub fn clock<'a>(call: &Call<'a>) -> &'a Clock {
     capabilities(call).clock.as_ref().expect(IS_GIVEN)
 }
 

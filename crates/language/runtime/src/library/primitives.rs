@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 
 use compact_str::CompactString;
-use langyard_core::{Comparison, Role, Tag, Truth};
+use langyard_core::{Arithmetic, Comparison, Role, Tag, Truth};
 
 use super::Call;
 use super::portable::{EQUAL, GREATER, LESS};
@@ -15,6 +15,7 @@ use crate::heap::{BYTES_PER_STEP, Held};
 use crate::machine::Unit;
 use crate::text::{Form, Writer};
 use crate::value::{Data, Value};
+use crate::vm::{Progress, Request};
 
 /// The elements of an array that is being made.
 pub struct List<'a> {
@@ -122,7 +123,7 @@ impl Writer<'_> {
     }
 }
 
-fn as_number(order: Option<Ordering>) -> i32 {
+pub fn order_number(order: Option<Ordering>) -> i32 {
     order.map_or(0, |it| [LESS, EQUAL, GREATER][(it as i8 + 1) as usize])
 }
 
@@ -170,12 +171,29 @@ impl Call<'_> {
 
     #[inline]
     pub fn order_of_numbers(&self, left: &Value, right: &Value) -> i32 {
-        as_number(crate::comparison::order_of_numbers(left, right).flatten())
+        order_number(crate::comparison::order_of_numbers(left, right).flatten())
+    }
+
+    /// For numbers and extensions.
+    #[inline]
+    pub fn plain_order(&self, left: &Value, right: &Value) -> Outcome<i32> {
+        let order = self.unit.plain_order(left, right)?;
+        order.map_or_else(|| self.unit.unsupported("<", left, right), |it| Ok(order_number(it)))
+    }
+
+    pub async fn add(&self, left: Value, right: Value) -> Outcome {
+        if let Some(sum) = crate::operators::on_numbers(Arithmetic::Add, &left, &right) {
+            return Ok(sum);
+        }
+        match self.unit.arithmetic(Arithmetic::Add, left, right)? {
+            Progress::Call => self.unit.request(Request::Call).await,
+            other => self.unit.finish(Ok(other)).await,
+        }
     }
 
     /// The sign is for the message, and is always `<`.
     pub async fn order(&self, _sign: &str, left: &Value, right: &Value) -> Outcome<i32> {
-        Ok(as_number(match self.unit.plain_order(left, right)? {
+        Ok(order_number(match self.unit.plain_order(left, right)? {
             Some(order) => order,
             None => self.unit.order(Comparison::Less, left, right).await?,
         }))
@@ -362,6 +380,14 @@ impl<'a> Call<'a> {
     /// The array has held these elements before.
     pub fn refill(&self, array: &Value, list: List<'_>) -> Outcome<()> {
         self.change(array, None, |old| std::mem::replace(old, list.items.into())).map(drop)
+    }
+
+    pub fn record(&self) -> Outcome {
+        self.unit.record(crate::record::Record::default())
+    }
+
+    pub fn insert(&self, record: &Value, key: &Value, value: Value) -> Outcome<()> {
+        self.unit.set_element(record, key, value).map(drop)
     }
 
     pub fn key_of<'v>(&self, key: &'v Value) -> Outcome<&'v Value> {

@@ -5,6 +5,7 @@
 //! of its rules.
 
 mod check;
+mod implied;
 mod settings;
 mod shapes;
 
@@ -26,6 +27,8 @@ use crate::{Checked, Entry, Fallible, Lowered, lower};
 pub struct Actions {
     /// By kind.
     pub sites: Vec<Site>,
+    /// Those of its `settings` lines, and those that its actions imply.
+    pub settings: Vec<Kind>,
     checked: Checked,
     /// For the site of a token with actions inside, its tight copy.
     insides: FxHashMap<usize, usize>,
@@ -34,6 +37,7 @@ pub struct Actions {
 impl Actions {
     /// The actions of a grammar that has any, or their faults.
     pub fn new(plain: &Checked) -> Result<Option<Self>, Vec<Diagnostic>> {
+        let mut settings = implied::stated(&plain.grammar)?;
         if !plain.instances.all.iter().any(has_action) {
             return Ok(None);
         }
@@ -83,7 +87,8 @@ impl Actions {
                     Site::Token { rule: checked.instances.all[token].rule, term: Some(term) };
             }
         }
-        Ok(Some(Self { sites, checked, insides }))
+        settings.extend(implied::by_actions(&sites));
+        Ok(Some(Self { sites, settings, checked, insides }))
     }
 
     /// The plan whose nodes the actions run on.

@@ -17,6 +17,7 @@ pub fn merge(modules: &Modules, files: Vec<File>) -> Result<Grammar, Vec<Diagnos
     for (_, File { grammar, additions: added, .. }) in files {
         merged.files.extend(grammar.files);
         merged.scripts.extend(grammar.scripts);
+        merged.settings.extend(grammar.settings);
         merged.rules.extend(grammar.rules);
         merged.soft_keywords.extend(grammar.soft_keywords);
         merged.precedence.extend(grammar.precedence);

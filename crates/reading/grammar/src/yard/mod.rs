@@ -50,7 +50,7 @@ impl<'source> Reader<'source> {
             "token" => RuleKind::Token,
             "word" => RuleKind::Word,
             "skip" => RuleKind::Skip,
-            "files" | "soft" | "layout" | "precedence" => {
+            "files" | "soft" | "settings" | "layout" | "precedence" => {
                 self.next += 1;
                 return self.directive(keyword, span, &mut file.grammar);
             }
@@ -103,6 +103,7 @@ impl<'source> Reader<'source> {
                 return Err(self.expected("a string").with_label(span, "for this").into());
             }
             "files" => grammar.files.extend(strings.into_iter().map(|pattern| pattern.text)),
+            "settings" => grammar.settings.extend(strings),
             _ => grammar.soft_keywords.extend(strings),
         }
         Ok(())

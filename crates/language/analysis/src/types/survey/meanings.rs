@@ -244,7 +244,7 @@ impl<'a> Survey<'a> {
         name: &str,
     ) -> Option<Meaning<'a>> {
         // Only a record can be a module, which spares a long chain of calls the search.
-        let is_record = found == ANY || matches!(self.checker.types.get(found), Type::Shape(_));
+        let is_record = found == ANY || matches!(self.checker.types.get(found), Type::Shape(..));
         let container = object.filter(|_| is_record).and_then(|it| self.container(it));
         if let Some(import) = container.filter(|it| it.kind == Kind::Import) {
             return self.export(import.node, name);

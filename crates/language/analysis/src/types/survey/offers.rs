@@ -57,10 +57,11 @@ impl<'a> Survey<'a> {
                     }));
                 }
             }
-            Type::Shape(entries) => names.extend(entries.iter().map(|(key, _)| key.clone())),
+            Type::Shape(entries, _) => names.extend(entries.iter().map(|(key, _)| key.clone())),
             _ => {}
         }
         let environment = self.checker.environment;
+        let kind = self.checker.as_receiver(kind);
         let built_in =
             self.checker.built_in_owner(kind).map(|owner| environment.member_docs(owner));
         names.extend(built_in.into_iter().flatten().map(|(name, _)| name.into()));
@@ -105,7 +106,9 @@ impl<'a> Survey<'a> {
         let globals =
             globals.filter_map(|it| Some((it.into(), self.global(environment.global(it)?))));
         let types = builtin_names().filter(|&it| usual_name(it) == it || ast.symbol(it).is_some());
-        let types = types.map(|it| (it.into(), Meaning::new(Category::Type, ANY)));
+        let types = types
+            .chain(environment.extension_types())
+            .map(|it| (it.into(), Meaning::new(Category::Type, ANY)));
         types.chain(globals).chain(outer).chain(offers).collect()
     }
 }

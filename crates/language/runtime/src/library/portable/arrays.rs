@@ -4,7 +4,9 @@ use langyard_core::Tag;
 
 use super::GREATER;
 use super::conversions::{length, to_string};
+use super::summaries::picked;
 use crate::failure::Outcome;
+use crate::library::primitives::List;
 use crate::library::{Call, natives};
 use crate::text::Form;
 use crate::value::Value;
@@ -45,7 +47,7 @@ natives! {
         /// The text forms of the elements, with a separator between them, by default a comma.
         "join": "(separator: String?) -> String" always => join,
         /// A new array of the function's results.
-        "map": "(change: (T) -> Any) -> Any[]" always => map,
+        "map": "(change: (T) -> R) -> R[]" always => map,
         /// A new array of the elements that pass.
         "filter": "(test: (T) -> Any) -> T[]" always => filter,
         /// The first element that passes, or `null`.
@@ -149,7 +151,7 @@ async fn filter(call: &Call<'_>) -> Outcome {
 }
 
 /// The first element of which the argument gives this verdict, or unset.
-async fn first_judged(call: &Call<'_>, wanted: bool) -> Outcome {
+pub async fn first_judged(call: &Call<'_>, wanted: bool) -> Outcome {
     let items = call.get(0);
     let test = call.get(1);
     for index in 0..items.count() {
@@ -157,7 +159,7 @@ async fn first_judged(call: &Call<'_>, wanted: bool) -> Outcome {
             break;
         }
         let item = items.at(index);
-        if call.verdict(&call.call_with(&test, item.clone()).await?).await? == wanted {
+        if call.verdict(&picked(call, &test, item.clone()).await?).await? == wanted {
             return Ok(item);
         }
     }
@@ -180,13 +182,18 @@ async fn reduce(call: &Call<'_>) -> Outcome {
     Ok(so_far)
 }
 
-/// A merge sort, which also ends if the comparison contradicts itself.
 async fn sort(call: &Call<'_>) -> Outcome {
     let array = call.get(0);
-    let compare = call.get(1);
+    call.refill(&array, sorted(call, &array, &call.get(1)).await?)?;
+    Ok(array)
+}
+
+/// A merge sort, which also ends if the comparison contradicts itself. If `compare` is `null`, it goes
+/// by the elements, and if it is unset, by the first part of each.
+pub async fn sorted<'a>(call: &Call<'a>, array: &Value, compare: &Value) -> Outcome<List<'a>> {
     let length = array.count();
-    let mut items = call.copy_items(&array, 0, length)?;
-    let mut merged = call.copy_items(&array, 0, length)?;
+    let mut items = call.copy_items(array, 0, length)?;
+    let mut merged = call.copy_items(array, 0, length)?;
     let mut width = 1;
     while width < length {
         let mut start = 0;
@@ -198,7 +205,7 @@ async fn sort(call: &Call<'_>) -> Outcome {
             for place in start..end {
                 if left == middle
                     || right < end
-                        && is_after(call, &compare, items.at(left), items.at(right)).await?
+                        && is_after(call, compare, items.at(left), items.at(right)).await?
                 {
                     merged.put(place, items.at(right));
                     right += 1;
@@ -212,14 +219,15 @@ async fn sort(call: &Call<'_>) -> Outcome {
         std::mem::swap(&mut items, &mut merged);
         width += width;
     }
-    call.refill(&array, items)?;
-    Ok(array)
+    Ok(items)
 }
 
 async fn is_after(call: &Call<'_>, compare: &Value, left: Value, right: Value) -> Outcome<bool> {
     call.tick()?;
     let order = if compare.tag() == Tag::Null {
         call.order("<", &left, &right).await?
+    } else if compare.tag() == Tag::Unset {
+        call.order("<", &left.at(0), &right.at(0)).await?
     } else {
         call.order("<", &call.call_with_two(compare, left, right).await?, &0.into()).await?
     };

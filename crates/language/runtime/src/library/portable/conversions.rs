@@ -25,6 +25,9 @@ natives! {
             if value.tag() == Tag::String {
                 return call.parse_float(value.as_text());
             }
+            if value.tag() == Tag::Extension {
+                return call.delegate();
+            }
             converted(call, Role::Float, Tag::Float).await
         },
         /// Whether a value is true.
@@ -83,6 +86,9 @@ async fn to_int(call: &Call<'_>) -> Outcome {
     }
     if value.tag() == Tag::String {
         return parse_int(call, value.as_text());
+    }
+    if value.tag() == Tag::Extension {
+        return call.delegate();
     }
     converted(call, Role::Int, Tag::Int).await
 }

@@ -32,7 +32,7 @@ natives! {
         /// Euler's number.
         "E": "Float" => |_| Ok(std::f64::consts::E.into()),
         /// The size of a number, of the same type.
-        "abs": "(x: Float) -> Any" => size_of_number,
+        "abs": "(x: Float | Decimal) -> Any" => size_of_number,
         /// The square root.
         "sqrt": "(x: Float) -> Float" => |call| Ok(call.float(0)?.sqrt().into()),
         /// A power.
@@ -48,18 +48,18 @@ natives! {
         /// A random number from 0 to below 1, not fit for secrets.
         "random": "() -> Float" => |call| Ok(call.random().into()),
         /// Rounds down.
-        "floor": "(x: Float) -> Int" => |call| rounded(call, call.float(0)?.floor()),
+        "floor": "(x: Float | Decimal) -> Int" => |call| if is_extended(call, 0) { call.delegate() } else { rounded(call, call.float(0)?.floor()) },
         /// Rounds up.
-        "ceil": "(x: Float) -> Int" => |call| rounded(call, call.float(0)?.ceil()),
+        "ceil": "(x: Float | Decimal) -> Int" => |call| if is_extended(call, 0) { call.delegate() } else { rounded(call, call.float(0)?.ceil()) },
         /// Rounds to the nearest, and halves away from zero: to an `Int`, or with `digits` to a `Float` with
-        /// so many after the point. -2 rounds to hundreds.
-        "round": "(x: Float, digits: Int?) -> Any" => round,
+        /// so many after the point. -2 rounds to hundreds. A `Decimal` stays one.
+        "round": "(x: Float | Decimal, digits: Int?) -> Any" => round,
         /// The least; an `Int` if all are. It is NaN if any is.
-        "min": "(x: Float, others: Float...) -> Any" => |call| extreme(call, LESS),
+        "min": "(x: Float | Decimal, others: (Float | Decimal)...) -> Any" => |call| extreme(call, LESS),
         /// The greatest, in the same way.
-        "max": "(x: Float, others: Float...) -> Any" => |call| extreme(call, GREATER),
+        "max": "(x: Float | Decimal, others: (Float | Decimal)...) -> Any" => |call| extreme(call, GREATER),
         /// The nearest number between the bounds.
-        "clamp": "(x: Float, low: Float, high: Float) -> Any" => clamp,
+        "clamp": "(x: Float | Decimal, low: Float | Decimal, high: Float | Decimal) -> Any" => clamp,
         /// The integers from `start` to before `end`.
         "range": "(start: Int, end: Int) -> Int[]" => range,
         /// The low 64 bits of the sum, for hashes: it never overflows.
@@ -88,7 +88,14 @@ pub fn int_of(call: &Call<'_>, whole: f64) -> Outcome {
     call.refuse(&format!("no Int holds {}", call.number_text(&whole.into())?.as_text()))
 }
 
+fn is_extended(call: &Call<'_>, index: i32) -> bool {
+    call.tag_of(index) == Tag::Extension
+}
+
 fn size_of_number(call: &Call<'_>) -> Outcome {
+    if is_extended(call, 0) {
+        return call.delegate();
+    }
     if call.get(0).tag() != Tag::Int {
         return Ok(call.float(0)?.abs().into());
     }
@@ -108,6 +115,9 @@ fn rounded(call: &Call<'_>, result: f64) -> Outcome {
 }
 
 fn round(call: &Call<'_>) -> Outcome {
+    if is_extended(call, 0) {
+        return call.delegate();
+    }
     let number = call.float(0)?;
     if call.has(1) {
         return round_to_place(call);
@@ -136,7 +146,8 @@ fn extreme(call: &Call<'_>, side: i32) -> Outcome {
     let mut best = call.get(0);
     for index in 0..call.given() {
         let next = call.get(index);
-        if call.float(index)?.is_nan() || call.order_of_numbers(&next, &best) == side {
+        let is_nan = !is_extended(call, index) && call.float(index)?.is_nan();
+        if index > 0 && call.plain_order(&next, &best)? == side || is_nan {
             best = next;
         }
     }
@@ -145,19 +156,21 @@ fn extreme(call: &Call<'_>, side: i32) -> Outcome {
 
 fn clamp(call: &Call<'_>) -> Outcome {
     for index in 0..3 {
-        call.float(index)?;
+        if !is_extended(call, index) {
+            call.float(index)?;
+        }
     }
-    let bounds = call.order_of_numbers(&call.get(1), &call.get(2));
+    let bounds = call.plain_order(&call.get(1), &call.get(2))?;
     if bounds == GREATER {
         return call.refuse("the low bound is above the high one");
     }
     if bounds == 0 {
         return Ok((call.float(1)? + call.float(2)?).into());
     }
-    if call.order_of_numbers(&call.get(0), &call.get(1)) == LESS {
+    if call.plain_order(&call.get(0), &call.get(1))? == LESS {
         return chosen(call, call.get(1));
     }
-    let is_high = call.order_of_numbers(&call.get(0), &call.get(2)) == GREATER;
+    let is_high = call.plain_order(&call.get(0), &call.get(2))? == GREATER;
     chosen(call, call.get(if is_high { 2 } else { 0 }))
 }
 

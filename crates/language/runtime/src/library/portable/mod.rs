@@ -12,6 +12,7 @@ pub mod math;
 pub mod records;
 pub mod rounding;
 pub mod strings;
+pub mod summaries;
 
 /// The outcomes of a comparison. With a NaN it is none of them.
 pub const LESS: i32 = 1;

@@ -1,0 +1,168 @@
+//! What tests show of variables and their members, and the uses of what may be null.
+
+use langyard_ast::{BinaryOp, Kind, NodeId, Symbol, UnaryOp, View};
+use smallvec::SmallVec;
+
+use super::Checker;
+use super::table::{ANY, INT, NULL, Type, TypeId};
+use crate::resolve::VariableId;
+
+/// No more than this many facts are kept at once.
+const MAX_NARROWED: usize = 64;
+const MAX_PATH: usize = 8;
+
+/// A variable that never changes, and the names of members from the last one back.
+pub type Path = (VariableId, SmallVec<[Symbol; 2]>);
+
+impl Checker<'_> {
+    fn path(&self, mut node: NodeId) -> Option<Path> {
+        let mut names = SmallVec::new();
+        while names.len() < MAX_PATH {
+            match self.ast.view(node) {
+                View::Optional { access } => node = access,
+                View::Member { object, name } => {
+                    names.push(self.ast.name_symbol(name)?);
+                    node = object;
+                }
+                View::Name { .. } | View::This => {
+                    let id = self.resolution.variable_of(node)?;
+                    let variable = &self.resolution.variables[id];
+                    return (!variable.is_assigned && !variable.is_redeclared)
+                        .then_some((id, names));
+                }
+                _ => return None,
+            }
+        }
+        None
+    }
+
+    pub(super) fn narrowed_type(&self, node: NodeId) -> Option<TypeId> {
+        let path = (!self.narrowed.is_empty()).then(|| self.path(node))??;
+        self.narrowed.iter().rfind(|it| it.0 == path).map(|it| it.1)
+    }
+
+    /// Whether its type says all: it reads nothing that the program changes, of which a test or an
+    /// assignment may have shown more than the checker keeps track of.
+    pub(super) fn is_steady(&self, mut node: NodeId) -> bool {
+        loop {
+            node = match self.ast.view(node) {
+                View::Optional { access } => access,
+                View::Member { name, .. } if self.assigned_keys.contains(self.ast.name(name)) => {
+                    return false;
+                }
+                View::Member { object, .. } => object,
+                View::Name { .. } => {
+                    return self.resolution.variable_of(node).is_none() || self.path(node).is_some();
+                }
+                View::Index { .. } => return false,
+                _ => return true,
+            };
+        }
+    }
+
+    /// The type without `Null`, after reporting a value that may be null where none will do.
+    pub(super) fn require_present(&mut self, node: NodeId, found: TypeId) -> TypeId {
+        if found == NULL || !self.types.members(found).contains(&NULL) {
+            return found;
+        }
+        if self.checks.null_safety && self.is_steady(node) {
+            let message = format!("{} may be null", self.quote(node).unwrap_or("this".into()));
+            self.report(node, self.suspicion(node, message).with_help("test it for null first"));
+        }
+        self.types.without_null(found)
+    }
+
+    /// Runs `check` with what follows from `test` having this outcome.
+    pub(super) fn given<T>(
+        &mut self,
+        test: NodeId,
+        outcome: bool,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mark = self.narrowed.len();
+        self.narrow(test, outcome);
+        let result = check(self);
+        self.narrowed.truncate(mark);
+        result
+    }
+
+    pub(super) fn narrow(&mut self, test: NodeId, outcome: bool) {
+        let (ast, mut due) = (self.ast, vec![(test, outcome)]);
+        for _ in 0..4 * MAX_NARROWED {
+            let Some((test, outcome)) = due.pop() else { return };
+            match ast.view(test) {
+                View::Unary { op: UnaryOp::Not, operand } => due.push((operand, !outcome)),
+                View::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right }
+                    if outcome == (op == BinaryOp::And) =>
+                {
+                    due.extend([(right, outcome), (left, outcome)]);
+                }
+                View::Binary { op: op @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right } => {
+                    let are_equal = outcome == (op == BinaryOp::Equal);
+                    for (subject, other) in [(left, right), (right, left)] {
+                        match self.literal(other) {
+                            Some(NULL) => self.keep(subject, NULL, are_equal),
+                            Some(_) if are_equal => self.keep(subject, NULL, false),
+                            _ => {}
+                        }
+                    }
+                }
+                View::Is { value, class } => {
+                    let tested = match self.definition(class) {
+                        Some(owner) => {
+                            let arguments = vec![ANY; self.generics(owner).len()];
+                            Some(self.types.add(Type::Instance(owner, arguments.into())))
+                        }
+                        None => self.types.builtin(ast.name(class), &[]),
+                    };
+                    tested.into_iter().for_each(|tested| self.keep(value, tested, outcome));
+                }
+                _ if outcome => self.keep(test, NULL, false),
+                _ => {}
+            }
+        }
+    }
+
+    /// Notes that a path is or is not of the type `tested`.
+    fn keep(&mut self, node: NodeId, tested: TypeId, is_it: bool) {
+        let Some(path) = self.path(node).filter(|_| self.narrowed.len() < MAX_NARROWED) else {
+            return;
+        };
+        // If `a?.b` is something, so is `a`.
+        if let View::Optional { access } = self.ast.view(node)
+            && let View::Member { object, .. } = self.ast.view(access)
+            && is_it != (tested == NULL)
+        {
+            self.keep(object, NULL, false);
+        }
+        // It has been checked where it stands.
+        let (reported, notes) = (self.found.len(), self.notes.take());
+        let found = self.check(node);
+        self.found.truncate(reported);
+        self.notes = notes;
+        let is_member = |this: &mut Self, member| {
+            this.fits(member, tested) && (this.types.base(member) == INT) == (tested == INT)
+        };
+        let mut kept = self.types.members(found);
+        kept.retain(|&mut member| is_member(self, member) == is_it);
+        let narrowed = if kept.is_empty() && is_it { tested } else { self.types.union(kept) };
+        // A member that is null now may be given a value next.
+        let is_lasting = path.1.is_empty() || !is_it || self.is_steady(node);
+        if found != ANY && narrowed != found && is_lasting {
+            self.narrowed.push((path, narrowed));
+        }
+    }
+
+    /// Whether the code after it is never reached from it.
+    pub(super) fn leaves(&self, statement: NodeId) -> bool {
+        let ast = self.ast;
+        match ast.view(statement) {
+            View::Call { callee, .. } => matches!(ast.name(callee), "throw" | "exit"),
+            View::Discard { value } => ast.kind(value) == Kind::Call && self.leaves(value),
+            _ => matches!(
+                ast.kind(statement),
+                Kind::Return | Kind::Throw | Kind::Break | Kind::Continue
+            ),
+        }
+    }
+}
