@@ -19,6 +19,7 @@ mod programs;
 mod published;
 mod python;
 mod recovery;
+mod rules;
 mod scaling;
 mod startup;
 mod twins;
@@ -65,6 +66,7 @@ enum Part {
     Mini,
     Cls,
     Formulas,
+    Rules,
     Bnf,
     Pest,
     Nearley,
@@ -97,6 +99,7 @@ fn main() -> Outcome {
             Part::Mini => programs::run("mini")?,
             Part::Cls => programs::run("cls")?,
             Part::Formulas => formulas::run()?,
+            Part::Rules => rules::run()?,
             Part::Derived => compiled_in::run(
                 &inputs::json_files(args.data.as_deref())?,
                 &inputs::python_files(args.python.as_deref())?,

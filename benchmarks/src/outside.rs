@@ -75,6 +75,8 @@ pub fn succeed(command: &mut Command) -> Outcome {
 /// The command `langyard`, built for release.
 pub fn command() -> Outcome<Command> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    succeed(Command::new(env!("CARGO")).args(["build", "--quiet", "--release"]).current_dir(root))?;
+    // With this package beside it, the two share what has been built.
+    let build = "build --quiet --release -p langyard-cli -p langyard-benchmarks --bin langyard";
+    succeed(Command::new(env!("CARGO")).args(build.split(' ')).current_dir(root))?;
     Ok(Command::new(std::env::current_exe()?.with_file_name("langyard")))
 }

@@ -103,14 +103,20 @@ impl Console {
 
     /// An error that has no place in a text.
     pub fn unable(self, message: impl Display) -> Messages {
-        let text = match self.style {
-            Style::Json => {
-                serde_json::json!({ "severity": "error", "message": message.to_string() })
-                    .to_string()
-            }
-            _ => format!("error: {message}"),
-        };
-        Messages { status: Status::Unable, text: text + "\n" }
+        Messages { status: Status::Unable, text: self.placeless("error", message) }
+    }
+
+    pub fn warning(self, message: impl Display) -> Messages {
+        Messages { status: Status::Success, text: self.placeless("warning", message) }
+    }
+
+    fn placeless(self, severity: &str, message: impl Display) -> String {
+        let json = || serde_json::json!({ "severity": severity, "message": message.to_string() });
+        if self.style == Style::Json {
+            format!("{}\n", json())
+        } else {
+            format!("{severity}: {message}\n")
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use langyard::{Ast, Diagnostic, Grammar, Host, Imports, Schema, Span, internals};
+use langyard::{Ast, Grammar, Host, Imports, Schema, internals};
 use langyard_dependencies as dependencies;
 use langyard_host::equip;
 use langyard_packages::{Origin, Package};
@@ -120,9 +120,9 @@ impl Given {
             return Ok(Self::untyped(Vec::new(), parameters));
         };
         let schema = read_schema(&path).map_err(|error| console.unable(error))?;
-        let warn = |it| Diagnostic::warning(Span::default(), format!("{}: {it}", path.display()));
-        let warnings: Vec<_> = schema.warnings().iter().map(warn).collect();
-        console.diagnostics("", "", &warnings, Status::Rejected).print();
+        for warning in schema.warnings() {
+            console.warning(format!("{}: {warning}", path.display())).print();
+        }
         Ok(Self { schema: with_defaults(schema, parameters), is_typed: true })
     }
 

@@ -52,7 +52,10 @@ impl Environment for Surroundings<'_> {
     }
 
     fn parameters(&self) -> Vec<(&str, &str)> {
-        self.host.parameters.iter().map(|(name, signature)| (&**name, &**signature)).collect()
+        let number = if self.has_decimal_input { "Decimal" } else { "Float" };
+        let all = self.host.parameters.iter();
+        all.map(|(name, stated)| (&**name, if stated == "Number" { number } else { &**stated }))
+            .collect()
     }
 
     fn import(&self, path: &str, importer: &Ast) -> Imported<'_> {

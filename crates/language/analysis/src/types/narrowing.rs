@@ -52,7 +52,8 @@ impl Checker<'_> {
                 }
                 View::Member { object, .. } => object,
                 View::Name { .. } => {
-                    return self.resolution.variable_of(node).is_none() || self.path(node).is_some();
+                    return self.resolution.variable_of(node).is_none()
+                        || self.path(node).is_some();
                 }
                 View::Index { .. } => return false,
                 _ => return true,

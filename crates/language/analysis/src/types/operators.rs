@@ -221,11 +221,8 @@ impl Checker<'_> {
         let meant = given.as_ref().and_then(|it| {
             closest(it.trim_matches('"'), allowed.iter().map(|it| it.trim_matches('"')))
         });
-        let other = if self.types.base(left.1) == left.1 && allowed.is_empty() {
-            self.types.without_literals(right.1)
-        } else {
-            right.1
-        };
+        let is_listed = self.types.without_literals(left.1) != left.1;
+        let other = if is_listed { right.1 } else { self.types.without_literals(right.1) };
         let message =
             format!("this {verdict}: it compares {} with {}", self.show(left.1), self.show(other));
         self.report(node, self.suspicion(node, message).did_you_mean(meant));
