@@ -31,7 +31,7 @@ Case = tuple[dict[str, object], object]
 
 DECIMALS = """const x = Decimal(a); const y = Decimal(b);
 (if (op == "+") then (x + y) else (if (op == "-") then (x - y) else (if (op == "*") then (x * y) else
-(if (op == "/") then (x / y) else (if (op == "%") then (x % y) else (x.round(places, op))))))).toString()
+(if (op == "/") then (x / y) else (if (op == "%") then (x % y) else (if (op == "^") then (x ** places) else (x.round(places, op)))))))).toString()
     + " ${x < y} ${x == y}"
 """
 
@@ -51,9 +51,9 @@ def number(chance: random.Random) -> Decimal:
 
 def decimal_case(chance: random.Random) -> Case:
     left, right, places = number(chance), number(chance), chance.randrange(-3, 8)
-    op = chance.choice([*"+-*//%", *MODES])
+    op = chance.choice([*"+-*//%^", *MODES])
     facts: dict[str, object] = {"a": str(left), "b": str(right), "op": op, "places": places}
-    if op in "/%" and not right:
+    if op in "/%" and not right or op == "^" and not left and places < 0:
         return facts, None
     operations: dict[str, Callable[[Decimal, Decimal], Decimal]] = {
         "+": EXACT.add,
@@ -64,6 +64,8 @@ def decimal_case(chance: random.Random) -> Case:
     }
     if op in MODES:
         result = left.quantize(Decimal(f"1e{-places}"), MODES[op], EXACT)
+    elif op == "^":
+        result = QUOTIENT.plus(EXACT.power(left, places)) if places else Decimal(1)
     else:
         result = operations[op](left, right)
     if result.copy_abs() >= 10**28:

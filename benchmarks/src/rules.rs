@@ -30,7 +30,7 @@ const RULES: [[&str; 4]; 3] = [
     ],
     [
         "a price",
-        r#"if (order.customer.tier == "gold") then (order.items[0].price * 0.9) else (order.items[0].price + 4.90)"#,
+        r#"(if (order.customer.tier == "gold") then (order.items[0].price * 0.9) else (order.items[0].price + 4.90))"#,
         r#"order.customer.tier == "gold" ? order.items[0].price * 0.9 : order.items[0].price + 4.90"#,
         r#"order.customer.tier == "gold" ? order.items[0].price * 0.9 : order.items[0].price + 4.90"#,
     ],

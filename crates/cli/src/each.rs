@@ -121,6 +121,7 @@ pub fn run(
                 Err("it is too long: the limit is 64 MiB".to_owned())
             }
             Ok("") => continue,
+            Ok("[" | "{") => Err("each line must be a whole object, as in JSON Lines".to_owned()),
             Ok(facts) => instance.run_to_json(schema.facts(facts)).map_err(|error| reason(&error)),
             Err(_) => Err("it is not valid UTF-8".to_owned()),
         };

@@ -56,12 +56,27 @@ pub fn has_facts(host: &crate::Host) -> bool {
     host.inner.has_facts
 }
 
-/// The names that a program reads and that mean nothing, in order.
+/// The names that a program reads and that mean nothing, or a built-in function where none makes sense.
 pub fn free_names(checker: &Checker, ast: &Ast) -> Vec<String> {
-    let (resolution, ast) =
-        (langyard_analysis::resolve::resolve(&ast.inner, &checker.surroundings(ast)), &ast.inner);
-    let unknown = ast.all([langyard_ast::Kind::Name]).filter(|&it| resolution.is_unknown(it));
-    unknown.map(|it| ast.name(it).to_owned()).collect()
+    use langyard_analysis::Environment;
+    use langyard_analysis::resolve::{Otherwise, resolve};
+    use langyard_ast::Kind;
+    let (surroundings, ast) = (checker.surroundings(ast), &ast.inner);
+    let resolution = resolve(ast, &surroundings);
+    let is_free = |&(parent, name): &(_, _)| match resolution.lookup(name) {
+        ([], Otherwise::Global(index)) => {
+            let takes_data = langyard_ast::BinaryOp::has(ast.kind(parent))
+                || matches!(
+                    ast.kind(parent),
+                    Kind::Member | Kind::Index | Kind::Switch | Kind::Template
+                );
+            takes_data && surroundings.global_type(index as usize).starts_with('(')
+        }
+        _ => resolution.is_unknown(name),
+    };
+    let all =
+        ast.subtree(ast.root()).flat_map(|parent| ast.children(parent).map(move |it| (parent, it)));
+    all.filter(is_free).map(|it| ast.name(it.1).to_owned()).collect()
 }
 
 /// The same for all names that it reads or assigns to, but does not itself declare first.

@@ -1,7 +1,7 @@
 //! Calls, members and markup.
 
 use langyard_analysis::resolve::{Role, TOP_SCOPE, is_component};
-use langyard_ast::{Kind, NodeId, Setting, View};
+use langyard_ast::{Kind, NodeId, View};
 use langyard_core::{Access, Constant, Expr, ExprId, Primitive, Tag};
 
 use crate::Lowering;
@@ -73,9 +73,7 @@ impl Lowering<'_> {
     ) -> Box<Access> {
         let ast = self.ast;
         let name = self.name(ast.name_of(node).expect("a member has a name"));
-        let is_of_decimals =
-            ast.has(Setting::Decimals) && self.environment.export("Decimal", &name).is_some();
-        let object = if is_of_decimals { self.decimal_for_int(node, object) } else { object };
+        let object = self.receiver(node, &name, object);
         Box::new(Access {
             object,
             parent,

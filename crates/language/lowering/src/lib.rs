@@ -62,6 +62,8 @@ struct Lowering<'a> {
     due: Vec<Due>,
     context: Context,
     last_label: Label,
+    /// Whether the file sums up an array, in a program that may have decimals or durations.
+    has_sums: bool,
     explainer: Option<explaining::Explainer>,
 }
 
@@ -110,6 +112,7 @@ pub fn lower(ast: &Ast, environment: &dyn Environment, purpose: Purpose<'_>) -> 
         due: Vec::new(),
         context: Context::default(),
         last_label: 0,
+        has_sums: operators::has_sums(ast, environment),
         explainer: explaining::Explainer::of(ast, environment, purpose),
     };
     lowering.file(purpose);

@@ -1,9 +1,14 @@
 //! Operators and tests, by the language's conventions of truth and division.
 
-use langyard_ast::{BinaryOp, Kind, NodeId, Operator, Setting, Truth, UnaryOp, View, with_stack};
+use langyard_analysis::Environment;
+use langyard_ast::{
+    Ast, BinaryOp, Kind, NodeId, Operator, Setting, Truth, UnaryOp, View, with_stack,
+};
 use langyard_core::{Arithmetic, Comparison, Constant, Expr, ExprId, Primitive, Tag, Unary};
 
 use crate::Lowering;
+
+const MAX_UNROLLED: usize = 16;
 
 impl Lowering<'_> {
     pub fn binary(&mut self, node: NodeId, op: BinaryOp, left: NodeId, right: NodeId) -> ExprId {
@@ -23,6 +28,27 @@ impl Lowering<'_> {
             Operator::In if let View::Range { op, start, end } = ast.view(right) => {
                 let sides = [left, start, end].map(|it| (it, self.value(it)));
                 self.explained(node, sides, |this, it| this.in_range(node, op, it))
+            }
+            // A short list of literals need not be made.
+            Operator::In
+                if let View::Array { items } | View::Tuple { items } = ast.view(right)
+                    && (1..=MAX_UNROLLED).contains(&items.len())
+                    && items.iter().all(|&it| matches!(ast.kind(it), Kind::String | Kind::Int)) =>
+            {
+                let part = self.value(left);
+                self.explained(node, [(left, part)], |this, [part]| {
+                    this.bind(part, |this, part| {
+                        let test = |&item: &NodeId| {
+                            let operands = [part, this.value(item)];
+                            this.at(node, Expr::Compare(Comparison::Equal, operands))
+                        };
+                        let tests: Vec<ExprId> = items.iter().map(test).collect();
+                        tests
+                            .into_iter()
+                            .reduce(|all, next| this.either(all, next))
+                            .expect("it has items")
+                    })
+                })
             }
             Operator::In => {
                 let [first, second] = operands();
@@ -88,6 +114,33 @@ impl Lowering<'_> {
         let is_quotient = matches!(op, Arithmetic::Divide | Arithmetic::FloatDivide)
             || op == Arithmetic::Power && !is_natural;
         [if is_quotient { self.decimal_for_int(node, left) } else { left }, right]
+    }
+
+    /// The object of a member. An integer may stand where a decimal is wanted, and the sum of no
+    /// durations is 0, so those get the members that they lack.
+    pub fn receiver(&mut self, node: NodeId, name: &str, object: ExprId) -> ExprId {
+        let (ast, environment) = (self.ast, self.environment);
+        let is_only_of = |owner| {
+            environment.export(owner, name).is_some() && environment.export("Int", name).is_none()
+        };
+        let has_sums = self.has_sums;
+        if is_only_of("Decimal")
+            && (ast.has_decimal_input() || has_sums || ast.symbol("Decimal").is_some())
+        {
+            return self.decimal_for_int(node, object);
+        }
+        if !(has_sums && is_only_of("Duration")) {
+            return object;
+        }
+        self.bind(object, |this, object| {
+            let (is_int, zero) = (this.has_tag(Tag::Int, object), this.int(0));
+            let is_zero = this.at(node, Expr::Compare(Comparison::Equal, [object, zero]));
+            let (is_zero, none) = (
+                this.both(is_int, is_zero),
+                this.at(node, Expr::Constant(Constant::Extension("Duration", "PT0S".into()))),
+            );
+            this.choose(is_zero, none, object)
+        })
     }
 
     /// A decimal for an integer, and any other value as it is.
@@ -200,4 +253,18 @@ impl Lowering<'_> {
         let is_logic = matches!(op, BinaryOp::And | BinaryOp::Or);
         op.is_test() && !(is_logic && self.ast.has(Setting::LogicGivesOperand))
     }
+}
+
+pub fn has_sums(ast: &Ast, environment: &dyn Environment) -> bool {
+    let is_sum = |it| ast.name_of(it).is_some_and(|name| ast.name(name) == "sum");
+    let has_extensions = || {
+        let is_named = |it| {
+            ast.symbol(it).is_some()
+                || environment.parameters().iter().any(|own| own.1.contains(it))
+        };
+        ast.has_decimal_input()
+            || environment.extension_types().into_iter().any(is_named)
+            || ast.all(Kind::EXTENSION_LITERALS).next().is_some()
+    };
+    ast.symbol("sum").is_some() && ast.all([Kind::Member]).any(is_sum) && has_extensions()
 }

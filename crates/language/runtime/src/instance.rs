@@ -107,7 +107,14 @@ impl Instance {
     /// The program's value as JSON.
     pub fn run_to_json(&mut self, arguments: impl Arguments) -> Ending<String> {
         self.start(arguments, |unit, task, value| {
-            Ok(unit.shown(task, value, Form::Json)?.unwrap_or_else(|| "null".into()))
+            if value.tag() == langyard_core::Tag::Function {
+                return unit.fail("the value is a function: is a call missing?");
+            }
+            let mut writer = unit.writer();
+            if writer.plain_json(&value, 0)? {
+                return Ok(writer.text.into());
+            }
+            Ok(unit.shown(task, value, Form::Json)?.unwrap_or_default())
         })
     }
 

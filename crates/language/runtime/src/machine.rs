@@ -121,6 +121,7 @@ pub struct Unit {
     pub constants: Box<[OnceCell<Value>]>,
     /// Some of the keys that have come from outside.
     keys: RefCell<FxHashMap<CompactString, Value>>,
+    pub keys_of_facts: RefCell<Option<crate::facts::Keys>>,
     /// It goes last, so that it can free the cycles that the others held.
     pub machine: Rc<Machine>,
 }
@@ -170,6 +171,7 @@ impl Unit {
             module: module.clone(),
             id,
             keys: RefCell::default(),
+            keys_of_facts: RefCell::default(),
             constants: module.constants.iter().map(|_| OnceCell::new()).collect(),
         });
         machine.units.borrow_mut().push(unit.clone());

@@ -117,6 +117,19 @@ impl Cache {
         }
     }
 
+    /// The entry of a small record, wherever it is.
+    #[inline(always)]
+    pub fn moved_entry(&self, value: &Value) -> Option<Value> {
+        const MAX_SEARCHED: usize = 16;
+        let Data::Record(record) = value.data()? else { return None };
+        copy_from(record, |record| {
+            let mut entries = record.entries().iter().take(MAX_SEARCHED).enumerate();
+            let (place, [_, value]) = entries.find(|it| self.is_key(&it.1[0]))?;
+            self.in_record.set(place);
+            Some(value)
+        })
+    }
+
     /// The method of an instance, if it is where it was last.
     #[inline(always)]
     pub fn method<'a>(&self, value: &'a Value) -> Option<&'a Value> {

@@ -42,10 +42,6 @@ impl Record {
         record
     }
 
-    pub fn with_capacity(count: usize) -> Self {
-        Self { entries: Vec::with_capacity(count), index: None }
-    }
-
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -104,14 +100,7 @@ impl Record {
         if let Some(place) = self.place(key) {
             return Some(std::mem::replace(&mut self.entries[place][1], value));
         }
-        self.push(key.clone(), value);
-        None
-    }
-
-    /// The key must be new.
-    #[inline]
-    pub fn push(&mut self, key: Value, value: Value) {
-        self.entries.push([key, value]);
+        self.entries.push([key.clone(), value]);
         match self.index.as_deref_mut() {
             Some(Index { table, state, ranks, next_rank }) => {
                 ranks.extend((!ranks.is_empty()).then_some(*next_rank));
@@ -122,6 +111,7 @@ impl Record {
             }
             None => self.reindex(),
         }
+        None
     }
 
     pub fn remove(&mut self, key: &Value, keeps_order: bool) -> Option<Value> {

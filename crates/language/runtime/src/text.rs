@@ -58,6 +58,10 @@ impl Unit {
 
     pub async fn text(&self, value: &Value, form: Form) -> Outcome<CompactString> {
         let mut writer = self.writer();
+        if form == Form::Json && writer.plain_json(value, 0)? {
+            return Ok(writer.text);
+        }
+        writer.text.clear();
         writer.value(value, form).await.map(|()| writer.text)
     }
 
@@ -260,6 +264,40 @@ impl Writer<'_> {
         self.append(text)
     }
 
+    /// Writes the JSON of data that is shallow and has no objects, which needs none of the care for
+    /// cycles and methods. For any other, it gives up midway.
+    pub fn plain_json(&mut self, value: &Value, depth: usize) -> Outcome<bool> {
+        const MAX_DEPTH: usize = 16;
+        self.unit.spend(1)?;
+        let (closer, count) = match value.data() {
+            _ if !value.is_compound() => return self.json_leaf(value).map(|()| true),
+            Some(Data::Record(record)) if depth < MAX_DEPTH => {
+                self.append("{")?;
+                ("}", record.borrow_mut().listed(self.unit.keeps_order()).len())
+            }
+            Some(Data::Array(_) | Data::Tuple(_)) if depth < MAX_DEPTH => {
+                self.append("[")?;
+                ("]", value.length().unwrap_or(0))
+            }
+            _ => return Ok(false),
+        };
+        for index in 0..count {
+            self.append(if index > 0 { "," } else { "" })?;
+            let part = if let Some(Data::Record(record)) = value.data() {
+                let record = record.borrow();
+                let [key, part] = &record.entries()[index];
+                self.json_string(key.as_text()).and_then(|()| self.append(":"))?;
+                part.clone()
+            } else {
+                value.item(index).unwrap_or_default()
+            };
+            if !self.plain_json(&part, depth + 1)? {
+                return Ok(false);
+            }
+        }
+        self.append(closer).map(|()| true)
+    }
+
     fn json_leaf(&mut self, value: &Value) -> Outcome<()> {
         match (value, value.data()) {
             (Value::False, _) => self.append("false"),
@@ -274,7 +312,10 @@ impl Writer<'_> {
             }
             (_, Some(Data::String(string))) => self.json_string(&string.text),
             (_, Some(Data::Variant(name))) => self.json_string(name),
-            (_, Some(Data::Extension(it))) => self.append(&it.to_json()),
+            (_, Some(Data::Extension(it))) => match it.to_json() {
+                Some(json) => self.append(&json),
+                None => self.leaf(value, Form::Plain),
+            },
             _ => self.append("null"),
         }
     }

@@ -13,6 +13,7 @@ pub fn faults(
     resolution: &Resolution,
 ) -> Vec<Diagnostic> {
     let mut found = clashes(ast, environment, resolution);
+    found.extend(replacements(ast, resolution));
     let mut search = Search { own: ast, environment, seen: FxHashSet::default(), way: Vec::new() };
     for (import, path, module) in certain_imports(ast, environment) {
         if search.follow(path, module) == Leads::Back {
@@ -48,6 +49,36 @@ fn clashes(ast: &Ast, environment: &dyn Environment, resolution: &Resolution) ->
                 let error = Diagnostic::error(ast.span(include), message)
                     .with_label(ast.span(other), "the other");
                 found.push(error.with_help("import one of them by name"));
+            }
+        }
+    }
+    found
+}
+
+/// Imports at the top that give a name which the file uses another meaning than it has had so far.
+fn replacements(ast: &Ast, resolution: &Resolution) -> Vec<Diagnostic> {
+    let (mut found, mut first) = (Vec::new(), FxHashMap::default());
+    for node in ast.body().iter().map(|&it| ast.unmodified(it).0) {
+        let (path, names) = match ast.view(node) {
+            View::ImportFrom { path, names } => {
+                (Some(path), names.iter().map(|&it| ast.name_of(it).unwrap_or(it)).collect())
+            }
+            View::Include { path } => (Some(path), Vec::new()),
+            _ => (None, Vec::from_iter(ast.name_of(node))),
+        };
+        let named = names.into_iter().filter_map(|it| resolution.variable_of(it));
+        for id in named.chain(resolution.bound_by(node).iter().copied()) {
+            let (variable, &mut (other, other_path)) =
+                (&resolution.variables[id], first.entry(id).or_insert((node, path)));
+            let are_includes = [node, other].map(|it| ast.kind(it)) == [Kind::Include; 2];
+            if let Some(name) = variable.name.filter(|_| {
+                variable.is_read && path.is_some() && path != other_path && !are_includes
+            }) {
+                let warning = Diagnostic::warning(
+                    ast.span(node),
+                    format!("this replaces `{}`", ast.text(name)),
+                );
+                found.push(warning.with_label(ast.span(other), "first here"));
             }
         }
     }

@@ -150,7 +150,8 @@ impl Checker<'_> {
                 format!("argument {} of {name}", index + 1)
             });
         }
-        self.types.substitute(*result, &bindings)
+        let result = self.types.substitute(*result, &bindings);
+        self.of_list_member(node, (callee, &signature), (arguments, &given), result)
     }
 
     /// The function that a value acts as, or `Any`, unless it cannot be called.

@@ -5,6 +5,7 @@ mod calls;
 mod expressions;
 mod fit;
 mod imports;
+mod lists;
 mod members;
 mod narrowing;
 mod notation;
@@ -57,6 +58,8 @@ struct Checker<'a> {
     given_keys: FxHashSet<&'a str>,
     /// Those of them that it assigns to.
     assigned_keys: FxHashSet<&'a str>,
+    /// Whether it assigns to any element.
+    assigns_elements: bool,
     /// The switches that have a case for each variant of an enum.
     exhaustive: FxHashSet<NodeId>,
     /// The type of the record of each module that has been imported whole.
@@ -124,6 +127,10 @@ impl<'a> Checker<'a> {
             comparing: (0, 0),
             given_keys: members::given_keys(ast, [Kind::Entry, Kind::Assign]),
             assigned_keys: members::given_keys(ast, [Kind::Assign]),
+            assigns_elements: ast
+                .all([Kind::Assign])
+                .filter_map(|it| ast.children(it).next())
+                .any(|it| ast.kind(it) == Kind::Index),
             exhaustive: FxHashSet::default(),
             module_records: FxHashMap::default(),
             context: Context::TOP,

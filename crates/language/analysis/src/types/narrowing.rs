@@ -11,8 +11,16 @@ use crate::resolve::VariableId;
 const MAX_NARROWED: usize = 64;
 const MAX_PATH: usize = 8;
 
-/// A variable that never changes, and the names of members from the last one back.
-pub type Path = (VariableId, SmallVec<[Symbol; 2]>);
+/// A variable that never changes, and the steps into it from the last one back.
+pub type Path = (VariableId, SmallVec<[Step; 2]>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Key(Symbol),
+    Index(i64),
+    /// Stands for a test of its length, whatever the outcome.
+    Length,
+}
 
 impl Checker<'_> {
     fn path(&self, mut node: NodeId) -> Option<Path> {
@@ -21,7 +29,15 @@ impl Checker<'_> {
             match self.ast.view(node) {
                 View::Optional { access } => node = access,
                 View::Member { object, name } => {
-                    names.push(self.ast.name_symbol(name)?);
+                    names.push(Step::Key(self.ast.name_symbol(name)?));
+                    node = object;
+                }
+                View::Index { object, index } => {
+                    names.push(match self.ast.view(index) {
+                        View::Int { value } => Step::Index(value),
+                        View::String { value } => Step::Key(value),
+                        _ => return None,
+                    });
                     node = object;
                 }
                 View::Name { .. } | View::This => {
@@ -54,6 +70,11 @@ impl Checker<'_> {
                 View::Name { .. } => {
                     return self.resolution.variable_of(node).is_none()
                         || self.path(node).is_some();
+                }
+                View::Index { object, .. }
+                    if !self.assigns_elements && self.path(node).is_some() =>
+                {
+                    object
                 }
                 View::Index { .. } => return false,
                 _ => return true,
@@ -97,6 +118,38 @@ impl Checker<'_> {
                     if outcome == (op == BinaryOp::And) =>
                 {
                     due.extend([(right, outcome), (left, outcome)]);
+                }
+                View::Binary { op, left, right }
+                    if let Some(list) = self.measured(left).or(self.measured(right))
+                        && !matches!(op, BinaryOp::And | BinaryOp::Or)
+                        && ast.kind(right) != Kind::Null =>
+                {
+                    self.narrowed.extend(self.length_path(list).map(|path| (path, ANY)));
+                }
+                View::Binary { op: op @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right }
+                    if let (
+                        View::Call { callee, arguments: &[value] },
+                        View::String { value: name },
+                    ) = (ast.view(left), ast.view(right))
+                        && ast.name(callee) == "type" =>
+                {
+                    let tested = self.types.builtin(ast.text(name), &[]);
+                    tested
+                        .into_iter()
+                        .for_each(|it| self.keep(value, it, outcome == (op == BinaryOp::Equal)));
+                }
+                // A name for a test.
+                View::Name { .. }
+                    if let Some((id, _)) = self.path(test)
+                        && let View::Variable { value: Some(value), .. }
+                        | View::Constant { value: Some(value), .. } =
+                            ast.view(self.resolution.variables[id].declaration)
+                        && matches!(ast.view(value), View::Binary { op, .. } if op.is_test()) =>
+                {
+                    if outcome {
+                        self.keep(test, NULL, false);
+                    }
+                    due.push((value, outcome));
                 }
                 View::Binary { op: op @ (BinaryOp::Equal | BinaryOp::NotEqual), left, right } => {
                     let are_equal = outcome == (op == BinaryOp::Equal);
@@ -154,16 +207,98 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether the code after it is never reached from it.
-    pub(super) fn leaves(&self, statement: NodeId) -> bool {
+    /// The list in `list.length`, `list.count()` or `len(list)`.
+    fn measured(&self, node: NodeId) -> Option<NodeId> {
         let ast = self.ast;
-        match ast.view(statement) {
+        match ast.view(node) {
+            View::Member { object, name } if ast.name(name) == "length" => Some(object),
+            View::Call { callee, arguments: &[list] } if ast.name(callee) == "len" => Some(list),
+            View::Call { callee, .. } if let View::Member { object, name } = ast.view(callee) => {
+                (ast.name(name) == "count").then_some(object)
+            }
+            _ => None,
+        }
+    }
+
+    fn length_path(&self, list: NodeId) -> Option<Path> {
+        let (variable, mut steps) =
+            self.path(list).filter(|_| self.narrowed.len() < MAX_NARROWED)?;
+        steps.insert(0, Step::Length);
+        Some((variable, steps))
+    }
+
+    /// Whether the list is written with elements, or the author has seen to its length.
+    pub(super) fn is_filled(&self, list: NodeId) -> bool {
+        matches!(self.ast.view(list), View::Array { items: [_, ..] })
+            || self
+                .length_path(list)
+                .is_some_and(|path| self.narrowed.iter().any(|it| it.0 == path))
+    }
+
+    /// The type of the elements that pass a lambda, as far as its test shows.
+    pub(super) fn passing(&mut self, lambda: NodeId, element: TypeId) -> TypeId {
+        let View::Lambda { parameters: &[only], body, .. } = self.ast.view(lambda) else {
+            return element;
+        };
+        let (variable, mark) = (
+            self.ast.name_of(only).and_then(|it| self.resolution.variable_of(it)),
+            self.narrowed.len(),
+        );
+        self.narrow(body, true);
+        let shown = self.narrowed.split_off(mark).into_iter().filter(|it| Some(it.0.0) == variable);
+        shown.fold(element, |element, ((_, steps), part)| self.with_part(element, &steps, part))
+    }
+
+    fn with_part(&mut self, whole: TypeId, steps: &[Step], part: TypeId) -> TypeId {
+        match (steps.split_last(), self.types.get(whole)) {
+            (None, _) => part,
+            (Some((&Step::Key(key), inner)), Type::Shape(entries, closed)) => {
+                let key = self.ast.text(key);
+                let entry = |(own, it): &(std::rc::Rc<str>, TypeId)| {
+                    (
+                        own.clone(),
+                        if **own == *key { self.with_part(*it, inner, part) } else { *it },
+                    )
+                };
+                let entries: Vec<_> = entries.iter().map(entry).collect();
+                self.types.shape(entries, closed)
+            }
+            _ => whole,
+        }
+    }
+
+    /// Notes what is known once a statement has been passed, as after `if (x == null) { return; }`.
+    pub(super) fn narrow_after(&mut self, mut statement: NodeId) {
+        while let View::If { test, then, otherwise } = self.ast.view(statement) {
+            match (self.leaves(then), otherwise) {
+                (true, Some(otherwise)) => {
+                    self.narrow(test, false);
+                    statement = otherwise;
+                }
+                (true, None) => return self.narrow(test, false),
+                (false, Some(otherwise)) if self.leaves(otherwise) => {
+                    return self.narrow(test, true);
+                }
+                (false, _) => return,
+            }
+        }
+    }
+
+    /// Whether the code after it is never reached from it.
+    fn leaves(&self, statement: NodeId) -> bool {
+        let ast = self.ast;
+        langyard_ast::with_stack(|| match ast.view(statement) {
             View::Call { callee, .. } => matches!(ast.name(callee), "throw" | "exit"),
-            View::Discard { value } => ast.kind(value) == Kind::Call && self.leaves(value),
+            View::Discard { value: last }
+            | View::Block { body: &[.., last] }
+            | View::Sequence { body: &[.., last] } => self.leaves(last),
+            View::If { then, otherwise: Some(otherwise), .. } => {
+                self.leaves(then) && self.leaves(otherwise)
+            }
             _ => matches!(
                 ast.kind(statement),
                 Kind::Return | Kind::Throw | Kind::Break | Kind::Continue
             ),
-        }
+        })
     }
 }

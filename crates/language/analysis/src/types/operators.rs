@@ -81,8 +81,25 @@ impl Checker<'_> {
                 self.show(right)
             );
             self.refuse_operands(node, message, [left, right]);
+        } else if results.len() < lefts.len() * rights.len()
+            && self.environment.has_facts()
+            && sides.iter().all(|it| self.is_steady(it.0))
+        {
+            let [left, right] = [left, right].map(|it| self.types.without_literals(it));
+            let message = format!(
+                "`{}` does not always work on {} and {}",
+                op.sign(),
+                self.show(left),
+                self.show(right)
+            );
+            self.report(node, self.suspicion(node, message));
         }
         if op.is_test() { BOOL } else { self.types.union(results) }
+    }
+
+    /// Whether the operator takes two values of the type.
+    pub(super) fn works_on(&mut self, op: BinaryOp, found: TypeId) -> bool {
+        self.operands(found).into_iter().any(|it| self.result(op, it, it).is_some())
     }
 
     fn refuse_operands(&mut self, node: NodeId, message: String, sides: [TypeId; 2]) {

@@ -19,17 +19,8 @@ impl Checker<'_> {
                     format!("`{}` is a function, and is not called here", self.ast.name(statement));
                 self.report(statement, self.misfit(statement, message));
             }
-            // After `if (x == null) { return; }`, the test is known to have failed.
-            if let View::If { test, then, otherwise: None } = self.ast.view(statement)
-                && self
-                    .ast
-                    .children(then)
-                    .last()
-                    .into_iter()
-                    .chain([then])
-                    .any(|it| self.leaves(it))
-            {
-                self.narrow(test, false);
+            if Some(&statement) != body.last() {
+                self.narrow_after(statement);
             }
         }
         self.narrowed.truncate(mark);
@@ -260,7 +251,15 @@ impl Checker<'_> {
             && self.is_steady(name)
             && self.is_steady(value)
             && self.types.members(found).len() > 1;
-        if is_exact { found } else { self.types.widen(found) }
+        let widened = self.types.widen(found);
+        // A sum that starts at 0 goes on with decimals.
+        if is_exact {
+            found
+        } else if self.is_steady(name) {
+            widened
+        } else {
+            self.as_receiver(widened)
+        }
     }
 
     fn bind_name(&mut self, name: Option<NodeId>, declared: TypeId) {

@@ -172,8 +172,8 @@ fn tuple(unit: &Unit, items: Vec<Value>) -> Outcome {
 fn record(unit: &Unit, items: Vec<Value>) -> Outcome {
     let mut record = Record::default();
     for [key, value] in items.as_chunks().0 {
-        let key = if key.as_str().is_some() {
-            key.clone()
+        let key = if let Some(text) = key.as_str() {
+            unit.shared_key(text)?
         } else {
             unit.string(at_once(unit.text(key, Form::Plain))?)?
         };

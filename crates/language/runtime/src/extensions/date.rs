@@ -86,6 +86,11 @@ impl Extension for Date {
 }
 
 fn parse(text: &str) -> Fallible<Date> {
+    if let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes()
+        && let Some(date) = usual_date(text.as_bytes())
+    {
+        return Ok(date);
+    }
     // The library would also take a time, and drop it.
     let is_plain = text.bytes().all(|it| it.is_ascii_digit() || it == b'-' || it == b'+');
     if let Some(date) = text.parse().ok().filter(|_| is_plain) {
@@ -101,6 +106,14 @@ fn parse(text: &str) -> Fallible<Date> {
         }
         _ => Err(format!("{} is not a date: write it as in `2026-12-31`", quoted(text))),
     }
+}
+
+/// Facts have many of these.
+fn usual_date(bytes: &[u8]) -> Option<Date> {
+    let digit =
+        |sum: i16, byte: &u8| byte.is_ascii_digit().then(|| 10 * sum + i16::from(byte - b'0'));
+    let [year, month, day] = [0..4, 5..7, 8..10].map(|part| bytes[part].iter().try_fold(0, digit));
+    Date::new(year?, month? as i8, day? as i8).ok()
 }
 
 fn of_parts([year, month, day]: [i64; 3]) -> Fallible<Date> {

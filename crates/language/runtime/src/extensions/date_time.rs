@@ -125,10 +125,16 @@ impl fmt::Display for DateTime {
     }
 }
 
+/// The text of an instant has no seconds in its offset.
+fn is_in_minutes(zone: &TimeZone) -> bool {
+    zone.to_fixed_offset().ok().is_none_or(|it| it.seconds() % 60 == 0)
+}
+
 fn zone_named(name: &str) -> Fallible<TimeZone> {
     let zone = DateTimeParser::new().parse_time_zone(name).ok();
     // The library also reads the rules of POSIX, which no text of an instant could name.
-    let zone = zone.filter(|it| it.iana_name().is_some() || name.starts_with(['+', '-']));
+    let zone = zone
+        .filter(|it| it.iana_name().is_some() || name.starts_with(['+', '-']) && is_in_minutes(it));
     zone.ok_or_else(|| format!("there is no time zone {}", quoted(name)))
 }
 
@@ -137,7 +143,9 @@ fn parse(text: &str, zone: Option<TimeZone>) -> Fallible<DateTime> {
     let pieces = Pieces::parse(text).map_err(|why| wrong(&why))?;
     let own = match (pieces.to_time_zone().map_err(|why| wrong(&why))?, pieces.to_numeric_offset())
     {
-        (Some(_), Some(_)) => text.parse().map_err(|why| wrong(&why))?,
+        (Some(_), Some(_)) => {
+            text.parse().map_err(|_| wrong(&"its zone has another offset then"))?
+        }
         (None, Some(offset)) => {
             let zone = if offset == Offset::UTC { TimeZone::UTC } else { TimeZone::fixed(offset) };
             local(pieces.date(), pieces.time(), zone)?
@@ -147,6 +155,9 @@ fn parse(text: &str, zone: Option<TimeZone>) -> Fallible<DateTime> {
             local(pieces.date(), pieces.time(), named.or(zone.clone()).ok_or_else(lacking)?)?
         }
     };
+    if !is_in_minutes(own.time_zone()) {
+        return Err(wrong(&"its offset must be in whole minutes"));
+    }
     Ok(DateTime(zone.map_or(own.clone(), |zone| own.with_time_zone(zone))))
 }
 

@@ -1,6 +1,7 @@
 //! `Duration`: months, days and exact time. They are kept apart, since months differ in their days,
 //! and days in their hours where clocks change.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 
@@ -142,6 +143,15 @@ impl Duration {
 
 impl Operand for Duration {
     const NAME: &'static str = "Duration";
+
+    /// The sum of no durations is 0.
+    fn of(value: &Value) -> Option<Cow<'_, Self>> {
+        if value.as_whole() == Some(0) {
+            Some(Cow::Owned(Self::ZERO))
+        } else {
+            value.downcast().map(Cow::Borrowed)
+        }
+    }
 }
 
 impl Extension for Duration {
@@ -155,7 +165,7 @@ impl Extension for Duration {
 
     /// Months stand in an order with days only if that is the same from every date.
     fn order(&self, other: &Value) -> Option<Fallible<Ordering>> {
-        let other: &Self = other.downcast()?;
+        let other = *Self::of(other)?;
         let (months, rest) =
             (i128::from(self.months - other.months), self.nanoseconds() - other.nanoseconds());
         let order = |year: i128, month: i128| {
@@ -167,6 +177,10 @@ impl Extension for Duration {
             )
         };
         Some(Some(order(365, 28)).filter(|&it| it == order(366, 31)).ok_or_else(why))
+    }
+
+    fn equals(&self, other: &Value) -> Fallible<bool> {
+        Ok(self.order(other) == Some(Ok(Ordering::Equal)))
     }
 
     fn is_true(&self) -> bool {

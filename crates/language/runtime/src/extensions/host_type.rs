@@ -57,8 +57,8 @@ impl Extension for HostValue {
         self.order(other).map_or_else(is_same, |order| Ok(order.is_ok_and(Ordering::is_eq)))
     }
 
-    fn to_json(&self) -> String {
-        self.data.to_string()
+    fn to_json(&self) -> Option<String> {
+        Some(self.data.to_string())
     }
 
     fn data(&self) -> Option<&Json> {

@@ -69,8 +69,9 @@ pub trait Extension: Any + Display {
         true
     }
 
-    fn to_json(&self) -> String {
-        serde_json::Value::from(self.to_string()).to_string()
+    /// Unless its text is JSON as it is.
+    fn to_json(&self) -> Option<String> {
+        Some(serde_json::Value::from(self.to_string()).to_string())
     }
 
     /// What a host's own types are made from, if that is not its text.
@@ -184,14 +185,19 @@ impl Unit {
     }
 
     /// The result, if either side is an extension and an operator takes both.
+    #[inline]
     pub fn operate(&self, sign: &str, left: &Value, right: &Value) -> Option<Outcome> {
-        let [first, second] = [left, right].map(Value::extension);
+        let (first, second) = (left.extension(), right.extension());
         first.or(second)?;
-        let rows = first.into_iter().chain(second).flat_map(Extension::operators);
-        match rows.filter(|it| it.sign == sign).find_map(|it| (it.run)(left, right)) {
-            Some(made) => Some(self.extension(made)),
-            None => self.call_host_operator(sign, left, right),
+        for side in [first, second].into_iter().flatten() {
+            // Comparing the bytes here spares each row a call.
+            for row in side.operators().iter().filter(|it| it.sign.bytes().eq(sign.bytes())) {
+                if let Some(made) = (row.run)(left, right) {
+                    return Some(self.extension(made));
+                }
+            }
         }
+        self.call_host_operator(sign, left, right)
     }
 
     pub fn order_of_extensions(&self, left: &Value, right: &Value) -> Outcome<Option<Ordering>> {

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use langyard_core::with_stack;
+use langyard_core::{Comparison, with_stack};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value as Json};
 
-use super::{ANY, Bound, Node, NodeId, Others, Property, Schema, json};
+use super::{ANY, Bound, Limit, Node, NodeId, Others, Property, Schema, json};
 use crate::extensions::{Decimal, compile_pattern, kind_named};
 
 const NOTES: [&str; 13] = [
@@ -109,7 +109,9 @@ impl<'a> Reader<'a> {
         for (keyword, value) in keywords.iter().filter(|it| !is_note(it.0)) {
             let outcome = match (&**keyword, combining) {
                 ("nullable", _) => Ok(()),
-                (_, Some(other)) if keyword != other && keyword != "type" => {
+                (_, Some(other))
+                    if keyword != other && keyword != "type" && keyword != "format" =>
+                {
                     Err(format!("cannot be honoured beside `{other}`"))
                 }
                 _ => self.keyword(&mut node, (keyword, value), keywords, place),
@@ -148,19 +150,18 @@ impl<'a> Reader<'a> {
         place: &str,
     ) -> Result<(), String> {
         let inside = format!("{place}/{keyword}");
-        let number = |words, passes| {
-            let bound = value.as_number().ok_or("must be a number")?.to_string();
-            let bound =
-                Decimal::parse(&bound).map_err(|why| format!("cannot be honoured: {why}"))?;
-            Ok::<_, String>(Bound::Number(words, bound, passes))
+        let limit = || {
+            let text = value.as_number().ok_or("must be a number")?.to_string();
+            Ok::<_, &str>(Limit { exact: Decimal::parse(&text).ok(), text })
         };
         let count = || value.as_u64().ok_or("must be a whole number that is not negative");
         match (keyword, value) {
             ("type", _) => node.types = types_named(value).ok_or("must name types of JSON")?,
             ("$ref", Json::String(reference)) => {
-                let pointer = reference.strip_prefix('#');
-                let pointer = pointer.ok_or("cannot be honoured: it leads to another file")?;
-                let target = self.document.pointer(pointer);
+                if !reference.starts_with('#') {
+                    return Err("cannot be honoured: it leads to another file".into());
+                }
+                let target = self.target(reference);
                 let target =
                     target.ok_or_else(|| format!("leads nowhere: there is no {reference}"))?;
                 node.alternatives = vec![self.node(target, reference.clone())];
@@ -175,6 +176,9 @@ impl<'a> Reader<'a> {
                 let all = all.iter().enumerate();
                 node.alternatives =
                     all.map(|(index, it)| self.node(it, format!("{inside}/{index}"))).collect();
+            }
+            ("enum", _) if siblings.contains_key("const") => {
+                return Err("cannot be honoured beside `const`".into());
             }
             ("enum" | "const", _) => {
                 let listed = value.as_array().filter(|_| keyword == "enum");
@@ -204,7 +208,7 @@ impl<'a> Reader<'a> {
                 for (name, schema) in properties {
                     let property = Property {
                         node: self.node(schema, format!("{inside}/{name}")),
-                        default: schema.get("default").map(Json::to_string),
+                        default: self.default_of(schema),
                         is_required: required.contains(&**name),
                     };
                     node.properties.insert(name.clone(), property);
@@ -220,40 +224,46 @@ impl<'a> Reader<'a> {
             ("additionalProperties", Json::Bool(false)) => node.others = Others::Forbidden,
             ("additionalProperties", _) => node.others = Others::Like(self.node(value, inside)),
             ("minimum", _) => {
-                node.bounds.push(number("at least", |it, bound| it.compare(bound).is_ge())?)
+                node.bounds.push(Bound::Number("at least", limit()?, Comparison::GreaterOrEqual))
             }
             ("maximum", _) => {
-                node.bounds.push(number("at most", |it, bound| it.compare(bound).is_le())?)
+                node.bounds.push(Bound::Number("at most", limit()?, Comparison::LessOrEqual))
             }
             ("exclusiveMinimum", _) => {
-                node.bounds.push(number("above", |it, bound| it.compare(bound).is_gt())?)
+                node.bounds.push(Bound::Number("above", limit()?, Comparison::Greater))
             }
             ("exclusiveMaximum", _) => {
-                node.bounds.push(number("below", |it, bound| it.compare(bound).is_lt())?)
+                node.bounds.push(Bound::Number("below", limit()?, Comparison::Less))
             }
-            ("multipleOf", _) => {
-                let divides =
-                    |it: &Decimal, unit: &Decimal| it.remainder(unit).is_ok_and(|it| it.is_zero());
-                node.bounds.push(number("a multiple of", divides)?);
-            }
+            ("multipleOf", _) => node.bounds.push(Bound::MultipleOf(limit()?)),
             ("minLength", _) => node.bounds.push(Bound::Length(json::STRING, count()?, u64::MAX)),
             ("maxLength", _) => node.bounds.push(Bound::Length(json::STRING, 0, count()?)),
             ("minItems", _) => node.bounds.push(Bound::Length(json::ARRAY, count()?, u64::MAX)),
             ("maxItems", _) => node.bounds.push(Bound::Length(json::ARRAY, 0, count()?)),
-            ("pattern", Json::String(pattern)) => {
+            ("pattern", Json::String(written)) => {
                 // In a schema, these are ASCII only.
-                let pattern = pattern
-                    .split("\\\\")
-                    .map(|it| it.replace("\\d", "[0-9]").replace("\\w", "[0-9A-Za-z_]"));
-                let compiled = compile_pattern(&pattern.collect::<Vec<_>>().join("\\\\"));
-                node.bounds.push(Bound::Pattern(
-                    compiled.map_err(|why| format!("cannot be honoured: {why}"))?,
-                ));
+                let ascii =
+                    |part: &str| part.replace("\\d", "[0-9]").replace("\\w", "[0-9A-Za-z_]");
+                let pattern = written.split("\\\\").map(ascii).collect::<Vec<_>>().join("\\\\");
+                let compiled = compile_pattern(&pattern)
+                    .map_err(|why| format!("cannot be honoured: {why}"))?;
+                node.bounds.push(Bound::Pattern(written.clone(), compiled));
             }
             ("uniqueItems", Json::Bool(false)) => {}
             _ => return Err("cannot be honoured".into()),
         }
         Ok(())
+    }
+
+    fn target(&self, reference: &str) -> Option<&'a Json> {
+        let pointer = percent_encoding::percent_decode_str(reference.strip_prefix('#')?);
+        self.document.pointer(&pointer.decode_utf8().ok()?)
+    }
+
+    fn default_of(&self, schema: &'a Json) -> Option<String> {
+        let referred =
+            std::iter::successors(Some(schema), |it| self.target(it.get("$ref")?.as_str()?));
+        referred.take(MAX_INDIRECTIONS).find_map(|it| it.get("default")).map(Json::to_string)
     }
 
     /// Gives a node with alternatives their types, which must tell them apart.
@@ -272,7 +282,7 @@ impl<'a> Reader<'a> {
             let types = self.settle(alternative, depth + 1, is_settled);
             let numeric = if types & json::NUMERIC != 0 { json::NUMERIC } else { 0 };
             if all & (types | numeric) & !json::NULL != 0 {
-                let why = "cannot be honoured: its alternatives must be of different types";
+                let why = "cannot be honoured: a value must fit only one alternative by its type";
                 self.faults.push(format!("`anyOf` or `oneOf` at {} {why}", self.places[id]));
                 break;
             }

@@ -3,6 +3,8 @@
 //! A validator from a library would take a tree of floats, in which `0.1` has lost its digits, and
 //! would read each line a second time. So the one pass that makes the values also checks them.
 
+mod cursor;
+mod fault;
 mod keywords;
 mod reader;
 mod types;
@@ -10,13 +12,15 @@ mod types;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use langyard_core::Comparison;
 use serde_json::Value as Json;
 
 use crate::convert::{Arguments, Slots};
 use crate::extensions::{Decimal, Kind};
 use crate::failure::{Cause, Outcome};
+use crate::value::Data;
 
-pub use reader::read_any;
+pub use reader::{Keys, read_any};
 
 /// What the facts of a run must be like. It is cheap to clone.
 #[derive(Clone)]
@@ -63,7 +67,7 @@ mod json {
 }
 
 #[derive(Clone)]
-struct Node {
+pub struct Node {
     types: u8,
     /// If there are any, the one that takes the value's type reads it, unless that is a `null` of its own.
     alternatives: Vec<NodeId>,
@@ -96,11 +100,20 @@ enum Others {
 
 #[derive(Clone)]
 enum Bound {
-    /// The words for it, and whether a number passes.
-    Number(&'static str, Decimal, fn(&Decimal, &Decimal) -> bool),
+    /// The words for it, and how a number must compare to it.
+    Number(&'static str, Limit, Comparison),
+    MultipleOf(Limit),
     /// For a string or an array: the least and the most.
     Length(u8, u64, u64),
-    Pattern(regex::Regex),
+    /// As it is written, and compiled.
+    Pattern(String, regex::Regex),
+}
+
+#[derive(Clone)]
+struct Limit {
+    text: String,
+    /// Unless no decimal holds it.
+    exact: Option<Decimal>,
 }
 
 impl Default for Node {
@@ -135,6 +148,11 @@ impl Schema {
             Ok(Json::Bool(_)) => json::BOOLEAN,
             _ => json::ALL,
         };
+        // Where only a string will do, `12345` is one.
+        let stated =
+            nodes[self.root].properties.get(name).map_or(json::ALL, |it| nodes[it.node].types);
+        let is_text = stated & types == 0 && stated & json::STRING != 0;
+        let value = if is_text { &Json::from(value).to_string() } else { value };
         nodes.push(Node { types, ..Node::default() });
         let new = Property { node: nodes.len() - 1, default: None, is_required: true };
         nodes[self.root].properties.entry(name.to_owned()).or_insert(new).default =
@@ -167,12 +185,19 @@ impl Arguments for Facts<'_> {
     }
 
     fn store(&self, Slots(unit, slots): Slots<'_>) -> Outcome<()> {
-        let (Schema { nodes, root, .. }, is_exact) =
-            (self.schema, unit.module.flavor.decimal_input);
-        let all = reader::read(unit, self.json, (nodes, *root), is_exact)?;
-        let all = all.or_else(|why| unit.stop(Cause::Usage, why))?;
-        for (name, slot) in nodes[*root].properties.keys().zip(slots) {
-            slot.set(all.look_up(&unit.shared_key(name)?).unwrap_or_default());
+        let (Schema { nodes, root, .. }, kept) =
+            (self.schema, &mut *unit.keys_of_facts.borrow_mut());
+        let keys = match kept {
+            Some(keys) if Arc::ptr_eq(&keys.nodes, nodes) => keys,
+            _ => kept.insert(Keys::new(unit, nodes)?),
+        };
+        let all = keys.read(unit, self.json, *root)?.or_else(|why| unit.stop(Cause::Usage, why))?;
+        if let Some(Data::Record(record)) = all.data() {
+            let (record, count) = (record.borrow(), self.argument_count());
+            slots
+                .iter_mut()
+                .zip(&record.entries()[..count])
+                .for_each(|(slot, [_, value])| slot.set(value.clone()));
         }
         Ok(())
     }

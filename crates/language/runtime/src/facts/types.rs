@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{Node, NodeId, Others, Property, json};
+use crate::extensions::Kind;
 
 /// The checker takes a deeper type to be `Any` as a whole, so only the part below this is given up.
 const MAX_DEPTH: usize = 9;
@@ -26,30 +27,40 @@ impl Writer<'_> {
     }
 
     fn node(&mut self, id: NodeId, or_null: bool, depth: usize) -> String {
-        self.parts += 1;
-        if depth > MAX_DEPTH || self.parts > MAX_PARTS {
+        if depth > MAX_DEPTH {
             return "Any".into();
         }
         // A union is a level of its own.
         let is_union = or_null || (self.nodes[id].types & !json::INTEGER).count_ones() > 1;
         let mut members = Vec::from_iter(or_null.then(|| "Null".to_owned()));
-        self.members(id, json::ALL, depth + usize::from(is_union), &mut members);
+        self.members(id, (json::ALL, None), depth + usize::from(is_union), &mut members);
         if members.is_empty() { "Any".into() } else { members.join(" | ") }
     }
 
-    fn members(&mut self, id: NodeId, within: u8, depth: usize, members: &mut Vec<String>) {
+    /// `outer` are the types and the format of the nodes that have led here.
+    fn members(
+        &mut self,
+        id: NodeId,
+        outer: (u8, Option<&Kind>),
+        depth: usize,
+        members: &mut Vec<String>,
+    ) {
         let node = &self.nodes[id];
-        let types = node.types & within;
+        let (types, format) = (node.types & outer.0, outer.1.or(node.format));
+        self.parts += 1;
+        if self.parts > MAX_PARTS {
+            return members.push("Any".into());
+        }
         if !node.alternatives.is_empty() {
             return node
                 .alternatives
                 .iter()
-                .for_each(|&it| self.members(it, types, depth, members));
+                .for_each(|&it| self.members(it, (types, format), depth, members));
         }
-        if types == json::ALL && node.format.is_none() {
+        if types == json::ALL && format.is_none() {
             return members.push("Any".into());
         }
-        let is_decimal = node.format.is_some_and(|it| it.name == "Decimal");
+        let is_decimal = format.is_some_and(|it| it.name == "Decimal");
         let literals = |is_it: fn(&Json) -> bool| {
             let listed: Vec<_> =
                 node.allowed.iter().filter(|it| is_it(it)).map(Json::to_string).collect();
@@ -64,7 +75,7 @@ impl Writer<'_> {
                     literals(Json::is_i64).unwrap_or("Int".into())
                 }
                 json::INTEGER | json::NUMBER => "Number".into(),
-                json::STRING if let Some(kind) = node.format => kind.name.into(),
+                json::STRING if let Some(kind) = format => kind.name.into(),
                 json::STRING => literals(Json::is_string).unwrap_or("String".into()),
                 json::ARRAY => format!("({})[]", self.node(node.items, false, depth + 1)),
                 _ => self.object(node, depth + 1),

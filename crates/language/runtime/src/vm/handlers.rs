@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::mem::take;
+use std::mem::{ManuallyDrop, take};
 
 use langyard_core::{Arithmetic, Comparison, Tag, Tags, Unary};
 
 use super::frames::{call, call_function, return_handler};
 use super::joining::join;
 use super::step::{Exit, Handler, Registers, Step, entry, handler};
-use crate::bytecode::{IS_DISCARDED, Instruction, Meaning, Op, PLAIN};
+use crate::bytecode::{IS_DISCARDED, IS_FLIPPED, Instruction, Meaning, Op, PLAIN};
 use crate::failure::Outcome;
 use crate::machine::Unit;
 use crate::operators::on_numbers;
@@ -44,7 +44,7 @@ macro_rules! value {
 /// Two floats have a path of their own, on which the result need not pass through an integer register.
 macro_rules! arithmetic {
     ($op:ident, $right:ident) => {
-        arithmetic!($op, $right, |step| step.general())
+        arithmetic!($op, $right, |step| step.pass_to(OPERATE))
     };
     ($op:ident, $right:ident, |$step:ident| $otherwise:expr) => {
         handler!(|$step, it| {
@@ -107,7 +107,7 @@ macro_rules! comparison {
                         }
                         left.$test(&right)
                     }
-                    _ if $loops || it.op != Op::JumpIfCompare => return step.general(),
+                    _ if $loops || it.op == Op::JumpIfCompareFloat => return step.general(),
                     _ => return step.pass_to(COMPARE_OTHERS),
                 };
                 if $loops && jumps && !step.spend() { step.general() } else { step.jump_if(jumps) }
@@ -266,9 +266,12 @@ pub fn handler_of(instruction: &Instruction, next: Option<&Instruction>) -> Hand
         }),
         Op::Return => return_handler(instruction.count()),
 
-        Op::GetMember => {
-            value!(|step, it| entry(&step.unit().caches, it.count()).field(step.get(it.b)))
-        }
+        Op::GetMember => handler!(|step, it| match entry(&step.unit().caches, it.count())
+            .field(step.get(it.b))
+        {
+            Some(value) => step.store(value),
+            None => step.pass_to(GET_MOVED),
+        }),
         Op::GetLength => value!(|step, it| match step.get(it.b).length_of_sequence() {
             Some(length) => Some(Value::Int(length as i64)),
             None => entry(&step.unit().caches, it.count()).field(step.get(it.b)),
@@ -321,7 +324,31 @@ pub fn handler_of(instruction: &Instruction, next: Option<&Instruction>) -> Hand
 
 const ADD_INT: Handler = arithmetic!(Add, Int);
 
-const JOIN: Handler = heavy!(|it, registers, unit| join(unit, it, registers));
+const JOIN: Handler = heavy!(
+    |it, registers, unit| join(unit, it, registers).or_else(|| operate(unit, it, registers))
+);
+const OPERATE: Handler = heavy!(|it, registers, unit| operate(unit, it, registers));
+
+/// For an extension, unless the other side is a float constant, which few take.
+#[inline(always)]
+fn operate(unit: &Unit, it: &Instruction, registers: Registers) -> Option<Outcome> {
+    let Meaning::Arithmetic(op) = it.meaning else { return None };
+    let (left, whole) = (registers.get(it.b), Value::Int(it.k));
+    match it.op {
+        Op::Add | Op::Subtract | Op::Multiply | Op::Divide => {
+            unit.operate(op.sign(), left, registers.get(it.c))
+        }
+        Op::AddInt | Op::SubtractInt | Op::MultiplyInt | Op::DivideInt if it.bits != IS_FLIPPED => {
+            unit.operate(op.sign(), left, &whole)
+        }
+        _ => None,
+    }
+}
+
+/// Records from outside have their keys in other places from one to the next.
+const GET_MOVED: Handler = heavy!(|it, registers, unit| entry(&unit.caches, it.count())
+    .moved_entry(registers.get(it.b))
+    .map(Ok));
 
 const FIND_OTHER: Handler = heavy!(|it, registers, unit| {
     let callee = entry(&unit.caches, it.count()).other_callee(registers.get(it.b))?;
@@ -347,13 +374,25 @@ const PUSH: Handler = heavy!(|it, registers, unit| {
     )
 });
 
-/// Mostly for the equality of strings.
+/// For strings and extensions.
 const COMPARE_OTHERS: Handler = handler!(|step, it| {
-    let Meaning::Comparison(op) = it.meaning else { return step.general() };
-    match (!op.is_ordering()).then(|| step.unit().plain_equals(step.get(it.a), step.get(it.b))) {
-        Some(Ok(Some(is_equal))) => step.jump_if(is_equal == (it.bits & 0b010 != 0)),
-        Some(Err(_)) => step.leave(Exit::Failed),
-        _ => step.general(),
+    #[inline(never)]
+    fn holds(it: &Instruction, registers: Registers, unit: &Unit) -> Outcome<Option<bool>> {
+        let (left, whole) = (registers.get(it.a), ManuallyDrop::new(Value::Int(it.k)));
+        let right = if it.op == Op::JumpIfCompare { registers.get(it.b) } else { &whole };
+        Ok(match it.meaning {
+            Meaning::Comparison(op) if op.is_ordering() => {
+                unit.plain_order(left, right)?.map(|order| op.holds(order))
+            }
+            meaning => unit
+                .plain_equals(left, right)?
+                .map(|it| it == (meaning == Meaning::Comparison(Comparison::Equal))),
+        })
+    }
+    match holds(it, step.registers, step.unit()) {
+        Ok(Some(holds)) => step.jump_if(it.jumps_for(holds)),
+        Ok(None) => step.general(),
+        Err(_) => step.leave(Exit::Failed),
     }
 });
 

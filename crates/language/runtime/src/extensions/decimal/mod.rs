@@ -98,8 +98,8 @@ impl Extension for Decimal {
         !self.is_zero()
     }
 
-    fn to_json(&self) -> String {
-        self.to_string()
+    fn to_json(&self) -> Option<String> {
+        None
     }
 
     fn advice(&self, other: &Value) -> Option<&'static str> {

@@ -39,11 +39,13 @@ pub enum Rounding {
 }
 
 fn ten_to(power: u32) -> BigInt {
-    BigInt::from(10).pow(power)
+    10_u128.checked_pow(power).map_or_else(|| BigInt::from(10).pow(power), BigInt::from)
 }
 
 fn count_digits(number: &BigInt) -> i64 {
-    number.magnitude().to_string().len() as i64
+    let small = u128::try_from(number.magnitude())
+        .map(|it| it.checked_ilog10().map_or(1, |it| it + 1).into());
+    small.unwrap_or_else(|_| number.magnitude().to_string().len() as i64)
 }
 
 fn overflow() -> String {
@@ -52,6 +54,34 @@ fn overflow() -> String {
 
 fn too_many_places() -> String {
     format!("decimal overflow: the limit is {MAX_PLACES} digits after the point, so round it first")
+}
+
+/// The digits and the places of a number, with halves to even.
+fn significant(mut digits: BigInt, mut places: i64, kept: i64) -> (BigInt, i64) {
+    // A carry makes one digit too many again.
+    while let extra @ 1.. = count_digits(&digits) - kept {
+        (digits, places) =
+            (Rounding::HalfEven.divide(&digits, &ten_to(extra as u32)), places - extra);
+    }
+    (digits, places)
+}
+
+/// `ideal` is the places of the dividend less those of the divisor.
+fn quotient(dividend: BigInt, divisor: BigInt, ideal: i64) -> Fallible<Decimal> {
+    let shift = count_digits(&divisor) - count_digits(&dividend) + QUOTIENT_DIGITS + 1;
+    let (mut digits, rest) =
+        (dividend * ten_to(shift.max(0) as u32)).div_rem(&(divisor * ten_to(-shift.min(0) as u32)));
+    let mut places = ideal + shift;
+    if rest != BigInt::ZERO {
+        // One more digit stands for all that was cut off, so that this is no tie.
+        let away = if digits < BigInt::ZERO { -1 } else { 1 };
+        (digits, places) = (digits * 10 + away, places + 1);
+    }
+    while places > ideal && digits.is_multiple_of(&10.into()) {
+        (digits, places) = (digits / 10, places - 1);
+    }
+    let (digits, places) = significant(digits, places, QUOTIENT_DIGITS);
+    Decimal::new(digits, places)
 }
 
 impl Rounding {
@@ -217,25 +247,7 @@ impl Decimal {
             return Ok(quotient);
         }
         let (dividend, divisor) = (self.as_large(), other.as_large());
-        let ideal = i64::from(self.places) - i64::from(other.places);
-        let shift = count_digits(&divisor) - count_digits(&dividend) + QUOTIENT_DIGITS + 1;
-        let (mut digits, rest) = (dividend * ten_to(shift.max(0) as u32))
-            .div_rem(&(divisor * ten_to(-shift.min(0) as u32)));
-        let mut places = ideal + shift;
-        if rest != BigInt::ZERO {
-            // One more digit stands for all that was cut off, so that this is no tie.
-            let away = if digits < BigInt::ZERO { -1 } else { 1 };
-            (digits, places) = (digits * 10 + away, places + 1);
-        }
-        while places > ideal && digits.is_multiple_of(&10.into()) {
-            (digits, places) = (digits / 10, places - 1);
-        }
-        // A carry makes one digit too many again.
-        while let extra @ 1.. = count_digits(&digits) - QUOTIENT_DIGITS {
-            digits = Rounding::HalfEven.divide(&digits, &ten_to(extra as u32));
-            places -= extra;
-        }
-        Self::new(digits, places)
+        quotient(dividend, divisor, i64::from(self.places) - i64::from(other.places))
     }
 
     fn divide_exactly(&self, other: &Self) -> Option<Self> {
@@ -247,15 +259,35 @@ impl Decimal {
         Self::small(dividend / divisor, places)
     }
 
+    /// It has the digits of a quotient, since the exact ones grow with each period of interest.
     pub fn power(&self, exponent: i64) -> Fallible<Self> {
-        let (mut result, mut base, mut rest) =
-            (Self::from(1), self.clone(), exponent.unsigned_abs());
+        // The error of each square doubles with the next, 63 times at most.
+        const WORKING_DIGITS: i64 = 3 * QUOTIENT_DIGITS;
+        const FARTHEST: i64 = 4 * MAX_PLACES as i64;
+        let times = |left: &(BigInt, i64), right: &(BigInt, i64)| match significant(
+            &left.0 * &right.0,
+            left.1 + right.1,
+            WORKING_DIGITS,
+        ) {
+            product if product.1.abs() <= FARTHEST => Ok(product),
+            (_, places) if (places < 0) == (exponent > 0) => Err(overflow()),
+            _ => Err(too_many_places()),
+        };
+        let (mut result, mut base) = ((BigInt::from(1), 0), (self.as_large(), self.places.into()));
+        let mut rest = exponent.unsigned_abs();
         while rest > 0 {
-            result = if rest.is_odd() { result.multiply(&base)? } else { result };
+            result = if rest.is_odd() { times(&result, &base)? } else { result };
             rest /= 2;
-            base = if rest > 0 { base.multiply(&base)? } else { base };
+            base = if rest > 0 { times(&base, &base)? } else { base };
         }
-        if exponent < 0 { Self::from(1).divide(&result) } else { Ok(result) }
+        match result {
+            _ if exponent < 0 && self.is_zero() => Err(DIVISION_BY_ZERO.into()),
+            (digits, places) if exponent < 0 => quotient(1.into(), digits, -places),
+            (digits, places) => {
+                let (digits, places) = significant(digits, places, QUOTIENT_DIGITS);
+                Self::new(digits, places)
+            }
+        }
     }
 
     pub fn negated(&self) -> Fallible<Self> {
@@ -274,8 +306,13 @@ impl Decimal {
     pub fn round(&self, places: i32, rounding: Rounding) -> Fallible<Self> {
         let dropped = self.places as i32 - places;
         let small = || {
-            let unit = 10_i64.checked_pow(dropped.try_into().ok()?)?;
-            Self::small(rounding.divide(&self.as_small()?, &unit), places.try_into().ok()?)
+            let (digits, unit) = (self.as_small()?, 10_i64.checked_pow(dropped.unsigned_abs())?);
+            let digits = if dropped > 0 {
+                rounding.divide(&digits, &unit)
+            } else {
+                digits.checked_mul(unit)?
+            };
+            Self::small(digits, places.try_into().ok()?)
         };
         if let Some(rounded) = small() {
             return Ok(rounded);
@@ -313,9 +350,11 @@ impl fmt::Display for Decimal {
         let (sign, size) = text.split_at(usize::from(text.starts_with('-')));
         let places = self.places as usize;
         match size.split_at(size.len().saturating_sub(places)) {
-            (whole, "") => write!(formatter, "{sign}{whole}"),
+            (whole, "") => [sign, whole].into_iter().try_for_each(|it| formatter.write_str(it)),
             ("", fraction) => write!(formatter, "{sign}0.{fraction:0>places$}"),
-            (whole, fraction) => write!(formatter, "{sign}{whole}.{fraction}"),
+            (whole, fraction) => {
+                [sign, whole, ".", fraction].into_iter().try_for_each(|it| formatter.write_str(it))
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use langyard_core::Tag;
 
 use super::GREATER;
 use super::conversions::{length, to_string};
-use super::summaries::picked;
+use super::summaries::{key_or_unset, picked};
 use crate::failure::Outcome;
 use crate::library::primitives::List;
 use crate::library::{Call, natives};
@@ -51,7 +51,7 @@ natives! {
         /// A new array of the elements that pass.
         "filter": "(test: (T) -> Any) -> T[]" always => filter,
         /// The first element that passes, or `null`.
-        "find": "(test: (T) -> Any) -> T" always => async |call| {
+        "find": "(test: (T) -> Any) -> T | Null" always => async |call| {
             let found = first_judged(call, true).await?;
             Ok(if found.tag() == Tag::Unset { Value::Null } else { found })
         },
@@ -153,7 +153,7 @@ async fn filter(call: &Call<'_>) -> Outcome {
 /// The first element of which the argument gives this verdict, or unset.
 pub async fn first_judged(call: &Call<'_>, wanted: bool) -> Outcome {
     let items = call.get(0);
-    let test = call.get(1);
+    let test = key_or_unset(call);
     for index in 0..items.count() {
         if index >= items.count() {
             break;

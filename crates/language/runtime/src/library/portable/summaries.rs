@@ -31,9 +31,13 @@ natives! {
     }
 }
 
-/// What `key` gives for the item, or if that is `null`, the item.
+pub fn key_or_unset(call: &Call<'_>) -> Value {
+    if call.given() > 1 { call.get(1) } else { Value::Unset }
+}
+
+/// What `key` gives for the item, or if that is unset, the item.
 pub async fn picked(call: &Call<'_>, key: &Value, item: Value) -> Outcome {
-    if key.tag() == Tag::Null {
+    if key.tag() == Tag::Unset {
         call.tick()?;
         return Ok(item);
     }
@@ -42,7 +46,7 @@ pub async fn picked(call: &Call<'_>, key: &Value, item: Value) -> Outcome {
 
 async fn sum(call: &Call<'_>) -> Outcome {
     let items = call.get(0);
-    let key = call.get(1);
+    let key = key_or_unset(call);
     let mut total: Value = 0.into();
     for index in 0..items.count() {
         if index >= items.count() {
@@ -59,7 +63,7 @@ async fn sum(call: &Call<'_>) -> Outcome {
 async fn count_passing(call: &Call<'_>) -> Outcome {
     let items = call.get(0);
     let test = call.get(1);
-    if test.tag() == Tag::Null {
+    if call.given() == 1 {
         return Ok(items.count().into());
     }
     let mut passed = 0;
@@ -76,7 +80,7 @@ async fn count_passing(call: &Call<'_>) -> Outcome {
 /// The first that no other is on this `side` of.
 async fn extreme_item(call: &Call<'_>, side: i32) -> Outcome {
     let items = call.get(0);
-    let key = call.get(1);
+    let key = key_or_unset(call);
     let mut best = Value::Null;
     for index in 0..items.count() {
         if index >= items.count() {
