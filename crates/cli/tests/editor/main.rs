@@ -35,3 +35,8 @@ fn ignored_files() {
 fn preludes_and_check_scripts() {
     pages::play("scripts.md", &[]);
 }
+
+#[test]
+fn facts_and_values() {
+    pages::play("facts.md", &[]);
+}

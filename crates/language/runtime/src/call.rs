@@ -65,8 +65,9 @@ impl Unit {
         arguments: [Value; COUNT],
     ) -> impl Future<Output = Outcome> + use<'_, COUNT> {
         let mut outgoing = self.machine.outgoing.borrow_mut();
-        outgoing.extend([callee.clone(), Value::Unset]);
-        outgoing.extend(arguments);
+        outgoing.push(callee.clone());
+        outgoing.push(Value::Unset);
+        arguments.into_iter().for_each(|it| outgoing.push(it));
         self.request(Request::Call)
     }
 

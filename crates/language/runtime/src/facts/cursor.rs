@@ -48,9 +48,12 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let is_next = self.peek() == byte;
-        self.at += usize::from(is_next);
-        is_next
+        // With a branch, as rustc 1.95 drops a comparison that is both cast to a number and tested.
+        if self.peek() != byte {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     #[inline(always)]

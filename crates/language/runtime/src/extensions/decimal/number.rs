@@ -282,6 +282,7 @@ impl Decimal {
         }
         match result {
             _ if exponent < 0 && self.is_zero() => Err(DIVISION_BY_ZERO.into()),
+            _ if exponent > 0 && self.is_zero() => Ok(Self::from(0)),
             (digits, places) if exponent < 0 => quotient(1.into(), digits, -places),
             (digits, places) => {
                 let (digits, places) = significant(digits, places, QUOTIENT_DIGITS);
