@@ -12,7 +12,7 @@ from typing import Any
 CENT = Decimal("0.01")
 COUPON = re.compile(r"^SAVE-[0-9]{4}$")
 FRIDAY, MONDAY = date(2026, 11, 27), date(2026, 11, 30)
-D = {text: Decimal(text) for text in "0.10 0.05 0.025 0.03 0.04 0.20 0.015 0.9 2.95 7.50 4.90 3.50 9.90".split()}
+D = {text: Decimal(text) for text in ["0.10", "0.05", "0.025", "0.03", "0.04", "0.20", "0.015", "0.9", "2.95", "7.50", "4.90", "3.50", "9.90"]}
 
 
 def cents(amount: Decimal | int) -> Decimal:

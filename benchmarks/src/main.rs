@@ -1,5 +1,6 @@
 //! Measures langyard beside its peers, in one run, and prints the ratios.
 
+mod bindings;
 mod building;
 mod compiled_in;
 mod editor;
@@ -72,6 +73,8 @@ enum Part {
     Nearley,
     Derived,
     Javascript,
+    Wheel,
+    Browser,
     Building,
 }
 
@@ -105,6 +108,14 @@ fn main() -> Outcome {
                 &inputs::python_files(args.python.as_deref())?,
             )?,
             Part::Javascript => javascript::run(&inputs::json_files(args.data.as_deref())?)?,
+            Part::Wheel => bindings::wheel(
+                &inputs::json_files(args.data.as_deref())?,
+                &inputs::python_files(args.python.as_deref())?,
+            )?,
+            Part::Browser => bindings::browser(
+                &inputs::json_files(args.data.as_deref())?,
+                &inputs::python_files(args.python.as_deref())?,
+            )?,
             Part::Building => building::run()?,
             Part::Bnf => notations::bnf()?,
             Part::Pest => notations::pest()?,

@@ -7,7 +7,7 @@ const FITTING = `
     h1 { display: none; }
     h2 { font-size: 0.95rem; }
     h1 + section { border: none; }
-    .railroad { color-scheme: inherit; }
+    .railroad { max-width: 100%; height: auto; color-scheme: inherit; }
     .railroad .railroad_canvas { fill: none; }
 `;
 
@@ -20,7 +20,7 @@ export class DiagramsView {
         this.shadow.addEventListener("click", (event) => this.follow(event));
     }
 
-    /** Returns the number of diagrams. The server has escaped all of the grammar's text in `html`. */
+    /** Returns the number of diagrams. The core has escaped all of the grammar's text in `html`. */
     update(html: string): number {
         if (html !== this.html) {
             const page = new DOMParser().parseFromString(html, "text/html");

@@ -1,46 +1,64 @@
-// Keeps edits while other examples are open, and over a reload of the tab.
+// Keeps the edits of each file while other examples are open, and in the browser's storage.
 
-import type { Texts } from "./protocol";
+import type { Choices } from "./protocol";
+import type { SiteFile } from "./site";
 
-const CHOICE = "example";
-
-/** `original` tells a draft from one of a file that has since changed on disk. */
 interface Draft {
-    original: Texts;
-    edited: Texts;
+    /** The text that the edits began from. */
+    base: string;
+    text: string;
 }
 
-const drafts = new Map<string, Draft>();
+/** With `undefined` for what is known to be absent. Several sites may share an origin, so keys begin with the path. */
+const known = new Map<string, unknown>();
+const unstored = new Set<string>();
 
-export function keepDraft(key: string, draft: Draft): void {
-    drafts.set(key, draft);
+function read<T>(key: string): T | undefined {
+    if (!known.has(key)) {
+        try {
+            known.set(key, JSON.parse(localStorage.getItem(location.pathname + key) ?? "null") ?? undefined);
+        } catch {
+            // The browser may forbid all storage.
+        }
+    }
+    return known.get(key) as T | undefined;
 }
 
-export function findDraft(key: string, original: Texts): Texts | undefined {
-    const draft: Draft | null = drafts.get(key) ?? JSON.parse(stored(key) ?? "null");
-    return JSON.stringify(draft?.original) === JSON.stringify(original) ? draft?.edited : undefined;
-}
-
-export function lastChoice(): string | null {
-    return stored(CHOICE);
+function write(key: string, value: unknown): void {
+    // What this tab has not changed must not replace the work of another.
+    if (JSON.stringify(read(key)) === JSON.stringify(value)) return;
+    known.set(key, value);
+    unstored.add(key);
 }
 
 /** Returns whether the browser had room for all. */
-export function storeDrafts(choice: string): boolean {
-    try {
-        sessionStorage.setItem(CHOICE, choice);
-        drafts.forEach((draft, key) => sessionStorage.setItem(key, JSON.stringify(draft)));
-        return true;
-    } catch {
-        return false;
+export function storeDrafts(): boolean {
+    for (const key of unstored) {
+        try {
+            if (known.get(key) === undefined) localStorage.removeItem(location.pathname + key);
+            else localStorage.setItem(location.pathname + key, JSON.stringify(known.get(key)));
+            unstored.delete(key);
+        } catch {
+            // It stays among those that are not stored.
+        }
     }
+    return unstored.size === 0;
 }
 
-function stored(key: string): string | null {
-    try {
-        return sessionStorage.getItem(key);
-    } catch {
-        // The browser may forbid all storage.
-        return null;
-    }
+export const findDraft = (file: SiteFile): Draft | undefined => read(`file:${file.key}`);
+
+/** With no text, the file has no edits. */
+export function keepDraft(file: SiteFile, text: string | undefined): void {
+    write(`file:${file.key}`, text === undefined ? undefined : { base: findDraft(file)?.base ?? file.text, text });
 }
+
+export const findChoices = (root: SiteFile): Choices => read(`choices:${root.key}`) ?? {};
+
+export function keepChoices(root: SiteFile, choices: Choices): void {
+    write(`choices:${root.key}`, choices.notation || choices.rule ? choices : undefined);
+}
+
+/** `site` tells the files of one run of the command from those of another. */
+export const lastExample = (site: string): number | undefined => read(`example:${site}`);
+
+export const keepExample = (site: string, index: number): void => write(`example:${site}`, index);

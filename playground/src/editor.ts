@@ -28,7 +28,8 @@ export class Editor {
         const save = element("button", { ariaLabel: `Download the ${title.toLowerCase()}`, onclick: () => this.download() }, "Download");
         const bar = element("div", { className: "bar" }, element("h2", {}, title), this.picker, save);
         this.picker.ariaLabel = `${title} file`;
-        pane.append(bar, this.view.dom, this.problems, this.status);
+        pane.prepend(bar);
+        pane.append(this.view.dom, this.problems, this.status);
         this.extensions = [
             lineNumbers(),
             highlightActiveLineGutter(),
@@ -53,10 +54,11 @@ export class Editor {
         ];
     }
 
-    /** With `keepsReturns`, a carriage return stays in the text, where a grammar may expect it. */
+    /** A carriage return stays in a text with several kinds of line break, and with `keepsReturns` in any, since a grammar may expect it. */
     open(files: File[], keepsReturns: boolean): void {
         this.entries = files.map(({ name, text }) => {
-            const breaks = keepsReturns && text.includes("\r") ? EditorState.lineSeparator.of("\n") : [];
+            const isMixed = new Set(text.match(/\r\n?|\n/g)).size > 1;
+            const breaks = (keepsReturns || isMixed) && text.includes("\r") ? EditorState.lineSeparator.of("\n") : [];
             return { name, state: EditorState.create({ doc: text, extensions: [this.extensions, breaks] }) };
         });
         this.picker.replaceChildren(...files.map(({ name }) => new Option(name)));

@@ -1,116 +1,187 @@
-// The page: sends the texts to the server as they change, and hands out its answers.
+// The page: hands the texts to the worker as they change, and hands out its answers.
 
 import { element, find } from "./dom";
-import { findDraft, keepDraft, lastChoice, storeDrafts } from "./drafts";
+import { findChoices, findDraft, keepChoices, keepDraft, keepExample, lastExample, storeDrafts } from "./drafts";
 import { Editor } from "./editor";
-import { type Group, type Texts, analyze, fetchExamples } from "./protocol";
+import { analyze } from "./engine";
+import { linkTo, linked } from "./link";
+import type { Texts } from "./protocol";
 import { Results } from "./results";
+import { Settings } from "./settings";
+import { type Example, type Group, type SiteFile, fetchGroups, save } from "./site";
 import { attachTheme } from "./theme";
 
-/** The pause in typing after which the server is asked: longer for a large text, whose answer takes a while to read. */
+/** The pause in typing after which the worker is asked: longer for a large text, whose answer takes a while to read. */
 const pauseMilliseconds = (length: number): number => 60 + Math.min(length / 4_000, 400);
+
+const filesOf = ({ grammar, input }: Example): SiteFile[] => [...grammar.files, input];
+
+/** An editor may hold a text with other line breaks than its file has. */
+const isSame = (edited: string, text: string): boolean => edited === text || edited === text.replace(/\r\n?/g, "\n");
 
 class Playground {
     private readonly grammar = new Editor(find("#grammar"), "Grammar", { onChange: () => this.changed() });
     private readonly input = new Editor(find("#input"), "Input", { onChange: () => this.changed(), onPoint: (offset) => this.results.reveal(offset) });
     private readonly results: Results = new Results(this.input, () => this.changed(0));
+    private readonly settings = new Settings(() => this.changed(0));
     private readonly picker = find<HTMLSelectElement>("#examples");
-    private readonly originals = new Map<string, Texts>();
-    private key = "";
-    /** Counts the changes, so that an answer about older texts is known. */
-    private version = 0;
-    private isAsking = false;
+    private readonly saver = find<HTMLButtonElement>("#save");
+    private readonly examples: Example[];
+    private example: Example;
+    private asking: AbortController | undefined;
     private timer: number | undefined;
 
     constructor(groups: Group[]) {
-        for (const { title: label, examples } of groups.filter((group) => group.examples.length > 0)) {
-            const options = examples.map(({ title, texts }) => {
-                this.originals.set(`${label}/${title}`, texts);
-                return new Option(title, `${label}/${title}`);
-            });
-            this.picker.append(element("optgroup", { label }, ...options));
-        }
-        const last = lastChoice();
-        if (last && this.originals.has(last)) this.picker.value = last;
-        const openChosen = (): void => {
-            this.key = this.picker.value;
-            this.open(findDraft(this.key, this.original) ?? this.original);
-        };
+        this.examples = groups.flatMap((it) => it.examples);
+        this.picker.append(...groups.map(({ title: label, examples }) => element("optgroup", { label }, ...examples.map((it) => new Option(it.title)))));
+        const site = groups[0].examples.map((it) => it.grammar.files[0].key + it.input.key).join();
+        // What was named or linked comes first, and only a reload goes back to another example.
+        const isReload = performance.getEntriesByType("navigation").some((it) => (it as PerformanceNavigationTiming).type === "reload");
+        this.picker.selectedIndex = Math.min(isReload ? (lastExample(site) ?? 0) : 0, this.examples.length - 1);
+        this.example = this.examples[this.picker.selectedIndex];
         this.picker.onchange = () => {
             this.keep();
-            openChosen();
+            keepExample(site, this.picker.selectedIndex);
+            this.open(this.examples[this.picker.selectedIndex]);
         };
-        find("#reset").onclick = () => {
-            if (confirm("Discard your edits to this grammar and its input?")) this.open(this.original);
-        };
+        find("#reset").onclick = () => void (confirm("Discard your edits to this grammar and its input?") && this.reset().catch(report));
+        find("#link").onclick = () => void this.link().catch(report);
+        this.saver.onclick = () => void this.save().catch(report);
+        this.saver.hidden = !this.examples.flatMap(filesOf).some((it) => it.canSave);
+        addEventListener("keydown", (event) => {
+            if (this.saver.hidden || event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+            event.preventDefault();
+            void this.save().catch(report);
+        });
+        addEventListener("hashchange", () => location.reload());
+        // The next run of the command has another port, and so cannot see what the browser has stored.
         addEventListener("beforeunload", (event) => {
-            this.keep();
-            if (!storeDrafts(this.key)) event.preventDefault();
+            const isLocal = ["127.0.0.1", "localhost"].includes(location.hostname);
+            if (!this.keep() || (isLocal && this.examples.flatMap(filesOf).some(findDraft))) event.preventDefault();
         });
         // A browser may discard a hidden tab to save memory, and then does not unload it.
-        document.addEventListener("visibilitychange", () => {
-            this.keep();
-            storeDrafts(this.key);
-        });
-        openChosen();
-    }
-
-    private get original(): Texts {
-        return this.originals.get(this.key)!;
+        document.addEventListener("visibilitychange", () => this.keep());
+        this.open(this.example);
     }
 
     private texts(): Texts {
-        return { grammar: { ...this.original.grammar, files: this.grammar.files() }, input: this.input.files()[0] };
+        return { grammar: { ...this.example.grammar, files: this.grammar.files() }, input: this.input.files()[0], choices: this.settings.choices };
     }
 
-    private keep(): void {
-        keepDraft(this.key, { original: this.original, edited: this.texts() });
+    /** Returns whether the browser has stored all edits. */
+    private keep(): boolean {
+        const shown = [...this.grammar.files(), ...this.input.files()];
+        filesOf(this.example).forEach((file, index) => keepDraft(file, isSame(shown[index].text, file.text) ? undefined : shown[index].text));
+        keepChoices(this.example.grammar.files[0], this.settings.choices);
+        this.saver.disabled = this.unsaved().length === 0;
+        return storeDrafts();
     }
 
-    private open({ grammar, input }: Texts): void {
-        this.grammar.open(grammar.files, false);
-        this.input.open([input], true);
+    private unsaved(): SiteFile[] {
+        const all = this.examples.flatMap(filesOf).filter((it) => it.canSave && findDraft(it));
+        return [...new Map(all.map((it) => [it.key, it])).values()];
+    }
+
+    private open(example: Example): void {
+        const edited = (file: SiteFile): SiteFile => ({ ...file, text: findDraft(file)?.text ?? file.text });
+        this.example = example;
+        this.grammar.open(example.grammar.files.map(edited), false);
+        this.input.open([edited(example.input)], true);
+        this.settings.choices = findChoices(example.grammar.files[0]);
         this.results.clear();
+        const outdated = filesOf(example).filter((it) => (findDraft(it)?.base ?? it.text) !== it.text);
+        notify(outdated.map((it) => `${it.name} has changed since you began to edit it. You see your edits; Reset shows the new text.`).join(" "));
         this.changed(0);
     }
 
+    private setText(key: string, text: string): void {
+        for (const file of this.examples.flatMap(filesOf)) if (file.key === key) file.text = text;
+    }
+
+    private async reset(): Promise<void> {
+        const { example } = this;
+        const fresh = filesOf(example).some((it) => it.canSave) ? (await fetchGroups()).flatMap((it) => it.examples).flatMap(filesOf) : [];
+        for (const file of filesOf(example)) {
+            keepDraft(file, undefined);
+            this.setText(file.key, fresh.find((it) => it.key === file.key)?.text ?? file.text);
+        }
+        keepChoices(example.grammar.files[0], {});
+        if (example === this.example) this.open(example);
+    }
+
+    /** A file that is refused does not keep the others from being saved. */
+    private async save(): Promise<void> {
+        this.keep();
+        const [saved, refusals]: string[][] = [[], []];
+        for (const file of this.unsaved()) {
+            const { base, text } = findDraft(file)!;
+            try {
+                this.setText(file.key, await save(file.key, base, text));
+                const later = findDraft(file)?.text;
+                keepDraft(file, undefined);
+                keepDraft(file, later === text ? undefined : later);
+                if (later === text && this.example.input.key === file.key && !isSame(text, file.text)) this.input.open([file], true);
+                saved.push(`Saved ${file.name}.`);
+            } catch (error) {
+                refusals.push(`Error: ${(error as Error).message}.`);
+            }
+        }
+        this.changed(0);
+        notify([...saved, ...refusals].join(" "), refusals.length > 0);
+    }
+
+    private async link(): Promise<void> {
+        const href = await linkTo(this.texts());
+        const isCopied = await navigator.clipboard?.writeText(href).then(() => true, () => false);
+        notify(isCopied ? "Copied: " : "Copy this: ");
+        find("#notice").append(element("a", { href, target: "_blank" }, "a link with this grammar and this input"));
+    }
+
     private changed(pause: number = pauseMilliseconds(this.input.length)): void {
-        this.version++;
+        this.asking?.abort();
         this.results.outdate();
         find("main").ariaBusy = "true";
         clearTimeout(this.timer);
-        this.timer = window.setTimeout(() => {
-            this.timer = undefined;
-            void this.ask();
-        }, pause);
+        this.timer = window.setTimeout(() => void this.ask(), pause);
     }
 
-    /** One question is under way at a time, so that a slow grammar builds up no queue. */
     private async ask(): Promise<void> {
-        if (this.isAsking) return;
-        this.isAsking = true;
-        const [version, texts] = [this.version, this.texts()];
-        try {
-            const { grammar, reading } = await analyze(texts, this.results.tab);
-            if (version === this.version) {
-                this.grammar.mark(grammar);
-                if (reading) this.input.mark(reading.input);
-                else this.input.clearProblems("Waiting for the grammar");
-                this.results.show(reading, texts);
-            }
-            report(undefined);
-        } catch (error) {
-            report(error as Error);
+        this.keep();
+        const [{ signal }, texts] = [(this.asking = new AbortController()), this.texts()];
+        const analysis = await analyze(texts, this.results.tab, signal).catch((error: Error) => error);
+        if (signal.aborted) return;
+        const reading = analysis instanceof Error ? null : analysis.reading;
+        if (analysis instanceof Error) {
+            this.grammar.clearProblems("Not checked");
+        } else {
+            this.grammar.mark(analysis.grammar);
+            this.settings.show(analysis);
         }
-        this.isAsking = false;
-        if (version === this.version) find("main").ariaBusy = "false";
-        else if (this.timer === undefined) void this.ask();
+        if (reading) this.input.mark(reading.input);
+        else this.input.clearProblems("Not checked");
+        this.results.show(reading ?? (analysis instanceof Error ? `Error: ${analysis.message}` : "The grammar has errors"), texts);
+        find("main").ariaBusy = "false";
     }
 }
 
-function report(error: Error | undefined): void {
-    Object.assign(find("#failure"), { hidden: !error, textContent: error ? `Error: ${error.message}` : "" });
+function notify(message: string, isError = false): void {
+    Object.assign(find("#notice"), { hidden: !message, textContent: message, className: isError ? "error" : "" });
+}
+
+function report(error: Error): void {
+    notify(`Error: ${error.message}`, true);
+}
+
+async function start(): Promise<void> {
+    const [groups, link] = await Promise.all([fetchGroups(), linked().catch((error: Error) => error)]);
+    if (link && !(link instanceof Error)) {
+        const root = link.example.grammar.files[0];
+        keepChoices(root, { ...link.choices, ...findChoices(root) });
+        groups.unshift({ title: "From the link", examples: [link.example] });
+    }
+    new Playground(groups.filter((it) => it.examples.length > 0));
+    if (link instanceof Error) report(link);
 }
 
 attachTheme(find("#dark"));
-fetchExamples().then((groups) => new Playground(groups)).catch(report);
+start().catch(report);

@@ -1,4 +1,4 @@
-// What the server in `crates/playground` takes and gives. All offsets count units of UTF-16.
+// What the worker takes and gives. All offsets count units of UTF-16.
 
 export const TABS = ["tree", "tokens", "ast", "diagrams", "output"] as const;
 export type Tab = (typeof TABS)[number];
@@ -12,11 +12,13 @@ export interface Texts {
     /** The grammar comes first, and then its modules. `tokens` names a nearley grammar's lexer. */
     grammar: { files: File[]; tokens: string | null };
     input: File;
+    choices: Choices;
 }
 
-export interface Group {
-    title: string;
-    examples: { title: string; texts: Texts }[];
+/** What the user has picked in place of what the grammar itself says. */
+export interface Choices {
+    notation?: string;
+    rule?: string;
 }
 
 export interface Span {
@@ -59,6 +61,10 @@ export interface Reading {
 
 export interface Analysis {
     grammar: Marks;
+    /** The endings of all, the one that the grammar was read in, and another in which it would load. */
+    notation: { all: string[]; used: string; better: string | null };
+    /** Those that a parse can start from, and the one that it did. */
+    rules: { all: string[]; used: string } | null;
     /** There is none if the grammar cannot be loaded. */
     reading: Reading | null;
 }
@@ -69,20 +75,6 @@ export interface Run {
     error: string | null;
 }
 
-export const fetchExamples = (): Promise<Group[]> => ask("examples", {});
-export const analyze = (texts: Texts, tab: Tab): Promise<Analysis> => ask("analyze", posting({ texts, tab }));
-export const run = (texts: Texts, signal: AbortSignal): Promise<Run> => ask("run", { ...posting(texts), signal });
+export type Question = { what: "analyze"; texts: Texts; tab: Tab } | { what: "run"; texts: Texts };
 
-function posting(body: object): RequestInit {
-    // Half a surrogate pair has no UTF-8. What replaces it is as long, so offsets stay right.
-    const mend = (_key: string, value: unknown): unknown => (typeof value === "string" ? value.toWellFormed() : value);
-    return { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body, mend) };
-}
-
-async function ask<T>(route: string, request: RequestInit): Promise<T> {
-    const response = await fetch(`api/${route}`, request).catch((cause: unknown) => {
-        throw new Error("the server does not answer; is `langyard play` still running?", { cause });
-    });
-    if (!response.ok) throw new Error(await response.text());
-    return response.json();
-}
+export type Answer = { value: Analysis | Run } | { failure: string };

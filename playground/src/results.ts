@@ -2,8 +2,9 @@
 
 import { DiagramsView } from "./diagrams";
 import { counted, element, find } from "./dom";
+import { run } from "./engine";
 import { OutlineView, type Pointing } from "./outline";
-import { type Reading, type Run, TABS, type Tab, type Texts, run } from "./protocol";
+import { type Reading, type Run, TABS, type Tab, type Texts } from "./protocol";
 
 export class Results {
     tab: Tab = "tree";
@@ -56,11 +57,12 @@ export class Results {
         this.outline?.reveal(offset);
     }
 
-    show(reading: Reading | null, texts: Texts): void {
+    /** A string says why there is no reading. */
+    show(reading: Reading | string, texts: Texts): void {
         // What was there stays, faded, so that the panel does not flicker while a rule is being typed.
-        this.panel.classList.toggle("stale", !reading);
-        if (!reading) {
-            this.summary.textContent = "The grammar has errors";
+        this.panel.classList.toggle("stale", typeof reading === "string");
+        if (typeof reading === "string") {
+            this.summary.textContent = reading;
         } else if (reading.outline) {
             this.outline ??= new OutlineView(reading.outline, texts.input.text, this.editor);
             this.outline.dom.ariaLabel = find(`#${this.tab}`).textContent;
@@ -77,7 +79,6 @@ export class Results {
         }
     }
 
-    /** The next analysis does not wait for this, since a program may take until its limit. */
     private async run(texts: Texts): Promise<void> {
         const { signal } = (this.running = new AbortController());
         this.summary.textContent = "Running…";
@@ -88,6 +89,8 @@ export class Results {
         const parts = [element("samp", {}, output), element("samp", { className: "error" }, error ?? "")];
         this.panel.classList.remove("stale");
         this.present(element("pre", { className: "output", tabIndex: 0 }, ...parts), status === null ? "Failed" : `Ended with status ${status}`);
+        // After much output, why it has ended would be out of sight.
+        this.panel.firstElementChild?.scrollTo({ top: error ? parts[1].offsetTop - this.panel.clientHeight / 2 : 0 });
     }
 
     private explain(why: string): void {

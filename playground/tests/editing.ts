@@ -10,7 +10,7 @@ test("every example is sound, and has a tree", async (context) => {
     for (const title of ["rules.yard", "settings.pest", "links.bnf", "sentences.ne", "cls", "json", "mini", "python", "toml", "wist"]) {
         assert(titles.includes(title), title);
     }
-    for (const title of titles) {
+    for (const title of titles.filter((it) => it !== "blank")) {
         await user.choose(title);
         assert.deepEqual(await user.read("[role=status]"), ["No problems", "No problems"], title);
         assert.notDeepEqual(await user.read("#input select"), ["input"], `${title} has only a random input`);
@@ -33,6 +33,7 @@ test("errors are marked while typing, also after characters of several bytes", a
     assert.deepEqual(await user.read("#grammar .colour-comment"), ["// 😀"]);
     assert.deepEqual(await user.read("#grammar .colour-function"), ["start", "nothing"]);
     assert.deepEqual(await user.read("#summary"), ["The grammar has errors"]);
+    assert.deepEqual(await user.read("#input [role=status]"), ["Not checked"]);
 });
 
 test("the list of problems does not cover the cursor", async (context) => {
@@ -57,9 +58,9 @@ test("edits outlast a reload and another example, until they are reset", async (
     assert.equal((await (await download.createReadStream()).toArray()).join(""), "say 42");
     await user.page.getByRole("button", { name: "Reset" }).click();
     assert.equal(await user.editor("Input").innerText(), "say 42");
-    user.page.once("dialog", (dialog) => void dialog.accept());
+    user.agrees = true;
     await user.page.getByRole("button", { name: "Reset" }).click();
-    assert.match(await user.editor("Input").innerText(), /let guests/);
+    await user.editor("Input").getByText("guests").first().waitFor();
 });
 
 test("edits are stored when the tab is hidden", async (context) => {
@@ -67,7 +68,7 @@ test("edits are stored when the tab is hidden", async (context) => {
     await user.write("Input", "say 42");
     const stored = await user.page.evaluate(() => {
         document.dispatchEvent(new Event("visibilitychange"));
-        return JSON.stringify(sessionStorage);
+        return JSON.stringify(localStorage);
     });
     assert.match(stored, /say 42/);
 });
@@ -99,6 +100,22 @@ test("a nearley grammar takes its tokens from --tokens", async (context) => {
     const files = { "pair.ne": '@lexer lexer\npair -> %number "," %number', "lexer.yard": 'token number = [0-9]+; skip blank = " ";', "in.txt": "12 , 3" };
     const user = await visit(context, await serve(context, ["-g", "pair.ne", "--tokens", "lexer.yard", "in.txt"], files));
     assert.deepEqual(await user.read(".row"), ["pair", "number 12", "number 3"]);
+});
+
+test("from a blank start, a pasted grammar is offered its notation, and any rule can be the start", async (context) => {
+    const user = await visit(context, await serve(context));
+    assert.deepEqual(await user.read("#grammar .bar select"), ["rules.yard"]);
+    await user.choose("blank");
+    await user.write("Grammar", 'pair = { item ~ "," ~ item }\nitem = @{ ASCII_DIGIT+ }');
+    await user.write("Input", "12");
+    await user.page.getByRole("button", { name: "This is a .pest grammar" }).click();
+    await user.settle();
+    assert.deepEqual(await user.read("[role=status]"), ["No problems", "1 error"]);
+    await user.page.getByLabel("Start from").selectOption("item");
+    await user.settle();
+    assert.deepEqual(await user.read("[role=status]"), ["No problems", "No problems"]);
+    const [page] = await Promise.all([user.page.waitForEvent("popup"), user.page.getByRole("link", { name: "The notation" }).click()]);
+    await page.getByRole("heading", { name: "Keywords" }).waitFor();
 });
 
 test("it is light or dark, as the system or the button says", async (context) => {

@@ -14,17 +14,19 @@ async function statusOf(url: string, headers: OutgoingHttpHeaders, body?: string
 }
 
 test("other origins, other host names and bad requests are refused", async (context) => {
-    const url = await serve(context);
+    const url = await serve(context, ["a.json"], { "a.json": "1" });
     const { origin, port } = new URL(url);
-    const texts = (text: string): string => JSON.stringify({ grammar: { files: [], tokens: null }, input: { name: "a", text } });
     const strangers = [{ host: `example.test:${port}` }, { host: "localhost.example.test" }, { origin: "http://example.test" }, { origin: "http://127.0.0.1:1" }, { origin: "null" }, { "sec-fetch-site": "cross-site" }];
-    for (const [route, body] of [[""], ["api/examples"], ["api/run", texts("")]]) {
-        for (const headers of [{ origin }, { host: `localhost:${port}` }]) assert.equal(await statusOf(url + route, headers, body), 200);
-        for (const headers of strangers) assert.equal(await statusOf(url + route, headers, body), 403, JSON.stringify(headers));
+    for (const route of ["", "examples.json"]) {
+        for (const headers of [{ origin }, { host: `localhost:${port}` }]) assert.equal(await statusOf(`${origin}/${route}`, headers), 200);
+        for (const headers of strangers) assert.equal(await statusOf(`${origin}/${route}`, headers), 403, JSON.stringify(headers));
     }
-    assert.equal(await statusOf(`${url}api/analyze`, {}, "{"), 400);
-    assert.equal(await statusOf(`${url}api/run`, {}, texts("a".repeat((4 << 20) + 1))), 413);
-    assert.equal(await statusOf(`${url}api/run`, {}, " ".repeat((16 << 20) + 1)), 413);
+    const saving = (secret: string | null, key: string): string => JSON.stringify({ secret, key, base: "1", text: "2" });
+    const { key } = (await (await fetch(`${origin}/examples.json`)).json()).groups[0].examples[0].input;
+    const secret = new URL(url).searchParams.get("key");
+    for (const [body, status] of [["{", 400], [saving("", key), 403], [saving(secret, "a.json"), 404], [" ".repeat((16 << 20) + 1), 413], [saving(secret, key), 200]] as const) {
+        assert.equal(await statusOf(`${origin}/api/save`, {}, body), status);
+    }
 
     const second = spawnSync(BINARY, ["play", "--no-open", "--port", port], { encoding: "utf8" });
     assert.equal(second.status, 2);
@@ -49,5 +51,18 @@ test("a program has limits, and neither files nor the network", async (context) 
     assert.match(await user.output("print('before'); loop {}"), /before\s+error: .*limit/);
     assert.match(await user.output("var s = 'x'; loop { s = s + s }"), /error: .*memory/);
     assert.match(await user.output("loop { print('é'.repeat(999)) }"), /error: .*256 KiB/);
+    assert.match(await user.output("loop { print(1) }"), /error: .*5,000 lines/);
+    const box = await user.page.locator("samp.error").boundingBox();
+    assert(box && box.y < user.page.viewportSize()!.height, JSON.stringify(box));
     assert.match(await user.output("print('still here')"), /still here/);
+});
+
+test("stale work is ended", async (context) => {
+    const user = await visit(context, await serve(context, ["a.clsx"], { "a.clsx": "print(1)" }));
+    await user.open("Output");
+    const ended = Promise.race(user.page.workers().map((it) => new Promise((resolve) => it.once("close", resolve))));
+    await user.editor("Input").fill("loop {}");
+    await user.page.locator("#summary", { hasText: "Running" }).waitFor();
+    assert.equal(await user.output("print(2)"), "2\n");
+    await ended;
 });

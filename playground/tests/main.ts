@@ -5,5 +5,7 @@ import { closeBrowser } from "./harness";
 import "./editing";
 import "./tabs";
 import "./guards";
+import "./files";
+import "./codemirror";
 
 after(closeBrowser);

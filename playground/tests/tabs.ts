@@ -23,7 +23,7 @@ test("the keyboard alone reaches the editors, the tree and every tab", async (co
     const user = await visit(context, await serve(context));
     const tabTo = async (selector: string): Promise<void> => {
         for (let presses = 0; (await user.page.locator(`${selector}:focus`).count()) === 0; presses++) {
-            assert(presses < 12, `Tab does not reach ${selector}`);
+            assert(presses < 16, `Tab does not reach ${selector}`);
             await user.page.keyboard.press("Tab");
         }
     };
@@ -86,4 +86,12 @@ test("a tree of any depth keeps its rows in view", async (context) => {
     await user.page.getByRole("tree").press("End");
     const box = await user.page.locator(`${SELECTED} .value`).boundingBox();
     assert(box && box.x < user.page.viewportSize()!.width, JSON.stringify(box));
+});
+
+test("a wide diagram fits its panel", async (context) => {
+    const user = await visit(context, await serve(context));
+    await user.write("Grammar", `all = ${'"a rather long word" '.repeat(6)};`);
+    await user.open("Diagrams");
+    const box = await user.page.locator("figure svg").boundingBox();
+    assert(box && box.x + box.width <= user.page.viewportSize()!.width, JSON.stringify(box));
 });

@@ -50,20 +50,12 @@ pub fn run(console: Console, out: &mut impl Write, args: &BuildArgs) -> Result<S
     let refusal = |error| console.refusal(&error);
     let (outputs, warnings) = match is_wasm.then(compile).transpose().map_err(refusal)? {
         Some(bytes) if is_alone => {
-            if let Some(error) = langyard::internals::loader_refusal(&bytes).filter(|_| args.loader)
-            {
-                return Err(refusal(error).into());
-            }
             let name = package.file_name().unwrap_or_default().to_string_lossy();
-            let loader = || {
-                Output::new(
-                    package.with_extension("mjs"),
-                    Format::Code("loader"),
-                    Host::wasm_loader(&name),
-                )
-            };
+            let loader = args.loader.then(|| Host::wasm_loader_for(&name, &bytes));
+            let loader = loader
+                .map(|it| Output::new(package.with_extension("mjs"), Format::Code("loader"), it));
             let mut outputs = vec![Output::new(&package, Format::Compiled, bytes)];
-            outputs.extend(args.loader.then(loader));
+            outputs.extend(loader);
             let warnings =
                 langyard_packages::warnings_for_compiled(&project, &grammar, &entry, &args.include);
             (outputs, warnings.map_err(refusal)?)

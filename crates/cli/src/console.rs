@@ -120,14 +120,20 @@ impl Console {
     }
 }
 
+impl Status {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Rejected => 1,
+            Self::Unable => 2,
+            Self::Chosen(code) => code,
+        }
+    }
+}
+
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
-        Self::from(match status {
-            Status::Success => 0,
-            Status::Rejected => 1,
-            Status::Unable => 2,
-            Status::Chosen(code) => code,
-        })
+        status.code().into()
     }
 }
 

@@ -37,9 +37,10 @@ pub fn run(console: Console, out: &mut impl Write, args: &GenerateArgs) -> Resul
         files.into_iter().map(output).collect::<Vec<_>>()
     };
     let outputs = match args.target {
-        Target::Rust | Target::Json => {
+        Target::Rust | Target::Python | Target::Json => {
             let (format, text) = match args.target {
                 Target::Rust => (Format::Code("rust"), grammar.to_rust().map_err(refused)?),
+                Target::Python => (Format::Python, grammar.to_python().map_err(refused)?),
                 _ => (Format::SavedGrammar, grammar.to_json().map_err(refused)?),
             };
             let Some(file) = &args.output else { return output::print(out, format, &text) };

@@ -32,6 +32,7 @@ mod tokens;
 mod trace;
 mod type_map;
 
+use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
@@ -46,15 +47,20 @@ const FOR_AUTHORS: [&str; 9] =
     ["diagram", "play", "generate", "parse", "tokens", "test", "sample", "trace", "convert"];
 
 pub fn langyard() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    langyard_with(std::env::args_os().collect()).into()
+}
+
+/// Returns the exit status. The first argument is the command's name.
+pub fn langyard_with(arguments: Vec<OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             print_usage(&error);
-            return ExitCode::from(error.exit_code() as u8);
+            return error.exit_code() as u8;
         }
     };
     let console = Console::new(cli.diagnostics);
-    finish(console, |out| dispatch(console, out, &cli.command, Cli::command)).into()
+    finish(console, |out| dispatch(console, out, &cli.command, Cli::command)).code()
 }
 
 /// The same commands for one bundled language. Every failure has the status 1.

@@ -29,6 +29,10 @@ pub struct Output {
 pub enum Format {
     /// In a `//` comment.
     Code(&'static str),
+    /// In a `#` comment.
+    Python,
+    /// In a comment of CSS.
+    Style,
     /// In a comment of HTML or SVG.
     Markup(&'static str),
     /// As the first key of an indented object.
@@ -112,6 +116,8 @@ impl Format {
                 (line_end, format!(" {CHECKSUM}: "), "")
             }
             Self::Code(_) => (0, format!("// {CHECKSUM}: "), "\n"),
+            Self::Python => (line_end, format!(" {CHECKSUM}: "), ""),
+            Self::Style => (0, format!("/* {CHECKSUM}: "), " */\n"),
             Self::Markup(_) => (line_end + 1, format!("<!-- {CHECKSUM}: "), " -->\n"),
             Self::Json => (line_end + 1, format!("  \"{CHECKSUM}\": \""), "\",\n"),
             _ => return None,

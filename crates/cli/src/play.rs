@@ -7,9 +7,11 @@ use clap::Args;
 use langyard::Grammar;
 use langyard_playground::{Example, File, GrammarFiles, MAX_TEXT_BYTES, Server};
 
+use crate::args::Force;
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::{self, Grammars, is_grammar_file};
 use crate::input;
+use crate::output::{self, Format, Output};
 
 #[derive(Args)]
 pub struct PlayArgs {
@@ -28,10 +30,22 @@ pub struct PlayArgs {
     /// Only print the address, and open no browser
     #[arg(long)]
     no_open: bool,
+    /// Write a static site with these files into a folder, and serve nothing
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["port", "no_open"])]
+    export: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
 pub fn run(console: Console, out: &mut impl Write, args: &PlayArgs) -> Result<Status, Failure> {
     let (examples, port) = (examples(console, args)?, args.port.unwrap_or(0));
+    if let Some(folder) = &args.export {
+        let output =
+            |(name, text): (&str, String)| Output::new(folder.join(name), format_of(name), text);
+        let outputs = Vec::from_iter(langyard_playground::export(examples).into_iter().map(output));
+        output::write_all(console, &outputs, None, args.force)?;
+        return Ok(Status::Success);
+    }
     let server = Server::bind(port, examples)
         .map_err(|error| console.unable(format!("cannot listen on port {port}: {error}")))?;
     let url = server.url();
@@ -43,6 +57,15 @@ pub fn run(console: Console, out: &mut impl Write, args: &PlayArgs) -> Result<St
     }
     server.run().map_err(|error| console.unable(format!("the server has failed: {error}")))?;
     Ok(Status::Success)
+}
+
+fn format_of(name: &str) -> Format {
+    match name.rsplit('.').next() {
+        Some("html" | "svg") => Format::Markup("playground"),
+        Some("js" | "txt") => Format::Code("playground"),
+        Some("css") => Format::Style,
+        _ => Format::Json,
+    }
 }
 
 fn examples(console: Console, args: &PlayArgs) -> Result<Vec<Example>, Messages> {
@@ -86,5 +109,5 @@ fn read(console: Console, path: &Path) -> Result<File, Messages> {
         let limit = MAX_TEXT_BYTES >> 20;
         return Err(console.unable(format!("{name} is too large: the limit here is {limit} MiB")));
     }
-    Ok(File { name, text })
+    Ok(File::named(name, text))
 }

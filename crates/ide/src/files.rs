@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use langyard::{Ast, Error, Grammar, Source};
-use langyard_project::Walk;
+use langyard_grammar::files::HAS_DISK;
 
 /// Past this many bytes of files that are not open, what is kept of them is dropped.
 const MAX_KEPT_BYTES: usize = 16 << 20;
@@ -63,6 +63,9 @@ impl Files {
         if let Some(open) = state.open.get(name) {
             return Ok(open.clone());
         }
+        if !HAS_DISK {
+            return Err("there is no such file".to_owned());
+        }
         let metadata = Path::new(name).metadata().map_err(|why| why.to_string())?;
         let stamp = (metadata.modified().ok(), metadata.len());
         match state.saved.get(name) {
@@ -108,8 +111,10 @@ pub struct Listing {
 
 impl Listing {
     /// `depth` limits the search of a folder that is only a guess.
+    #[cfg(not(target_family = "wasm"))]
     pub fn add(&mut self, folder: &Path, depth: Option<usize>, is_cancelled: &dyn Fn() -> bool) {
-        for (count, (path, is_file)) in Walk::new(folder).max_depth(depth).entries().enumerate() {
+        let walk = langyard_project::Walk::new(folder).max_depth(depth);
+        for (count, (path, is_file)) in walk.entries().enumerate() {
             if count == MAX_ENTRIES || is_cancelled() {
                 self.is_cut = true;
                 return;
@@ -119,4 +124,7 @@ impl Listing {
             }
         }
     }
+
+    #[cfg(target_family = "wasm")]
+    pub fn add(&mut self, _: &Path, _: Option<usize>, _: &dyn Fn() -> bool) {}
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use langyard::{Engine, Error, Grammar, Loader, Notation, Options, Source, internals};
+use langyard_grammar::files::HAS_DISK;
 use langyard_project::{Project, languages};
 
 use crate::files::{Files, real_name};
@@ -32,6 +33,8 @@ pub enum Language {
 pub struct Languages {
     files: Arc<Files>,
     named: Option<Named>,
+    /// The language of every file, where there is no disk to look at.
+    pub only: Option<Grammar>,
     loaded: RefCell<HashMap<String, Loaded>>,
 }
 
@@ -55,7 +58,11 @@ impl Languages {
         };
         let named =
             named.map(|it| Named { grammar: real(it.grammar), tokens: it.tokens.map(real), ..it });
-        Self { files, named, loaded: RefCell::default() }
+        Self { files, named, only: None, loaded: RefCell::default() }
+    }
+
+    pub fn looks_at_disk(&self) -> bool {
+        HAS_DISK && self.only.is_none()
     }
 
     pub fn is_named(&self) -> bool {
@@ -72,6 +79,9 @@ impl Languages {
         (listed, trouble): &(Vec<Grammar>, Option<String>),
         name: &str,
     ) -> Language {
+        if let Some(only) = &self.only {
+            return Language::Of(only.clone());
+        }
         let is_its = |it: &&Grammar| self.is_named() || languages::is_for(it, name.as_ref());
         let bundled = || self.load(Grammar::bundled_name_for(name).filter(|_| !self.is_named())?).1;
         match (Notation::of_file(name), listed.iter().find(is_its)) {
@@ -85,6 +95,9 @@ impl Languages {
 
     /// The grammars that come before the bundled ones in a folder, and why there may be more.
     pub fn listed(&self, folder: &Path) -> (Vec<Grammar>, Option<String>) {
+        if !self.looks_at_disk() {
+            return Default::default();
+        }
         let paths = match (&self.named, self.named.is_none().then(|| Project::find(folder))) {
             (Some(named), _) => vec![named.grammar.to_string_lossy().into_owned()],
             (_, Some(Ok(Some(Project { root, manifest, .. })))) => {

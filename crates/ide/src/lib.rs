@@ -20,5 +20,4 @@ pub use files::real_name;
 pub use grammars::{built_in_files, highlight_grammar};
 pub use languages::Named;
 pub use langyard_analysis::types::survey::Category;
-pub use programs::highlight;
 pub use workspace::Workspace;

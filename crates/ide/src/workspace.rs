@@ -52,6 +52,14 @@ impl Workspace {
         Self { files, languages, outlines, host, folders, near_grammars, imported, cancelled }
     }
 
+    /// One text alone, which belongs to no project, and may use just what `host` gives.
+    pub fn of_text(host: Host, grammar: Grammar, source: Arc<Source>) -> Self {
+        let mut workspace = Self::new(host, None, Arc::default());
+        workspace.languages.only = Some(grammar);
+        workspace.set_text(source);
+        workspace
+    }
+
     /// The real paths of the folders that are searched for references and symbols.
     pub fn folders(&mut self) -> &mut Vec<PathBuf> {
         self.look_again();
@@ -220,6 +228,7 @@ impl Workspace {
     fn document_in(&self, language: Language, name: &str) -> Document<'_> {
         let found = match language {
             Language::Unknown(why) => return Document::Unknown(why),
+            Language::Notation(_) if !self.languages.looks_at_disk() => None,
             Language::Notation(_) => GrammarFile::new(self, name).map(Document::Grammar),
             Language::Of(grammar) if grammar.has_actions() => {
                 Program::new(self, grammar, name).map(Document::Program)
@@ -240,6 +249,9 @@ impl Workspace {
         let (mut listing, is_cancelled) = (Listing::default(), || self.is_cancelled());
         listing.names.extend(self.files.open_names());
         self.folders.iter().for_each(|folder| listing.add(folder, None, &is_cancelled));
+        if !self.languages.looks_at_disk() {
+            return listing;
+        }
         let is_outside = |it: &&Path| {
             it.is_absolute() && self.folders.iter().all(|folder| !it.starts_with(folder))
         };

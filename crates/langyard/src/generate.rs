@@ -31,6 +31,22 @@ impl Grammar {
             .map_err(|faults| self.refusal(faults))
     }
 
+    /// The text of a Python module with a class for each kind of node. It holds the saved grammar and
+    /// its present options, and needs the package `langyard`.
+    ///
+    /// # Errors
+    ///
+    /// If the grammar is nearley's, is too large, or cannot be [saved](Self::to_json).
+    pub fn to_python(&self) -> Result<String, Error> {
+        langyard_codegen::python(
+            self.checked(),
+            self.entry(),
+            self.limits("").depth,
+            &self.to_json()?,
+        )
+        .map_err(|faults| self.refusal(faults))
+    }
+
     /// The name and the text of each file of a VS Code extension. `name` is in the characters that
     /// npm allows. What people have added to an `old_manifest` is kept.
     #[doc(hidden)]

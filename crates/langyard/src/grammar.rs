@@ -186,6 +186,17 @@ impl Grammar {
     /// Parses `text`. There is always a tree; [`Tree::errors`] says whether the text was right.
     #[inline]
     pub fn parse<'a>(&'a self, text: &'a str) -> Tree<'a> {
+        let (nodes, errors) = self.parse_raw(text);
+        Tree::new(
+            Origin::Loaded(Cow::Borrowed(self)),
+            FlatTree::new(text, nodes, &self.checked().node_names),
+            errors,
+        )
+    }
+
+    /// The nodes as the engines write them.
+    #[inline]
+    pub(crate) fn parse_raw(&self, text: &str) -> (Vec<RawNode>, Vec<Diagnostic>) {
         let Parsed { nodes, mut errors, .. } = match self.parser() {
             Ok(parser) => parser.parse(text, self.engine, self.depth_limit),
             Err(fault) => {
@@ -195,11 +206,7 @@ impl Grammar {
         if self.start.dialect_check.is_some() && errors.is_empty() {
             errors = self.dialect_errors(text);
         }
-        Tree::new(
-            Origin::Loaded(Cow::Borrowed(self)),
-            FlatTree::new(text, nodes, &self.checked().node_names),
-            errors,
-        )
+        (nodes, errors)
     }
 
     /// Parses `text`, which messages call `name`, and runs the actions. There is an AST also if the

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use langyard_lowering::{Lowered, Purpose};
@@ -262,7 +262,7 @@ impl Host {
     /// Stops every program while `flag` is set, as a limit on time would. Nothing clears it.
     #[must_use]
     pub fn interrupt(mut self, flag: Arc<AtomicBool>) -> Self {
-        self.inner.capabilities.interrupt = Some(flag);
+        self.inner.capabilities.interrupt = Some(Arc::new(move || flag.load(Ordering::Relaxed)));
         self
     }
 

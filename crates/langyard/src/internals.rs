@@ -96,13 +96,6 @@ pub fn compiled_parameters(bytes: &[u8]) -> Vec<String> {
     langyard_compiler::file::describe(bytes).map(|it| it.parameters).unwrap_or_default()
 }
 
-/// Why the loader for JavaScript cannot run a compiled program, if it cannot.
-#[cfg(feature = "wasm")]
-pub fn loader_refusal(bytes: &[u8]) -> Option<Error> {
-    let refusal = langyard_compiler::file::describe(bytes).ok()?.loader_refusal()?;
-    Some(Error::in_source(&refusal.source.clone()?, vec![refusal]))
-}
-
 pub fn survey<T>(checker: &Checker, ast: &Ast, ask: impl FnOnce(&mut Survey<'_>) -> T) -> T {
     survey::survey(&ast.inner, &checker.surroundings(ast), ask)
 }

@@ -43,7 +43,7 @@
 //! | `derive` | `#[derive(Parser)]` |
 //! | `native` | [`Engine::Native`], a JIT that compiles grammars to machine code through wasmtime |
 //! | `wasm` | [`Backend::Wasm`] and `Host::to_wasm`, which compile programs to WebAssembly |
-//! | `generate` | `Grammar::to_rust`, `to_npm_package`, `to_html` and `to_svgs` |
+//! | `generate` | `Grammar::to_rust`, `to_npm_package`, `to_python`, `to_html` and `to_svgs` |
 
 #![warn(missing_docs)]
 
@@ -61,6 +61,9 @@ mod manual {}
 pub mod ast;
 #[cfg(feature = "grammars")]
 mod authoring;
+#[cfg(feature = "grammars")]
+#[doc(hidden)]
+pub mod bindings;
 #[cfg(feature = "grammars")]
 mod checks;
 pub mod combinators;

@@ -201,6 +201,6 @@ impl Loader {
     }
 }
 
-fn is_json(name: &str) -> bool {
+pub(crate) fn is_json(name: &str) -> bool {
     name.to_ascii_lowercase().ends_with(".json")
 }

@@ -18,7 +18,8 @@ impl Wake for Parked {
 }
 
 pub(crate) const SYSTEM: Platform = Platform {
-    now: || START.elapsed(),
+    // On `wasm32`, only the host has a clock.
+    now: || if cfg!(target_family = "wasm") { Default::default() } else { START.elapsed() },
     park: thread::park_timeout,
     waker: || Arc::new(Parked(thread::current())).into(),
 };

@@ -99,6 +99,12 @@ impl<'a> Report<'a> {
         self.lines.position(self.text, offset)
     }
 
+    /// The offset at which the line of another begins.
+    #[doc(hidden)]
+    pub fn line_start(&self, offset: usize) -> usize {
+        self.lines.line(self.text, self.position(offset).line).start
+    }
+
     /// The report on `source`, or with none, this one.
     fn on<'b>(&'b self, source: &'b Option<Arc<Source>>) -> Report<'b> {
         let Some(source) = source else { return self.clone() };

@@ -21,6 +21,18 @@ impl Host {
         langyard_compiler::loader_for(file_name)
     }
 
+    /// The same for this very program. If that has decimals, dates or regular expressions, the loader
+    /// carries the code for them, which makes it far larger.
+    pub fn wasm_loader_for(file_name: &str, program: &[u8]) -> String {
+        let loader = Self::wasm_loader(file_name);
+        match file::describe(program).is_ok_and(|it| it.extension.is_some()) {
+            true => {
+                loader.replace("/* core */ \"\"", &format!("\"{}\"", langyard_js::packed_core()))
+            }
+            false => loader,
+        }
+    }
+
     /// Compiles a program and all that it imports to one WebAssembly module: the bytes of a `.clbin`.
     /// What it uses of this host becomes the module's imports.
     ///

@@ -4,7 +4,7 @@ use langyard::Grammar;
 use langyard_grammar::files::BUNDLED;
 use serde::Serialize;
 
-use crate::grammar_files::{File, GrammarFiles, Texts};
+use crate::{File, GrammarFiles};
 
 macro_rules! samples {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../samples/", $name)))),+] };
@@ -31,15 +31,18 @@ const INPUTS: [(&str, &str); 9] = samples![
     "sum.wist"
 ];
 
+const BLANK: [(&str, &str); 2] = [("blank.yard", ""), ("blank.txt", "")];
+
 const RANDOM_INPUT_BYTES: usize = 200;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Example {
-    title: String,
-    texts: Texts,
+    pub(crate) title: String,
+    pub(crate) grammar: GrammarFiles,
+    pub(crate) input: File,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Group {
     title: &'static str,
     examples: Vec<Example>,
@@ -47,7 +50,7 @@ pub struct Group {
 
 impl Example {
     pub fn new(grammar: GrammarFiles, input: File) -> Self {
-        Self { title: input.name.clone(), texts: Texts { grammar, input } }
+        Self { title: input.name.clone(), grammar, input }
     }
 
     /// The input is one that comes with the playground, or else a random one.
@@ -55,21 +58,32 @@ impl Example {
         let loaded = grammar.load().ok();
         let input = loaded.as_ref().and_then(suitable_input).unwrap_or_else(|| {
             let text = loaded.and_then(|it| it.sample(0, RANDOM_INPUT_BYTES));
-            file(("input", &text.unwrap_or_default()))
+            let key = format!("{}/input", grammar.files[0].key);
+            File { key, ..file(("input", &text.unwrap_or_default())) }
         });
-        Self { title: grammar.name().to_owned(), texts: Texts { grammar, input } }
+        Self { title: grammar.name().to_owned(), grammar, input }
+    }
+
+    pub(crate) fn files_mut(&mut self) -> impl Iterator<Item = &mut File> {
+        self.grammar.files.iter_mut().chain([&mut self.input])
     }
 }
 
-pub fn groups(named: Vec<Example>) -> [Group; 3] {
+impl Group {
+    pub fn new(title: &'static str, examples: Vec<Example>) -> Self {
+        Self { title, examples }
+    }
+}
+
+pub fn built_in() -> [Group; 3] {
     let starter = |[grammar, input]: [(&str, &str); 2]| Example {
         title: grammar.0.to_owned(),
         ..Example::new(GrammarFiles::single(file(grammar)), file(input))
     };
     [
-        Group { title: "Your files", examples: named },
-        Group { title: "Notations", examples: STARTERS.map(starter).into() },
-        Group { title: "Bundled languages", examples: bundled() },
+        Group::new("Notations", STARTERS.map(starter).into()),
+        Group::new("Bundled languages", bundled()),
+        Group::new("From nothing", vec![Example { title: "blank".into(), ..starter(BLANK) }]),
     ]
 }
 
@@ -78,7 +92,7 @@ fn bundled() -> Vec<Example> {
     for name in Grammar::bundled_names() {
         let grammar = Grammar::bundled(name).map(GrammarFiles::of);
         // One grammar may have two names.
-        let grammar = grammar.filter(|it| examples.iter().all(|other| other.texts.grammar != *it));
+        let grammar = grammar.filter(|it| examples.iter().all(|other| other.grammar != *it));
         let example = |it| Example { title: name.to_owned(), ..Example::of_grammar(it) };
         examples.extend(grammar.map(example));
     }
@@ -96,5 +110,5 @@ fn suitable_input(grammar: &Grammar) -> Option<File> {
 }
 
 fn file((name, text): (&str, &str)) -> File {
-    File { name: name.to_owned(), text: text.to_owned() }
+    File::built_in(name, text)
 }

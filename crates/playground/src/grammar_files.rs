@@ -1,46 +1,22 @@
 //! A grammar as the page has it: a list of texts, which is loaded without the file system.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use langyard::{Diagnostic, Error, Grammar, Loader, Module, Notation, Source};
-use langyard_grammar::files::Files;
-use serde::{Deserialize, Serialize};
+use langyard::{Error, Grammar, Loader, Module, Notation, Source};
+use langyard_grammar::files::{self, BUNDLED, Files};
+use serde::Serialize;
 
-use crate::MAX_TEXT_BYTES;
+use crate::File;
 
 /// As many as one grammar may have.
 const MAX_FILES: usize = 1_000;
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct File {
-    pub name: String,
-    pub text: String,
-}
-
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct GrammarFiles {
     /// The grammar, and then the modules that it may use beside the bundled ones.
     pub(crate) files: Vec<File>,
     /// The name of the file that has the tokens of a nearley grammar.
-    tokens: Option<String>,
-}
-
-/// All that can be edited on the page.
-#[derive(Serialize, Deserialize)]
-pub struct Texts {
-    pub grammar: GrammarFiles,
-    pub input: File,
-}
-
-/// Most requests change only the input, and need not compile the grammar again.
-#[derive(Default)]
-pub struct LastGrammar(Mutex<Option<Arc<Loaded>>>);
-
-pub struct Loaded {
-    files: GrammarFiles,
-    pub grammar: Result<Grammar, Error>,
-    pub warnings: Vec<Diagnostic>,
+    pub(crate) tokens: Option<String>,
 }
 
 impl GrammarFiles {
@@ -114,28 +90,16 @@ impl GrammarFiles {
         loader.load(&root.name, &root.text)
     }
 
+    /// A bundled module is listed only for the bundled language that it is a part of.
     fn from_sources<'a>(sources: impl Iterator<Item = &'a Source>) -> Self {
-        let file = |it: &Source| File { name: it.name.clone(), text: it.text.clone() };
-        Self { files: sources.map(file).collect(), tokens: None }
-    }
-}
-
-impl Texts {
-    pub fn are_too_large(&self) -> bool {
-        let files = &self.grammar.files;
-        let grammar_bytes: usize = files.iter().map(|file| file.text.len()).sum();
-        files.len() > MAX_FILES || grammar_bytes.max(self.input.text.len()) > MAX_TEXT_BYTES
-    }
-}
-
-impl LastGrammar {
-    pub fn load(&self, files: &GrammarFiles) -> Arc<Loaded> {
-        let last = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = last().clone().filter(|loaded| loaded.files == *files);
-        known.unwrap_or_else(|| {
-            let grammar = files.load();
-            let warnings = grammar.as_ref().map(Grammar::warnings).unwrap_or_default();
-            last().insert(Arc::new(Loaded { files: files.clone(), grammar, warnings })).clone()
-        })
+        let sources = Vec::from_iter(sources);
+        let language = |name: &'a str| Some(name.strip_prefix(BUNDLED)?.split_once('/')?.0);
+        let own = sources.first().and_then(|it| language(&it.name));
+        let is_listed = |it: &&'a Source| {
+            own.is_some() && language(&it.name) == own
+                || files::bundled(&it.name).as_ref() != Ok(it)
+        };
+        let file = |it: &Source| File::named(it.name.clone(), it.text.clone());
+        Self { files: sources.iter().copied().filter(is_listed).map(file).collect(), tokens: None }
     }
 }

@@ -1,23 +1,21 @@
-//! The server of the playground, with its page built in.
+//! The playground as a static site, and a server for it that can also save the files that were named.
 //!
-//! The page holds all state, and sends its texts with each request, so serving one never reads a
-//! file. `playground/src/protocol.ts` is the other side of the types that are serialized here.
+//! The page does all the work, in a worker. `playground/src/site.ts` is the other side of the types
+//! that are serialized here.
 //!
 //! This crate is internal to `langyard` and may change in any release.
 
-mod analysis;
-mod colours;
 mod examples;
+mod file;
 mod grammar_files;
-mod offsets;
-mod outline;
-mod problems;
-mod running;
 mod server;
+mod site;
 
 pub use examples::Example;
-pub use grammar_files::{File, GrammarFiles};
+pub use file::File;
+pub use grammar_files::GrammarFiles;
 pub use server::Server;
+pub use site::export;
 
-/// The most that an input may hold, or all the files of a grammar.
+/// The most that one file may hold.
 pub const MAX_TEXT_BYTES: usize = 4 << 20;

@@ -1,8 +1,9 @@
 //! HTTP: the routes, and who may use them.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::header::{self, HeaderName};
@@ -12,45 +13,41 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use serde::Serialize;
+use serde::Deserialize;
 
-use crate::MAX_TEXT_BYTES;
-use crate::analysis::{self, Question};
-use crate::examples::{self, Example};
-use crate::grammar_files::{LastGrammar, Texts};
-use crate::running::{self, Interrupter};
+use crate::examples::{self, Group};
+use crate::site::{EXAMPLES, Examples, FIXED};
+use crate::{Example, File, MAX_TEXT_BYTES};
 
-/// Room for a grammar and an input, with the escapes of JSON.
+/// Room for two texts, with the escapes of JSON.
 const MAX_REQUEST_BYTES: usize = 4 * MAX_TEXT_BYTES;
 
-/// Further requests wait, which bounds the memory that all of them take.
-const WORKERS: usize = 4;
-
-/// As much as the other commands have on the main thread.
-const STACK_BYTES: usize = 8 << 20;
-
-const ASSETS: [(&str, &str, &str); 5] = [
-    ("/", "text/html; charset=utf-8", include_str!("../bundle/index.html")),
-    ("/main.js", "text/javascript; charset=utf-8", include_str!("../bundle/main.js")),
-    ("/style.css", "text/css; charset=utf-8", include_str!("../bundle/style.css")),
-    ("/icon.svg", "image/svg+xml", include_str!("../bundle/icon.svg")),
-    ("/licenses.txt", "text/plain; charset=utf-8", include_str!("../bundle/licenses.txt")),
-];
-
-/// CodeMirror and the diagrams bring their styles inline.
-const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; \
-    base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-
+/// The page has the rest of its policy in itself, where an exported one needs it.
 const HEADERS: [(HeaderName, &str); 3] = [
-    (header::CONTENT_SECURITY_POLICY, POLICY),
+    (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    (header::CACHE_CONTROL, "no-store"),
+    (header::CACHE_CONTROL, "no-cache"),
 ];
 
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
+    shared: Shared,
+}
+
+struct Shared {
     named: Vec<Example>,
+    /// Other users of the machine can reach the port too, but only the printed address has this.
+    secret: String,
+}
+
+#[derive(Deserialize)]
+struct Saving {
+    secret: String,
+    key: String,
+    /// The text that the edits began from.
+    base: String,
+    text: String,
 }
 
 impl Server {
@@ -58,58 +55,75 @@ impl Server {
     pub fn bind(port: u16, named: Vec<Example>) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
-        Ok(Self { address: listener.local_addr()?, listener, named })
+        let secret = format!("{:016x}", RandomState::new().hash_one(port));
+        Ok(Self { address: listener.local_addr()?, listener, shared: Shared { named, secret } })
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}/", self.address)
+        let can_save = self.shared.files().any(|it| it.path.is_some());
+        let query = if can_save { format!("?key={}", self.shared.secret) } else { String::new() };
+        format!("http://{}/{query}", self.address)
     }
 
     /// Serves until the process ends.
     pub fn run(self) -> io::Result<()> {
-        let groups = Arc::new(examples::groups(self.named));
-        let mut router = Router::new()
-            .route("/api/examples", get(async move || Json(&*groups).into_response()))
-            .route("/api/analyze", post(analyze))
-            .route("/api/run", post(run));
-        for (path, content_type, text) in ASSETS {
-            router = router.route(path, get(([(header::CONTENT_TYPE, content_type)], text)));
+        let mut router =
+            Router::new().route(&format!("/{EXAMPLES}"), get(list)).route("/api/save", post(save));
+        for (name, text) in FIXED {
+            let path = format!("/{}", name.trim_start_matches("index.html"));
+            router = router.route(&path, get(([(header::CONTENT_TYPE, content_type(name))], text)));
         }
         let router = router
             .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
             .layer(middleware::from_fn(guard))
-            .with_state(Arc::default());
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .max_blocking_threads(WORKERS)
-            .thread_stack_size(STACK_BYTES)
-            .build()?;
-        runtime.block_on(async {
+            .with_state(Arc::new(self.shared));
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router).await
         })
     }
 }
 
-async fn analyze(State(last): State<Arc<LastGrammar>>, Json(question): Json<Question>) -> Response {
-    answer(question.texts.are_too_large(), move || analysis::analyze(&last, &question)).await
-}
-
-async fn run(State(last): State<Arc<LastGrammar>>, Json(texts): Json<Texts>) -> Response {
-    // This future is dropped when the page gives up the request, and that stops the program.
-    let interrupter = Interrupter::default();
-    let flag = interrupter.flag();
-    answer(texts.are_too_large(), move || running::run(&last, &texts, flag)).await
-}
-
-async fn answer<T: Serialize>(
-    is_too_large: bool,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Response {
-    if is_too_large {
-        return StatusCode::PAYLOAD_TOO_LARGE.into_response();
+impl Shared {
+    fn files(&self) -> impl Iterator<Item = &File> {
+        self.named.iter().flat_map(|it| it.grammar.files.iter().chain([&it.input]))
     }
-    let answered = tokio::task::spawn_blocking(|| Json(work()).into_response()).await;
-    answered.map_err(|bug| (StatusCode::INTERNAL_SERVER_ERROR, bug.to_string())).into_response()
+}
+
+fn content_type(name: &str) -> &'static str {
+    match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/plain; charset=utf-8",
+    }
+}
+
+async fn list(State(shared): State<Arc<Shared>>) -> Json<Examples> {
+    static BUILT_IN: LazyLock<[Group; 3]> = LazyLock::new(examples::built_in);
+    let mut named = shared.named.clone();
+    named.iter_mut().flat_map(Example::files_mut).for_each(File::refresh);
+    Json(Examples {
+        groups: [Group::new("Your files", named)].into_iter().chain(BUILT_IN.clone()).collect(),
+    })
+}
+
+/// The server has one thread, so nothing comes between its look at a file and its writing.
+async fn save(State(shared): State<Arc<Shared>>, Json(saving): Json<Saving>) -> Response {
+    if saving.secret != shared.secret {
+        let why = "to save, open the whole address that `langyard play` has printed";
+        return (StatusCode::FORBIDDEN, why).into_response();
+    }
+    match shared
+        .files()
+        .find(|it| it.key == saving.key)
+        .map(|it| it.save(&saving.base, &saving.text))
+    {
+        Some(saved) => saved.map(Json).map_err(|why| (StatusCode::CONFLICT, why)).into_response(),
+        None => {
+            (StatusCode::NOT_FOUND, "this file was not named to `langyard play`").into_response()
+        }
+    }
 }
 
 async fn guard(request: Request, next: Next) -> Response {

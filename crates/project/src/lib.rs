@@ -10,6 +10,7 @@ pub mod languages;
 mod manifest;
 mod sandbox;
 mod sources;
+#[cfg(not(target_family = "wasm"))]
 mod walk;
 
 use langyard::Error;
@@ -18,6 +19,7 @@ pub use langyard::internals::Sandbox;
 pub use manifest::{MANIFEST_NAMES, Manifest, Project, read_schema};
 pub use sandbox::check_library;
 pub use sources::{Sources, ending, imports_of};
+#[cfg(not(target_family = "wasm"))]
 pub use walk::{GitIgnores, Walk};
 
 pub type Outcome<T = ()> = Result<T, Error>;

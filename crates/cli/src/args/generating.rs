@@ -59,6 +59,8 @@ pub enum Target {
     Rust,
     /// An npm package with a WebAssembly parser and TypeScript types
     Js,
+    /// A Python module with a class for each kind of node
+    Python,
     /// The grammar with all its modules, for `-g` and for the library
     Json,
     /// An extension for VS Code, which runs `langyard lsp`

@@ -113,7 +113,9 @@ pub enum Command {
     )]
     Diagram(DiagramArgs),
     /// Try a grammar in the browser, as you type
-    #[command(after_help = "Examples:\n  langyard play\n  langyard play query.yard people.query")]
+    #[command(
+        after_help = "Examples:\n  langyard play\n  langyard play query.yard people.query\n  langyard play query.yard people.query --export site"
+    )]
     Play(crate::play::PlayArgs),
     /// Print the script that completes this command in a shell
     #[command(after_help = "Example:\n  source <(langyard completions bash)")]

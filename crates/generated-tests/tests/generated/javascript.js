@@ -23,25 +23,16 @@ function checkTypes(root, declarations, about) {
 }
 
 for (const [index, { source, texts }] of cases.entries()) {
-    const files = ["index.js", "grammar.js", "careful.js", "fast.js"];
-    const [{ parse, ParseError }, { default: grammar }, { Careful }, { Fast }] = await Promise.all(files.map((file) => load(index, file)));
-    const [fast, declarations] = [new Fast(grammar), readFileSync(`${folder}/${index}/index.d.ts`, "utf8")];
-    for (const { text, tree, expected } of texts) {
-        const [bytes, about] = [Buffer.from(text), `${JSON.stringify(text)}\n${source}`];
-        if (expected) {
-            assert.throws(() => parse(text), (error) => {
-                assert(error instanceof ParseError, `${error.stack}\n${about}`);
-                assert.deepEqual(error.expected.toSorted(), expected.toSorted(), `${error.expected} and not ${expected} for ${about}`);
-                return true;
-            }, about);
-            continue;
-        }
-        const inUnits = (key, value) => (key === "start" || key === "end" ? bytes.subarray(0, value).toString().length : value);
-        assert.equal(JSON.stringify(parse(text)), JSON.stringify(JSON.parse(tree, inUnits)), about);
-        const { nodes, hasFailed } = fast.parse(text);
-        assert(!hasFailed, about);
-        if (nodes) assert.deepEqual(new Careful(grammar, bytes, true).parse(), nodes, about);
-        checkTypes(parse(text), declarations, about);
+    const { parse, recover, ParseError } = await load(index, "index.js");
+    const declarations = readFileSync(`${folder}/${index}/index.d.ts`, "utf8");
+    for (const { text, tree, errors } of texts) {
+        const [found, about] = [recover(text), `${JSON.stringify(text)}\n${source}`];
+        const indexOf = (offset) => Buffer.from(text).subarray(0, offset).toString().length;
+        const inUnits = (key, value) => (key === "start" || key === "end" ? indexOf(value) : value);
+        assert.equal(JSON.stringify(found.root), JSON.stringify(JSON.parse(tree, inUnits)), about);
+        assert.deepEqual(found.errors.map((it) => [it.start, it.message]), errors.map(([start, message]) => [indexOf(start), message]), about);
+        if (errors.length > 0) assert.throws(() => parse(text), ParseError, about);
+        else checkTypes(parse(text), declarations, about);
     }
 }
 
@@ -53,7 +44,7 @@ assert.equal(json(`[${"0,".repeat(3_000_000)}0]`).children.length, 3_000_001);
 assert.equal(json('["\ud800", 1]').children[1].start, 6);
 assert.equal([...json("[".repeat(9_999) + "]".repeat(9_999)).descendants()].length, 9_999);
 assert.throws(() => json("[".repeat(1_000_000)), { name: "ParseError", message: /nested too deep/ });
-assert.throws(() => json('[\r\n"😀" 1]'), { offset: 8, line: 2, column: 6, message: "2:6: expected `,` or `]`, found `1`" });
+assert.throws(() => json('[\r\n"😀" 1]'), { offset: 8, line: 2, column: 6, expected: ["`,`", "`]`"], message: /^2:6: expected/ });
 assert.equal((await parserFor("std/python"))(`x = ${"(".repeat(1_000)}1${")".repeat(1_000)}\n`).end, 2_005);
 
 const twice = await parserFor("twice as long");

@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 #[test]
-fn javascript_has_the_same_trees_and_expects_the_same() {
+fn javascript_has_the_same_trees_and_errors() {
     let (folder, mut cases) = (tempfile::tempdir().unwrap(), Vec::new());
     for (index, case) in crate::cases::all().iter().enumerate() {
         let package = folder.path().join(index.to_string());
@@ -14,9 +14,11 @@ fn javascript_has_the_same_trees_and_expects_the_same() {
         for (name, text) in case.grammar.to_npm_package("case").unwrap() {
             fs::write(package.join(name), text).unwrap();
         }
-        let outcome = |text: String| match case.grammar.parse(&text) {
-            tree if tree.errors().is_empty() => json!({ "tree": crate::json(&tree), "text": text }),
-            tree => json!({ "expected": tree.errors()[0].expected, "text": text }),
+        let outcome = |text: String| {
+            let tree = case.grammar.parse(&text);
+            let errors =
+                Vec::from_iter(tree.errors().iter().map(|it| (it.span.start, &it.message)));
+            json!({ "tree": crate::json(&tree), "errors": errors, "text": text })
         };
         cases.push(json!({ "source": case.grammar.text(), "texts": Value::from_iter(case.texts().into_iter().map(outcome)) }));
     }

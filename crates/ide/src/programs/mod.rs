@@ -15,7 +15,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use langyard::internals::ScriptKind;
-use langyard::{Ast, Checker, Diagnostic, Error, Grammar, Host, Imports, Source, Span, internals};
+use langyard::{Ast, Checker, Diagnostic, Error, Grammar, Imports, Source, Span, internals};
 use langyard_analysis::types::survey::{Place, Survey};
 use langyard_ast::{Kind, NodeId};
 use langyard_project::{Project, Sources, languages};
@@ -88,6 +88,9 @@ impl<'a> Program<'a> {
 
     /// With what is wrong with the manifest, if anything.
     fn checker(&self, loaded: Arc<Mutex<BTreeSet<String>>>) -> (Checker, Option<Error>) {
+        if !self.workspace.languages.looks_at_disk() {
+            return (self.workspace.host.checker(langyard::Checks::new()), None);
+        }
         let found = Project::find(folder_of(&self.source.name));
         let project = found.clone().ok().flatten().unwrap_or_default();
         let unsaved = Unsaved {
@@ -126,18 +129,6 @@ impl<'a> Program<'a> {
 
 fn folder_of(name: &str) -> &Path {
     Path::new(name).parent().unwrap_or(Path::new(""))
-}
-
-/// The colours of a text that belongs to no workspace.
-pub fn highlight(host: &Host, grammar: &Grammar, text: &str) -> Vec<Highlight> {
-    let plain = syntax::highlights(grammar, text);
-    match grammar.has_actions().then(|| grammar.ast("", text)) {
-        Some(Ok(ast)) => {
-            let checker = host.checker(langyard::Checks::new());
-            internals::survey(&checker, &ast, |survey| with_names(plain, survey))
-        }
-        _ => plain,
-    }
 }
 
 fn with_names(mut highlights: Vec<Highlight>, survey: &mut Survey<'_>) -> Vec<Highlight> {

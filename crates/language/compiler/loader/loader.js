@@ -20,14 +20,16 @@
  * @property {number} [memory] a limit in bytes
  *
  * @typedef {{ version: number, files: { name: string, text: string }[], sites: [number, number, number][],
- *     variables: Record<string, number>, parameters: string[], runsMain: boolean, printsValue: boolean, extension?: number,
+ *     variables: Record<string, number>, parameters: string[], runsMain: boolean, printsValue: boolean, extension?: number, decimalInput?: boolean,
  *     sandbox?: { allowFs: boolean, allowNet: boolean, maxExecutionTime: number | null } }} Description
  */
 
-const VERSION = 2;
+const VERSION = 3;
+/** For a program with decimals or the like, the core of langyard, gzipped and in base 64. */
+const CORE = /* core */ "";
 /** @type {Record<string, number>} */
 const TAGS = { /* tags */ };
-const { VOID, NULL, BOOL, INT, FLOAT, STRING, ARRAY, TUPLE, RECORD, HIDDEN: TOO_DEEP_TO_PASS } = TAGS;
+const { VOID, NULL, BOOL, INT, FLOAT, STRING, ARRAY, TUPLE, RECORD, EXTENSION, HIDDEN: TOO_DEEP_TO_PASS } = TAGS;
 const [RUN, RUN_WITHOUT_MAIN, CALL, GET] = [0, 1, 2, 3];
 const [NOTHING, THE_VALUE, STATUS, STATUS_AND_TEXT] = [0, 1, 2, 3];
 const [STOP, LATER, WAITING, OUT_OF_MEMORY] = [-1, -2, 1, 4];
@@ -53,6 +55,30 @@ export class ProgramError extends Error {
     status;
 }
 
+/** A `Decimal`, `Date`, `DateTime`, `Duration` or `Regex`, as its text. */
+export class TypedValue {
+    /**
+     * @param {string} type
+     * @param {string} text
+     */
+    constructor(type, text) {
+        this.type = String(type);
+        this.text = String(text);
+    }
+
+    get [Symbol.toStringTag]() {
+        return "TypedValue";
+    }
+
+    toString() {
+        return this.text;
+    }
+
+    toJSON() {
+        return this.text;
+    }
+}
+
 /** A float, even if it is whole. */
 class Float {
     /** @param {number} value */
@@ -63,9 +89,10 @@ class Float {
 
 /**
  * @param {unknown} value
+ * @param {Description} description
  * @param {number[]} [head]
  */
-function encode(value, head = []) {
+function encode(value, description, head = []) {
     /** @type {ArrayLike<number>[]} */
     const parts = [head];
     /** @type {(tag: number, word: ArrayBufferView) => void} */
@@ -77,6 +104,7 @@ function encode(value, head = []) {
         if (typeof it === "boolean") return void parts.push([BOOL, Number(it)]);
         if (typeof it === "bigint" && BigInt.asIntN(64, it) !== it) throw new RangeError(`${it} is too large for an Int`);
         if (typeof it === "bigint" || (Number.isSafeInteger(it) && !Object.is(it, -0))) return add(INT, BigInt64Array.of(BigInt(it)));
+        if (description.decimalInput && Number.isFinite(it)) return write(new TypedValue("Decimal", it), depth);
         if (typeof it === "number" || it instanceof Float) return add(FLOAT, Float64Array.of(it instanceof Float ? it.value : it));
         if (typeof it === "string") {
             if (/\p{Surrogate}/u.test(it)) throw new RangeError("a string has half of a surrogate pair");
@@ -85,6 +113,7 @@ function encode(value, head = []) {
             return void parts.push(bytes);
         }
         const kind = Object.prototype.toString.call(it).slice("[object ".length, -1);
+        if (kind === "TypedValue" && description.extension) return parts.push([EXTENSION]), write(it.type, depth), write(it.text, depth);
         if (!["Array", "Map", "Object"].includes(kind)) throw new TypeError(`a program cannot take a ${kind}`);
         const isList = Array.isArray(it);
         const items = isList ? it : [...(it instanceof Map ? it : Object.entries(it))].flatMap(([key, own]) => [String(key), own]);
@@ -115,6 +144,7 @@ function decode(bytes) {
             const whole = view.getBigInt64(pass(8), true);
             return Number.isSafeInteger(Number(whole)) ? Number(whole) : whole;
         }
+        if (tag === EXTENSION) return new TypedValue(String(read()), String(read()));
         if (tag === TOO_DEEP_TO_PASS) throw new RangeError("the value holds itself, or is too deep or too large to pass");
         if (tag < STRING || tag > RECORD) return tag === NULL ? null : undefined;
         const length = view.getUint32(pass(4), true);
@@ -222,6 +252,32 @@ function sleep(milliseconds) {
 }
 
 /**
+ * Starts the core, and gives a function that finds a built-in of it, or with arguments, calls one.
+ * @param {boolean[]} options whether there is a clock, and whether numbers come in as decimals
+ * @returns {Promise<(name: string, given?: Uint8Array) => Uint8Array | undefined>}
+ */
+async function builtins(options) {
+    if (!CORE) throw new Error("the program has decimals, dates or regular expressions, so it needs the loader that was written for it");
+    const packed = new Blob([Uint8Array.from(atob(CORE), (it) => it.charCodeAt(0))]);
+    const bytes = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+    const host = { now: Date.now, sleep, random: Math.random, call: () => 0 };
+    const { memory, room, ask } = /** @type {any} */ ((await WebAssembly.instantiate(bytes, { host })).instance.exports);
+    const request = (/** @type {object} */ fields, /** @type {Uint8Array} */ given = new Uint8Array()) => {
+        const json = encoder.encode(JSON.stringify(fields));
+        const address = room(json.length + given.length) >>> 0;
+        new Uint8Array(memory.buffer, address).set(json);
+        new Uint8Array(memory.buffer, address + json.length).set(given);
+        const words = ask(json.length, given.length) >>> 0;
+        const [jsonStart, jsonSize, start, size] = new Uint32Array(memory.buffer, words, 4);
+        const verdict = JSON.parse(decoder.decode(new Uint8Array(memory.buffer, jsonStart, jsonSize)));
+        if (verdict?.fault) throw new ProgramError(verdict.fault.diagnostics[0]?.message ?? verdict.fault.message);
+        return verdict ? new Uint8Array(memory.buffer, start, size).slice() : undefined;
+    };
+    request({ what: "builtins", new: 1, options });
+    return (name, given) => request({ what: given ? "call" : "find", of: 1, name }, given);
+}
+
+/**
  * @param {Grants} [grants]
  * @param {BufferSource} [bytes] by default, the `.clbin` beside this file
  */
@@ -239,7 +295,6 @@ export async function load(grants = {}, bytes) {
     const [section] = WebAssembly.Module.customSections(module, "langyard");
     /** @type {Description} */
     const description = section && JSON.parse(decoder.decode(section));
-    if (description?.extension) throw new Error("the loader has no decimals, dates, regular expressions or types of the host, which this program needs");
     if (!(description?.version <= VERSION)) throw new Error(`this is no program of langyard's format ${VERSION}`);
 
     /** @type {Uint8Array} */
@@ -257,17 +312,17 @@ export async function load(grants = {}, bytes) {
     /** @type {(label: string, given: unknown) => (address: number, size: number, request: number) => number} */
     const outlet = (label, given) => (address, size, request) => {
         const own = run;
-        const failure = (/** @type {any} */ error) => encode((error instanceof ProgramError ? "" : `${label}: `) + (error?.message ?? error), [1]);
+        const failure = (/** @type {any} */ error) => encode((error instanceof ProgramError ? "" : `${label}: `) + (error?.message ?? error), description, [1]);
         try {
             const result = typeof given === "function" ? given(...decode(memory(address, size))) : given;
             if (own.stop) return STOP;
             if (timeLeft() <= 0) return stop(outOfTime());
             if (result instanceof Promise) {
                 if (!request) throw new Error("it gives a promise, and was not compiled as a function that waits");
-                result.then((it) => encode(it, [0])).catch(failure).then((reply) => (own.replies.push([request, reply]), own.wake?.()));
+                result.then((it) => encode(it, description, [0])).catch(failure).then((reply) => (own.replies.push([request, reply]), own.wake?.()));
                 return LATER;
             }
-            pending = encode(result, [0]);
+            pending = encode(result, description, [0]);
         } catch (error) {
             pending = failure(error);
         }
@@ -338,9 +393,24 @@ export async function load(grants = {}, bytes) {
         http: grants.http,
         host: grants.host,
     };
+    const core = description.extension ? await builtins([Boolean(grants.clock), Boolean(description.decimalInput)]) : undefined;
+    /** @type {(name: string) => (address: number, size: number) => number} */
+    const builtin = (name) => (address, size) => {
+        try {
+            pending = core?.(name, memory(address, size)) ?? pending;
+            return timeLeft() <= 0 ? stop(outOfTime()) : pending.length;
+        } catch (error) {
+            return stop(error);
+        }
+    };
     /** @type {Record<string, Record<string, Function>>} */
     const imports = Object.create(null);
     for (const { module: group, name } of WebAssembly.Module.imports(module)) {
+        if (group === "builtin") {
+            if (!core?.(name)) throw new Error(`the program needs \`${name.replace(/^\./, "")}\`: that takes the grant \`clock\`, or a host in Rust`);
+            (imports[group] ??= Object.create(null))[name] = builtin(name);
+            continue;
+        }
         const [own, granted] = [plain, outlets].map((all) => (Object.hasOwn(all[group] ?? {}, name) ? all[group]?.[name] : undefined));
         const permission = /** @type {const} */ ({ fs: "allowFs", http: "allowNet" })[group];
         const given = sandbox && permission && !sandbox[permission] ? () => forbid(permission) : granted;
@@ -362,7 +432,7 @@ export async function load(grants = {}, bytes) {
     async function act(action, index, form, given) {
         run = { steps: grants.steps ?? Number.MAX_SAFE_INTEGER, end: performance.now() + timeLimit, replies: [] };
         exports.limit(STACK_BYTES, -MAX_CALLS, BigInt(Math.min(grants.memory ?? Infinity, 2 ** 40)), Math.random() * 2 ** 32, 0);
-        pending = encode(given);
+        pending = encode(given, description);
         try {
             exports.begin(action, index, form, pending.length);
             for (let request = 0; exports.resume(request, pending.length, performance.now()) === WAITING; ) {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use langyard_runtime::Sandbox;
-use langyard_syntax::{Diagnostic, Source, Span};
 use serde::{Deserialize, Serialize};
 use wasm_encoder::{CustomSection, Module, Section};
 use wasmparser::{Parser, Payload};
@@ -59,18 +58,6 @@ pub struct File {
 #[derive(Deserialize)]
 struct Header {
     version: u64,
-}
-
-impl Description {
-    /// Why the loader for JavaScript cannot run the program, if it cannot.
-    pub fn loader_refusal(&self) -> Option<Diagnostic> {
-        let &[file, start, end] = self.sites.get(self.extension? as usize - 1)?;
-        let File { name, text } = self.files.get(file as usize)?;
-        let message = "the loader for JavaScript has no decimals, dates, regular expressions or types of the host";
-        let mut error = Diagnostic::error(Span::new(start as usize, end as usize), message);
-        error.source = Some(Source::new(name, text).into());
-        Some(error.with_help("`langyard run` can run the compiled program"))
-    }
 }
 
 pub fn finish(module: Module, description: &Description) -> Vec<u8> {

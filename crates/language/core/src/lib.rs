@@ -28,8 +28,8 @@ pub use tags::{Tag, Tags};
 /// Runs `work` with enough stack for a few more levels of a walk over a tree.
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(feature = "grow-stack")]
+    #[cfg(all(feature = "grow-stack", not(target_family = "wasm")))]
     return stacker::maybe_grow(128 << 10, 2 << 20, work);
-    #[cfg(not(feature = "grow-stack"))]
+    #[cfg(any(not(feature = "grow-stack"), target_family = "wasm"))]
     work()
 }

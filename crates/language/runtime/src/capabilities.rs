@@ -3,7 +3,6 @@
 use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::task::Waker;
 use std::time::Duration;
 
@@ -31,7 +30,8 @@ pub struct Capabilities {
     pub files: Option<Arc<dyn Files>>,
     pub network: Option<Arc<dyn Fn(Request) -> Exchange + Send + Sync>>,
     pub has_imports: bool,
-    pub interrupt: Option<Arc<AtomicBool>>,
+    /// It is asked now and then whether the program is to stop.
+    pub interrupt: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
 
 /// What the runtime needs of the system around it, which it has no other way to reach.

@@ -35,7 +35,7 @@ pub struct Host {
     /// The sign, the types of the sides and of the result, and the index of the function.
     operators: Vec<(&'static str, [String; 3], usize)>,
     pub capabilities: Capabilities,
-    pub(crate) platform: Platform,
+    pub platform: Platform,
 }
 
 #[derive(Clone)]

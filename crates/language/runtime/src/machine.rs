@@ -3,7 +3,6 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use compact_str::CompactString;
@@ -295,14 +294,7 @@ impl Unit {
 
     #[inline]
     pub fn check_time(&self) -> Outcome<()> {
-        if self
-            .module
-            .host
-            .capabilities
-            .interrupt
-            .as_ref()
-            .is_some_and(|it| it.load(Ordering::Relaxed))
-        {
+        if self.module.host.capabilities.interrupt.as_ref().is_some_and(|it| it()) {
             return self.stop(Cause::Interrupted, "the program has been interrupted");
         }
         if self.machine.time_left() != Some(Duration::ZERO) {

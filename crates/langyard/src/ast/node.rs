@@ -11,7 +11,7 @@ use crate::Span;
 #[derive(Clone, Copy)]
 pub struct Node<'ast> {
     ast: &'ast Ast,
-    pub(super) id: NodeId,
+    pub(crate) id: NodeId,
 }
 
 /// What one slot of a [`Node`] holds.

@@ -1,5 +1,5 @@
-//! Writes a grammar's parser, with types for its nodes, as Rust code or as an npm package. It
-//! also draws the rules, and makes an extension for VS Code.
+//! Writes a grammar's parser, with types for its nodes, as Rust code, an npm package or a Python
+//! module. It also draws the rules, and makes an extension for VS Code.
 //!
 //! This crate is internal to `langyard` and may change in any release.
 
@@ -7,7 +7,11 @@
 pub mod diagram;
 #[cfg(feature = "js")]
 mod js;
+#[cfg(feature = "js")]
+mod kinds;
 mod model;
+#[cfg(feature = "python")]
+mod python;
 mod rust;
 #[cfg(feature = "vscode")]
 mod vscode;
@@ -18,6 +22,10 @@ use langyard_syntax::Diagnostic;
 
 #[cfg(feature = "js")]
 pub use js::js;
+#[cfg(feature = "js")]
+pub use kinds::{KindView, Target, kinds};
+#[cfg(feature = "python")]
+pub use python::python;
 pub use rust::rust;
 #[cfg(feature = "vscode")]
 pub use vscode::{Extension, loses_no_edit, vscode};
@@ -30,30 +38,34 @@ const MAX_RULES: usize = 1_500;
 
 type Fallible<T> = Result<T, Vec<Diagnostic>>;
 
-fn compile(checked: &Checked, entry: Entry) -> Fallible<Compiled> {
-    let (grammar, start) = (&checked.grammar, entry.rule);
-    let refuse = |rule: usize, message: &str| {
-        Err(vec![grammar.modules.locate(Diagnostic::error(grammar.rules[rule].name.span, message))])
-    };
+fn refusal(checked: &Checked, rule: usize, message: &str) -> Vec<Diagnostic> {
+    let grammar = &checked.grammar;
+    vec![grammar.modules.locate(Diagnostic::error(grammar.rules[rule].name.span, message))]
+}
+
+/// Whether its nodes can be given types.
+fn require_model(checked: &Checked, start: usize) -> Fallible<()> {
+    let (grammar, ending) = (&checked.grammar, checked.grammar.notation.ending);
     if !grammar.notation.has_ordered_choice {
-        let ending = grammar.notation.ending;
-        return refuse(
-            start,
-            &format!(
-                "no parser can be generated from a `.{ending}` grammar, since its choices have no order"
-            ),
+        let why = format!(
+            "no parser can be generated from a `.{ending}` grammar, since its choices have no order"
         );
+        return Err(refusal(checked, start, &why));
     }
-    if grammar.modules.is_dialect() {
+    if grammar.rules.len() > MAX_RULES {
+        let why = format!("no parser can be generated from more than {MAX_RULES} rules");
+        return Err(refusal(checked, MAX_RULES, &why));
+    }
+    Ok(())
+}
+
+fn compile(checked: &Checked, entry: Entry) -> Fallible<Compiled> {
+    let (start, refuse) = (entry.rule, |rule, message| Err(refusal(checked, rule, message)));
+    require_model(checked, start)?;
+    if checked.grammar.modules.is_dialect() {
         return refuse(
             start,
             "no parser can be generated from a dialect: generate one from the whole grammar, or save the dialect",
-        );
-    }
-    if grammar.rules.len() > MAX_RULES {
-        return refuse(
-            MAX_RULES,
-            &format!("no parser can be generated from more than {MAX_RULES} rules"),
         );
     }
     let (compiled, mut total) = (checked.compile(entry, Optimizations::ALL)?, 0);

@@ -14,6 +14,9 @@ use crate::MAX_GRAMMAR_BYTES;
 /// The names of the bundled modules begin with this.
 pub const BUNDLED: &str = "std/";
 
+/// In a page there is none. Asking first leaves all that reads files out of its WebAssembly.
+pub const HAS_DISK: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+
 /// The files that one load has read.
 pub struct Files {
     supplied: Vec<Source>,
@@ -98,7 +101,7 @@ pub fn bundled(name: &str) -> Result<Source, String> {
 }
 
 /// The name of the file at `path`, as seen from the file `user`.
-fn beside(user: &str, path: &str) -> String {
+pub fn beside(user: &str, path: &str) -> String {
     let mut parts: Vec<&str> = if path.starts_with('/') {
         vec![""]
     } else {
@@ -115,7 +118,7 @@ fn beside(user: &str, path: &str) -> String {
 
 pub fn read(path: &Path) -> Result<String, String> {
     // Opening a pipe could wait for ever.
-    if !path.metadata().map_err(|error| error.to_string())?.is_file() {
+    if !HAS_DISK || !path.metadata().map_err(|error| error.to_string())?.is_file() {
         return Err("it is not a file".to_owned());
     }
     // In UTF-16, a text may take twice as many bytes.

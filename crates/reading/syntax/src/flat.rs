@@ -190,6 +190,18 @@ pub fn raw<'tree>(node: Node<'tree>) -> &'tree RawNode {
     node.raw()
 }
 
+/// Its place in the array.
+#[inline]
+pub fn index(node: Node<'_>) -> u32 {
+    node.index
+}
+
+/// The node at a place in the array of another's tree.
+#[inline]
+pub fn beside(other: Node<'_>, index: u32) -> Node<'_> {
+    Node::new(other.tree, index)
+}
+
 pub fn share_tree<'tree>(one: Node<'tree>, other: Node<'tree>) -> bool {
     std::ptr::eq(one.tree, other.tree)
 }

@@ -6,6 +6,7 @@ use serde::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDeseria
 use serde::de::{self, DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
 
 use super::MAX_DEPTH;
+use super::dynamic::MARK;
 use crate::extensions::Decimal;
 use crate::value::{Data, Value};
 
@@ -154,12 +155,20 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
         visitor.visit_unit()
     }
 
+    #[inline]
     fn deserialize_newtype_struct<V: Visitor<'de>>(
         self,
-        _: &'static str,
+        name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_newtype_struct(self)
+        match self.value.extension() {
+            _ if name != MARK => visitor.visit_newtype_struct(self),
+            Some(it) => {
+                let entry = std::iter::once((it.type_name(), it.to_string()));
+                visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new(entry)))
+            }
+            None => self.deserialize_any(visitor),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

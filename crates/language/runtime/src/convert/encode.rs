@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use serde::ser::{self, Serialize};
 
 use super::MAX_DEPTH;
+use super::dynamic::MARK;
 use crate::call::at_once;
 use crate::failure::{Cause, Outcome, Unwind};
 use crate::machine::Unit;
@@ -141,11 +142,14 @@ impl<'a> ser::Serializer for Encoder<'a> {
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        _: &'static str,
+        name: &'static str,
         _: u32,
         variant: &'static str,
         value: &T,
     ) -> Encoded {
+        if name == MARK {
+            return Ok(self.unit.parse_extension(variant, value.serialize(self)?.as_text())?);
+        }
         self.collect_map([(variant, value)])
     }
 }

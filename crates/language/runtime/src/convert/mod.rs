@@ -1,6 +1,7 @@
 //! Values to and from the host's own types, through serde.
 
 mod decode;
+mod dynamic;
 mod encode;
 mod typed;
 
@@ -15,9 +16,10 @@ use crate::host::Host;
 use crate::machine::Unit;
 use crate::value::Value;
 pub use decode::decode;
+pub use dynamic::{Dynamic, Variadic};
 
 /// Values are converted to this depth, which also ends a cycle.
-const MAX_DEPTH: usize = 128;
+pub const MAX_DEPTH: usize = 128;
 
 /// The slots that take the arguments of a call.
 pub struct Slots<'a>(pub(crate) &'a Unit, pub(crate) &'a mut [Value]);

@@ -5,7 +5,7 @@ use crate::writer::{Writer, emit};
 
 pub fn write(model: &Model) -> String {
     let mut out = Writer::default();
-    out.text += include_str!("package/base.d.ts");
+    out.text += langyard_js::PARSER_TYPES;
     emit!(out, "\n/** The node that holds all others. */\nexport type Root = {};", model.root);
     emit!(out, "\n/** A node of any kind. Testing its `kind` narrows its type. */");
     emit!(out, "export type AnyNode = {};", union(model, model.nodes.keys()));

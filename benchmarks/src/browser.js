@@ -1,0 +1,29 @@
+// Prints the seconds that the npm package takes in Chromium for the texts in `set.json`. It needs `npm ci`.
+
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const executablePath = execFileSync("which", [process.env.CHROMIUM ?? "chromium"], { encoding: "utf8" }).trim();
+const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+const page = await browser.newPage();
+await page.route("**/*", (route) => {
+    const { pathname } = new URL(route.request().url());
+    const path = fileURLToPath(new URL(`../../bindings/js${pathname}`, import.meta.url));
+    return route.fulfill(pathname.endsWith(".js") ? { path } : { contentType: "text/html", body: "" });
+});
+await page.goto("http://localhost/");
+const seconds = await page.evaluate(async (/** @type {[string, string, string[]]} */ [, language, texts]) => {
+    const grammar = (await import("/src/index.js")).Grammar.bundled(language);
+    let best = Infinity;
+    for (const began = performance.now(); performance.now() - began < 3000; ) {
+        // The page's clock is coarse.
+        const start = performance.now();
+        for (let round = 0; round < 5; round++) texts.forEach((it) => grammar.parse(it).checked());
+        best = Math.min(best, (performance.now() - start) / 5);
+    }
+    return best / 1000;
+}, JSON.parse(readFileSync("set.json", "utf8")));
+console.log(seconds);
+await browser.close();

@@ -1,0 +1,35 @@
+"""Write a grammar, get a language: a fast parser, checks and a runtime from one file."""
+
+from typing import TYPE_CHECKING
+
+from ._core import Instance, Node, Program, Tree
+from ._data import Ast, AstNode, Diagnostic, Error, Place, Token
+from ._grammar import Grammar
+from ._visitors import Branch, Discard, Leaf, Transformer, Visitor, v_args
+
+# To a type checker, a `Node` has any label, and a generated class only its own.
+if TYPE_CHECKING:
+    from ._core import BaseNode
+else:
+    BaseNode = Node
+
+__all__ = [
+    "Ast",
+    "AstNode",
+    "BaseNode",
+    "Branch",
+    "Diagnostic",
+    "Discard",
+    "Error",
+    "Grammar",
+    "Instance",
+    "Leaf",
+    "Node",
+    "Place",
+    "Program",
+    "Token",
+    "Transformer",
+    "Tree",
+    "Visitor",
+    "v_args",
+]

@@ -1,0 +1,35 @@
+// Running the input as a program, with limits, and with no files and no network.
+
+import { LangyardError, type Setup } from "langyard";
+
+import type { Run, Texts } from "../protocol";
+import { load } from "./loading";
+
+/** A page lays out no more in a moment. */
+const MAX_LINES = 5_000;
+const MAX_LENGTH = 256 << 10;
+
+/** Has every name that a program gets here, so that the checks know the same ones. */
+export const SETUP: Setup = { maxSeconds: 3, maxMemory: 256 << 20, clock: true, args: [], input: () => null };
+
+export function run(texts: Texts): Run {
+    let [output, lines] = ["", 0];
+    const print = (line: string): void => {
+        const all = `${line}\n`.slice(0, MAX_LENGTH - output.length).split(/(?<=\n)/);
+        const shown = all.slice(0, MAX_LINES - lines);
+        [output, lines] = [output + shown.join(""), lines + shown.length];
+        if (shown.length < all.length) throw new Error(`it is longer than its limit of ${MAX_LINES.toLocaleString("en")} lines`);
+        if (output.length === MAX_LENGTH) throw new Error(`it is longer than its limit of ${MAX_LENGTH >> 10} KiB`);
+    };
+    let program;
+    try {
+        program = load(texts).grammar!.compile(texts.input.text, { ...SETUP, name: texts.input.name, print });
+        const status = program.runAsCommand();
+        return { output, status, error: null };
+    } catch (error) {
+        if (!(error instanceof LangyardError)) throw error;
+        return { output, status: null, error: error.rendered.slice(0, MAX_LENGTH).split("\n", MAX_LINES).join("\n") };
+    } finally {
+        program?.free();
+    }
+}

@@ -1,0 +1,68 @@
+// Saving, exporting and links.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { BINARY, folderWith, serveIn, serveStatically, visit } from "./harness";
+
+const GRAMMAR = 'use "std/space.yard";\r\nall = item*;\r\ntoken item = [a-z]+;\r\n';
+
+test("inputs share their grammar, and saving keeps encodings and line breaks", async (context) => {
+    const root = folderWith(context, { "all.yard": `\ufeff${GRAMMAR}`, "a.txt": Buffer.from("\ufeffa\r\nb\r\n", "utf16le"), "b.txt": "b\n" });
+    const user = await visit(context, await serveIn(context, root, ["all.yard", "a.txt", "b.txt"]));
+    assert.deepEqual(await user.read("#grammar .bar select"), ["all.yard"]);
+    assert(await user.page.getByRole("button", { name: "Save" }).isDisabled());
+    await user.editor("Grammar").press("ControlOrMeta+End");
+    await user.press("/", "/", "Enter");
+    await user.editor("Input").press("ControlOrMeta+End");
+    await user.press("c", "Enter");
+    await user.choose("b.txt");
+    assert.match(await user.editor("Grammar").innerText(), /\/\//);
+    assert.equal(await user.click("Save"), "Saved all.yard. Saved a.txt.");
+    assert.equal(readFileSync(join(root, "all.yard"), "utf8"), `\ufeff${GRAMMAR}//\r\n`);
+    assert.equal(readFileSync(join(root, "a.txt"), "utf16le"), "\ufeffa\r\nb\r\nc\r\n");
+    await user.page.reload();
+    assert.equal(user.warnings, 0);
+});
+
+test("a file that has changed on disk is not replaced, and no edit is lost", async (context) => {
+    const root = folderWith(context, { "all.yard": GRAMMAR, "a.txt": "a" });
+    const user = await visit(context, await serveIn(context, root, ["all.yard", "a.txt"]));
+    await user.write("Grammar", 'all = "mine";');
+    await user.write("Input", "mine");
+    writeFileSync(join(root, "a.txt"), "theirs");
+    await user.page.reload();
+    await user.settle();
+    assert.equal(user.warnings, 1);
+    assert.deepEqual(await user.read(".cm-content"), ['all = "mine";', "mine"]);
+    assert.match((await user.read("#notice"))[0], /^a.txt has changed/);
+    assert.match(await user.click("Save"), /^Saved all.yard. Error: a.txt has changed on disk/);
+    assert.equal(readFileSync(join(root, "a.txt"), "utf8"), "theirs");
+    user.agrees = true;
+    await user.page.getByRole("button", { name: "Reset" }).click();
+    await user.editor("Input").getByText("theirs").waitFor();
+});
+
+test("an exported site runs the author's language under any path, and a link carries edits", async (context) => {
+    const files = { "lang/say.yard": 'use "../parts/word.yard"; use "std/space.yard"; all = "say" it:item => Program([Call(Name("print"), it)]);', "parts/word.yard": "token item = [a-zé]+ => String(text);", "a.say": "say hi" };
+    const root = folderWith(context, files);
+    const exporting = ["play", join(root, "lang/say.yard"), join(root, "a.say"), "--export", join(root, "www/try")];
+    for (let round = 0; round < 2; round++) execFileSync(BINARY, exporting);
+    assert(!readFileSync(join(root, "www/try/examples.json"), "utf8").includes(root));
+    const user = await visit(context, `${await serveStatically(context, join(root, "www"))}try/`);
+    assert.deepEqual(await user.read("#examples option"), ["a.say"]);
+    assert(await user.page.getByRole("button", { name: "Save" }).isHidden());
+    await user.open("Output");
+    assert.equal(await user.output("say olé"), "olé\n");
+    await user.click("Link");
+    const link = (await user.page.locator("#notice a").getAttribute("href"))!;
+    const other = await visit(context, link);
+    await other.open("Output");
+    assert.deepEqual(await other.read(".output"), ["olé"]);
+    assert.match((await (await visit(context, link.slice(0, -9))).read("#notice"))[0], /the link is damaged/);
+
+    appendFileSync(join(root, "www/try/style.css"), "h1 { color: red }");
+    assert.match(spawnSync(BINARY, exporting, { encoding: "utf8" }).stderr, /style.css may hold work/);
+});
