@@ -36,21 +36,27 @@ pub fn wheel(json: &[Input], python: &[Input]) -> Outcome {
 
 pub fn browser(json: &[Input], python: &[Input]) -> Outcome {
     let (here, sets) = (Path::new(env!("CARGO_MANIFEST_DIR")), sets(json, python)?);
-    heading("In Chromium, MB/s", &["Text", "the package", "native VM", "package : VM"]);
+    heading(
+        "In Chromium, MB/s",
+        &["Text", "the package", "native VM", "package : VM", "less the encoding"],
+    );
     for set @ (title, language, texts) in &sets {
         let folder = folder("browser", &[("set.json", &serde_json::to_string(set)?)])?;
         let output =
             Command::new("node").arg(here.join("src/browser.js")).current_dir(folder).output()?;
-        let own: f64 = str::from_utf8(&output.stdout)?
-            .trim()
-            .parse()
-            .or(Err(String::from_utf8(output.stderr)?))?;
+        let [own, encoding]: [f64; 2] =
+            serde_json::from_slice(&output.stdout).or(Err(String::from_utf8(output.stderr)?))?;
         let grammar = compiled(language, Engine::Vm)?;
         let [native] = best_times([&mut || texts.iter().for_each(|it| consume(grammar.parse(it)))]);
         let speeds =
             [own, native].map(|it| megabytes_per_second(texts.iter().map(|it| it.len()).sum(), it));
         let note = if native / own < 1.0 / 3.0 { " (target 0.33×)" } else { "" };
-        row(&[&[title.to_string()], &speeds[..], &[format!("{:.2}×{note}", native / own)]].concat());
+        row(&[
+            &[title.to_string()],
+            &speeds[..],
+            &[format!("{:.2}×{note}", native / own), format!("{:.2}×", native / (own - encoding))],
+        ]
+        .concat());
     }
     Ok(())
 }

@@ -62,3 +62,13 @@ export function keepChoices(root: SiteFile, choices: Choices): void {
 export const lastExample = (site: string): number | undefined => read(`example:${site}`);
 
 export const keepExample = (site: string, index: number): void => write(`example:${site}`, index);
+
+/** Takes over the drafts that other tabs of the site store, so that no tab replaces the edits of another. */
+export function followOtherTabs(onChange: (fileKey: string) => void): void {
+    const prefix = `${location.pathname}file:`;
+    addEventListener("storage", ({ key }) => {
+        if (!key?.startsWith(prefix) || unstored.has(key.slice(location.pathname.length))) return;
+        known.delete(key.slice(location.pathname.length));
+        onChange(key.slice(prefix.length));
+    });
+}

@@ -71,6 +71,13 @@ export class Editor {
         return this.entries.map(({ name, state }) => ({ name, text: state.doc.toString() }));
     }
 
+    /** Returns the text as the editor holds it. */
+    replace(file: number, text: string): string {
+        const { state } = this.entries[file];
+        if (!state.toText(text).eq(state.doc)) this.update(file, { changes: { from: 0, to: state.doc.length, insert: text } });
+        return this.entries[file].state.doc.toString();
+    }
+
     get length(): number {
         return this.view.state.doc.length;
     }

@@ -1,7 +1,7 @@
 // The page: hands the texts to the worker as they change, and hands out its answers.
 
 import { element, find } from "./dom";
-import { findChoices, findDraft, keepChoices, keepDraft, keepExample, lastExample, storeDrafts } from "./drafts";
+import { findChoices, findDraft, followOtherTabs, keepChoices, keepDraft, keepExample, lastExample, storeDrafts } from "./drafts";
 import { Editor } from "./editor";
 import { analyze } from "./engine";
 import { linkTo, linked } from "./link";
@@ -28,6 +28,8 @@ class Playground {
     private readonly saver = find<HTMLButtonElement>("#save");
     private readonly examples: Example[];
     private example: Example;
+    /** For each of its files, the text in the editor when that was last kept. */
+    private kept: string[] = [];
     private asking: AbortController | undefined;
     private timer: number | undefined;
 
@@ -44,7 +46,15 @@ class Playground {
             keepExample(site, this.picker.selectedIndex);
             this.open(this.examples[this.picker.selectedIndex]);
         };
-        find("#reset").onclick = () => void (confirm("Discard your edits to this grammar and its input?") && this.reset().catch(report));
+        find("#reset").onclick = () => {
+            if (!confirm("Discard your edits to this grammar and its input?")) return;
+            this.settings.choices = {};
+            void this.reset(filesOf(this.example)).then(() => notify(""), report);
+        };
+        followOtherTabs((key) => {
+            const file = filesOf(this.example).find((it) => it.key === key);
+            if (file) this.show(file, findDraft(file)?.text ?? file.text);
+        });
         find("#link").onclick = () => void this.link().catch(report);
         this.saver.onclick = () => void this.save().catch(report);
         this.saver.hidden = !this.examples.flatMap(filesOf).some((it) => it.canSave);
@@ -65,16 +75,31 @@ class Playground {
     }
 
     private texts(): Texts {
-        return { grammar: { ...this.example.grammar, files: this.grammar.files() }, input: this.input.files()[0], choices: this.settings.choices };
+        const { facts, values } = this.example;
+        return { facts, values, grammar: { ...this.example.grammar, files: this.grammar.files() }, input: this.input.files()[0], choices: this.settings.choices };
     }
 
     /** Returns whether the browser has stored all edits. */
     private keep(): boolean {
         const shown = [...this.grammar.files(), ...this.input.files()];
-        filesOf(this.example).forEach((file, index) => keepDraft(file, isSame(shown[index].text, file.text) ? undefined : shown[index].text));
+        filesOf(this.example).forEach((file, index) => {
+            const { text } = shown[index];
+            if (text === this.kept[index]) return;
+            keepDraft(file, isSame(text, file.text) ? undefined : text);
+            this.show(file, text);
+        });
         keepChoices(this.example.grammar.files[0], this.settings.choices);
         this.saver.disabled = this.unsaved().length === 0;
         return storeDrafts();
+    }
+
+    /** Gives a file a text in each pane that has it, as an edit that can be undone. */
+    private show({ key }: SiteFile, text: string): void {
+        const all = filesOf(this.example);
+        all.forEach((file, index) => {
+            if (file.key !== key) return;
+            this.kept[index] = index < all.length - 1 ? this.grammar.replace(index, text) : this.input.replace(0, text);
+        });
     }
 
     private unsaved(): SiteFile[] {
@@ -89,8 +114,9 @@ class Playground {
         this.input.open([edited(example.input)], true);
         this.settings.choices = findChoices(example.grammar.files[0]);
         this.results.clear();
-        const outdated = filesOf(example).filter((it) => (findDraft(it)?.base ?? it.text) !== it.text);
-        notify(outdated.map((it) => `${it.name} has changed since you began to edit it. You see your edits; Reset shows the new text.`).join(" "));
+        this.kept = [...this.grammar.files(), ...this.input.files()].map((it) => it.text);
+        notify("");
+        this.offerNewTexts(filesOf(example).filter((it) => (findDraft(it)?.base ?? it.text) !== it.text));
         this.changed(0);
     }
 
@@ -98,15 +124,22 @@ class Playground {
         for (const file of this.examples.flatMap(filesOf)) if (file.key === key) file.text = text;
     }
 
-    private async reset(): Promise<void> {
-        const { example } = this;
-        const fresh = filesOf(example).some((it) => it.canSave) ? (await fetchGroups()).flatMap((it) => it.examples).flatMap(filesOf) : [];
-        for (const file of filesOf(example)) {
+    private offerNewTexts(files: SiteFile[]): void {
+        for (const file of files) {
+            const button = element("button", { onclick: () => void this.reset([file]).then(() => offer.remove(), report) }, `Take the new ${file.name}`);
+            const offer = element("span", {}, ` ${file.name} has changed since you began to edit it. `, button);
+            Object.assign(find("#notice"), { hidden: false }).append(offer);
+        }
+    }
+
+    private async reset(files: SiteFile[]): Promise<void> {
+        const fresh = files.some((it) => it.canSave) ? (await fetchGroups()).flatMap((it) => it.examples).flatMap(filesOf) : [];
+        for (const file of files) {
             keepDraft(file, undefined);
             this.setText(file.key, fresh.find((it) => it.key === file.key)?.text ?? file.text);
+            this.show(file, file.text);
         }
-        keepChoices(example.grammar.files[0], {});
-        if (example === this.example) this.open(example);
+        this.changed(0);
     }
 
     /** A file that is refused does not keep the others from being saved. */
@@ -120,7 +153,7 @@ class Playground {
                 const later = findDraft(file)?.text;
                 keepDraft(file, undefined);
                 keepDraft(file, later === text ? undefined : later);
-                if (later === text && this.example.input.key === file.key && !isSame(text, file.text)) this.input.open([file], true);
+                if (later === text) this.show(file, file.text);
                 saved.push(`Saved ${file.name}.`);
             } catch (error) {
                 refusals.push(`Error: ${(error as Error).message}.`);

@@ -8,7 +8,14 @@ export interface File {
     text: string;
 }
 
-export interface Texts {
+export interface Parameters {
+    /** A JSON Schema. */
+    facts: string | null;
+    /** Each is JSON, or else a string. */
+    values: [name: string, value: string][];
+}
+
+export interface Texts extends Parameters {
     /** The grammar comes first, and then its modules. `tokens` names a nearley grammar's lexer. */
     grammar: { files: File[]; tokens: string | null };
     input: File;

@@ -1,6 +1,6 @@
 // What `crates/playground` gives the page, and what it takes back.
 
-import type { File } from "./protocol";
+import type { File, Parameters } from "./protocol";
 
 export interface SiteFile extends File {
     /** All examples with the same key share their edits of the file. */
@@ -8,7 +8,7 @@ export interface SiteFile extends File {
     canSave: boolean;
 }
 
-export interface Example {
+export interface Example extends Parameters {
     title: string;
     grammar: { files: SiteFile[]; tokens: string | null };
     input: SiteFile;

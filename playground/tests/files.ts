@@ -40,9 +40,29 @@ test("a file that has changed on disk is not replaced, and no edit is lost", asy
     assert.match((await user.read("#notice"))[0], /^a.txt has changed/);
     assert.match(await user.click("Save"), /^Saved all.yard. Error: a.txt has changed on disk/);
     assert.equal(readFileSync(join(root, "a.txt"), "utf8"), "theirs");
-    user.agrees = true;
-    await user.page.getByRole("button", { name: "Reset" }).click();
+    await user.page.reload();
+    await user.page.getByRole("button", { name: "Take the new a.txt" }).click();
     await user.editor("Input").getByText("theirs").waitFor();
+    await user.editor("Input").press("ControlOrMeta+z");
+    assert.equal(await user.editor("Input").innerText(), "mine");
+});
+
+test("both panes and all tabs have the same edits of a file", async (context) => {
+    const url = await serveIn(context, folderWith(context, { "all.yard": GRAMMAR }), ["all.yard", "all.yard"]);
+    const user = await visit(context, url);
+    const [other] = await Promise.all([user.page.waitForEvent("popup"), user.page.evaluate(() => void open(location.href))]);
+    await other.locator("main[aria-busy=false]").waitFor();
+    await user.write("Grammar", 'all = "mine";');
+    assert.deepEqual(await user.read(".cm-content"), ['all = "mine";', 'all = "mine";']);
+    await other.locator("#grammar .cm-content", { hasText: "mine" }).waitFor();
+});
+
+test("a program has the facts of its project, and the values of --set", async (context) => {
+    const files = { "langyard.json": '{ "facts": "facts.json" }', "facts.json": '{ "properties": { "n": { "type": "integer" } }, "required": ["n"] }', "a.clsx": "print(n + 1)" };
+    const user = await visit(context, await serveIn(context, folderWith(context, files), ["a.clsx", "--set", "n=2"]));
+    assert.deepEqual(await user.read("[role=status]"), ["No problems", "No problems"]);
+    await user.open("Output");
+    assert.deepEqual(await user.read(".output"), ["3"]);
 });
 
 test("an exported site runs the author's language under any path, and a link carries edits", async (context) => {

@@ -8,6 +8,8 @@ mod offsets;
 mod problems;
 #[cfg(feature = "grammars")]
 mod programs;
+#[cfg(feature = "grammars")]
+mod stated;
 
 #[cfg(feature = "grammars")]
 pub use ast::ast_data;

@@ -13,6 +13,8 @@ use langyard::{
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use crate::stated::Entry;
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Setup {
@@ -57,8 +59,7 @@ pub struct Compiled {
     /// Whether a run leaves nothing in its instance that the next could see.
     pub is_stateless: bool,
     schema: Option<Schema>,
-    /// In a language of decimals, the parameters that have no type.
-    exact_parameters: Vec<usize>,
+    parameters: Vec<(String, Entry)>,
     is_exact: bool,
 }
 
@@ -130,8 +131,7 @@ impl Setup {
             internals::require_no_errors(&host.checker(Checks::new()), &ast)?;
         }
         let has_modules = !self.modules.is_empty() || internals::preludes(&ast).next().is_some();
-        let is_untyped =
-            |&index: &usize| is_exact && !self.types.contains_key(&self.parameters[index]);
+        let entry = |name: &String| (name.clone(), Entry::new(self.types.get(name), is_exact));
         Ok(Compiled {
             program: host.compile(&ast)?,
             is_stateless: !has_modules
@@ -140,7 +140,7 @@ impl Setup {
                     .iter()
                     .any(|it| matches!(it.1, Dynamic::List(_) | Dynamic::Record(_))),
             schema,
-            exact_parameters: (0..self.parameters.len()).filter(is_untyped).collect(),
+            parameters: self.parameters.iter().map(entry).collect(),
             is_exact,
         })
     }
@@ -182,25 +182,19 @@ impl Setup {
         if !self.modules.is_empty() {
             host = host.imports(Modules(grammar.clone(), self.modules.clone()));
         }
-        let given = |name: &String| {
-            let is_exact = is_exact && !self.types.contains_key(name);
-            move |mut value: Dynamic| {
-                if is_exact {
-                    value.make_exact();
-                }
-                value
-            }
-        };
         for (index, name) in self.functions.iter().enumerate() {
-            let given = given(name);
-            host = bindings::with_function(host, name, move |all| {
-                call(Callee::Function(index), all).map(given)
+            let entry = Entry::new(self.types.get(name), is_exact);
+            host = bindings::with_function(host, name, move |given| {
+                let mut result = call(Callee::Function(index), given)?;
+                entry.admit("result", &mut result).map(|()| result)
             });
         }
-        host = self
-            .values
-            .iter()
-            .fold(host, |host, (name, it)| host.value(name, given(name)(it.clone())));
+        for (name, mut value) in self.values.iter().cloned() {
+            Entry::new(self.types.get(&name), is_exact)
+                .admit(&name, &mut value)
+                .map_err(Error::new)?;
+            host = host.value(&name, value);
+        }
         host = self.parameters.iter().fold(host, |host, name| host.parameter::<Dynamic>(name));
         host = self.args.iter().fold(schema.into_iter().fold(host, Host::facts), Host::arguments);
         self.types.iter().try_fold(host, |host, (name, written)| host.typed(name, written))
@@ -245,9 +239,9 @@ impl Compiled {
             given.iter().try_for_each(|it| write_json(it, &mut json))?;
             return start(instance, schema.facts(&json), is_command);
         }
-        self.exact_parameters
-            .iter()
-            .for_each(|&it| given.get_mut(it).into_iter().for_each(Dynamic::make_exact));
+        for ((name, entry), value) in self.parameters.iter().zip(&mut *given) {
+            entry.admit(name, value).map_err(bindings::usage_error)?;
+        }
         start(instance, &*given, is_command)
     }
 

@@ -41,13 +41,13 @@ export function parserOf(grammar) {
         const port = new Port((module ??= new WebAssembly.Module(fromBase64(grammar.recovery))));
         return port.ask("", fromBase64(grammar.plans)), port;
     };
-    const recover = (/** @type {string} */ text) => {
+    const recover = (/** @type {string} */ text, name = "input") => {
         if (typeof text !== "string") throw new TypeError("the text to parse must be a string");
         const found = fast.parse(text);
         if (found) return { root: new Tree(grammar, classes, text, found.nodes, found.byteLength).root(), errors: [] };
         const port = kept ?? open();
         kept = undefined;
-        const [[errors, byteLength], nodes] = port.ask(String(grammar.depthLimit), text);
+        const [[errors, byteLength], nodes] = port.ask(JSON.stringify([grammar.depthLimit, String(name).replace(/\p{Surrogate}/gu, "\ufffd")]), text);
         kept = port;
         const tree = new Tree({ ...grammar, hasEmptyNodes: false }, classes, text, new Uint32Array(nodes), byteLength);
         return { root: tree.root(), errors: /** @type {Diagnostic[]} */ (errors) };

@@ -57,7 +57,7 @@ export class Port {
      * @returns {[number, number]}
      */
     write(head, content) {
-        // Most texts are nearly all ASCII, and all the room is cleared.
+        // Most texts are nearly all ASCII.
         for (const spare of [1.25, 3]) {
             const size = 3 * head.length + Math.ceil(spare * content.length) + 4;
             const address = this.#exports.room(size) >>> 0;

@@ -22,6 +22,15 @@ export function required(text) {
     return text;
 }
 
+/** @param {unknown} thrown */
+function messageOf(thrown) {
+    try {
+        return String(thrown instanceof Error ? thrown.message : thrown);
+    } catch {
+        return "it has thrown a value that has no text";
+    }
+}
+
 export class Setup {
     /** @type {Function[]} */
     #callees;
@@ -33,7 +42,12 @@ export class Setup {
         const isList = Array.isArray(parameters);
         const wrong = Object.entries({ ...functions, print, input: input ?? print }).find(([, it]) => typeof it !== "function");
         if (wrong) throw new TypeError(`\`${wrong[0]}\` must be a function`);
-        if (typeof parameters !== "object") throw new TypeError("`parameters` must be a list of names, or an object of types");
+        for (const [key, value] of Object.entries({ parameters: isList ? {} : parameters, functions, values, types, modules: given.modules })) {
+            if (value !== undefined && !/Object|Module/.test(Object.prototype.toString.call(value))) throw new TypeError(`\`${key}\` must be a plain object`);
+        }
+        // JSON would make it `null`, which is no limit.
+        const unclear = Object.entries(given).find(([key, it]) => LIMITS.includes(key) && (Number.isNaN(it) || it === -Infinity));
+        if (unclear) throw new TypeError(`\`${unclear[0]}\` must be a number from 0 on`);
         this.parameters = isList ? [...parameters] : Object.keys(parameters);
         this.hasFacts = facts !== undefined;
         this.#callees = [(/** @type {string} */ line) => void print(line), input ?? print, ...Object.values(functions)];
@@ -65,7 +79,7 @@ export class Setup {
                     if (result instanceof Promise) throw new TypeError("it must give its result at once, and not a promise");
                     return toJson({ Ok: flatten(result) });
                 } catch (cause) {
-                    thrown = { cause, message: cause instanceof Error ? cause.message : String(cause) };
+                    thrown = { cause, message: messageOf(cause) };
                     return toJson({ Err: thrown.message });
                 }
             });

@@ -59,6 +59,9 @@ test("errors have their causes, and limits their reasons", () => {
     assert.throws(() => cls.compile("sleep(99999)", { maxSeconds: 0.01, clock: true }).run(), { reason: "time" });
     assert.throws(() => cls.compile("var s = 'x'; loop { s = s + s }", { maxMemory: 1 << 20 }).run(), { reason: "memory" });
     assert.throws(() => cls.compile("1", { maxSteps: -1 }), LangyardError);
+    for (const setup of [{ maxSteps: NaN }, { functions: new Map() }, { parameters: new Set() }]) assert.throws(() => cls.compile("1", setup), TypeError);
+    assert.throws(() => cls.compile("odd()", { functions: { odd: () => { throw Object.create(null); } } }).run(), /has no text/);
+    assert.throws(() => cls.compile("day", { parameters: { day: "Date" } }).run({ day: new Date() }), /`day` must be a Date, not a DateTime/);
     assert.equal(cls.compile("exit(4)").runAsCommand(), 4);
     assert.notEqual(...[0, 1].map(() => cls.compile('import "math"; math.random()').run()));
 });

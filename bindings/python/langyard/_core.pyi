@@ -97,9 +97,9 @@ class Node(BaseNode):
 class Program:
     """A compiled program. Any number of threads can run it."""
 
-    def run(self, /, **parameters: Any) -> Any:
+    def run(self, /, *values: Any, **parameters: Any) -> Any:
         """Runs it from its start, and gives its value. No run sees what another has done."""
-    def run_as_command(self, /, **parameters: Any) -> int:
+    def run_as_command(self, /, *values: Any, **parameters: Any) -> int:
         """Runs it as `langyard run` does, and gives its exit status."""
     def instance(self) -> Instance: ...
 
@@ -107,7 +107,7 @@ class Program:
 class Instance:
     """A copy of a program that keeps its variables. It stays on the thread that made it."""
 
-    def run(self, /, **parameters: Any) -> Any: ...
+    def run(self, /, *values: Any, **parameters: Any) -> Any: ...
     def call(self, name: str, /, *arguments: Any) -> Any:
         """Calls a function that the program declares at its top."""
     def get(self, name: str, /) -> Any:

@@ -102,6 +102,18 @@ class AstNode:
             yield node
             due.extend(reversed(node.children))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As a flat list, since pickle recurses."""
+        nodes = list(self.descendants())[::-1]
+        places = {id(it): index for index, it in enumerate(nodes)}
+
+        def written(slot: Any) -> Any:
+            if isinstance(slot, AstNode):
+                return {"node": places[id(slot)]}
+            return {"nodes": [places[id(it)] for it in slot]} if isinstance(slot, list) else slot
+
+        return _root, ([(it.kind, it.start, it.end, [(name, written(slot)) for name, slot in it.slots.items()]) for it in nodes],)
+
     def __repr__(self) -> str:
         return f"<{self.kind} at {self.start}..{self.end}>"
 
@@ -139,8 +151,12 @@ def node(tree: Tree, index: int) -> Node | None:
 
 
 def ast(text: str) -> Ast:
-    """Reads what `bindings/common/src/ast.rs` writes."""
     rows, errors = json.loads(text)
+    return Ast(_root(rows), [_diagnostic(it) for it in errors])
+
+
+def _root(rows: list[Any]) -> AstNode:
+    """Reads what `bindings/common/src/ast.rs` writes."""
     nodes: list[AstNode] = []
     for kind, start, end, written in rows:
         made = AstNode(kind, start, end, {}, [])
@@ -159,4 +175,4 @@ def ast(text: str) -> Ast:
                 case _:
                     made.slots[name] = slot
         nodes.append(made)
-    return Ast(nodes[-1], [_diagnostic(it) for it in errors])
+    return nodes[-1]

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypedDict, cast
+from functools import cache, lru_cache
+from types import UnionType
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union, cast, get_args, get_origin
 
 from . import _core
 from ._core import Parser, Program, Tree
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 # By name, so that `decimal` and `datetime` need not be imported.
 _TYPES = {
+    "NoneType": "Null",
     "bool": "Bool",
     "int": "Int",
     "float": "Float",
@@ -36,13 +38,13 @@ class Setup(TypedDict, total=False):
 
     name: str
     """What messages call the program."""
-    parameters: Iterable[str] | Mapping[str, str | type]
+    parameters: Iterable[str] | Mapping[str, object]
     """The names that each run gives a value, or each with its type."""
     facts: Mapping[str, Any] | str
     """A JSON Schema of an object, whose properties are the parameters."""
     functions: Mapping[str, Callable[..., Any]]
     values: Mapping[str, Any]
-    types: Mapping[str, str | type]
+    types: Mapping[str, object]
     """By name, the types of functions and values."""
     modules: Mapping[str, str]
     """By name, the texts that it may import."""
@@ -172,11 +174,17 @@ class Grammar:
         return self._parser.to_html(title)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._recipe or (Grammar.from_text, (self.to_json(),))
+        return self._recipe or (_saved, (self.to_json(),))
 
 
 def _bundled(name: str) -> Grammar:
     return Grammar.bundled(name)
+
+
+@lru_cache(maxsize=8)
+def _saved(text: str) -> Grammar:
+    """A pool of processes gets the same grammar with each task."""
+    return Grammar.from_text(text)
 
 
 def _call(grammar: Grammar, method: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
@@ -195,11 +203,18 @@ def _text(text: str | bytes, name: str) -> str:
     raise TypeError(f"the text must be a str or bytes, not {type(text).__name__}")
 
 
-def _type(stated: str | type) -> str:
+def _type(stated: object) -> str:
     if isinstance(stated, str):
         return stated
-    if not isinstance(stated, type) or stated.__name__ not in _TYPES or hasattr(stated, "__origin__"):
-        raise TypeError(f"{stated} is no type that programs know: write one as a text, as in 'Float[]'")
+    origin, parts = get_origin(stated), get_args(stated)
+    if origin is Literal:
+        return " | ".join(json.dumps(it, ensure_ascii=False) for it in parts)
+    if origin in (Union, UnionType):
+        return " | ".join(map(_type, parts))
+    if origin is list and parts:
+        return f"Array<{_type(parts[0])}>"
+    if origin or not isinstance(stated, type) or stated.__name__ not in _TYPES:
+        raise TypeError(f"{stated} is no type that programs know: write one as a text, as in '{{price: Float}}'")
     return _TYPES[stated.__name__]
 
 

@@ -1,21 +1,26 @@
 //! `langyard.Node`: a view of one place in a tree's array.
 
+use std::sync::OnceLock;
+
 use langyard::{Span, Visit};
 use langyard_syntax::flat::{self, MISSING, NO_FIELD};
 use pyo3::exceptions::{PyAttributeError, PyIndexError};
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList, PyString, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::tree::Tree;
 
 type Object<'py> = Bound<'py, PyAny>;
 
 /// One node of a syntax tree. Each label of its rule is an attribute too.
-#[pyclass(frozen, subclass, module = "langyard")]
+#[pyclass(frozen, subclass, sequence, module = "langyard")]
 pub struct Node {
     #[pyo3(get)]
     tree: Py<Tree>,
     index: u32,
+    /// The places of its children, once one has been asked for by its number.
+    places: OnceLock<Box<[u32]>>,
 }
 
 /// The nodes at some places of one tree.
@@ -25,8 +30,10 @@ struct Nodes(Py<Tree>, std::vec::IntoIter<u32>);
 impl Node {
     #[inline]
     pub fn view<'py>(tree: &Bound<'py, Tree>, node: langyard::Node<'_>) -> PyResult<Object<'py>> {
-        let plain =
-            Bound::new(tree.py(), Self { tree: tree.clone().unbind(), index: flat::index(node) })?;
+        let plain = Bound::new(
+            tree.py(),
+            Self { tree: tree.clone().unbind(), index: flat::index(node), places: OnceLock::new() },
+        )?;
         match tree.get().language.classes.get(usize::from(flat::raw(node).kind)) {
             Some(Some(class)) => class.bind(tree.py()).call1((plain,)),
             _ => Ok(plain.into_any()),
@@ -36,6 +43,10 @@ impl Node {
     #[inline]
     fn inner(&self) -> langyard::Node<'_> {
         flat::beside(self.tree.get().inner.root(), self.index)
+    }
+
+    fn places(&self) -> &[u32] {
+        self.places.get_or_init(|| self.inner().children().map(flat::index).collect())
     }
 
     fn one<'py>(
@@ -71,7 +82,7 @@ impl Node {
     /// The same node, as one of a class for its kind.
     #[new]
     fn new(py: Python<'_>, node: &Self) -> Self {
-        Self { tree: node.tree.clone_ref(py), index: node.index }
+        Self { tree: node.tree.clone_ref(py), index: node.index, places: OnceLock::new() }
     }
 
     /// The name of the rule that made it, or `literal` or `error`.
@@ -199,7 +210,7 @@ impl Node {
     }
 
     fn __len__(&self) -> usize {
-        flat::children_backward(self.inner()).count()
+        self.places().len()
     }
 
     /// A leaf is true too, so that `if node.label:` asks whether there is one.
@@ -208,12 +219,19 @@ impl Node {
     }
 
     fn __getitem__<'py>(&self, py: Python<'py>, index: isize) -> PyResult<Object<'py>> {
-        let found = match usize::try_from(index) {
-            Ok(index) => self.inner().children().nth(index),
-            Err(_) => flat::children_backward(self.inner()).nth(index.unsigned_abs() - 1),
+        let index = if index < 0 {
+            self.places().len().checked_add_signed(index)
+        } else {
+            Some(index.unsigned_abs())
         };
+        let found =
+            index.and_then(|it| self.places().get(it)).map(|&it| flat::beside(self.inner(), it));
         self.one(py, found)?
             .ok_or_else(|| PyIndexError::new_err("the node has no child at this index"))
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.tree)
     }
 
     fn __eq__(&self, other: &Self) -> bool {

@@ -46,57 +46,45 @@ impl Program {
     #[inline]
     fn arguments(
         &self,
-        py: Python<'_>,
+        placed: &Bound<'_, PyTuple>,
         given: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<SmallVec<[Dynamic; 4]>> {
+        let Some(named) = self.parameters.get(placed.len()..) else {
+            let most = self.parameters.len();
+            return Err(PyTypeError::new_err(format!(
+                "the program takes at most {most} values without a name"
+            )));
+        };
         if self.compiled.has_facts() {
             return Ok(smallvec![
                 given.map_or(Ok(Dynamic::Record(Vec::new())), |it| from_python(it))?
             ]);
         }
         let mut values = SmallVec::new();
-        for name in &self.parameters {
+        for value in placed.iter_borrowed() {
+            values.push(from_python(&value)?);
+        }
+        for name in named {
             match given.map(|it| it.get_item(name)).transpose()?.flatten() {
                 Some(value) => values.push(from_python(&value)?),
-                None => return Err(self.misfit(py, given, Some(name))),
+                None => return Err(misfit(named, given, Some(name))),
             }
         }
-        if given.map_or(0, |it| it.len()) > values.len() {
-            Err(self.misfit(py, given, None))
+        if given.map_or(0, |it| it.len()) > named.len() {
+            Err(misfit(named, given, None))
         } else {
             Ok(values)
         }
     }
 
-    #[cold]
-    fn misfit(
-        &self,
-        py: Python<'_>,
-        given: Option<&Bound<'_, PyDict>>,
-        lacking: Option<&Py<PyString>>,
-    ) -> PyErr {
-        let is_unknown = |key: &Object<'_>| {
-            !self.parameters.iter().any(|it| it.bind(py).as_any().eq(key).unwrap_or(false))
-        };
-        PyTypeError::new_err(
-            match (given.into_iter().flat_map(|it| it.keys()).find(is_unknown), lacking) {
-                (None, Some(name)) => format!("the parameter `{name}` has no value"),
-                (unknown, _) => format!(
-                    "the program has no parameter `{}`",
-                    unknown.map(|it| it.to_string()).unwrap_or_default()
-                ),
-            },
-        )
-    }
-
     #[inline]
     fn start<'py>(
         &self,
-        py: Python<'py>,
+        placed: &Bound<'py, PyTuple>,
         given: Option<&Bound<'py, PyDict>>,
         is_command: bool,
     ) -> PyResult<Object<'py>> {
-        let mut given = self.arguments(py, given)?;
+        let (py, mut given) = (placed.py(), self.arguments(placed, given)?);
         let value = serve(self.callees.bind(py), || {
             let mut instance =
                 self.key.take().unwrap_or_else(|| self.compiled.program.instance().into());
@@ -113,23 +101,23 @@ impl Program {
 #[pymethods]
 impl Program {
     /// Runs it from its start, and gives its value. No run sees what another has done.
-    #[pyo3(signature = (**parameters))]
+    #[pyo3(signature = (*values, **parameters))]
     fn run<'py>(
         &self,
-        py: Python<'py>,
+        values: &Bound<'py, PyTuple>,
         parameters: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Object<'py>> {
-        self.start(py, parameters, false)
+        self.start(values, parameters, false)
     }
 
     /// Runs it as `langyard run` does, and gives its exit status.
-    #[pyo3(signature = (**parameters))]
+    #[pyo3(signature = (*values, **parameters))]
     fn run_as_command<'py>(
         &self,
-        py: Python<'py>,
+        values: &Bound<'py, PyTuple>,
         parameters: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Object<'py>> {
-        self.start(py, parameters, true)
+        self.start(values, parameters, true)
     }
 
     /// A copy that keeps its variables.
@@ -167,14 +155,14 @@ impl Instance {
 #[pymethods]
 impl Instance {
     /// Runs the program from its start, and gives its value.
-    #[pyo3(signature = (**parameters))]
+    #[pyo3(signature = (*values, **parameters))]
     fn run<'py>(
         &self,
-        py: Python<'py>,
+        values: &Bound<'py, PyTuple>,
         parameters: Option<&Bound<'py, PyDict>>,
     ) -> PyResult<Object<'py>> {
-        let mut given = self.program.get().arguments(py, parameters)?;
-        self.work(py, |compiled, instance| compiled.run(instance, &mut given, false))
+        let mut given = self.program.get().arguments(values, parameters)?;
+        self.work(values.py(), |compiled, instance| compiled.run(instance, &mut given, false))
     }
 
     /// Calls a function that the program declares at its top. One without parameters is first run,
@@ -195,4 +183,21 @@ impl Instance {
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
         visit.call(&self.program)
     }
+}
+
+#[cold]
+fn misfit(
+    named: &[Py<PyString>],
+    given: Option<&Bound<'_, PyDict>>,
+    lacking: Option<&Py<PyString>>,
+) -> PyErr {
+    let is_unknown = |key: &String| named.iter().all(|it| it.to_string() != *key);
+    let mut keys = given.into_iter().flat_map(|it| it.keys()).map(|it| it.to_string());
+    PyTypeError::new_err(match (keys.find(is_unknown), lacking) {
+        (None, Some(name)) => format!("the parameter `{name}` has no value"),
+        (key, _) => format!(
+            "the program has no parameter `{}` that is still to be given",
+            key.unwrap_or_default()
+        ),
+    })
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use langyard_bindings::{Offsets, Wording};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 
 use crate::grammar::Language;
 use crate::node::Node;
@@ -135,6 +136,10 @@ impl Tree {
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         (self.grammar.getattr(py, "parse")?, (&self.text, &self.name)).into_pyobject(py)
+    }
+
+    fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
+        visit.call(&self.grammar)
     }
 
     fn __str__(&self) -> String {

@@ -11,8 +11,10 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
+from typing import Literal
 from zoneinfo import ZoneInfo
 
+import greenlet
 import langyard
 import pytest
 from langyard import Error, Grammar
@@ -125,6 +127,7 @@ def test_values_that_cannot_cross():
         with pytest.raises(Error) as raised:
             CLS.compile(text).run()
         assert raised.value.reason == "usage"
+    assert SAME.run(3) == 3
     for given, message in [({}, "`x` has no value"), ({"y": 1}, "no parameter `y`"), ({"x": 1, "y": 1}, "no parameter `y`")]:
         with pytest.raises(TypeError, match=message):
             SAME.run(**given)
@@ -221,3 +224,44 @@ def test_ctrl_c_stops_a_run(text):
         time.sleep(0.1)
         child.send_signal(signal.SIGINT)
         assert child.communicate(timeout=60)[0] == "stopped\n"
+
+
+def test_stated_types_are_enforced():
+    types = {"member": Literal["child", "adult"], "day": date | None, "items": "{price: Decimal}[]", "count": int}
+    program = CLS.compile("due(day)", parameters=types, functions={"due": lambda day: day}, types={"due": "(Date | Null) -> Date"})
+    sound = {"member": "child", "day": "2026-01-31", "items": [{"price": 2}], "count": 1}
+    assert program.run(**sound) == date(2026, 1, 31)
+    for wrong, message in [
+        ({"member": "chlid"}, '`member` must be "child" or "adult", not "chlid"'),
+        ({"day": datetime.now(UTC)}, "`day` must be a Date or null, not a DateTime"),
+        ({"items": [{"price": "x"}]}, r"`items\[0\].price` is wrong"),
+        ({"count": True}, "`count` must be an Int, not true"),
+        ({"day": None}, "due: `result` must be a Date, not null"),
+    ]:
+        with pytest.raises(Error, match=message):
+            program.run(**sound | wrong)
+
+
+def test_a_result_counts_against_the_limit_on_memory():
+    with pytest.raises(Error, match="more than 131072 parts"):
+        CLS.compile("var a = [1]; for each i in (range(0, 40)) { a = [a, a]; } a", max_memory=1 << 20).run()
+
+
+def test_greenlets_keep_their_own_functions():
+    main = greenlet.getcurrent()
+    runs = [greenlet.greenlet(CLS.compile("wait(); own()", functions={"wait": lambda: main.switch(), "own": lambda it=it: it}).run) for it in "ab"]
+    assert [it.switch(None) if it else it.switch() for it in runs * 2][2:] == ["a", "b"]
+
+
+def test_python_can_exit_while_a_daemon_thread_is_in_a_function():
+    program = "langyard.Grammar.bundled('cls').compile('loop { f(); }', functions={'f': lambda: time.sleep(0.001)})"
+    script = f"import langyard, threading, time; threading.Thread(target={program}.run, daemon=True).start(); time.sleep(0.1)"
+    for _ in range(3):
+        subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_nodes_are_sequences_and_a_deep_ast_can_be_pickled():
+    root = JSON.parse("[1, 2, 3]").root
+    assert ([it.text for it in reversed(root)], root[-1].text) == (["3", "2", "1"], "3")
+    ast = CLS.ast("1" + "+1.5" * 900)
+    assert [repr(it) for it in pickle.loads(pickle.dumps(ast)).root.descendants()] == [repr(it) for it in ast.root.descendants()]

@@ -1,9 +1,12 @@
 //! What the module exports and imports. `bindings/js/src/port.js` is the other side.
-#![expect(unsafe_code, reason = "it only names symbols")]
+#![expect(unsafe_code, reason = "it names symbols, and trusts JavaScript's encoder")]
 
 use std::cell::{Cell, RefCell};
 
 use serde::Serialize;
+
+/// Room that is used again need not be cleared.
+const MAX_KEPT_BYTES: usize = 16 << 20;
 
 thread_local! {
     static INCOMING: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
@@ -37,11 +40,18 @@ impl Reply {
     }
 }
 
+/// The bytes of a request that brings a string.
+pub fn text(bytes: &[u8]) -> &str {
+    // SAFETY: `TextEncoder` has written them. Checking them again took a tenth of a parse of JSON.
+    unsafe { str::from_utf8_unchecked(bytes) }
+}
+
 /// Where JavaScript is to write its next message.
 #[unsafe(no_mangle)]
 extern "C" fn room(size: usize) -> *mut u8 {
     OUTGOING.take();
-    let mut room = vec![0; size];
+    let mut room =
+        Some(INCOMING.take()).filter(|it| it.len() >= size).unwrap_or_else(|| vec![0; size]);
     let address = room.as_mut_ptr();
     INCOMING.set(room);
     address
@@ -52,6 +62,9 @@ extern "C" fn room(size: usize) -> *mut u8 {
 extern "C" fn ask(json_size: usize, size: usize) -> *const usize {
     let message = INCOMING.take();
     let reply = crate::answer(&message[..json_size], &message[json_size..][..size]);
+    if message.len() <= MAX_KEPT_BYTES {
+        INCOMING.set(message);
+    }
     let (json, bytes) = (&reply.json, reply.bytes.as_ref().map_or(&[][..], |it| it.as_bytes()));
     let words = [json.as_ptr().addr(), json.len(), bytes.as_ptr().addr(), bytes.len()];
     OUTGOING.with_borrow_mut(|outgoing| {

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::abi::Reply;
+use crate::abi::{self, Reply};
 use crate::editor;
 use crate::outside::{self, OUTSIDE};
 use crate::values::{Flat, flatten, list_of, value_of};
@@ -68,7 +68,7 @@ fn read<T: DeserializeOwned>(options: Value) -> Result<T, Error> {
 impl Request {
     fn answer(self, bytes: &[u8]) -> Result<Reply, Error> {
         let object = OBJECTS.with_borrow(|all| all.get(&self.of?).cloned());
-        let text = || str::from_utf8(bytes).expect("JavaScript has encoded it");
+        let text = || abi::text(bytes);
         match (&*self.what, object) {
             ("free", _) => {
                 Ok(Reply::of(&OBJECTS.with_borrow_mut(|all| all.remove(&self.of?)).is_some()))

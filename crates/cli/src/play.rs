@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use langyard::Grammar;
 use langyard_playground::{Example, File, GrammarFiles, MAX_TEXT_BYTES, Server};
+use langyard_project::Project;
 
-use crate::args::Force;
+use crate::args::{Force, Parameters};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::{self, Grammars, is_grammar_file};
 use crate::input;
@@ -24,6 +25,8 @@ pub struct PlayArgs {
     /// A `.yard` file with the tokens for a `.ne` grammar that has a `@lexer`
     #[arg(long, value_name = "FILE")]
     tokens: Option<PathBuf>,
+    #[command(flatten)]
+    parameters: Parameters,
     /// The port on 127.0.0.1 [default: a free one]
     #[arg(long)]
     port: Option<u16>,
@@ -38,7 +41,18 @@ pub struct PlayArgs {
 }
 
 pub fn run(console: Console, out: &mut impl Write, args: &PlayArgs) -> Result<Status, Failure> {
-    let (examples, port) = (examples(console, args)?, args.port.unwrap_or(0));
+    let (mut examples, port) = (examples(console, args)?, args.port.unwrap_or(0));
+    let project = args
+        .files
+        .last()
+        .map(|it| Project::of_file(it))
+        .transpose()
+        .map_err(|why| console.unable(why))?;
+    let path = args.parameters.facts.clone().or_else(|| project?.facts_path());
+    let facts = path.map(|it| read(console, &it)).transpose()?.map(|it| it.text);
+    for example in &mut examples {
+        (example.facts, example.values) = (facts.clone(), args.parameters.set.clone());
+    }
     if let Some(folder) = &args.export {
         let output =
             |(name, text): (&str, String)| Output::new(folder.join(name), format_of(name), text);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+pub use langyard_analysis::types::form::Form;
 use langyard_grammar::files::{self, BUNDLED, Files};
 use langyard_runtime::{Bridge, Variadic};
 pub use langyard_runtime::{Dynamic, MAX_VALUE_DEPTH, Platform};
@@ -27,6 +28,20 @@ pub fn with_function(
 
 pub fn error_in(name: &str, text: &str, fault: Diagnostic) -> Error {
     Error::in_source(&Arc::new(Source::new(name, text)), vec![fault])
+}
+
+pub fn form(written: &str) -> Option<Form> {
+    let extensions = langyard_runtime::Host::default().extension_types().collect();
+    langyard_analysis::types::form::form(written, extensions)
+}
+
+/// Why a text is no value of a built-in type such as `Date`.
+pub fn literal_fault(type_name: &str, text: &str) -> Option<String> {
+    langyard_runtime::Host::literal_fault(type_name, text)
+}
+
+pub fn usage_error(message: String) -> Error {
+    Error::of_run(langyard_runtime::Failure::new(crate::Cause::Usage, message))
 }
 
 pub fn has_decimal_input(ast: &Ast) -> bool {

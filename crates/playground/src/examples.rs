@@ -40,6 +40,10 @@ pub struct Example {
     pub(crate) title: String,
     pub(crate) grammar: GrammarFiles,
     pub(crate) input: File,
+    /// The text of a JSON Schema of the program's parameters.
+    pub facts: Option<String>,
+    /// For each parameter that has a value, that as JSON, or else a string.
+    pub values: Vec<(String, String)>,
 }
 
 #[derive(Clone, Serialize)]
@@ -50,7 +54,7 @@ pub struct Group {
 
 impl Example {
     pub fn new(grammar: GrammarFiles, input: File) -> Self {
-        Self { title: input.name.clone(), grammar, input }
+        Self { title: input.name.clone(), grammar, input, facts: None, values: Vec::new() }
     }
 
     /// The input is one that comes with the playground, or else a random one.
@@ -61,7 +65,7 @@ impl Example {
             let key = format!("{}/input", grammar.files[0].key);
             File { key, ..file(("input", &text.unwrap_or_default())) }
         });
-        Self { title: grammar.name().to_owned(), grammar, input }
+        Self { title: grammar.name().to_owned(), grammar, input, facts: None, values: Vec::new() }
     }
 
     pub(crate) fn files_mut(&mut self) -> impl Iterator<Item = &mut File> {

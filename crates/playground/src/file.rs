@@ -60,7 +60,7 @@ impl File {
         };
         if old != base && old != text {
             return Err(format!(
-                "{name} has changed on disk since you began to edit it. Download your text, and reset to get the other"
+                "{name} has changed on disk since you began to edit it. Reload the page to choose between the two"
             ));
         }
         if text.len() > MAX_TEXT_BYTES {

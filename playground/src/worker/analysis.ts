@@ -5,7 +5,7 @@ import { type Diagnostic, type Grammar, type Highlight, highlightGrammar } from 
 import type { Analysis, Colours, File, Marks, Problem, Reading, Tab, Texts } from "../protocol";
 import { findingsOf, load, notationOf } from "./loading";
 import { ofAst, ofTokens, ofTree } from "./outlines";
-import { SETUP } from "./running";
+import { SETUP, setupOf } from "./running";
 
 /** Nobody reads more, and marking them would slow the editor. */
 const MAX_PROBLEMS = 200;
@@ -23,15 +23,15 @@ export function analyze(texts: Texts, tab: Tab): Analysis {
         return language?.free(), found;
     };
     const marks = { problems: problems(files, findings), colours: files.map(highlights).map(colours) };
-    return { grammar: marks, notation, rules, reading: grammar ? read(grammar, texts.input, tab) : null };
+    return { grammar: marks, notation, rules, reading: grammar ? read(grammar, texts, tab) : null };
 }
 
 /** Only the open tab is worked out. */
-function read(grammar: Grammar, input: File, tab: Tab): Reading {
-    const [{ name, text }, { hasActions }] = [input, grammar];
+function read(grammar: Grammar, texts: Texts, tab: Tab): Reading {
+    const [{ input }, { text }, { hasActions }] = [texts, texts.input, grammar];
     let [findings, hasAst]: [readonly Diagnostic[] | string, boolean] = ["", hasActions];
     try {
-        findings = grammar.check(text, { ...SETUP, name });
+        findings = grammar.check(text, setupOf(texts));
     } catch (error) {
         [findings, hasAst] = [findingsOf(error), false];
     }

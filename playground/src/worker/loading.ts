@@ -29,7 +29,7 @@ export function load({ grammar, choices }: Texts): Loaded {
     return last.loaded;
 }
 
-function loadAnew({ grammar: { files, tokens: lexer }, choices }: Omit<Texts, "input">, keep: (made: Grammar) => Grammar): Loaded {
+function loadAnew({ grammar: { files, tokens: lexer }, choices }: Pick<Texts, "grammar" | "choices">, keep: (made: Grammar) => Grammar): Loaded {
     const [root, all] = [files[0], Grammar.notations()];
     const modules = Object.fromEntries(files.map((it) => [it.name, it.text]));
     const read = ({ name, text }: File, notation?: string): Grammar => {

@@ -12,6 +12,18 @@ const MAX_LENGTH = 256 << 10;
 /** Has every name that a program gets here, so that the checks know the same ones. */
 export const SETUP: Setup = { maxSeconds: 3, maxMemory: 256 << 20, clock: true, args: [], input: () => null };
 
+export function setupOf({ facts, values, input: { name } }: Texts): Setup {
+    return { ...SETUP, name, ...(facts ? { facts } : { parameters: [...new Set(values.map(([key]) => key))] }) };
+}
+
+function valueOf(written: string): unknown {
+    try {
+        return /^-?[1-9]\d{15,17}$/.test(written) ? BigInt(written) : JSON.parse(written);
+    } catch {
+        return written;
+    }
+}
+
 export function run(texts: Texts): Run {
     let [output, lines] = ["", 0];
     const print = (line: string): void => {
@@ -23,8 +35,8 @@ export function run(texts: Texts): Run {
     };
     let program;
     try {
-        program = load(texts).grammar!.compile(texts.input.text, { ...SETUP, name: texts.input.name, print });
-        const status = program.runAsCommand();
+        program = load(texts).grammar!.compile(texts.input.text, { ...setupOf(texts), print });
+        const status = program.runAsCommand(Object.fromEntries(texts.values.map(([name, it]) => [name, valueOf(it)])));
         return { output, status, error: null };
     } catch (error) {
         if (!(error instanceof LangyardError)) throw error;

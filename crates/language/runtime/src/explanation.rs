@@ -69,7 +69,7 @@ impl Unit {
             true if value.length().unwrap_or(0) > LONGEST_SHOWN => {
                 format!("a long {}", value.type_name())
             }
-            true => decode::<serde_json::Value>(value.clone(), self.keeps_order())
+            true => decode::<serde_json::Value>(value.clone(), Some(self))
                 .map_or_else(|_| value.type_name().to_owned(), |it| it.to_string()),
         };
         let shown = &text[..text.floor_char_boundary(LONGEST_SHOWN)];

@@ -125,7 +125,7 @@ impl Host {
     {
         let own_name = name.to_owned();
         let run: Arc<Plain> = Arc::new(move |unit: &Unit, arguments: &[Value]| {
-            let called = unit.outside(|| function.call(Given(arguments, unit.keeps_order())))?;
+            let called = unit.outside(|| function.call(Given(arguments, unit)))?;
             unit.result_of(&own_name, called.and_then(finish))
         });
         let (taken, result) = (F::parameter_types(self), self.type_of::<R>());
@@ -159,7 +159,7 @@ impl Host {
     {
         let own_name: Arc<str> = name.into();
         let run: Arc<Waiting> = Arc::new(move |unit, arguments| {
-            let called = unit.outside(|| function.call(Given(arguments, unit.keeps_order())))?;
+            let called = unit.outside(|| function.call(Given(arguments, unit)))?;
             let name = own_name.clone();
             Ok(Box::pin(async move {
                 let result = match called {

@@ -29,7 +29,7 @@ type Ending<T> = Result<T, Box<Failure>>;
 impl Unit {
     #[inline(always)]
     pub(crate) fn decode<T: DeserializeOwned>(&self, value: Value) -> Outcome<T> {
-        convert::decode(value, self.keeps_order()).or_else(|why| {
+        convert::decode(value, Some(self)).or_else(|why| {
             self.stop(Cause::Usage, format!("the program's value does not fit: {why}"))
         })
     }

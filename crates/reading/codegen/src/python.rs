@@ -1,5 +1,6 @@
 //! A Python module with a class for each kind of node. The package `langyard` does its parsing.
 
+use langyard_grammar::ir::ExprKind;
 use langyard_grammar::{Checked, Entry};
 use serde_json::Value;
 
@@ -25,8 +26,12 @@ def parse(text: str | bytes, name: str = "input") -> Root:
 pub fn python(checked: &Checked, entry: Entry, depth_limit: u32, saved: &str) -> Fallible<String> {
     crate::require_model(checked, entry.rule)?;
     let model = Model::new(checked, entry.rule, &Target::Python.spelling());
-    let mut text =
-        model.nodes.values().map(class).fold(HEAD.to_owned(), |all, it| all + &it) + "\n\n";
+    let mut text = model
+        .nodes
+        .values()
+        .map(|it| class(checked, it))
+        .fold(HEAD.to_owned(), |all, it| all + &it)
+        + "\n\n";
     let union = |kinds: &mut dyn Iterator<Item = &u16>| {
         Vec::from_iter(kinds.map(|it| &*model.nodes[it].name)).join(" | ")
     };
@@ -52,8 +57,22 @@ pub fn python(checked: &Checked, entry: Entry, depth_limit: u32, saved: &str) ->
     Ok(text + PARSE)
 }
 
-fn class(NodeType { name, kind, doc, accessors }: &NodeType) -> String {
-    let names: String = accessors.iter().map(|it| literal(&it.name) + ", ").collect();
+fn class(checked: &Checked, NodeType { name, kind, doc, accessors }: &NodeType) -> String {
+    // A pattern lists the labels as the rule does.
+    let (mut labels, mut ordered) = (Vec::new(), Vec::from_iter(accessors));
+    for alternative in
+        checked.rule_named(kind).iter().flat_map(|&it| &checked.grammar.rules[it].alternatives)
+    {
+        alternative.visit(&mut |it| {
+            if let ExprKind::Label { label, .. } = &it.kind {
+                labels.push(label);
+            }
+        });
+    }
+    let label = |it: &Accessor| &checked.node_names.fields[usize::from(it.field)];
+    ordered
+        .sort_by_key(|&it| labels.iter().position(|&own| own == label(it)).unwrap_or(usize::MAX));
+    let names: String = ordered.iter().map(|it| literal(&it.name) + ", ").collect();
     let names = if accessors.is_empty() { "\"text\"," } else { names.trim_end() };
     let mut text = format!(
         "\n\nclass {name}(_langyard.BaseNode):\n    {}\n\n    __slots__ = ()\n    \

@@ -4,6 +4,7 @@ mod annotations;
 mod calls;
 mod expressions;
 mod fit;
+pub mod form;
 mod imports;
 mod lists;
 mod members;

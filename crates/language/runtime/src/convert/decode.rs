@@ -8,21 +8,26 @@ use serde::de::{self, DeserializeOwned, Deserializer, Error as _, IntoDeserializ
 use super::MAX_DEPTH;
 use super::dynamic::MARK;
 use crate::extensions::Decimal;
+use crate::machine::Unit;
 use crate::value::{Data, Value};
 
 /// A value can hold another twice, level by level. Once it has given this many parts, the
 /// conversion ends, since the host's copy would fill any memory.
 const MAX_PARTS: usize = 1 << 24;
 const BYTES_PER_PART: usize = 64;
+/// Under a limit on memory, it ends as soon as it has given more parts than would fit that.
+const LEAST_BYTES_PER_PART: usize = 8;
+const MIN_PARTS: usize = 1 << 12;
 
+/// A value of no program has no unit.
 #[inline(always)]
-pub fn decode<T: DeserializeOwned>(value: Value, keeps_order: bool) -> Result<T, Error> {
-    T::deserialize(Decoder { value, keeps_order, depth: 0, parts: &Cell::new(0) })
+pub fn decode<T: DeserializeOwned>(value: Value, unit: Option<&Unit>) -> Result<T, Error> {
+    T::deserialize(Decoder { value, unit, depth: 0, parts: &Cell::new(0) })
 }
 
 struct Decoder<'a> {
     value: Value,
-    keeps_order: bool,
+    unit: Option<&'a Unit>,
     depth: usize,
     parts: &'a Cell<usize>,
 }
@@ -42,7 +47,8 @@ impl<'a> Decoder<'a> {
 
     /// The entries of a record, or the public fields of an object.
     fn entries<'de>(&self) -> Option<MapDeserializer<'de, std::vec::IntoIter<(Key, Self)>, Error>> {
-        let entries = self.value.public_entries(self.keeps_order)?.into_iter();
+        let entries =
+            self.value.public_entries(self.unit.is_some_and(Unit::keeps_order))?.into_iter();
         let entries: Vec<_> = entries.map(|(key, value)| (Key(key), self.inner(value))).collect();
         self.parts.set(
             self.parts.get()
@@ -57,12 +63,15 @@ impl<'a> Decoder<'a> {
             .as_str()
             .map_or(self.value.length().unwrap_or(0), |text| text.len() / BYTES_PER_PART);
         self.parts.set(self.parts.get() + length + 1);
+        let limit = self.unit.and_then(|it| it.machine.limits.get().memory);
+        let most = limit
+            .map_or(MAX_PARTS, |bytes| (bytes / LEAST_BYTES_PER_PART).clamp(MIN_PARTS, MAX_PARTS));
         match self.depth > MAX_DEPTH {
             true => Err(Error::custom(format!(
                 "it holds itself, or is nested deeper than {MAX_DEPTH} levels"
             ))),
-            false if self.parts.get() > MAX_PARTS => {
-                Err(Error::custom(format!("it has more than {MAX_PARTS} parts")))
+            false if self.parts.get() > most => {
+                Err(Error::custom(format!("it has more than {most} parts")))
             }
             false => Ok(()),
         }

@@ -24,8 +24,8 @@ pub const MAX_DEPTH: usize = 128;
 /// The slots that take the arguments of a call.
 pub struct Slots<'a>(pub(crate) &'a Unit, pub(crate) &'a mut [Value]);
 
-/// The arguments that a function of the host is called with, and whether records keep their order.
-pub struct Given<'a>(pub(crate) &'a [Value], pub(crate) bool);
+/// The arguments that a function of the host is called with.
+pub struct Given<'a>(pub(crate) &'a [Value], pub(crate) &'a Unit);
 
 /// The values for a run or a call: a tuple, an array or a slice of what serde can serialize.
 ///
@@ -135,10 +135,10 @@ impl Given<'_> {
     #[inline]
     fn get<T: DeserializeOwned>(&self, index: usize) -> Result<T, String> {
         match self.0.get(index) {
-            Some(argument) => decode(argument.clone(), self.1)
+            Some(argument) => decode(argument.clone(), Some(self.1))
                 .map_err(|why| format!("argument {} does not fit: {why}", index + 1)),
             None => {
-                decode(Value::Null, false).map_err(|_| format!("argument {} is missing", index + 1))
+                decode(Value::Null, None).map_err(|_| format!("argument {} is missing", index + 1))
             }
         }
     }
@@ -146,7 +146,7 @@ impl Given<'_> {
 
 /// A parameter that takes `null` may be left out.
 fn parameter_type<T: DeserializeOwned + 'static>(host: &Host) -> String {
-    host.type_of::<T>() + if decode::<T>(Value::Null, false).is_ok() { "?" } else { "" }
+    host.type_of::<T>() + if decode::<T>(Value::Null, None).is_ok() { "?" } else { "" }
 }
 
 /// The type that programs see, for the plain types of Rust and their `Vec`s and `Option`s.
