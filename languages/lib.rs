@@ -17,6 +17,7 @@ pub const ALL: &[Language] = &[
     Language { name: "cls/headers", files: &["*.clsi"], root: "cls/headers.yard" },
     Language { name: "json", files: &["*.json"], root: "json/json.yard" },
     Language { name: "mini", files: &["*.mini"], root: "mini/mini.yard" },
+    Language { name: "protobuf", files: &["*.proto"], root: "protobuf/protobuf.yard" },
     Language { name: "python", files: &["*.py", "*.pyi"], root: "python/python.yard" },
     Language { name: "toml", files: &["*.toml"], root: "toml/toml.yard" },
     Language { name: "wist", files: &["*.wist"], root: "wist/full.yard" },
@@ -39,7 +40,7 @@ pub const MODULES: &[(&str, &str)] = modules! {
     "cls/modules/core.yard" "cls/modules/declarations.yard" "cls/modules/imports.yard"
     "cls/modules/markup.yard" "cls/modules/strings.yard" "cls/modules/tokens.yard"
     "cls/modules/types.yard"
-    "json/json.yard" "mini/mini.yard" "python/python.yard" "toml/toml.yard"
+    "json/json.yard" "mini/mini.yard" "protobuf/protobuf.yard" "protobuf/checks.clsx" "python/python.yard" "toml/toml.yard"
     "wist/full.yard" "wist/dialects/arithmetic.yard" "wist/dialects/pricing.yard"
     "wist/modules/arithmetic.yard" "wist/modules/booleans.yard" "wist/modules/calls.yard"
     "wist/modules/comments.yard" "wist/modules/comparisons.yard" "wist/modules/conditions.yard"

@@ -16,7 +16,7 @@ use crate::args::CheckArgs;
 use crate::batch::Job;
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::{self, Grammars, is_grammar_file};
-use crate::{batch, input, program};
+use crate::{batch, input, model, program};
 
 pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<Status, Failure> {
     let mut grammars = Grammars::new(console, &args.grammar)?;
@@ -43,6 +43,9 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
     }
     let mut checkers = Checkers { console, args, projects: HashMap::new(), all: Vec::new() };
     jobs.retain(|job| job.as_ref().map_or(true, |job| !checkers.is_installed(job)));
+    let models = jobs
+        .extract_if(.., |job| job.as_ref().is_ok_and(|it| it.grammar.is_model() && !args.no_names));
+    status = status.max(model::link(console, models.flatten().collect(), &args.roots)?.1);
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let mut seen: HashSet<PathBuf> = jobs.iter().flatten().map(|job| real(&job.path)).collect();
     // The files that have been imported from another language.
@@ -65,7 +68,11 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
                 return Ok(console.diagnostics(
                     &input::name(path),
                     &text,
-                    &languages::check(grammar, &tree),
+                    &if grammar.is_model() {
+                        tree.errors().to_vec()
+                    } else {
+                        languages::check(grammar, &tree)
+                    },
                     Status::Rejected,
                 ));
             };

@@ -18,12 +18,14 @@ mod input;
 mod inspect;
 mod lsp;
 mod maptype;
+mod model;
 mod new;
 mod output;
 mod packages;
 mod parse;
 mod play;
 mod program;
+mod render;
 mod repl;
 mod run;
 mod sample;
@@ -43,8 +45,10 @@ use args::{Cli, Command, RunnerCli};
 use console::{Console, Failure, Status};
 
 /// What serves the author of a grammar, and not the users of one language.
-const FOR_AUTHORS: [&str; 9] =
-    ["diagram", "play", "generate", "parse", "tokens", "test", "sample", "trace", "convert"];
+const FOR_AUTHORS: [&str; 11] = [
+    "model", "render", "diagram", "play", "generate", "parse", "tokens", "test", "sample", "trace",
+    "convert",
+];
 
 pub fn langyard() -> ExitCode {
     langyard_with(std::env::args_os().collect()).into()
@@ -149,6 +153,8 @@ fn dispatch(
         Command::Tokens(args) => tokens::run(console, out, args),
         Command::Ast(args) => ast::run(console, out, args),
         Command::Check(args) => check::run(console, out, args),
+        Command::Model(args) => model::run(console, out, args),
+        Command::Render(args) => render::run(console, out, args),
         Command::Run(args) => run::run(console, args),
         Command::Repl(args) => repl::run(console, args),
         Command::Inspect(args) => inspect::run(console, out, args),

@@ -41,6 +41,8 @@ pub enum Format {
     ExtensionManifest,
     Package,
     Compiled,
+    /// In a list beside it, which has this for the old file.
+    Listed(Option<[u8; CHECKSUM_DIGITS]>),
     /// Nowhere: it is written once, and then belongs to the user.
     Template,
 }
@@ -94,6 +96,9 @@ impl Output {
             Format::Compiled => langyard_packages::is_intact_compiled(old),
             format => texts().is_some_and(|(old, new)| match format {
                 _ if old == new => true,
+                Format::Listed(sum) => {
+                    sum.is_some_and(|it| it == checksum(old.as_bytes()).as_bytes())
+                }
                 Format::SavedGrammar => Grammar::is_unedited_json(&old),
                 Format::ExtensionManifest => Grammar::vscode_manifest_loses_no_edit(&old, &new),
                 _ => format
@@ -128,9 +133,8 @@ impl Format {
         let text = str::from_utf8(content).ok()?;
         let (place, before, after) = self.place(text)?;
         let kind = if let Self::Code(kind) | Self::Markup(kind) = self { kind } else { "" };
-        let sum =
-            langyard_packages::archive::sha256([kind, &with_lf(content)?].concat().as_bytes());
-        Some([&text[..place], &before, &sum[..CHECKSUM_DIGITS], after, &text[place..]].concat())
+        let sum = checksum([kind, text].concat().as_bytes());
+        Some([&text[..place], &before, &sum, after, &text[place..]].concat())
     }
 
     fn without_checksum(self, text: &str) -> Option<String> {
@@ -138,6 +142,12 @@ impl Format {
         let (head, rest) = text.split_once(&before)?;
         Some([head, rest.get(CHECKSUM_DIGITS..)?.strip_prefix(after)?].concat())
     }
+}
+
+pub fn checksum(text: &[u8]) -> String {
+    langyard_packages::archive::sha256(with_lf(text).unwrap_or_default().as_bytes())
+        [..CHECKSUM_DIGITS]
+        .into()
 }
 
 /// Git may have changed the line breaks, which is no edit.

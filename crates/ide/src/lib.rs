@@ -10,6 +10,7 @@ mod answers;
 mod files;
 mod grammars;
 mod languages;
+mod models;
 mod programs;
 mod syntax;
 mod trial;

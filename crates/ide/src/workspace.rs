@@ -13,6 +13,7 @@ use langyard_project::{MANIFEST_NAMES, Project, languages};
 use crate::files::{Files, Listing};
 use crate::grammars::{GrammarFile, Outlines};
 use crate::languages::{Language, Languages, Named};
+use crate::models::{ModelFile, Models};
 use crate::programs::Program;
 use crate::{
     Completions, Fold, Highlight, Hover, Location, Reference, Refusal, Signature, Symbol, syntax,
@@ -25,6 +26,7 @@ pub struct Workspace {
     pub(crate) files: Arc<Files>,
     pub(crate) languages: Languages,
     pub(crate) outlines: Outlines,
+    pub(crate) models: Models,
     /// What programs may use, beside their project's files.
     pub(crate) host: Host,
     folders: Vec<PathBuf>,
@@ -32,15 +34,30 @@ pub struct Workspace {
     near_grammars: RefCell<HashMap<String, Rc<[String]>>>,
     /// What the last check of each open program imported.
     imported: HashMap<String, BTreeSet<String>>,
+    /// The open files that belong to a model.
+    linked: BTreeSet<String>,
     cancelled: Arc<AtomicBool>,
 }
 
 enum Document<'a> {
     Grammar(GrammarFile<'a>),
     Program(Program<'a>),
+    Model(ModelFile<'a>),
     /// Its grammar has no actions.
     Text(Grammar, Arc<Source>),
     Unknown(Option<String>),
+}
+
+/// Asks a document that knows its names.
+macro_rules! ask {
+    ($document:expr, $method:ident($($argument:expr),*)) => {
+        match $document {
+            Document::Grammar(it) => Some(it.$method($($argument),*)),
+            Document::Program(it) => Some(it.$method($($argument),*)),
+            Document::Model(it) => Some(it.$method($($argument),*)),
+            Document::Text(..) | Document::Unknown(_) => None,
+        }
+    };
 }
 
 impl Workspace {
@@ -48,8 +65,19 @@ impl Workspace {
     pub fn new(host: Host, named: Option<Named>, cancelled: Arc<AtomicBool>) -> Self {
         let files = Arc::new(Files::default());
         let languages = Languages::new(files.clone(), named);
-        let (outlines, folders, near_grammars, imported) = Default::default();
-        Self { files, languages, outlines, host, folders, near_grammars, imported, cancelled }
+        let (outlines, models, folders, near_grammars, imported, linked) = Default::default();
+        Self {
+            files,
+            languages,
+            outlines,
+            models,
+            host,
+            folders,
+            near_grammars,
+            imported,
+            linked,
+            cancelled,
+        }
     }
 
     /// One text alone, which belongs to no project, and may use just what `host` gives.
@@ -69,6 +97,7 @@ impl Workspace {
     /// Files may have come or gone.
     pub fn look_again(&self) {
         self.near_grammars.borrow_mut().clear();
+        self.models.look_again();
     }
 
     pub fn set_text(&self, source: Arc<Source>) {
@@ -80,6 +109,7 @@ impl Workspace {
     pub fn close(&mut self, name: &str) {
         self.files.set(name, None);
         self.imported.remove(name);
+        self.linked.remove(name);
         self.look_again();
     }
 
@@ -87,6 +117,9 @@ impl Workspace {
     pub fn depends_on(&self, name: &str, other: &str) -> bool {
         Notation::of_file(other).is_some()
             || self.imported.get(name).is_some_and(|it| it.contains(other))
+            || self.linked.contains(name)
+                && (self.linked.contains(other)
+                    || Path::new(name).extension() == Path::new(other).extension())
     }
 
     /// The same for a file that has come, gone or changed on disk. An import that was missing has
@@ -109,6 +142,12 @@ impl Workspace {
                 self.imported.insert(name.to_owned(), imported);
                 found
             }
+            Document::Model(file) => {
+                let (found, scripts) = (file.diagnostics(), script_names(&file.grammar).collect());
+                self.imported.insert(name.to_owned(), scripts);
+                self.linked.insert(name.to_owned());
+                found
+            }
             Document::Text(grammar, source) => {
                 let scripts: BTreeSet<String> = script_names(&grammar).collect();
                 self.imported.extend((!scripts.is_empty()).then(|| (name.to_owned(), scripts)));
@@ -125,6 +164,7 @@ impl Workspace {
         match self.document(name) {
             Document::Grammar(file) => file.outline.highlights(),
             Document::Program(program) => program.highlights(),
+            Document::Model(file) => file.highlights(),
             Document::Text(grammar, source) => syntax::highlights(&grammar, &source.text),
             Document::Unknown(_) => Vec::new(),
         }
@@ -144,44 +184,45 @@ impl Workspace {
         match self.document(name) {
             Document::Grammar(file) => file.completions(offset),
             Document::Program(program) => program.completions(offset),
+            Document::Model(file) => file.completions(offset),
             Document::Text(grammar, source) => syntax::keywords(&grammar, &source.text, offset).0,
             Document::Unknown(_) => Completions::default(),
         }
     }
 
     pub fn hover(&self, name: &str, offset: usize) -> Option<Hover> {
-        self.ask(name, |file| file.hover(offset), |program| program.hover(offset))?
+        ask!(self.document(name), hover(offset))?
     }
 
     pub fn signature(&self, name: &str, offset: usize) -> Option<Signature> {
-        self.ask(name, |file| file.signature(offset), |program| program.signature(offset))?
+        match self.document(name) {
+            Document::Grammar(file) => file.signature(offset),
+            Document::Program(program) => program.signature(offset),
+            Document::Model(_) | Document::Text(..) | Document::Unknown(_) => None,
+        }
     }
 
     pub fn definition(&self, name: &str, offset: usize) -> Option<Location> {
-        self.ask(name, |file| file.definition(offset), |program| program.definition(offset))?
+        ask!(self.document(name), definition(offset))?
     }
 
     /// In the whole workspace, or else in the file alone.
     pub fn references(&self, name: &str, offset: usize, is_wide: bool) -> Vec<Reference> {
-        self.ask(name, |it| it.references(offset, is_wide), |it| it.references(offset, is_wide))
-            .unwrap_or_default()
+        ask!(self.document(name), references(offset, is_wide)).unwrap_or_default()
     }
 
     /// The name at an offset, if it can be renamed.
     pub fn renamable(&self, name: &str, offset: usize) -> Result<Span, Refusal> {
-        self.ask(name, |it| it.renamable(offset), |it| it.renamable(offset))
-            .unwrap_or_else(no_names)
+        ask!(self.document(name), renamable(offset)).unwrap_or_else(no_names)
     }
 
     /// The places whose text is to become `new`.
     pub fn rename(&self, name: &str, offset: usize, new: &str) -> Result<Vec<Location>, Refusal> {
-        self.ask(name, |it| it.rename(offset, new), |it| it.rename(offset, new))
-            .unwrap_or_else(no_names)
+        ask!(self.document(name), rename(offset, new)).unwrap_or_else(no_names)
     }
 
     pub fn symbols(&self, name: &str) -> Vec<Symbol> {
-        self.ask(name, |file| file.outline.symbols(), |program| program.symbols())
-            .unwrap_or_default()
+        ask!(self.document(name), symbols()).unwrap_or_default()
     }
 
     /// Calls `visit` with the symbols of each grammar and program in the folders, until it says no.
@@ -191,24 +232,12 @@ impl Workspace {
                 _ if self.is_cancelled() => return,
                 Document::Grammar(file) => (file.outline.source.clone(), file.outline.symbols()),
                 Document::Program(program) => (program.source.clone(), program.symbols()),
+                Document::Model(file) => (file.source.clone(), file.symbols()),
                 Document::Text(..) | Document::Unknown(_) => continue,
             };
             if !visit(&source, symbols) {
                 return;
             }
-        }
-    }
-
-    fn ask<T>(
-        &self,
-        name: &str,
-        of_grammar: impl FnOnce(GrammarFile<'_>) -> T,
-        of_program: impl FnOnce(Program<'_>) -> T,
-    ) -> Option<T> {
-        match self.document(name) {
-            Document::Grammar(file) => Some(of_grammar(file)),
-            Document::Program(program) => Some(of_program(program)),
-            Document::Text(..) | Document::Unknown(_) => None,
         }
     }
 
@@ -230,6 +259,9 @@ impl Workspace {
             Language::Unknown(why) => return Document::Unknown(why),
             Language::Notation(_) if !self.languages.looks_at_disk() => None,
             Language::Notation(_) => GrammarFile::new(self, name).map(Document::Grammar),
+            Language::Of(grammar) if grammar.is_model() => {
+                ModelFile::new(self, grammar, name).map(Document::Model)
+            }
             Language::Of(grammar) if grammar.has_actions() => {
                 Program::new(self, grammar, name).map(Document::Program)
             }
@@ -268,6 +300,20 @@ impl Workspace {
         listing
     }
 
+    /// The folder whose files make one model with this one, and how deep to search it.
+    pub(crate) fn root_of(
+        &self,
+        name: &str,
+        project: Option<&Project>,
+    ) -> (PathBuf, Option<usize>) {
+        let around =
+            self.folders.iter().filter(|it| Path::new(name).starts_with(it)).max().cloned();
+        match project.map(|it| crate::real_name(&it.folder()).into()).or(around) {
+            Some(root) => (root, None),
+            None => (Path::new(name).with_file_name(""), Some(1)),
+        }
+    }
+
     pub(crate) fn near_grammars(&self, name: &str) -> Rc<[String]> {
         if let Some(known) = self.near_grammars.borrow().get(name) {
             return known.clone();
@@ -296,9 +342,9 @@ impl Workspace {
                 Language::Of(grammar)
                     if self.languages.is_named() && !grammar.is_for_file(name) =>
                 {
-                    grammar.has_actions() && is_like_open(name)
+                    (grammar.has_actions() || grammar.is_model()) && is_like_open(name)
                 }
-                Language::Of(grammar) => grammar.has_actions(),
+                Language::Of(grammar) => grammar.has_actions() || grammar.is_model(),
                 Language::Unknown(_) => false,
             };
             is_wanted.then(|| (name.clone(), language))
@@ -330,6 +376,6 @@ pub(crate) fn in_own_file(found: Diagnostic) -> Diagnostic {
 }
 
 fn no_names<T>() -> Result<T, Refusal> {
-    Err("nothing is known of the names in this file, since it has no grammar with actions"
+    Err("nothing is known of the names in this file, since its grammar has neither actions nor attributes"
         .to_owned())
 }

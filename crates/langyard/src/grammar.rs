@@ -256,6 +256,11 @@ impl Grammar {
         self.start.loaded.scripts.get().expect("the loader has set them")
     }
 
+    /// There are none while they are being read.
+    pub(crate) fn model_preludes(&self) -> &[Arc<Source>] {
+        self.start.loaded.scripts.get().map_or(&[], |it| &it.model_preludes)
+    }
+
     pub(crate) fn set_scripts(&self, scripts: Scripts) {
         _ = self.start.loaded.scripts.set(scripts);
     }

@@ -7,17 +7,46 @@ use langyard_analysis::types::survey::{self, Survey};
 use langyard_ast::Setting;
 use langyard_grammar::files::{self, Files};
 pub use langyard_grammar::ir::ScriptKind;
+pub use langyard_model::{FileId, Target};
 pub use langyard_runtime::{MODULES as BUILTIN_MODULES, Sandbox, redact_url, time_since_1970};
 pub use langyard_syntax::LineIndex;
 pub use langyard_vm::Next;
 
+pub use crate::docs::lines_above;
+pub use crate::model::on_disk;
+pub use crate::model::store::{Open, Opened, Shape, Store};
 pub use crate::scripts::{as_script, host_for_checking as check_script_host};
-use crate::{Ast, Checker, Diagnostic, Error, Grammar, Loader, Source};
+use crate::{Ast, Checker, Diagnostic, Error, Grammar, Loader, Model, ModelFile, Source};
 
 pub const PRELUDE_SCHEME: &str = langyard_ast::Prelude::SCHEME;
 
 pub fn inside(ast: &Ast) -> &langyard_ast::Ast {
     &ast.inner
+}
+
+pub fn store(model: &Model) -> &Store {
+    &model.store
+}
+
+pub fn store_mut(model: &mut Model) -> &mut Store {
+    std::sync::Arc::make_mut(&mut model.store)
+}
+
+pub fn model_of(file: ModelFile<'_>) -> &Model {
+    file.model
+}
+
+pub fn model_file(model: &Model, id: FileId) -> ModelFile<'_> {
+    ModelFile { model, id }
+}
+
+/// Whether each file of a model sees all others.
+pub fn shares_names(grammar: &Grammar) -> bool {
+    grammar
+        .checked()
+        .naming
+        .as_ref()
+        .is_some_and(|it| it.sharing == langyard_model::naming::Sharing::All)
 }
 
 /// The modules that a program carries inside it.

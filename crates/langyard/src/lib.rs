@@ -51,6 +51,7 @@
 #[doc = include_str!("../../../docs/library.md")]
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/facts.md")]
+#[doc = include_str!("../../../docs/models.md")]
 #[doc = include_str!("../../../docs/extending.md")]
 #[doc = include_str!("../../../docs/preludes.md")]
 #[doc = include_str!("../../../docs/migrating.md")]
@@ -69,6 +70,8 @@ mod checks;
 pub mod combinators;
 #[cfg(feature = "grammars")]
 mod count;
+#[cfg(feature = "grammars")]
+mod docs;
 mod error;
 #[cfg(feature = "generate")]
 mod generate;
@@ -89,6 +92,8 @@ pub mod inspect;
 pub mod internals;
 #[cfg(feature = "grammars")]
 mod loader;
+#[cfg(feature = "grammars")]
+mod model;
 #[cfg(feature = "grammars")]
 mod notations;
 mod output;
@@ -150,6 +155,8 @@ pub use langyard_syntax::{
 };
 #[cfg(feature = "grammars")]
 pub use loader::{Loader, Module};
+#[cfg(feature = "grammars")]
+pub use model::{Linker, Model, ModelFile};
 #[cfg(feature = "grammars")]
 pub use notations::Converted;
 #[cfg(feature = "grammars")]

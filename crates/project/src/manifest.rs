@@ -30,6 +30,8 @@ pub struct Manifest {
     entry: Option<PathBuf>,
     pub registry: Option<String>,
     pub grammars: Vec<PathBuf>,
+    /// The folders that the imports of its models start from.
+    import_roots: Vec<PathBuf>,
     /// A JSON Schema of the parameters of its programs.
     facts: Option<PathBuf>,
     pub dependencies: BTreeMap<String, String>,
@@ -102,6 +104,10 @@ impl Project {
         let real =
             folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder);
         Self::root_of(&real).map(|(root, name)| Self::open(disk::shown(root), name)).transpose()
+    }
+
+    pub fn import_roots(&self) -> Vec<PathBuf> {
+        self.manifest.import_roots.iter().map(|it| self.root.join(it)).collect()
     }
 
     /// The nearest folder at or above a real path that has a manifest, and the name of that.

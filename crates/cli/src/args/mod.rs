@@ -87,6 +87,14 @@ pub enum Command {
         after_help = "Examples:\n  langyard check src/\n  langyard check my.yard\n  langyard check -g my.yard examples/"
     )]
     Check(CheckArgs),
+    /// Print each file as a line of JSON, with its references linked
+    #[command(after_help = "Example:\n  langyard model protos/ --import-root protos")]
+    Model(crate::model::ModelArgs),
+    /// Fill a Jinja template from the linked files
+    #[command(
+        after_help = "Example:\n  langyard render --template tables.sql.j2 model/ -o tables.sql"
+    )]
+    Render(crate::render::RenderArgs),
     /// Serve an editor by the Language Server Protocol, on standard input and output
     #[command(after_help = "Examples:\n  langyard lsp\n  langyard lsp -g my.yard")]
     Lsp(LspArgs),

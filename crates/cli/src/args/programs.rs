@@ -51,6 +51,8 @@ pub struct CheckArgs {
     pub grammar: GrammarArgs,
     #[command(flatten)]
     pub parameters: Parameters,
+    #[command(flatten)]
+    pub roots: crate::model::ImportRoots,
     /// Make it an error in every language if a value does not fit its type
     #[arg(long)]
     pub strict: bool,

@@ -99,6 +99,10 @@ impl<'a> GrammarFile<'a> {
 
     /// What `check` finds here. A module is checked as a part of the grammars that use it, since
     /// alone it may not be whole.
+    pub fn symbols(&self) -> Vec<crate::Symbol> {
+        self.outline.symbols()
+    }
+
     pub fn findings(&self) -> Vec<Diagnostic> {
         let mut found: Vec<Diagnostic> = Vec::new();
         for root in &self.roots(&[self.name()]) {

@@ -203,6 +203,7 @@ fn role_of(kind: &str) -> Option<Role> {
         "path" => Role::Path,
         "kind" | "linker" | "orderer" | "grouping" | "setter" => Role::Other(Class::Keyword),
         "includer" | "checker" | "subject" | "in" => Role::Other(Class::Keyword),
+        "namer" | "option" | "to" | "joint" | "attribute_name" => Role::Other(Class::Keyword),
         "comment" => Role::Other(Class::Comment),
         "string" => Role::Other(Class::String),
         "pattern" => Role::Other(Class::Pattern),

@@ -7,9 +7,6 @@ use langyard::{Grammar, Span, internals};
 use langyard_analysis::types::survey::{Meaning, Place};
 
 use crate::Category;
-use crate::syntax::{is_word_character, line_start};
-
-const CLOSERS: [&str; 5] = ["*/", "-}", "*)", "-->", "]]"];
 
 /// Finds the comments of each file once.
 pub struct Docs<'a> {
@@ -39,12 +36,6 @@ impl<'a> Docs<'a> {
 
     pub fn at(&mut self, Place { ast, declaration, .. }: Place<'_>) -> Doc {
         let (text, start) = (&ast.source().text, ast.span(declaration).start);
-        // Only modifiers may stand before it, or else the comments belong to what does.
-        let before = text[..text.floor_char_boundary(start)]
-            .trim_end_matches(|it| is_word_character(it) || it == ' ' || it == '\t');
-        if !before.ends_with(['\n', '\r']) {
-            return Doc::default();
-        }
         let name = &ast.source().name;
         let comments = self.comments.entry(name.clone()).or_insert_with(|| {
             language_of(self.grammar, name)
@@ -53,22 +44,7 @@ impl<'a> Docs<'a> {
                 .map(|comment| comment.span())
                 .collect()
         });
-        // Nearest first, each with whether a blank line has come by then.
-        let (mut above, mut end, mut is_apart) = (Vec::new(), before.len(), false);
-        for comment in comments[..comments.partition_point(|it| it.end <= end)].iter().rev() {
-            let (written, line) =
-                (text[comment.range()].trim_end(), line_start(text, comment.start));
-            let gap = &text[comment.start + written.len()..end];
-            if !gap.trim().is_empty()
-                || !text[line..comment.start].trim_matches([' ', '\t', '\u{feff}']).is_empty()
-            {
-                break;
-            }
-            is_apart |= gap.replace("\r\n", "\n").matches(['\n', '\r']).count() > 1;
-            above.extend(lines(written).rev().map(|line| (line, is_apart)));
-            end = line;
-        }
-        read(above)
+        read(internals::lines_above(text, comments, start))
     }
 }
 
@@ -77,15 +53,6 @@ fn language_of<'a>(own: &'a Grammar, name: &str) -> &'a Grammar {
     let bundled = Grammar::bundled_name_for(name).filter(|_| !own.is_for_file(name));
     let bundled = || bundled.and_then(Grammar::bundled).filter(|it| it.has_actions());
     internals::script_language(own, name).or_else(bundled).unwrap_or(own)
-}
-
-/// Without the marks that make them a comment.
-fn lines(comment: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let inside = CLOSERS.iter().find_map(|closer| comment.strip_suffix(closer)).unwrap_or(comment);
-    inside.lines().map(|line| {
-        let line = line.trim().trim_start_matches(|it| "#/*-{(;%!<".contains(it));
-        line.strip_prefix(' ').unwrap_or(line)
-    })
 }
 
 fn first_word(text: &str) -> (&str, &str) {

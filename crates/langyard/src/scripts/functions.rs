@@ -3,14 +3,17 @@
 //! A node is a number, and all else is a call. So a language needs no records, classes or imports
 //! to be a language for scripts, and nothing is copied that a script does not ask for.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use langyard_syntax::{LineIndex, closest};
+use langyard_model::{FileId, Target};
+use langyard_syntax::closest;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::model::{Model, Value};
-use crate::{Diagnostic, Host, Limits, Severity, Source};
+use super::view::{Node, Value, View};
+use crate::model::store::Store;
+use crate::{Diagnostic, Host, Label, Limits, Model, ModelFile, Severity, Source};
 
 /// The functions that need the resolver and the type checker to have run.
 pub const NEEDING_FACTS: [&str; 4] = ["declaration", "category", "scope", "typeOf"];
@@ -27,8 +30,11 @@ type Answer<T> = Result<T, String>;
 
 /// One run of a script.
 pub struct Context {
-    model: Arc<Model>,
-    lines: LineIndex,
+    view: Arc<View>,
+    /// What the file is a part of, with its number there.
+    model: Option<(Model, FileId)>,
+    /// The other files that references have led to.
+    others: Mutex<HashMap<FileId, Arc<View>>>,
     /// The steps taken inside the functions, which the interpreter does not count.
     steps: AtomicU64,
     /// Stops the script in a way that it cannot catch.
@@ -36,14 +42,28 @@ pub struct Context {
     reports: Mutex<Vec<Diagnostic>>,
 }
 
-/// A node's number. It starts from 1, so that every node is true, and it may have become a float.
+/// A node's number. It starts from 1, so that every node is true, and it may have become a float. Above
+/// its 32 bits, a node of another file has one more than the number of that.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(transparent)]
 struct Handle(f64);
 
-impl Handle {
-    fn of(index: usize) -> Self {
-        Self((index + 1) as f64)
+/// What a handle stands for.
+struct Place {
+    view: Arc<View>,
+    /// There is none for the file that is checked.
+    other: Option<FileId>,
+    index: usize,
+}
+
+impl Place {
+    fn node(&self) -> &Node {
+        &self.view.nodes[self.index]
+    }
+
+    /// Another node of the same file.
+    fn handle(&self, index: usize) -> Handle {
+        Handle((self.other.map_or(0, |it| u64::from(it) + 1) << 32 | (index as u64 + 1)) as f64)
     }
 }
 
@@ -55,15 +75,15 @@ impl Serialize for Handle {
 
 /// A host with the names and the types that a script is given, to check the script itself.
 pub fn host_for_checking() -> Host {
-    let empty = Model::new(Arc::new(Source::new("", "")), Vec::new(), Vec::new());
-    Context::new(Arc::new(empty)).host()
+    let empty = View::new(Arc::new(Source::new("", "")), Vec::new(), Vec::new());
+    Context::new(Arc::new(empty), None).host()
 }
 
 impl Context {
-    pub fn new(model: Arc<Model>) -> Arc<Self> {
-        let lines = LineIndex::new(&model.source.text);
-        let (steps, is_exhausted, reports) = Default::default();
-        Arc::new(Self { model, lines, steps, is_exhausted, reports })
+    pub fn new(view: Arc<View>, file: Option<ModelFile<'_>>) -> Arc<Self> {
+        let (model, (others, steps, is_exhausted, reports)) =
+            (file.map(|it| (it.model.clone(), it.id)), Default::default());
+        Arc::new(Self { view, model, others, steps, is_exhausted, reports })
     }
 
     pub fn host(self: &Arc<Self>) -> Host {
@@ -90,6 +110,8 @@ impl Context {
             "value" => value(node);
             "line" => line(node);
             "declaration" => declaration(node);
+            "qualifiedName" => qualified_name(node);
+            "members" => members(node);
             "category" => category(node);
             "scope" => scope(node);
             "typeOf" => type_of(node);
@@ -115,73 +137,91 @@ impl Context {
     }
 
     fn root(&self) -> Answer<Handle> {
-        Ok(Handle::of(0))
+        Ok(Handle(1.0))
     }
 
     fn nodes(&self, kind: Option<String>) -> Answer<Vec<Handle>> {
-        self.between(0, self.model.nodes.len(), kind)
+        self.between(&self.place(Handle(1.0))?, 0, kind)
     }
 
     fn descendants(&self, node: Handle, kind: Option<String>) -> Answer<Vec<Handle>> {
-        let node = self.index(node)?;
-        self.between(node + 1, self.model.nodes[node].end, kind)
+        let place = self.place(node)?;
+        self.between(&place, place.index + 1, kind)
     }
 
     fn children(&self, node: Handle, field: Option<String>) -> Answer<Vec<Handle>> {
-        Ok(self.under(node, field)?.collect())
+        Ok(self.under(&self.place(node)?, field)?.collect())
     }
 
     fn child(&self, node: Handle, field: Option<String>) -> Answer<Option<Handle>> {
-        Ok(self.under(node, field)?.next())
+        Ok(self.under(&self.place(node)?, field)?.next())
     }
 
     fn parent(&self, node: Handle) -> Answer<Option<Handle>> {
-        Ok(self.model.nodes[self.index(node)?].parent.map(Handle::of))
+        self.place(node).map(|place| place.node().parent.map(|it| place.handle(it)))
     }
 
     fn kind(&self, node: Handle) -> Answer<String> {
-        Ok(self.copy(&self.model.kinds[self.model.nodes[self.index(node)?].kind]))
+        Ok(self.copy(&self.view.kinds[self.place(node)?.node().kind]))
     }
 
     fn field(&self, node: Handle) -> Answer<Option<String>> {
-        let field = self.model.nodes[self.index(node)?].field;
-        Ok(field.map(|field| self.copy(&self.model.fields[field])))
+        Ok(self.place(node)?.node().field.map(|field| self.copy(&self.view.fields[field])))
     }
 
     fn text(&self, node: Handle) -> Answer<String> {
-        let span = self.model.nodes[self.index(node)?].span;
-        Ok(self.copy(&self.model.source.text[span.range()]))
+        self.place(node).map(|place| self.copy(&place.view.source.text[place.node().span.range()]))
     }
 
     fn value(&self, node: Handle) -> Answer<Option<Value>> {
-        Ok(match &self.model.nodes[self.index(node)?].value {
+        Ok(match &self.place(node)?.node().value {
             Some(Value::Text(text)) => Some(Value::Text(self.copy(text))),
             other => other.clone(),
         })
     }
 
     fn line(&self, node: Handle) -> Answer<usize> {
-        let start = self.model.nodes[self.index(node)?].span.start;
-        Ok(self.lines.position(&self.model.source.text, start).line)
+        self.place(node).map(|place| place.view.line(place.index))
     }
 
     fn declaration(&self, node: Handle) -> Answer<Option<Handle>> {
-        let declaration = self.model.facts(self.index(node)?).and_then(|it| it.declaration);
-        Ok(declaration.and_then(|it| self.model.standing_for(it)).map(Handle::of))
+        let place = self.place(node)?;
+        if let Some((store, target)) = self.meaning(&place) {
+            return Ok(self.handle_of(store, target));
+        }
+        let declaration = place.view.facts(place.index).and_then(|it| it.declaration);
+        Ok(declaration.and_then(|it| place.view.standing_for(it)).map(|it| place.handle(it)))
+    }
+
+    fn qualified_name(&self, node: Handle) -> Answer<Option<String>> {
+        Ok(self
+            .meaning(&self.place(node)?)
+            .map(|(store, it)| self.copy(&store.index.qualified_name(it))))
+    }
+
+    fn members(&self, node: Handle) -> Answer<Vec<Handle>> {
+        let Some((store, target)) = self.meaning(&self.place(node)?) else { return Ok(Vec::new()) };
+        let all = store.resolve(|it| it.members(target));
+        self.spend(all.len());
+        Ok(all.into_iter().filter_map(|it| self.handle_of(store, it)).collect())
     }
 
     fn category(&self, node: Handle) -> Answer<Option<String>> {
-        let category = self.model.facts(self.index(node)?).and_then(|it| it.category);
-        Ok(category.map(|category| format!("{category:?}")))
+        let place = self.place(node)?;
+        let category =
+            place.view.facts(place.index).and_then(|it| it.category).map(|it| format!("{it:?}"));
+        Ok(category.or_else(|| self.meaning(&place).map(|(store, it)| store.index.kind(it).into())))
     }
 
     fn scope(&self, node: Handle) -> Answer<Option<Handle>> {
-        let scope = self.model.facts(self.index(node)?).and_then(|it| it.scope);
-        Ok(scope.and_then(|it| self.model.standing_for(it)).map(Handle::of))
+        let place = self.place(node)?;
+        let scope = place.view.facts(place.index).and_then(|it| it.scope);
+        Ok(scope.and_then(|it| place.view.standing_for(it)).map(|it| place.handle(it)))
     }
 
     fn type_of(&self, node: Handle) -> Answer<String> {
-        Ok(self.copy(self.model.facts(self.index(node)?).map_or("Any", |it| &it.type_name)))
+        self.place(node)
+            .map(|place| self.copy(place.view.facts(place.index).map_or("Any", |it| &it.type_name)))
     }
 
     fn report(
@@ -192,12 +232,16 @@ impl Context {
         other: Option<Handle>,
         note: Option<String>,
     ) -> Answer<()> {
-        let span = self.model.nodes[self.index(node)?].span;
-        let mut report = Diagnostic::error(span, self.shortened(&message));
+        let place = Some(self.place(node)?)
+            .filter(|it| it.other.is_none())
+            .ok_or("the node lies in another file")?;
+        let mut report = Diagnostic::error(place.node().span, self.shortened(&message));
         report.severity = severity;
         let note = self.shortened(note.as_deref().unwrap_or("see also this"));
-        if let Some(other) = other {
-            report = report.with_label(self.model.nodes[self.index(other)?].span, note);
+        if let Some(other) = other.map(|it| self.place(it)).transpose()? {
+            let mut label = Label::new(other.node().span, note);
+            label.source = other.other.map(|_| other.view.source.clone());
+            report.labels.push(label);
         }
         let mut reports = self.reports.lock().unwrap_or_else(PoisonError::into_inner);
         if reports.len() as u64 == self.limit(MAX_REPORTS) {
@@ -207,24 +251,52 @@ impl Context {
         Ok(())
     }
 
-    fn between(&self, start: usize, end: usize, kind: Option<String>) -> Answer<Vec<Handle>> {
-        let found: Vec<Handle> = match self.look_up(kind, &self.model.kinds, "kind")? {
-            None => (start..end).map(Handle::of).collect(),
+    /// The nodes from `start` to the end of a place's descendants.
+    fn between(&self, place: &Place, start: usize, kind: Option<String>) -> Answer<Vec<Handle>> {
+        let found: Vec<Handle> = match self.look_up(kind, &self.view.kinds, "kind")? {
+            None => (start..place.node().end).map(|it| place.handle(it)).collect(),
             Some(kind) => {
-                let all = &self.model.by_kind[kind];
-                let [first, last] = [start, end].map(|edge| all.partition_point(|&it| it < edge));
-                all[first..last].iter().copied().map(Handle::of).collect()
+                let all = &place.view.by_kind[kind];
+                let [first, last] =
+                    [start, place.node().end].map(|edge| all.partition_point(|&it| it < edge));
+                all[first..last].iter().map(|&it| place.handle(it)).collect()
             }
         };
         self.spend(found.len());
         Ok(found)
     }
 
-    fn under(&self, node: Handle, field: Option<String>) -> Answer<impl Iterator<Item = Handle>> {
-        let field = self.look_up(field, &self.model.fields, "field")?;
-        let children = self.model.children(self.index(node)?).inspect(|_| self.spend(1));
-        let is_wanted = move |&it: &usize| field.is_none() || self.model.nodes[it].field == field;
-        Ok(children.filter(is_wanted).map(Handle::of))
+    fn under(&self, place: &Place, field: Option<String>) -> Answer<impl Iterator<Item = Handle>> {
+        let field = self.look_up(field, &self.view.fields, "field")?;
+        let children = place.view.children(place.index).inspect(|_| self.spend(1));
+        let is_wanted = move |&it: &usize| field.is_none() || place.view.nodes[it].field == field;
+        Ok(children.filter(is_wanted).map(|it| place.handle(it)))
+    }
+
+    /// What a node of a model declares or refers to.
+    fn meaning(&self, place: &Place) -> Option<(&Store, Target)> {
+        let (model, own) = self.model.as_ref()?;
+        Some((
+            &model.store,
+            model.store.meaning(place.other.unwrap_or(*own), place.node().in_tree)?,
+        ))
+    }
+
+    fn handle_of(&self, store: &Store, target: Target) -> Option<Handle> {
+        let ((id, node), (model, own)) =
+            (store.place_of(store.node_of(target)?)?, self.model.as_ref()?);
+        let view = match id == *own {
+            true => self.view.clone(),
+            false => {
+                let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+                others
+                    .entry(id)
+                    .or_insert_with(|| View::of_file(ModelFile { model, id }).into())
+                    .clone()
+            }
+        };
+        let index = view.of_tree[node as usize];
+        Some(Place { view, other: (id != *own).then_some(id), index }.handle(index))
     }
 
     /// A misspelt kind or field is an error, since a rule that never applies would go unnoticed.
@@ -240,10 +312,17 @@ impl Context {
         })
     }
 
-    fn index(&self, Handle(number): Handle) -> Answer<usize> {
-        let is_node =
-            number.fract() == 0.0 && (1.0..=self.model.nodes.len() as f64).contains(&number);
-        if is_node { Ok(number as usize - 1) } else { Err(format!("{number} is not a node")) }
+    fn place(&self, Handle(number): Handle) -> Answer<Place> {
+        let (other, index) = (
+            ((number as u64 >> 32) as FileId).checked_sub(1),
+            (number as u64 as u32).wrapping_sub(1) as usize,
+        );
+        let known =
+            |file| self.others.lock().unwrap_or_else(PoisonError::into_inner).get(&file).cloned();
+        let view = other.map_or_else(|| Some(self.view.clone()), known);
+        let view = view.filter(|it| number.fract() == 0.0 && index < it.nodes.len());
+        view.map(|view| Place { view, other, index })
+            .ok_or_else(|| format!("{number} is not a node"))
     }
 
     fn shortened(&self, text: &str) -> String {
@@ -265,7 +344,7 @@ impl Context {
 
     fn limit(&self, [first, per_node]: [u64; 2]) -> u64 {
         // A long token counts as several nodes.
-        let size = self.model.nodes.len().max(self.model.source.text.len() / BYTES_PER_STEP);
+        let size = self.view.nodes.len().max(self.view.source.text.len() / BYTES_PER_STEP);
         first + per_node * size as u64
     }
 }

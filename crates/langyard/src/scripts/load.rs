@@ -8,6 +8,7 @@ use langyard_grammar::Load;
 use langyard_grammar::ir::{Name, Script, ScriptKind};
 
 use super::{ScriptFile, Scripts, as_script, host_for_checking};
+use crate::model::store::Store;
 use crate::{Ast, Checks, Diagnostic, Error, Grammar, Loader, Source};
 
 /// The limit for one grammar, with those of the languages that they are written in.
@@ -46,6 +47,9 @@ impl<'a> Loading<'a> {
     }
 
     fn add(&mut self, owner: &Grammar, line: &Script, scripts: &mut Scripts) -> Result<(), Error> {
+        if line.kind == ScriptKind::Prelude && owner.is_model() {
+            return self.add_to_model(owner, line, scripts);
+        }
         if line.kind != ScriptKind::TreeCheck && !owner.has_actions() {
             let why = "the grammar has no actions, so it can have only `check tree` scripts";
             return Err(fault(owner, &line.path, why));
@@ -82,6 +86,33 @@ impl<'a> Loading<'a> {
             scripts.checks.push((line.kind, ast));
         }
         Ok(())
+    }
+
+    fn add_to_model(
+        &mut self,
+        owner: &Grammar,
+        line: &Script,
+        scripts: &mut Scripts,
+    ) -> Result<(), Error> {
+        if let Some(language) = &line.language {
+            return Err(fault(
+                owner,
+                language,
+                "the prelude of a model is in the model's own language",
+            ));
+        }
+        let (source, mut store) =
+            (Arc::new(self.file(owner, &line.path)?), Store::new(owner, Vec::new())?);
+        scripts.add_source(owner, &source);
+        scripts.files.push(ScriptFile {
+            name: source.name.clone(),
+            kind: line.kind,
+            language: None,
+        });
+        scripts.model_preludes.push(source.clone());
+        let file = scripts.model_preludes.iter().fold(0, |_, it| store.add_prelude(it.clone()));
+        let errors = [store.tree(file).errors(), &store.resolve(|it| it.faults(file))].concat();
+        if errors.is_empty() { Ok(()) } else { Err(Error::in_source(&source, errors)) }
     }
 
     fn file(&mut self, owner: &Grammar, path: &Name) -> Result<Source, Error> {

@@ -1,13 +1,13 @@
 //! The code that a grammar brings in a language of its author's choice: preludes and check scripts.
 //!
 //! `load` reads them with the grammar. A prelude then goes into each AST, where `embedded` lets
-//! imports find it. A check script runs in `run`, on a `model` of one file, through the `functions`.
+//! imports find it. A check script runs in `run`, on a `view` of one file, through the `functions`.
 
 mod embedded;
 mod functions;
 mod load;
-mod model;
 mod run;
+mod view;
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use langyard_grammar::ir::ScriptKind;
 pub use embedded::EmbeddedModules;
 pub use functions::host_for_checking;
 pub use load::Loading;
-pub use run::{check_ast, require_no_errors};
+pub use run::{check_ast, check_model, require_no_errors};
 
 use crate::{Ast, Grammar, Source};
 
@@ -27,6 +27,8 @@ pub struct Scripts {
     prelude_names: Vec<String>,
     /// Those, and the preludes of the languages that they are written in.
     preludes: Arc<[Prelude]>,
+    /// Those of a model, which are in its own language.
+    pub model_preludes: Vec<Arc<Source>>,
     checks: Vec<(ScriptKind, Ast)>,
     /// Every file that was read for them.
     sources: Vec<Arc<Source>>,

@@ -8,22 +8,37 @@ use langyard_analysis::types::survey::{Facts, survey};
 use langyard_grammar::ir::ScriptKind;
 
 use super::functions::{Context, NEEDING_FACTS};
-use super::model::Model;
-use crate::{Ast, Diagnostic, Error, Grammar, Source, Span, Tree};
+use super::view::View;
+use crate::{Ast, Diagnostic, Error, Grammar, Linker, ModelFile, Source, Span, Tree};
 
 impl Grammar {
     /// What the grammar's `check tree` scripts find in a tree that it has given, in source order.
     /// They do not run after syntax errors. With actions, [`Host::check`](crate::Host::check) runs
     /// them too, and lets them see names and types.
+    ///
+    /// With attributes about names, it also gives the faults of those, as if the text were all of a [`Model`](crate::Model).
     pub fn check_tree(&self, tree: &Tree<'_>) -> Vec<Diagnostic> {
+        if self.is_model()
+            && let Ok(alone) = Linker::new(self).text("input", tree.text()).link()
+        {
+            return alone.files().flat_map(ModelFile::name_faults).collect();
+        }
         let source = || Arc::new(Source::new("", tree.text()));
-        let model = LazyCell::new(|| Arc::new(Model::of_tree(source(), tree)));
+        let view = LazyCell::new(|| Arc::new(View::of_tree(source(), tree)));
         let is_due = |kind| kind == ScriptKind::TreeCheck && tree.errors().is_empty();
         let scripts = self.scripts().checks.iter().filter(|&&(kind, _)| is_due(kind));
-        let mut found: Vec<_> = scripts.flat_map(|(_, script)| run(script, &model)).collect();
+        let mut found: Vec<_> = scripts.flat_map(|(_, script)| run(script, &view, None)).collect();
         found.sort_by_key(|diagnostic| diagnostic.span.start);
         found
     }
+}
+
+/// What the scripts of its language find in a file without syntax errors.
+pub fn check_model(file: ModelFile<'_>) -> Vec<Diagnostic> {
+    let store = &file.model.store;
+    let view = LazyCell::new(|| Arc::new(View::of_file(file)));
+    let scripts = store.grammar.scripts().checks.iter().filter(|_| file.tree().errors().is_empty());
+    scripts.flat_map(|(_, script)| run(script, &view, Some(file))).collect()
 }
 
 /// What the scripts of a program's language find in it. `environment` is made only if one needs it.
@@ -36,14 +51,14 @@ pub fn check_ast<E: Environment>(ast: &Ast, environment: impl FnOnce() -> E) -> 
         true => survey(ast, &environment(), |survey| survey.facts()).into(),
         false => Arc::default(),
     };
-    let of_ast = LazyCell::new(|| Arc::new(Model::of_ast(ast, facts.clone())));
+    let of_ast = LazyCell::new(|| Arc::new(View::of_ast(ast, facts.clone())));
     let of_tree = LazyCell::new(|| {
-        let model = Model::of_tree(ast.source().clone(), &grammar.parse(&ast.source().text));
-        Arc::new(if facts.is_empty() { model } else { model.with_facts(ast, facts.clone()) })
+        let view = View::of_tree(ast.source().clone(), &grammar.parse(&ast.source().text));
+        Arc::new(if facts.is_empty() { view } else { view.with_facts(ast, facts.clone()) })
     });
     let found = scripts.iter().flat_map(|(kind, script)| match kind {
-        ScriptKind::TreeCheck => run(script, &of_tree),
-        ScriptKind::AstCheck | ScriptKind::Prelude => run(script, &of_ast),
+        ScriptKind::TreeCheck => run(script, &of_tree, None),
+        ScriptKind::AstCheck | ScriptKind::Prelude => run(script, &of_ast, None),
     });
     let mut found: Vec<Diagnostic> = found.collect();
     found.sort_by_key(|diagnostic| diagnostic.span.start);
@@ -65,8 +80,8 @@ fn needs_facts(script: &Ast) -> bool {
     files.any(|file| NEEDING_FACTS.iter().any(|name| file.symbol(name).is_some()))
 }
 
-fn run(script: &Ast, model: &Arc<Model>) -> Vec<Diagnostic> {
-    let context = Context::new(model.clone());
+fn run(script: &Ast, view: &Arc<View>, file: Option<ModelFile<'_>>) -> Vec<Diagnostic> {
+    let context = Context::new(view.clone(), file);
     let program = context.host().compile(script);
     let Err(error) = program.and_then(|program| program.instance().run::<()>(())) else {
         return context.take_reports();
@@ -74,7 +89,7 @@ fn run(script: &Ast, model: &Arc<Model>) -> Vec<Diagnostic> {
     let unplaced = || Diagnostic::error(Span::default(), error.to_string());
     let mut failure = error.diagnostics().first().cloned().unwrap_or_else(unplaced);
     let reason = context.exhaustion().unwrap_or(failure.message);
-    failure.message = match model.source.name.as_str() {
+    failure.message = match view.source.name.as_str() {
         "" => format!("the check script failed: {reason}"),
         file => format!("the check script failed on {file}: {reason}"),
     };

@@ -26,6 +26,9 @@ pub struct Grammar {
     pub precedence: Vec<Vec<Level>>,
     /// Those of a module come after those of the modules that it uses.
     pub scripts: Vec<Script>,
+    pub attributes: Vec<Attribute>,
+    /// The words and strings of its `names` lines.
+    pub name_options: Vec<Word>,
     /// The files in which all spans lie.
     pub modules: Modules,
     pub notation: &'static NotationInfo,
@@ -35,6 +38,21 @@ pub struct Grammar {
     pub caveats: Vec<Diagnostic>,
     /// Without their marks. They are kept only for converting.
     pub comments: Vec<Name>,
+}
+
+/// An `@name` at the end of a rule, with what follows it.
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub rule: Name,
+    pub name: Name,
+    pub words: Vec<Word>,
+}
+
+/// A word, a `|` or a string.
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub name: Name,
+    pub is_string: bool,
 }
 
 /// A `prelude` or a `check` line.

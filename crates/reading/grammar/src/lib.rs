@@ -17,6 +17,7 @@ pub mod ir;
 mod lower;
 mod modules;
 mod names;
+mod naming;
 pub mod notations;
 mod operators;
 mod optimize;
@@ -62,6 +63,8 @@ pub struct Checked {
     is_ordered: Vec<bool>,
     /// There are none in a grammar that is only a parser.
     pub actions: Option<Arc<Actions>>,
+    /// What its attributes say of names, if they say anything.
+    pub naming: Option<Arc<langyard_model::naming::Naming>>,
     /// Each keyword, and whether it is reserved.
     keywords: BTreeMap<Literal, bool>,
     /// The kind of a root that stands above the node of every rule.
@@ -149,6 +152,7 @@ impl Checked {
             field_ids,
             is_ordered,
             actions: None,
+            naming: None,
             keywords,
             root_kind: None,
             uses_stack: false,
@@ -159,7 +163,8 @@ impl Checked {
         checked.try_tokens()?;
         modules::conflicts::settle(&mut checked, &precedence).map_err(alone)?;
         none(dead_alternatives::find(&checked))?;
-        checked.actions = Actions::new(&checked)?.map(Arc::new);
+        checked.naming = naming::read(&checked).map_err(alone)?.map(Arc::new);
+        checked.actions = Actions::of(&checked)?.map(Arc::new);
         Ok(checked)
     }
 

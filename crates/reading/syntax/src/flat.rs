@@ -202,6 +202,11 @@ pub fn beside(other: Node<'_>, index: u32) -> Node<'_> {
     Node::new(other.tree, index)
 }
 
+/// What tells its tree from all others that live.
+pub fn address(node: Node<'_>) -> usize {
+    node.tree.nodes.as_ptr().addr()
+}
+
 pub fn share_tree<'tree>(one: Node<'tree>, other: Node<'tree>) -> bool {
     std::ptr::eq(one.tree, other.tree)
 }

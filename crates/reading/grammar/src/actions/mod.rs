@@ -35,8 +35,34 @@ pub struct Actions {
 }
 
 impl Actions {
-    /// The actions of a grammar that has any, or their faults.
-    pub fn new(plain: &Checked) -> Result<Option<Self>, Vec<Diagnostic>> {
+    /// The actions of a grammar that has any, or their faults. Those of the general modules in `std/` do not make
+    /// a program of a model, or of a grammar that has no use for them.
+    pub fn of(plain: &Checked) -> Result<Option<Self>, Vec<Diagnostic>> {
+        let (grammar, mut own) = (&plain.grammar, None);
+        for alternative in grammar.rules.iter().flat_map(|it| &it.alternatives) {
+            alternative.visit(&mut |expr| {
+                own = own.or(expr
+                    .action
+                    .as_ref()
+                    .map(|it| it.span)
+                    .filter(|&it| !grammar.modules.is_general(it)));
+            });
+        }
+        match (own, &plain.naming) {
+            (None, Some(_)) => Ok(None),
+            (None, None) => implied::stated(grammar).and_then(|_| Self::new(plain).or(Ok(None))),
+            (Some(_), None) => Self::new(plain),
+            (Some(action), Some(_)) => {
+                let error = Diagnostic::error(
+                    action,
+                    "a grammar can have actions, or attributes about names, but not both",
+                );
+                Err(vec![error.with_help("the nodes of actions have scopes of their own")])
+            }
+        }
+    }
+
+    fn new(plain: &Checked) -> Result<Option<Self>, Vec<Diagnostic>> {
         let mut settings = implied::stated(&plain.grammar)?;
         if !plain.instances.all.iter().any(has_action) {
             return Ok(None);

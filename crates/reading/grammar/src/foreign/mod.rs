@@ -102,6 +102,7 @@ pub fn check(mut grammar: Grammar, lexer: Option<Checked>) -> Result<Checked, Ve
         instances,
         field_ids,
         actions: None,
+        naming: None,
         keywords: Default::default(),
         root_kind,
         uses_stack,

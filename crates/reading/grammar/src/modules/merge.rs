@@ -17,6 +17,8 @@ pub fn merge(modules: &Modules, files: Vec<File>) -> Result<Grammar, Vec<Diagnos
     for (_, File { grammar, additions: added, .. }) in files {
         merged.files.extend(grammar.files);
         merged.scripts.extend(grammar.scripts);
+        merged.attributes.extend(grammar.attributes);
+        merged.name_options.extend(grammar.name_options);
         merged.settings.extend(grammar.settings);
         merged.rules.extend(grammar.rules);
         merged.soft_keywords.extend(grammar.soft_keywords);

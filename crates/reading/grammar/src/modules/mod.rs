@@ -106,6 +106,12 @@ impl Modules {
         used.into_iter().map(|module| &module.source).collect()
     }
 
+    /// Whether a span lies in one of the modules in `std/` that belong to no language.
+    pub fn is_general(&self, span: Span) -> bool {
+        let name = &self.all[self.at(span)].source.name;
+        name.strip_prefix(crate::files::BUNDLED).is_some_and(|it| !it.contains('/'))
+    }
+
     pub fn is_dialect(&self) -> bool {
         self.whole != 0
     }

@@ -8,9 +8,9 @@ use crate::ir::Literal;
 use crate::{Fallible, classes};
 
 /// Longer marks come before those that they begin with.
-const MARKS: [&str; 26] = [
+const MARKS: [&str; 27] = [
     "=>", "|=", "**", "++", "=", ";", "|", "(", ")", "?", "*", "+", "{", "}", ",", "&", "!", "^",
-    ":", "$", "<", ">", ".", "[", "]", "-",
+    ":", "$", "<", ">", ".", "[", "]", "-", "@",
 ];
 
 /// What other notations have, and this one would read as something else.
@@ -155,7 +155,7 @@ impl<'source> Lexer<'source> {
             ("=>", _) => Some(0),
             ("(" | "[", Some(depth)) => Some(depth + 1),
             (")" | "]", Some(depth)) => depth.checked_sub(1),
-            (";" | "|", _) | ("," | ">", Some(0)) => None,
+            (";" | "|" | "@", _) | ("," | ">", Some(0)) => None,
             (_, depth) => depth,
         };
         Ok(mark)

@@ -7,7 +7,7 @@ mod scripts;
 use langyard_syntax::{Diagnostic, Span};
 
 use crate::Fallible;
-use crate::ir::{Associativity, Grammar, Level, Name, Rule, RuleKind};
+use crate::ir::{Associativity, Attribute, Grammar, Level, Name, Rule, RuleKind, Word};
 pub use expr::too_deep;
 use lexer::{Token, TokenKind};
 
@@ -54,14 +54,40 @@ impl<'source> Reader<'source> {
                 self.next += 1;
                 return self.directive(keyword, span, &mut file.grammar);
             }
+            "names" => {
+                self.next += 1;
+                file.grammar.name_options.extend(self.words());
+                return Ok(());
+            }
             "prelude" | "check" => return self.script().map(|it| file.grammar.scripts.push(it)),
             "use" | "within" => return self.link(file),
             _ => RuleKind::Plain,
         };
         self.next += usize::from(kind != RuleKind::Plain);
         let rules = if self.at(1, "|=") { &mut file.additions } else { &mut file.grammar.rules };
-        rules.push(self.rule(kind, doc)?);
+        let rule = rules.push_mut(self.rule(kind, doc)?).name.clone();
+        while self.eat("@") {
+            let name = self.name("the name of an attribute")?;
+            file.grammar.attributes.push(Attribute {
+                rule: rule.clone(),
+                name,
+                words: self.words(),
+            });
+        }
         Ok(())
+    }
+
+    fn words(&mut self) -> Vec<Word> {
+        let word = || {
+            if let Some(name) = self.string() {
+                return Some(Word { name, is_string: true });
+            }
+            let name = Name { text: self.text(0).to_owned(), span: self.peek(0).span };
+            let is_word =
+                self.at(0, "|") || self.peek(0).kind == TokenKind::Word && !self.at_declaration();
+            is_word.then(|| (self.next += 1, Word { name, is_string: false }).1)
+        };
+        std::iter::from_fn(word).collect()
     }
 
     fn link(&mut self, file: &mut File) -> Fallible<()> {

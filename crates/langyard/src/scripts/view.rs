@@ -1,15 +1,16 @@
 //! One file as a check script sees it: a syntax tree or an AST, as numbered nodes of one shape.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use langyard_analysis::types::survey::Facts;
 use langyard_ast::{Kind, NodeId, Slot, Spec};
+use langyard_syntax::LineIndex;
 use serde::Serialize;
 
-use crate::{Source, Span, Tree, Visit};
+use crate::{ModelFile, Source, Span, Tree, Visit};
 
-pub struct Model {
+pub struct View {
     pub source: Arc<Source>,
     /// Parents come before their children.
     pub nodes: Vec<Node>,
@@ -21,6 +22,9 @@ pub struct Model {
     facts: Arc<[Facts]>,
     /// By node of the AST, the node that stands for it here.
     of_ast: Vec<Option<usize>>,
+    /// By place in the array of a syntax tree, the node here.
+    pub of_tree: Vec<usize>,
+    lines: OnceLock<LineIndex>,
 }
 
 pub struct Node {
@@ -33,6 +37,8 @@ pub struct Node {
     pub value: Option<Value>,
     /// The node of the AST whose facts it has.
     in_ast: Option<NodeId>,
+    /// Its place in the array of a syntax tree.
+    pub in_tree: u32,
 }
 
 #[derive(Clone, Serialize)]
@@ -43,35 +49,40 @@ pub enum Value {
     Float(f64),
 }
 
-impl Model {
+impl View {
     pub fn new(source: Arc<Source>, kinds: Vec<String>, fields: Vec<String>) -> Self {
         let by_kind = vec![Vec::new(); kinds.len()];
-        let (nodes, facts, of_ast) = Default::default();
-        Self { source, nodes, kinds, fields, by_kind, facts, of_ast }
+        let (nodes, facts, of_ast, of_tree, lines) = Default::default();
+        Self { source, nodes, kinds, fields, by_kind, facts, of_ast, of_tree, lines }
+    }
+
+    pub fn of_file(file: ModelFile<'_>) -> Self {
+        Self::of_tree(file.model.store.index.unit(file.id).source.clone(), file.tree())
     }
 
     pub fn of_tree(source: Arc<Source>, tree: &Tree<'_>) -> Self {
         let names = tree.names();
         let kinds = names.kinds.iter().map(|kind| kind.name.clone()).collect();
-        let mut model = Self::new(source, kinds, names.fields.clone());
+        let mut view = Self::new(source, kinds, names.fields.clone());
         // A rule may have the name of a built-in kind, such as `literal`.
         let by_name = names.kinds.iter().enumerate().rev().map(|(id, it)| (it.name.as_str(), id));
         let first_of_name: HashMap<&str, usize> = by_name.collect();
         let mut open = Vec::new();
         for visit in tree.root().walk() {
             let Visit::Enter(node) = visit else {
-                open.pop();
+                view.of_tree.extend(open.pop());
                 continue;
             };
             let raw = langyard_syntax::flat::raw(node);
             let field = node.field().map(|_| usize::from(raw.field));
             let index =
-                model.push(first_of_name[node.kind()], field, node.span(), open.last().copied());
-            model.nodes[index].end += raw.descendants as usize;
-            model.nodes[index].value = node.is_token().then(|| Value::Text(node.flat().into()));
+                view.push(first_of_name[node.kind()], field, node.span(), open.last().copied());
+            view.nodes[index].in_tree = langyard_syntax::flat::index(node);
+            view.nodes[index].end += raw.descendants as usize;
+            view.nodes[index].value = node.is_token().then(|| Value::Text(node.flat().into()));
             open.push(index);
         }
-        model
+        view
     }
 
     /// Gives each node of a syntax tree the facts of the innermost node of the AST that has the
@@ -105,15 +116,15 @@ impl Model {
         fields.sort_unstable();
         fields.dedup();
         let kinds = Kind::all().map(|kind| kind.name().to_owned()).collect();
-        let mut model = Self::new(ast.source().clone(), kinds, fields);
-        model.of_ast = vec![None; ast.node_count()];
+        let mut view = Self::new(ast.source().clone(), kinds, fields);
+        view.of_ast = vec![None; ast.node_count()];
         let mut due = vec![(ast.root(), None, None)];
         while let Some((node, field, parent)) = due.pop() {
             let (kind, mark) = (ast.kind(node), due.len());
-            let index = model.push(kind as usize, field, ast.span(node), parent);
+            let index = view.push(kind as usize, field, ast.span(node), parent);
             let mut value = None;
             for (spec, slot) in Spec::of(kind).slots.iter().zip(ast.slots(node)) {
-                let field = model.fields.binary_search_by(|it| it.as_str().cmp(spec.name)).ok();
+                let field = view.fields.binary_search_by(|it| it.as_str().cmp(spec.name)).ok();
                 match slot {
                     Slot::Absent => {}
                     Slot::Node(child) => due.push((child, field, Some(index))),
@@ -124,17 +135,25 @@ impl Model {
                 }
             }
             due[mark..].reverse();
-            let own = &mut model.nodes[index];
+            let own = &mut view.nodes[index];
             own.end += node.index() - ast.first_inside(node).index();
             (own.value, own.in_ast) = (value, Some(node));
-            model.of_ast[node.index()] = Some(index);
+            view.of_ast[node.index()] = Some(index);
         }
-        Self { facts, ..model }
+        Self { facts, ..view }
     }
 
     pub fn children(&self, node: usize) -> impl Iterator<Item = usize> {
         let inside = move |next: usize| (next < self.nodes[node].end).then_some(next);
         std::iter::successors(inside(node + 1), move |&child| inside(self.nodes[child].end))
+    }
+
+    pub fn line(&self, node: usize) -> usize {
+        let text = &self.source.text;
+        self.lines
+            .get_or_init(|| LineIndex::new(text))
+            .position(text, self.nodes[node].span.start)
+            .line
     }
 
     pub fn facts(&self, node: usize) -> Option<&Facts> {
@@ -154,7 +173,16 @@ impl Model {
     ) -> usize {
         let index = self.nodes.len();
         let end = index + 1;
-        self.nodes.push(Node { kind, field, span, parent, end, value: None, in_ast: None });
+        self.nodes.push(Node {
+            kind,
+            field,
+            span,
+            parent,
+            end,
+            value: None,
+            in_ast: None,
+            in_tree: 0,
+        });
         self.by_kind[kind].push(index);
         index
     }

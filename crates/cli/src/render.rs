@@ -1,0 +1,108 @@
+//! `langyard render`.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use langyard::Source;
+use langyard_project::disk;
+use langyard_render::Rendered;
+
+use crate::args::Force;
+use crate::console::{Console, Failure, Messages, Status};
+use crate::input;
+use crate::model::{Linked, ModelArgs};
+use crate::output::{self, Format, Output};
+
+/// A template's text has no place for a checksum, so each output folder has a list of them.
+const CHECKSUMS: &str = ".langyard-rendered";
+
+#[derive(Args)]
+pub struct RenderArgs {
+    /// The Jinja template
+    #[arg(short, long, value_name = "FILE")]
+    template: PathBuf,
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The file to write [default: standard output], or for a template with `file` blocks, the folder
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
+}
+
+pub fn run(console: Console, out: &mut impl Write, args: &RenderArgs) -> Result<Status, Failure> {
+    let template = Source::new(
+        input::name(&args.template),
+        input::read(console, &args.template, Status::Unable)?,
+    );
+    let (all, status) = args.model.link(console)?;
+    if status != Status::Success {
+        return Ok(status);
+    }
+    let rendered = langyard_render::render(
+        template,
+        args.output.as_deref(),
+        &Vec::from_iter(all.iter().flat_map(Linked::named)),
+    );
+    let Rendered { text, files } =
+        rendered.map_err(|fault| console.diagnostics("", "", &[*fault], Status::Rejected))?;
+    match &args.output {
+        None if files.is_empty() => out.write_all(text.as_bytes())?,
+        None => {
+            return Err(console
+                .unable("the template has `file` blocks, so name a folder for them with `-o`")
+                .into());
+        }
+        // A model may give a template no occasion for a file.
+        Some(folder) if !files.is_empty() || text.trim().is_empty() && !folder.is_file() => {
+            write(console, folder, files, args)?;
+            out.write_all(if text.trim().is_empty() { "" } else { &text }.as_bytes())?;
+        }
+        Some(file) => {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            write(console, file.parent().unwrap_or(file), vec![(name, text)], args)?;
+        }
+    }
+    Ok(Status::Success)
+}
+
+fn write(
+    console: Console,
+    folder: &Path,
+    files: Vec<(String, String)>,
+    args: &RenderArgs,
+) -> Result<(), Messages> {
+    let (list, real) = (folder.join(CHECKSUMS), Path::new(".").join(folder).canonicalize());
+    let old = disk::read_text(&list).unwrap_or_default();
+    let mut sums: BTreeMap<&str, String> =
+        old.lines().filter_map(|it| it.split_once(' ')).map(|it| (it.1, it.0.into())).collect();
+    let (mut outputs, is_one) = (Vec::new(), args.output.as_deref() != Some(folder));
+    for (name, text) in &files {
+        let path = folder.join(name);
+        // The user has named a single file, and a link there is theirs to follow.
+        let nearest = path.ancestors().find(|it| it.symlink_metadata().is_ok()).filter(|_| !is_one);
+        let is_outside = real.as_ref().is_ok_and(|real| {
+            nearest.is_some_and(|it| !it.canonicalize().is_ok_and(|it| it.starts_with(real)))
+        });
+        if is_outside || name.eq_ignore_ascii_case(CHECKSUMS) {
+            return Err(console.unable(format!(
+                "cannot write {}: it is no file of the output folder's own",
+                path.display()
+            )));
+        }
+        let last = sums.insert(name, output::checksum(text.as_bytes()));
+        outputs.push(Output::new(
+            path,
+            Format::Listed(last.and_then(|it| it.as_bytes().try_into().ok())),
+            &**text,
+        ));
+    }
+    output::write_all(console, &outputs, Some(&args.template), args.force)?;
+    if !outputs.iter().any(|it| it.path().is_file() && !it.path().starts_with("/dev")) {
+        return Ok(());
+    }
+    let lines: String = sums.iter().map(|(name, sum)| format!("{sum} {name}\n")).collect();
+    langyard_replace::save(&list, lines.as_bytes()).map_err(|why| console.unable(why))
+}

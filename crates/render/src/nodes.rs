@@ -1,0 +1,137 @@
+//! The nodes of a model as the values of a template.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use langyard::internals::{self, FileId, Shape, Store};
+use langyard::{Model, ModelFile};
+use langyard_syntax::flat;
+use minijinja::value::{DynObject, Object, ObjectRepr, Rest};
+use minijinja::{Environment, Error, Value};
+
+use crate::refusal;
+
+#[derive(Debug)]
+struct Node {
+    model: Model,
+    file: FileId,
+    index: u32,
+}
+
+/// Gives the root of each file.
+pub fn add_to(environment: &mut Environment<'_>, files: &[ModelFile<'_>]) -> Vec<Value> {
+    let mut by_kind: HashMap<String, Vec<(usize, Value)>> = HashMap::new();
+    let all = files.iter().flat_map(|&file| {
+        file.tree().root().descendants().map(move |it| (internals::model_of(file), it))
+    });
+    for (order, (model, node)) in all.enumerate() {
+        by_kind.entry(node.kind().into()).or_default().push((order, Node::value(model, node)));
+    }
+    let grammars = Vec::from_iter(
+        files.iter().map(|&it| internals::store(internals::model_of(it)).grammar.clone()),
+    );
+    environment.add_function("all", move |kinds: Rest<String>| {
+        let known = || {
+            grammars
+                .iter()
+                .take(1)
+                .flat_map(|it| &langyard::bindings::names(it).kinds)
+                .map(|it| &*it.name)
+        };
+        if let Some(kind) =
+            kinds.iter().find(|it| !by_kind.contains_key(*it) && known().all(|own| own != *it))
+        {
+            let meant =
+                langyard_syntax::closest(kind, known()).map(|it| format!("; did you mean `{it}`?"));
+            return Err(refusal(format!("there is no kind `{kind}`{}", meant.unwrap_or_default())));
+        }
+        let mut found = Vec::from_iter(kinds.iter().filter_map(|it| by_kind.get(it)).flatten());
+        found.sort_by_key(|it| it.0);
+        Ok(Value::from_iter(found.into_iter().map(|it| it.1.clone())))
+    });
+    let mut filter = |name: &'static str, ask: fn(&Model, langyard::Node<'_>) -> Value| {
+        environment.add_filter(name, move |value: Value| -> Result<Value, Error> {
+            let wrong = || {
+                refusal(format!(
+                    "`{name}` takes a node, and not a value of the type {}",
+                    value.kind()
+                ))
+            };
+            let node = value.downcast_object_ref::<Node>().ok_or_else(wrong)?;
+            Ok(ask(&node.model, node.inner()))
+        });
+    };
+    filter("kind", |_, node| node.kind().into());
+    filter("text", |_, node| node.text().into());
+    filter("qualified", |model, node| model.qualified_name(node).into());
+    filter("doc", |model, node| model.doc(node).into());
+    filter("parent", |model, node| node.parent().map(|it| Node::value(model, it)).into());
+    filter("members", |model, node| {
+        model.members(node).into_iter().map(|it| Node::value(model, it)).collect()
+    });
+    files.iter().map(|&it| Node::value(internals::model_of(it), it.tree().root())).collect()
+}
+
+impl Node {
+    fn value(model: &Model, node: langyard::Node<'_>) -> Value {
+        let (file, index) = internals::store(model).place_of(node).expect("it lies in the model");
+        Value::from_object(Self { model: model.clone(), file, index })
+    }
+
+    fn store(&self) -> &Store {
+        internals::store(&self.model)
+    }
+
+    fn inner(&self) -> langyard::Node<'_> {
+        self.store().node(self.file, self.index)
+    }
+
+    /// A reference stands for what it refers to.
+    fn child(&self, node: langyard::Node<'_>) -> Value {
+        match self.store().shape(self.file, node) {
+            Shape::Object => Self::value(&self.model, node),
+            Shape::Reference(Some(target)) => match self.store().node_of(target) {
+                Some(declaration) => Self::value(&self.model, declaration),
+                None => self.store().index.qualified_name(target).into(),
+            },
+            Shape::Text | Shape::Reference(None) => node.text().into(),
+        }
+    }
+}
+
+impl Object for Node {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Plain
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Value) -> Option<Value> {
+        let (node, key) = (self.inner(), key.as_str()?);
+        match key {
+            "$kind" => Some(node.kind().into()),
+            "$name" | "$ref" => self.model.qualified_name(node).map(Value::from),
+            "$doc" => Some(self.model.doc(node).into()),
+            "$text" => Some(node.text().into()),
+            "$file" => Some(self.model.file_of(node)?.name().into()),
+            _ => {
+                let (_, field, is_many) = self.store().keys(node).find(|it| it.0 == key)?;
+                let mut children = node
+                    .children()
+                    .filter(|&it| flat::raw(it).field == field)
+                    .map(|it| self.child(it));
+                Some(if is_many { children.collect() } else { children.next().into() })
+            }
+        }
+    }
+
+    fn custom_cmp(self: &Arc<Self>, other: &DynObject) -> Option<Ordering> {
+        other.downcast_ref::<Self>().map(|it| (self.file, self.index).cmp(&(it.file, it.index)))
+    }
+
+    /// A declaration prints as its name, and any other node as its text.
+    fn render(self: &Arc<Self>, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let declared = self.store().declared(self.file, self.index);
+        formatter.write_str(declared.map_or(self.inner().text(), |it| self.store().index.name(it)))
+    }
+}
