@@ -105,13 +105,19 @@ fn typing(
         &megabytes,
     ]
     .concat());
-    Ok(server.0.kill()?)
+    Ok(())
 }
 
-struct Server(Child, BufReader<ChildStdout>);
+pub struct Server(Child, BufReader<ChildStdout>);
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+    }
+}
 
 impl Server {
-    fn start() -> Outcome<Self> {
+    pub fn start() -> Outcome<Self> {
         let mut child =
             command()?.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().ok_or("it has no output")?);
@@ -119,7 +125,7 @@ impl Server {
     }
 
     /// Sends a message, and returns the next that comes.
-    fn exchange(&mut self, message: Value) -> Outcome<Value> {
+    pub fn exchange(&mut self, message: Value) -> Outcome<Value> {
         let (body, mut header) = (message.to_string(), String::new());
         let input = self.0.stdin.as_mut().ok_or("it has no input")?;
         input.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;

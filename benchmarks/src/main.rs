@@ -13,6 +13,7 @@ mod json_types;
 mod json_winnow;
 mod lua;
 mod measure;
+mod models;
 mod notations;
 mod outside;
 mod programs;
@@ -68,6 +69,7 @@ enum Part {
     Cls,
     Formulas,
     Rules,
+    Models,
     Bnf,
     Pest,
     Nearley,
@@ -103,6 +105,7 @@ fn main() -> Outcome {
             Part::Cls => programs::run("cls")?,
             Part::Formulas => formulas::run()?,
             Part::Rules => rules::run()?,
+            Part::Models => models::run()?,
             Part::Derived => compiled_in::run(
                 &inputs::json_files(args.data.as_deref())?,
                 &inputs::python_files(args.python.as_deref())?,

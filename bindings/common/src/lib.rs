@@ -4,6 +4,8 @@
 mod ast;
 #[cfg(feature = "grammars")]
 mod grammars;
+#[cfg(feature = "grammars")]
+mod models;
 mod offsets;
 mod problems;
 #[cfg(feature = "grammars")]
@@ -15,6 +17,8 @@ mod stated;
 pub use ast::ast_data;
 #[cfg(feature = "grammars")]
 pub use grammars::{GrammarOptions, GrammarSource, notation_named};
+#[cfg(feature = "grammars")]
+pub use models::{Linking, ModelQuestion, ask_model};
 pub use offsets::{Offsets, Units};
 #[cfg(feature = "grammars")]
 pub use problems::Fault;

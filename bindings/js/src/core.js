@@ -43,6 +43,12 @@ export class LangyardError extends Error {
         this.status = status;
     }
 
+    /** @param {readonly import("./syntax.js").Diagnostic[]} errors */
+    static throwFor(errors) {
+        const lines = errors.map((it) => `${it.file}:${it.line}:${it.column}: error: ${it.message}`);
+        if (errors.length > 0) throw new LangyardError(lines.join("\n"), { diagnostics: [...errors] });
+    }
+
     get rendered() {
         return this.diagnostics.map((it) => it.rendered).join("\n\n") || `error: ${this.message}`;
     }

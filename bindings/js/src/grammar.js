@@ -1,25 +1,13 @@
 // Loading grammars, and what can be asked of one.
 
-import { Handle, ask, toJson } from "./core.js";
+import { Handle, ask } from "./core.js";
 import { editorOf } from "./editor.js";
+import { pathOf, reader } from "./files.js";
+import { Model } from "./model.js";
 import { Program } from "./program.js";
 import { Tree, astOf } from "./results.js";
 import { Setup, requireKnown, required } from "./setup.js";
 import { Tree as Nodes, classesOf } from "./tree.js";
-
-const { process } = /** @type {any} */ (globalThis);
-/** @type {(name: string) => Promise<any> | undefined} */
-const fromNode = (name) => process?.versions?.node && import(/* webpackIgnore: true */ /* @vite-ignore */ ["node", name].join(":"));
-const [fs, url] = await Promise.all([fromNode("fs"), fromNode("url")]);
-
-/** @param {string} path */
-function readText(path) {
-    // Opening a pipe could wait for ever.
-    if (!fs.statSync(path).isFile()) throw new Error("it is not a file");
-    const bytes = fs.readFileSync(path);
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[/** @type {string} */ (bytes.toString("hex", 0, 2))];
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-}
 
 /** @type {Map<string, Grammar>} */
 const bundled = new Map();
@@ -74,19 +62,7 @@ export class Grammar {
      */
     static fromFile(path, options = {}) {
         requireKnown(options, ["notation", "tokens"]);
-        if (!fs) throw new TypeError("there are no files here: fetch the grammar, and hand it to `Grammar.fromText`");
-        /** @type {Map<string, string>} It may have to be loaded again, and must then be the same. */
-        const files = new Map();
-        const own = String(path instanceof URL ? url.fileURLToPath(path) : path);
-        const source = { notation: options.notation, path: process.platform === "win32" ? own.replaceAll("\\", "/") : own };
-        return Grammar.#load(source, options.tokens, (name) => {
-            try {
-                const text = files.get(name) ?? readText(name);
-                return files.set(name, text), toJson({ Ok: text });
-            } catch (error) {
-                return toJson({ Err: /** @type {Error} */ (error).message });
-            }
-        });
+        return Grammar.#load({ notation: options.notation, path: pathOf(path) }, options.tokens, reader(false));
     }
 
     /**
@@ -105,6 +81,10 @@ export class Grammar {
 
     get hasActions() {
         return this.#ask("hasActions");
+    }
+
+    get isModel() {
+        return this.#ask("isModel");
     }
 
     warnings() {
@@ -154,6 +134,15 @@ export class Grammar {
     /** @param {string} text */
     compile(text, setup = {}) {
         return new Program(this.#handle, required(text), new Setup(setup));
+    }
+
+    /** @param {import("./index.js").LinkOptions} given */
+    link(given) {
+        requireKnown(given, ["files", "texts", "importRoots"]);
+        const { files = [], texts = {}, importRoots = [] } = given;
+        const roots = importRoots.map((it) => (files.length > 0 ? pathOf(it) : it));
+        const [options, read] = [{ files: files.map(pathOf), texts: Object.entries(texts), roots }, reader(true)];
+        return new Model(this, new Handle((number) => ask({ what: "link", of: this.#handle, new: number, options }, "", read)));
     }
 
     editor(setup = {}) {

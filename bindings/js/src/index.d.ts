@@ -72,6 +72,8 @@ export class Grammar {
     readonly rules: string[];
     /** Whether its texts are programs. */
     readonly hasActions: boolean;
+    /** Whether it has attributes about names. */
+    readonly isModel: boolean;
     /** What is probably not meant in the grammar. */
     warnings(): Diagnostic[];
     withOptions(options: ParseOptions): Grammar;
@@ -85,6 +87,8 @@ export class Grammar {
     check(text: string, setup?: Setup): Diagnostic[];
     /** @throws {LangyardError} if the program has errors that keep it from starting. */
     compile(text: string, setup?: Setup): Program;
+    /** There is a model also if its files have errors. */
+    link(options: LinkOptions): Model;
     editor(setup?: Setup): Editor;
     /** The grammar with all its modules, as a text for `fromText`. */
     toJson(): string;
@@ -122,6 +126,46 @@ export interface Tree {
     checked(): this;
     /** Their texts join up to the input. */
     tokens(): Token[];
+}
+
+export interface LinkOptions {
+    /** They are read with all that they import. That needs Node. */
+    files?: readonly (string | URL)[];
+    /** By name. With only texts, no file is read. */
+    texts?: Record<string, string>;
+    importRoots?: readonly (string | URL)[];
+}
+
+/** Files with their references linked. Its methods take a node of any of them. */
+export interface Model {
+    /** Those that were given, in that order, and then those that they import. */
+    readonly files: readonly ModelFile[];
+    diagnostics(): Diagnostic[];
+    /** @throws {LangyardError} if there are errors. */
+    checked(): this;
+    /** The node that declares what a reference names, in whatever file. */
+    follow(reference: Node): Node | undefined;
+    find(qualifiedName: string): Node | undefined;
+    /** The whole name of what a node declares or refers to. */
+    qualifiedName(node: Node): string | undefined;
+    /** The declarations inside what a node declares or refers to: first those that it inherits, then its own. */
+    members(node: Node): Node[];
+    /** The comments right above a node, without their marks. */
+    doc(node: Node): string;
+    fileOf(node: Node): ModelFile;
+    /** Gives back its memory now, and not when it is collected. It can still be used. */
+    free(): void;
+}
+
+export interface ModelFile {
+    readonly name: string;
+    readonly tree: Tree;
+    /** The files that it imports by their paths. */
+    readonly imports: readonly ModelFile[];
+    /** Its errors and warnings: of syntax, of names, and those of the check scripts. */
+    diagnostics(): Diagnostic[];
+    /** What `langyard model` prints. */
+    toJson(): string;
 }
 
 export interface AstNode extends Span {

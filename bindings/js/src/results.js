@@ -22,8 +22,8 @@ export class Tree {
     }
 
     checked() {
-        if (this.errors.length === 0) return this;
-        throw new LangyardError(this.errors.map((it) => `${it.file}:${it.line}:${it.column}: error: ${it.message}`).join("\n"), { diagnostics: this.errors });
+        LangyardError.throwFor(this.errors);
+        return this;
     }
 
     tokens() {

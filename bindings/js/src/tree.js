@@ -106,6 +106,8 @@ function placeEmptyNodes(nodes) {
 
 /** @type {(node: Node) => number} */
 let tagOf;
+/** @type {(node: Node) => number} */
+export let placeOf;
 
 class Node {
     #tree;
@@ -116,6 +118,7 @@ class Node {
 
     static {
         tagOf = (node) => node.#tree.nodes[node.#place + TAG];
+        placeOf = (node) => node.#place;
     }
 
     /**

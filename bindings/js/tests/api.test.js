@@ -97,3 +97,21 @@ test("the editor's answers", () => {
     assert.deepEqual(json.editor().completions("[tr", 3).items.map((it) => it.text).sort(), ["false", "null", "true"]);
     assert.deepEqual(cls.ast('"é" + 1.5').root.slots.body[0].children.map((it) => [it.start, it.slots.value]), [[0, "é"], [6, 1.5]]);
 });
+
+test("a model reads its imports and follows references", () => {
+    const folder = mkdtempSync(join(tmpdir(), "model-"));
+    writeFileSync(join(folder, "a.proto"), "package p;\n// Größe.\nmessage A { optional int32 x = 1; }");
+    writeFileSync(join(folder, "b.proto"), 'import "a"; /* 🙂 */ message B { optional p.A a = 1; optional C c = 2; }');
+    const grammar = Grammar.bundled("protobuf");
+    const model = grammar.link({ files: [join(folder, "b.proto")] });
+    assert.throws(() => grammar.link({ files: [join(folder, "c.proto")] }), /no such file/);
+    rmSync(folder, { recursive: true });
+    model.free();
+    const [first, second] = model.files;
+    const [known, unknown] = first.tree.root.messages[0].fields.map((it) => it.type);
+    assert.ok(first.imports[0] === second && model.follow(known) === second.tree.root.messages[0] && model.find("p.A") === model.follow(known));
+    assert.deepEqual([model.doc(model.follow(known)), model.members(known).map((it) => it.name.text)], ["Größe.", ["x"]]);
+    assert.deepEqual([model.follow(unknown), model.diagnostics().map((it) => it.start)], [undefined, [unknown.start]]);
+    assert.throws(() => model.checked(), LangyardError);
+    assert.throws(() => model.follow(grammar.parse("").root), TypeError);
+});

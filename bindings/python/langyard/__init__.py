@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ._core import Instance, Node, Program, Tree
 from ._data import Ast, AstNode, Diagnostic, Error, Place, Token
 from ._grammar import Grammar
+from ._model import Model, ModelFile
 from ._visitors import Branch, Discard, Leaf, Transformer, Visitor, v_args
 
 # To a type checker, a `Node` has any label, and a generated class only its own.
@@ -24,6 +25,8 @@ __all__ = [
     "Grammar",
     "Instance",
     "Leaf",
+    "Model",
+    "ModelFile",
     "Node",
     "Place",
     "Program",

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union, cast, get_args
 from . import _core
 from ._core import Parser, Program, Tree
 from ._data import Ast, Diagnostic
+from ._model import Model
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -119,6 +120,11 @@ class Grammar:
         """Whether its texts are programs."""
         return self._parser.has_actions()
 
+    @property
+    def is_model(self) -> bool:
+        """Whether it has attributes about names."""
+        return self._parser.is_model()
+
     def warnings(self) -> list[Diagnostic]:
         """What is probably not meant in the grammar."""
         return self._parser.warnings()
@@ -164,6 +170,19 @@ class Grammar:
         links = (list(setup.get("parameters", ())), callees)
         recipe = (_call, (self, "compile", (text,), setup))
         return self._parser.compile((_text(text, name), name), _options(setup), setup.get("values"), links, recipe)
+
+    def link(
+        self,
+        *paths: str | os.PathLike[str],
+        texts: Mapping[str, str | bytes] | None = None,
+        import_roots: Iterable[str | os.PathLike[str]] = (),
+    ) -> Model:
+        """A model of files with all that they import, and of `texts` by name. With only texts, no file is read."""
+        if isinstance(import_roots, str):
+            raise TypeError("`import_roots` cannot be a str")
+        named = [(name, _text(it, name)) for name, it in (texts or {}).items()]
+        options = {"files": list(map(os.fspath, paths)), "texts": named, "roots": list(map(os.fspath, import_roots))}
+        return Model(self, self._parser.link(json.dumps(options)))
 
     def to_json(self) -> str:
         """The grammar with all its modules, as a text for `from_text`."""

@@ -4,7 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use langyard::bindings::{self, Dynamic, KindView, Target};
 use langyard::{Error, Grammar, Loader};
-use langyard_bindings::{GrammarOptions, GrammarSource, Setup, Wording, ast_data};
+use langyard_bindings::{
+    GrammarOptions, GrammarSource, Linking, Setup, Wording, ask_model, ast_data,
+};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple, PyType};
@@ -17,6 +19,10 @@ use crate::{UNITS, apart, made, raised, values};
 
 #[pyclass(frozen, module = "langyard._core")]
 pub struct Parser(Arc<Language>);
+
+/// What stands behind `langyard.Model`.
+#[pyclass(frozen, module = "langyard._core")]
+pub struct Links(langyard::Model);
 
 /// What the trees of one grammar share.
 pub struct Language {
@@ -107,6 +113,10 @@ impl Parser {
         self.0.grammar.has_actions()
     }
 
+    fn is_model(&self) -> bool {
+        self.0.grammar.is_model()
+    }
+
     fn warnings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let (grammar, found) = (&self.0.grammar, apart(py, || self.0.grammar.warnings()));
         let root = grammar.sources().next().expect("it has a text");
@@ -143,6 +153,11 @@ impl Parser {
         made(py, "diagnostics", &Wording::problems(name, text, &found, UNITS))
     }
 
+    fn link(&self, py: Python<'_>, options: &str) -> PyResult<Links> {
+        let linking: Linking = read(options)?;
+        attempt(py, || linking.link(&self.0.grammar, &langyard::internals::on_disk)).map(Links)
+    }
+
     /// `recipe` is what pickle is to store.
     fn compile(
         &self,
@@ -156,5 +171,12 @@ impl Parser {
         let compiled =
             attempt(values.py(), || setup.compile(&self.0.grammar, &name, &text, OUTSIDE))?;
         Ok(Program::new(compiled, parameters, callees, recipe))
+    }
+}
+
+#[pymethods]
+impl Links {
+    fn ask(&self, py: Python<'_>, what: String, file: u32, node: u32, name: String) -> String {
+        apart(py, || ask_model(&self.0, (what, file, node, name), UNITS).to_string())
     }
 }

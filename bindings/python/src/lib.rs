@@ -21,7 +21,7 @@ mod _core {
 
     #[pymodule_export]
     use crate::{
-        grammar::Parser,
+        grammar::{Links, Parser},
         node::Node,
         program::{Instance, Program},
         tree::Tree,

@@ -242,6 +242,11 @@ impl Node {
         self.tree.as_ptr().addr() ^ self.index as usize
     }
 
+    #[getter]
+    fn _index(&self) -> u32 {
+        self.index
+    }
+
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         (py.import("langyard._data")?.getattr("node")?, (&self.tree, self.index)).into_pyobject(py)
     }

@@ -265,3 +265,19 @@ def test_nodes_are_sequences_and_a_deep_ast_can_be_pickled():
     assert ([it.text for it in reversed(root)], root[-1].text) == (["3", "2", "1"], "3")
     ast = CLS.ast("1" + "+1.5" * 900)
     assert [repr(it) for it in pickle.loads(pickle.dumps(ast)).root.descendants()] == [repr(it) for it in ast.root.descendants()]
+
+
+def test_a_model_reads_its_imports_and_follows_references(tmp_path):
+    (tmp_path / "a.proto").write_text("package p;\n// Größe.\nmessage A { optional int32 x = 1; }", encoding="utf-8")
+    (tmp_path / "b.proto").write_text('import "a.proto"; /* 🙂 */ message B { optional p.A a = 1; optional C c = 2; }', encoding="utf-8")
+    grammar = Grammar.bundled("protobuf")
+    model = grammar.link(tmp_path / "b.proto")
+    first, second = model.files
+    known, unknown = (it.type for it in first.tree.root.messages[0].fields)
+    assert first.imports == [second] and model.follow(known) == second.tree.root.messages[0] == model.find("p.A")
+    assert (model.doc(model.follow(known)), [it.name.text for it in model.members(known)]) == ("Größe.", ["x"])
+    assert model.follow(unknown) is None and [(it.start, it.file) for it in model.diagnostics()] == [(unknown.start, first.name)]
+    assert '"$ref":"p.A"' in first.to_json()
+    for fault, call in [(Error, model.checked), (ValueError, lambda: model.follow(grammar.parse("").root)), (Error, lambda: grammar.link(tmp_path / "c"))]:
+        with pytest.raises(fault):
+            call()

@@ -45,3 +45,13 @@ fn call(callee: Callee, arguments: Vec<Dynamic>) -> Result<Dynamic, String> {
 pub fn read(path: &str) -> Result<String, String> {
     serde_json::from_slice(&abi::ask_back(&path.into())).map_err(|it| it.to_string())?
 }
+
+/// For a path that names no file, JavaScript gives no reason.
+pub fn open<'a>(path: &str) -> Option<langyard::internals::Opened<'a>> {
+    let (text, name) = (Some(read(path)).filter(|it| *it != Err(String::new()))?, path.to_owned());
+    let source = move || match text {
+        Ok(text) => Ok(langyard::Source::new(name, text).into()),
+        Err(why) => Err(format!("cannot read {name}: {why}")),
+    };
+    Some((langyard::internals::beside("", path), Box::new(source)))
+}

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use langyard::bindings::{self, Builtins, Dynamic, Target};
 use langyard::{Error, Grammar, Instance, internals};
 use langyard_bindings::{
-    Compiled, Fault, GrammarOptions, GrammarSource, Offsets, Setup, Units, Wording, ast_data,
-    notation_named,
+    Compiled, Fault, GrammarOptions, GrammarSource, Linking, Offsets, Setup, Units, Wording,
+    ask_model, ast_data, notation_named,
 };
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -28,6 +28,7 @@ thread_local! {
 #[derive(Clone)]
 enum Object {
     Grammar(Grammar),
+    Model(langyard::Model),
     Running(Rc<Running>),
     Builtins(Rc<RefCell<Builtins>>),
 }
@@ -101,6 +102,9 @@ impl Request {
                 Ok(Reply::of(&index.is_some()).with(called.transpose()?.unwrap_or_default()))
             }
             (_, Some(Object::Grammar(grammar))) => self.of_grammar(&grammar, text()),
+            (_, Some(Object::Model(model))) => {
+                Ok(Reply::of(&ask_model(&model, read(self.question)?, UNITS)))
+            }
             (_, Some(Object::Running(running))) => self.of_running(&running),
             (_, None) => Err(Error::new("this object has been freed")),
         }
@@ -130,6 +134,10 @@ impl Request {
             }
             "rules" => Reply::of(&bindings::rules(grammar)),
             "hasActions" => Reply::of(&grammar.has_actions()),
+            "isModel" => Reply::of(&grammar.is_model()),
+            "link" => {
+                keep(new, Object::Model(read::<Linking>(options)?.link(grammar, &outside::open)?))?
+            }
             "warnings" => {
                 let root = grammar.sources().next().expect("it has a text");
                 Reply::of(&Wording::problems(&root.name, &root.text, &grammar.warnings(), UNITS))

@@ -23,8 +23,16 @@ const COMPILING: &str = r#"
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let folders = ["", "docs", "examples", "examples/billing", "examples/lox", "crates/cli/tests"]
-        .map(|folder| fs::read_dir(root.join(folder)).unwrap());
+    let folders = [
+        "",
+        "docs",
+        "examples",
+        "examples/billing",
+        "examples/entities",
+        "examples/lox",
+        "crates/cli/tests",
+    ]
+    .map(|folder| fs::read_dir(root.join(folder)).unwrap());
     let mut pages: Vec<PathBuf> =
         folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
     pages.retain(|page| {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use langyard_analysis::types::survey::{self, Survey};
 use langyard_ast::Setting;
+pub use langyard_grammar::files::beside;
 use langyard_grammar::files::{self, Files};
 pub use langyard_grammar::ir::ScriptKind;
 pub use langyard_model::{FileId, Target};
@@ -38,6 +39,11 @@ pub fn model_of(file: ModelFile<'_>) -> &Model {
 
 pub fn model_file(model: &Model, id: FileId) -> ModelFile<'_> {
     ModelFile { model, id }
+}
+
+/// Follows all its references, runs no script, and counts the faults.
+pub fn name_faults(file: ModelFile<'_>) -> usize {
+    file.model.store.resolve(|it| it.faults(file.id)).len()
 }
 
 /// Whether each file of a model sees all others.

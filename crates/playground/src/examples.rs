@@ -19,13 +19,14 @@ const STARTERS: [[(&str, &str); 2]; 4] = [
 ];
 
 /// Each bundled language takes the first of these that suits it.
-const INPUTS: [(&str, &str); 9] = samples![
+const INPUTS: [(&str, &str); 10] = samples![
     "shapes.clsx",
     "shapes.clsi",
     "planets.json",
     "powers.mini",
     "primes.py",
     "server.toml",
+    "library.proto",
     "interest.wist",
     "postage.wist",
     "sum.wist"

@@ -11,7 +11,7 @@ import { GRAMMAR_FILE, Projects } from "./projects";
 
 const PROJECT_MODE = "langyard-project";
 /** Other extensions know these languages better, even where a project has a grammar for them. */
-const BETTER_SERVED = /\.(json|toml|pyi?)$/i;
+const BETTER_SERVED = /\.(json|proto|toml|pyi?)$/i;
 
 export class ProjectDocuments {
     private readonly projects: Projects;

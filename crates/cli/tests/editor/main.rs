@@ -40,3 +40,8 @@ fn preludes_and_check_scripts() {
 fn facts_and_values() {
     pages::play("facts.md", &[]);
 }
+
+#[test]
+fn models() {
+    pages::play("models.md", &[]);
+}

@@ -49,7 +49,9 @@ impl<'a> Body<'a, '_> {
             let arity = Arity::of(if owner == HOST { "" } else { signature });
             let gives_float = signature.rsplit("->").next().is_some_and(this.compiler.is_float);
             let text = Style::fill(&this.compiler.units.all[0].module.style.builtin, name);
+            // These three have outlets of their own, and turn any value into text first.
             let may_delegate = this.compiler.units.extension.is_some()
+                && !matches!(name, "print" | "input" | "args")
                 && matches!(owner, "" | "math" | EXTENSION_OWNER);
             let outlet = match owner {
                 HOST => Some(qualified.clone()),
