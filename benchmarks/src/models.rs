@@ -23,7 +23,7 @@ file = entities:entity*;
 entity = "entity" name:id ("extends" base:id)? "{" attributes:attribute* "}" @declares name @scope @refers base to entity;
 attribute = name:id ":" type:id ";" @declares name @refers type to entity;"#;
 
-/// It times parsing and linking, without validation, after the JIT has warmed up.
+/// It times parsing and linking, without validation, after the JIT has warmed up. It needs Node 22.
 const LANGIUM: &str = r#"
 import { readFileSync } from "node:fs";
 import { URI } from "langium";

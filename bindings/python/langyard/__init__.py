@@ -1,8 +1,9 @@
 """Write a grammar, get a language: a fast parser, checks and a runtime from one file."""
 
+import atexit
 from typing import TYPE_CHECKING
 
-from ._core import Instance, Node, Program, Tree
+from ._core import Instance, Node, Program, Tree, end_runs
 from ._data import Ast, AstNode, Diagnostic, Error, Place, Token
 from ._grammar import Grammar
 from ._model import Model, ModelFile
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from ._core import BaseNode
 else:
     BaseNode = Node
+
+atexit.register(end_runs)
 
 __all__ = [
     "Ast",

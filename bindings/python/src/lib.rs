@@ -23,6 +23,7 @@ mod _core {
     use crate::{
         grammar::{Links, Parser},
         node::Node,
+        outside::end_runs,
         program::{Instance, Program},
         tree::Tree,
     };

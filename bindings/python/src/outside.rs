@@ -5,13 +5,15 @@
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 use std::task::Waker;
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant, SystemTime};
 
 use langyard::bindings::{Dynamic, Platform};
 use langyard_bindings::{Callee, Outside};
-use pyo3::exceptions::PyException;
+use pyo3::exceptions::{PyException, PySystemExit};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -20,6 +22,9 @@ use crate::{raised, values};
 const TURN: Duration = Duration::from_millis(10);
 
 static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+/// The thread that is shutting Python down.
+static EXITING: OnceLock<ThreadId> = OnceLock::new();
+static OPEN_CALLS: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     /// Python may switch to another run on this thread, as greenlets do, so whatever lets it run sets this again.
@@ -33,17 +38,6 @@ struct Run {
     exception: Cell<Option<(PyErr, String)>>,
     /// Such as `KeyboardInterrupt`, which no program may catch.
     stop: OnceCell<PyErr>,
-}
-
-/// Before 3.14, Python ends a daemon thread by unwinding it, which must not go through a run.
-struct Parks;
-
-impl Drop for Parks {
-    fn drop(&mut self) {
-        while !std::thread::panicking() {
-            std::thread::park();
-        }
-    }
 }
 
 pub const OUTSIDE: Outside = Outside {
@@ -80,12 +74,7 @@ pub fn serve<T>(
 
 fn in_python<T>(work: impl FnOnce(Python<'_>, &Run) -> T) -> T {
     let run = CURRENT.take().expect("only a run reaches outside");
-    let result = Python::attach(|py| {
-        let parks = Parks;
-        let result = work(py, &run);
-        std::mem::forget(parks);
-        result
-    });
+    let result = Python::attach(|py| work(py, &run));
     CURRENT.set(Some(run));
     result
 }
@@ -94,7 +83,14 @@ fn call(callee: Callee, given: Vec<Dynamic>) -> Result<Dynamic, String> {
     in_python(|py, run| {
         let called = || {
             let given = PyTuple::new(py, values::all_to_python(py, given)?)?;
-            let result = run.callees.bind(py).get_item(callee.index())?.call1(given)?;
+            if EXITING.get().is_some_and(|&it| it != thread::current().id()) {
+                return Err(PySystemExit::new_err(()));
+            }
+            let function = run.callees.bind(py).get_item(callee.index())?;
+            OPEN_CALLS.fetch_add(1, Relaxed);
+            let result = function.call1(given);
+            OPEN_CALLS.fetch_sub(1, Relaxed);
+            let result = result?;
             if matches!(callee, Callee::Print) {
                 Ok(Dynamic::Null)
             } else {
@@ -110,6 +106,16 @@ fn call(callee: Callee, given: Vec<Dynamic>) -> Result<Dynamic, String> {
             message
         })
     })
+}
+
+/// Before 3.14, Python ends a daemon thread by unwinding it, which aborts inside a run. So at exit,
+/// open calls get a moment to return, and a run that calls again ends its thread.
+#[pyfunction]
+pub fn end_runs(py: Python<'_>) {
+    _ = EXITING.set(thread::current().id());
+    for _ in (0..25).take_while(|_| OPEN_CALLS.load(Relaxed) > 0) {
+        py.detach(|| thread::sleep(TURN));
+    }
 }
 
 fn should_stop(py: Python<'_>, run: &Run) -> bool {

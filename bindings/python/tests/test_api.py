@@ -233,7 +233,7 @@ def test_stated_types_are_enforced():
     assert program.run(**sound) == date(2026, 1, 31)
     for wrong, message in [
         ({"member": "chlid"}, '`member` must be "child" or "adult", not "chlid"'),
-        ({"day": datetime.now(UTC)}, "`day` must be a Date or null, not a DateTime"),
+        ({"day": datetime.now(UTC)}, "`day` must be null or a Date, not a DateTime"),
         ({"items": [{"price": "x"}]}, r"`items\[0\].price` is wrong"),
         ({"count": True}, "`count` must be an Int, not true"),
         ({"day": None}, "due: `result` must be a Date, not null"),
@@ -244,7 +244,7 @@ def test_stated_types_are_enforced():
 
 def test_a_result_counts_against_the_limit_on_memory():
     with pytest.raises(Error, match="more than 131072 parts"):
-        CLS.compile("var a = [1]; for each i in (range(0, 40)) { a = [a, a]; } a", max_memory=1 << 20).run()
+        CLS.compile("var a = [1]; for (var i = 0; i < 40; i++) { a = [a, a]; } a", max_memory=1 << 20).run()
 
 
 def test_greenlets_keep_their_own_functions():

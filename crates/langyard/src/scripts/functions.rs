@@ -3,9 +3,9 @@
 //! A node is a number, and all else is a call. So a language needs no records, classes or imports
 //! to be a language for scripts, and nothing is copied that a script does not ask for.
 
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use langyard_model::{FileId, Target};
 use langyard_syntax::closest;
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::view::{Node, Value, View};
 use crate::model::store::Store;
-use crate::{Diagnostic, Host, Label, Limits, Model, ModelFile, Severity, Source};
+use crate::{Diagnostic, Error, Host, Label, Limits, Model, ModelFile, Program, Severity};
 
 /// The functions that need the resolver and the type checker to have run.
 pub const NEEDING_FACTS: [&str; 4] = ["declaration", "category", "scope", "typeOf"];
@@ -34,12 +34,10 @@ pub struct Context {
     /// What the file is a part of, with its number there.
     model: Option<(Model, FileId)>,
     /// The other files that references have led to.
-    others: Mutex<HashMap<FileId, Arc<View>>>,
+    others: RefCell<HashMap<FileId, Arc<View>>>,
     /// The steps taken inside the functions, which the interpreter does not count.
-    steps: AtomicU64,
-    /// Stops the script in a way that it cannot catch.
-    is_exhausted: Arc<AtomicBool>,
-    reports: Mutex<Vec<Diagnostic>>,
+    steps: Cell<u64>,
+    reports: RefCell<Vec<Diagnostic>>,
 }
 
 /// A node's number. It starts from 1, so that every node is true, and it may have become a float. Above
@@ -73,67 +71,82 @@ impl Serialize for Handle {
     }
 }
 
-/// A host with the names and the types that a script is given, to check the script itself.
-pub fn host_for_checking() -> Host {
-    let empty = View::new(Arc::new(Source::new("", "")), Vec::new(), Vec::new());
-    Context::new(Arc::new(empty), None).host()
+thread_local!(static CURRENT: RefCell<Option<Context>> = const { RefCell::new(None) });
+
+/// Its functions serve the run that is under way on the thread, so a script is compiled once for all files.
+pub fn host() -> Host {
+    fn with<T>(ask: impl FnOnce(&Context) -> Answer<T>) -> Answer<T> {
+        CURRENT.with_borrow(|it| ask(it.as_ref().ok_or("there is no file to check")?))
+    }
+    let mut host = Host::new();
+    host.inner.capabilities.interrupt =
+        Some(Arc::new(|| with(|it| Ok(it.is_exhausted())) == Ok(true)));
+    macro_rules! functions {
+        ($($name:literal => $method:ident($($argument:ident),*);)+) => {$(
+            host = host.fallible_function($name, |$($argument),*| with(|it| it.$method($($argument),*)));
+        )+};
+    }
+    functions! {
+        "root" => root();
+        "nodes" => nodes(kind);
+        "descendants" => descendants(node, kind);
+        "children" => children(node, field);
+        "child" => child(node, field);
+        "parent" => parent(node);
+        "kind" => kind(node);
+        "field" => field(node);
+        "text" => text(node);
+        "value" => value(node);
+        "line" => line(node);
+        "declaration" => declaration(node);
+        "qualifiedName" => qualified_name(node);
+        "members" => members(node);
+        "category" => category(node);
+        "scope" => scope(node);
+        "typeOf" => type_of(node);
+    }
+    for (name, severity) in [("error", Severity::Error), ("warning", Severity::Warning)] {
+        host = host.fallible_function(name, move |node, message, other, note| {
+            with(|it| it.report(severity, node, message, other, note))
+        });
+    }
+    host
 }
 
 impl Context {
-    pub fn new(view: Arc<View>, file: Option<ModelFile<'_>>) -> Arc<Self> {
-        let (model, (others, steps, is_exhausted, reports)) =
+    pub fn new(view: Arc<View>, file: Option<ModelFile<'_>>) -> Self {
+        let (model, (others, steps, reports)) =
             (file.map(|it| (it.model.clone(), it.id)), Default::default());
-        Arc::new(Self { view, model, others, steps, is_exhausted, reports })
+        Self { view, model, others, steps, reports }
     }
 
-    pub fn host(self: &Arc<Self>) -> Host {
-        let memory = usize::try_from(self.limit(MAX_MEMORY_BYTES)).unwrap_or(usize::MAX);
-        let limits = Limits::new().steps(self.limit(MAX_STEPS)).memory(memory);
-        let mut host = Host::new().limits(limits).interrupt(self.is_exhausted.clone());
-        macro_rules! functions {
-            ($($name:literal => $method:ident($($argument:ident),*);)+) => {$(
-                let context = self.clone();
-                let function = move |$($argument),*| context.$method($($argument),*);
-                host = host.fallible_function($name, function);
-            )+};
-        }
-        functions! {
-            "root" => root();
-            "nodes" => nodes(kind);
-            "descendants" => descendants(node, kind);
-            "children" => children(node, field);
-            "child" => child(node, field);
-            "parent" => parent(node);
-            "kind" => kind(node);
-            "field" => field(node);
-            "text" => text(node);
-            "value" => value(node);
-            "line" => line(node);
-            "declaration" => declaration(node);
-            "qualifiedName" => qualified_name(node);
-            "members" => members(node);
-            "category" => category(node);
-            "scope" => scope(node);
-            "typeOf" => type_of(node);
-        }
-        for (name, severity) in [("error", Severity::Error), ("warning", Severity::Warning)] {
-            let context = self.clone();
-            host = host.fallible_function(name, move |node, message, other, note| {
-                context.report(severity, node, message, other, note)
-            });
-        }
-        host
+    /// Runs a program of [`host`].
+    pub fn run(self, program: &Program) -> (Self, Result<(), Error>) {
+        let (mut instance, memory) = (program.instance(), self.limit(MAX_MEMORY_BYTES));
+        instance.set_limits(
+            Limits::new()
+                .steps(self.limit(MAX_STEPS))
+                .memory(memory.try_into().unwrap_or(usize::MAX)),
+        );
+        CURRENT.set(Some(self));
+        let result = instance.run(());
+        (CURRENT.take().expect("no script runs another"), result)
+    }
+
+    /// That stops the script in a way that it cannot catch.
+    fn is_exhausted(&self) -> bool {
+        self.steps.get() > self.limit(MAX_STEPS)
     }
 
     /// The message for a script that has been stopped for its work in the functions.
     pub fn exhaustion(&self) -> Option<String> {
-        self.is_exhausted.load(Ordering::Relaxed).then(|| {
+        self.is_exhausted().then(|| {
             format!("the program takes more steps than its limit of {}", self.limit(MAX_STEPS))
         })
     }
 
     pub fn take_reports(&self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.reports.lock().unwrap_or_else(PoisonError::into_inner))
+        self.reports.take()
     }
 
     fn root(&self) -> Answer<Handle> {
@@ -243,7 +256,7 @@ impl Context {
             label.source = other.other.map(|_| other.view.source.clone());
             report.labels.push(label);
         }
-        let mut reports = self.reports.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut reports = self.reports.borrow_mut();
         if reports.len() as u64 == self.limit(MAX_REPORTS) {
             return Err(format!("there are more reports than the limit of {}", reports.len()));
         }
@@ -288,7 +301,7 @@ impl Context {
         let view = match id == *own {
             true => self.view.clone(),
             false => {
-                let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut others = self.others.borrow_mut();
                 others
                     .entry(id)
                     .or_insert_with(|| View::of_file(ModelFile { model, id }).into())
@@ -317,8 +330,7 @@ impl Context {
             ((number as u64 >> 32) as FileId).checked_sub(1),
             (number as u64 as u32).wrapping_sub(1) as usize,
         );
-        let known =
-            |file| self.others.lock().unwrap_or_else(PoisonError::into_inner).get(&file).cloned();
+        let known = |file| self.others.borrow_mut().get(&file).cloned();
         let view = other.map_or_else(|| Some(self.view.clone()), known);
         let view = view.filter(|it| number.fract() == 0.0 && index < it.nodes.len());
         view.map(|view| Place { view, other, index })
@@ -336,10 +348,7 @@ impl Context {
     }
 
     fn spend(&self, steps: usize) {
-        let spent = self.steps.fetch_add(steps as u64, Ordering::Relaxed) + steps as u64;
-        if spent > self.limit(MAX_STEPS) {
-            self.is_exhausted.store(true, Ordering::Relaxed);
-        }
+        self.steps.update(|it| it + steps as u64);
     }
 
     fn limit(&self, [first, per_node]: [u64; 2]) -> u64 {

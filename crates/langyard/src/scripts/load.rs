@@ -83,7 +83,11 @@ impl<'a> Loading<'a> {
         } else {
             let checks = Checks::new().types(false);
             crate::internals::require_no_errors(&host_for_checking().checker(checks), &ast)?;
-            scripts.checks.push((line.kind, ast));
+            scripts.checks.push(super::Check {
+                kind: line.kind,
+                script: ast,
+                program: Default::default(),
+            });
         }
         Ok(())
     }

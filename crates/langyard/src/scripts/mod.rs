@@ -9,17 +9,17 @@ mod load;
 mod run;
 mod view;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use langyard_ast::Prelude;
 use langyard_grammar::ir::ScriptKind;
 
 pub use embedded::EmbeddedModules;
-pub use functions::host_for_checking;
+pub use functions::host as host_for_checking;
 pub use load::Loading;
 pub use run::{check_ast, check_model, require_no_errors};
 
-use crate::{Ast, Grammar, Source};
+use crate::{Ast, Error, Grammar, Program, Source};
 
 #[derive(Default)]
 pub struct Scripts {
@@ -29,11 +29,17 @@ pub struct Scripts {
     preludes: Arc<[Prelude]>,
     /// Those of a model, which are in its own language.
     pub model_preludes: Vec<Arc<Source>>,
-    checks: Vec<(ScriptKind, Ast)>,
+    checks: Vec<Check>,
     /// Every file that was read for them.
     sources: Vec<Arc<Source>>,
     pub files: Vec<ScriptFile>,
     has_rust_code: bool,
+}
+
+struct Check {
+    kind: ScriptKind,
+    script: Ast,
+    program: OnceLock<Result<Program, Error>>,
 }
 
 pub struct ScriptFile {

@@ -7,7 +7,8 @@ use langyard_analysis::Environment;
 use langyard_analysis::types::survey::{Facts, survey};
 use langyard_grammar::ir::ScriptKind;
 
-use super::functions::{Context, NEEDING_FACTS};
+use super::Check;
+use super::functions::{self, Context, NEEDING_FACTS};
 use super::view::View;
 use crate::{Ast, Diagnostic, Error, Grammar, Linker, ModelFile, Source, Span, Tree};
 
@@ -26,8 +27,8 @@ impl Grammar {
         let source = || Arc::new(Source::new("", tree.text()));
         let view = LazyCell::new(|| Arc::new(View::of_tree(source(), tree)));
         let is_due = |kind| kind == ScriptKind::TreeCheck && tree.errors().is_empty();
-        let scripts = self.scripts().checks.iter().filter(|&&(kind, _)| is_due(kind));
-        let mut found: Vec<_> = scripts.flat_map(|(_, script)| run(script, &view, None)).collect();
+        let scripts = self.scripts().checks.iter().filter(|it| is_due(it.kind));
+        let mut found: Vec<_> = scripts.flat_map(|it| it.run(&view, None)).collect();
         found.sort_by_key(|diagnostic| diagnostic.span.start);
         found
     }
@@ -38,7 +39,7 @@ pub fn check_model(file: ModelFile<'_>) -> Vec<Diagnostic> {
     let store = &file.model.store;
     let view = LazyCell::new(|| Arc::new(View::of_file(file)));
     let scripts = store.grammar.scripts().checks.iter().filter(|_| file.tree().errors().is_empty());
-    scripts.flat_map(|(_, script)| run(script, &view, Some(file))).collect()
+    scripts.flat_map(|it| it.run(&view, Some(file))).collect()
 }
 
 /// What the scripts of a program's language find in it. `environment` is made only if one needs it.
@@ -47,7 +48,7 @@ pub fn check_ast<E: Environment>(ast: &Ast, environment: impl FnOnce() -> E) -> 
         return Vec::new();
     };
     let (scripts, ast) = (&grammar.scripts().checks, &ast.inner);
-    let facts: Arc<[Facts]> = match scripts.iter().any(|(_, script)| needs_facts(script)) {
+    let facts: Arc<[Facts]> = match scripts.iter().any(|it| needs_facts(&it.script)) {
         true => survey(ast, &environment(), |survey| survey.facts()).into(),
         false => Arc::default(),
     };
@@ -56,9 +57,9 @@ pub fn check_ast<E: Environment>(ast: &Ast, environment: impl FnOnce() -> E) -> 
         let view = View::of_tree(ast.source().clone(), &grammar.parse(&ast.source().text));
         Arc::new(if facts.is_empty() { view } else { view.with_facts(ast, facts.clone()) })
     });
-    let found = scripts.iter().flat_map(|(kind, script)| match kind {
-        ScriptKind::TreeCheck => run(script, &of_tree, None),
-        ScriptKind::AstCheck | ScriptKind::Prelude => run(script, &of_ast, None),
+    let found = scripts.iter().flat_map(|it| match it.kind {
+        ScriptKind::TreeCheck => it.run(&of_tree, None),
+        ScriptKind::AstCheck | ScriptKind::Prelude => it.run(&of_ast, None),
     });
     let mut found: Vec<Diagnostic> = found.collect();
     found.sort_by_key(|diagnostic| diagnostic.span.start);
@@ -80,19 +81,25 @@ fn needs_facts(script: &Ast) -> bool {
     files.any(|file| NEEDING_FACTS.iter().any(|name| file.symbol(name).is_some()))
 }
 
-fn run(script: &Ast, view: &Arc<View>, file: Option<ModelFile<'_>>) -> Vec<Diagnostic> {
-    let context = Context::new(view.clone(), file);
-    let program = context.host().compile(script);
-    let Err(error) = program.and_then(|program| program.instance().run::<()>(())) else {
-        return context.take_reports();
-    };
-    let unplaced = || Diagnostic::error(Span::default(), error.to_string());
-    let mut failure = error.diagnostics().first().cloned().unwrap_or_else(unplaced);
-    let reason = context.exhaustion().unwrap_or(failure.message);
-    failure.message = match view.source.name.as_str() {
-        "" => format!("the check script failed: {reason}"),
-        file => format!("the check script failed on {file}: {reason}"),
-    };
-    failure.source.get_or_insert_with(|| script.inner.source().clone());
-    vec![failure]
+impl Check {
+    fn run(&self, view: &Arc<View>, file: Option<ModelFile<'_>>) -> Vec<Diagnostic> {
+        let (script, context) = (&self.script, Context::new(view.clone(), file));
+        let (context, result) = match self.program.get_or_init(|| functions::host().compile(script))
+        {
+            Ok(program) => context.run(program),
+            Err(error) => (context, Err(error.clone())),
+        };
+        let Err(error) = result else {
+            return context.take_reports();
+        };
+        let unplaced = || Diagnostic::error(Span::default(), error.to_string());
+        let mut failure = error.diagnostics().first().cloned().unwrap_or_else(unplaced);
+        let reason = context.exhaustion().unwrap_or(failure.message);
+        failure.message = match view.source.name.as_str() {
+            "" => format!("the check script failed: {reason}"),
+            file => format!("the check script failed on {file}: {reason}"),
+        };
+        failure.source.get_or_insert_with(|| script.inner.source().clone());
+        vec![failure]
+    }
 }
