@@ -41,6 +41,7 @@ pub const MODULES: &[(&str, &str)] = modules! {
     "cls/modules/markup.yard" "cls/modules/strings.yard" "cls/modules/tokens.yard"
     "cls/modules/types.yard"
     "json/json.yard" "mini/mini.yard" "protobuf/protobuf.yard" "protobuf/checks.clsx" "python/python.yard" "toml/toml.yard"
+    "toml/checks.clsx"
     "wist/full.yard" "wist/dialects/arithmetic.yard" "wist/dialects/pricing.yard"
     "wist/modules/arithmetic.yard" "wist/modules/booleans.yard" "wist/modules/calls.yard"
     "wist/modules/comments.yard" "wist/modules/comparisons.yard" "wist/modules/conditions.yard"

@@ -43,6 +43,12 @@ pub fn toml_files(folder: Option<&Path>) -> Outcome<Vec<Input>> {
     }
 }
 
+/// The project's own.
+pub fn cls_files() -> Outcome<Vec<Input>> {
+    let of = |folder| files(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), "clsx");
+    Ok([of("programs")?, of("../examples")?, of("../languages")?].into_iter().flatten().collect())
+}
+
 fn standard_library() -> Option<PathBuf> {
     let script = "import sysconfig; print(sysconfig.get_path('stdlib'))";
     let output = Command::new("python3").args(["-c", script]).output().ok()?;

@@ -13,6 +13,7 @@ mod json_types;
 mod json_winnow;
 mod lua;
 mod measure;
+mod mistakes;
 mod models;
 mod notations;
 mod outside;
@@ -62,6 +63,7 @@ enum Part {
     Python,
     Lua,
     Recovery,
+    Mistakes,
     Startup,
     Editor,
     Scaling,
@@ -97,6 +99,20 @@ fn main() -> Outcome {
                 ("json", inputs::json_files(args.data.as_deref())?),
                 ("toml", inputs::toml_files(args.toml.as_deref())?),
                 ("python", inputs::python_files(args.python.as_deref())?),
+            ])?,
+            Part::Mistakes => mistakes::run(&[
+                ("json", compiled("json", Engine::Vm)?, inputs::json_files(args.data.as_deref())?),
+                (
+                    "python",
+                    compiled("python", Engine::Vm)?,
+                    inputs::python_files(args.python.as_deref())?,
+                ),
+                ("cls", compiled("cls", Engine::Vm)?, inputs::cls_files()?),
+                (
+                    "lua",
+                    Grammar::from_yard(include_str!("lua.yard"))?,
+                    inputs::files(&args.lua, "lua")?,
+                ),
             ])?,
             Part::Startup => startup::run()?,
             Part::Editor => editor::run(&inputs::python_files(args.python.as_deref())?)?,

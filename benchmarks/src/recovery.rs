@@ -20,11 +20,16 @@ const TIMED_LINES: usize = 5_000;
 const TIMED_ERRORS: usize = 3;
 const TIMED_FILES: usize = 10;
 
-/// A text with `removed` replaced by `added` bytes.
-struct Mutant {
-    text: String,
-    removed: Range<usize>,
-    added: usize,
+pub struct Mutant {
+    pub text: String,
+    /// In order.
+    pub changes: Vec<Change>,
+}
+
+/// This part of the original is replaced by so many bytes.
+pub struct Change {
+    pub removed: Range<usize>,
+    pub added: usize,
 }
 
 /// A node's kind, and where it lies.
@@ -52,8 +57,8 @@ pub fn run(languages: [(&str, Vec<Input>); 3]) -> Outcome {
             let (_, mutant) = invalid_mutant(&grammar, &files, &mut rng)?;
             let tree = grammar.parse(&mutant.text);
             let line = |offset| tree.position(offset).line;
-            let changed =
-                line(mutant.removed.start) - 1..=line(mutant.removed.start + mutant.added) + 1;
+            let Change { removed, added } = &mutant.changes[0];
+            let changed = line(removed.start) - 1..=line(removed.start + added) + 1;
             single += usize::from(tree.errors().len() == 1);
             near += usize::from(changed.contains(&line(tree.errors()[0].span.start)));
         }
@@ -133,7 +138,7 @@ fn speed(inputs: &[Input], sitter: &mut tree_sitter::Parser) -> Outcome {
 }
 
 /// Valid texts that `fits`: whole files, or else the largest nodes of them that can stand alone.
-fn pieces(grammar: &Grammar, inputs: &[Input], fits: impl Fn(&str) -> bool) -> Vec<String> {
+pub fn pieces(grammar: &Grammar, inputs: &[Input], fits: impl Fn(&str) -> bool) -> Vec<String> {
     let mut pieces = Vec::new();
     for tree in inputs
         .iter()
@@ -180,8 +185,7 @@ fn invalid_mutant<'a>(
         };
         let mutant = Mutant {
             text: [&text[..start], &added, &text[removed.end..]].concat(),
-            removed,
-            added: added.len(),
+            changes: vec![Change { removed, added: added.len() }],
         };
         if !grammar.parse(&mutant.text).errors().is_empty() {
             return Ok((text, mutant));
@@ -192,22 +196,31 @@ fn invalid_mutant<'a>(
 
 /// The share of the `original` nodes that the mutant's tree has too, with the same kind and place.
 /// An end of a node that touches the change may lie anywhere in or next to it.
-fn share_kept(original: &[Placed], recovered: &[Placed], mutant: &Mutant) -> f64 {
-    let start = mutant.text[..mutant.removed.start].trim_end().len();
-    let added_end = mutant.removed.start + mutant.added;
-    let blanks_after = mutant.text[added_end..].len() - mutant.text[added_end..].trim_start().len();
-    let place = |offset: usize, change_end: usize| {
-        offset.min(start) + offset.saturating_sub(change_end + blanks_after)
+pub fn share_kept(original: &[Placed], recovered: &[Placed], mutant: &Mutant) -> f64 {
+    // Each change with the blanks around it, in the original and in the mutant.
+    let (mut holes, mut shift, text) = ([Vec::new(), Vec::new()], 0, &mutant.text);
+    for Change { removed, added } in &mutant.changes {
+        let start = removed.start.wrapping_add_signed(shift);
+        let (before, rest) = (start - text[..start].trim_end().len(), &text[start + added..]);
+        let after = rest.len() - rest.trim_start().len();
+        holes[0].push(removed.start.saturating_sub(before)..removed.end + after);
+        holes[1].push(start - before..start + added + after);
+        shift += *added as isize - removed.len() as isize;
+    }
+    let key = |(kind, span): &Placed, holes: &[Range<usize>]| {
+        let place = |offset: usize| {
+            offset.saturating_sub(
+                holes.iter().map(|it| offset.clamp(it.start, it.end) - it.start).sum(),
+            )
+        };
+        (kind.clone(), place(span.start), place(span.end))
     };
-    let key = |(kind, span): &Placed, change_end| {
-        (kind.clone(), place(span.start, change_end), place(span.end, change_end))
-    };
-    let recovered: HashSet<_> = recovered.iter().map(|node| key(node, added_end)).collect();
-    original.iter().filter(|node| recovered.contains(&key(node, mutant.removed.end))).count() as f64
+    let recovered: HashSet<_> = recovered.iter().map(|node| key(node, &holes[1])).collect();
+    original.iter().filter(|node| recovered.contains(&key(node, &holes[0]))).count() as f64
         / original.len() as f64
 }
 
-fn nodes(tree: &Tree<'_>) -> Vec<Placed> {
+pub fn nodes(tree: &Tree<'_>) -> Vec<Placed> {
     tree.nodes()
         .filter(|node| !node.is_missing())
         .map(|node| (node.kind().to_owned(), node.span().range()))

@@ -54,6 +54,7 @@ pub fn ask_model(model: &Model, (what, id, node, name): ModelQuestion, units: Un
         }
         "follow" => json!(model.follow(node()).and_then(place)),
         "find" => json!(model.find(&name).and_then(place)),
+        "path" => model.path(node()).into_iter().map(|it| json!(place(it))).collect(),
         "members" => model.members(node()).into_iter().map(|it| json!(place(it))).collect(),
         "qualifiedName" => model.qualified_name(node()).into(),
         "doc" => model.doc(node()).into(),

@@ -6,7 +6,7 @@ import { fromBase64 } from "./port.js";
 const PAGE_BYTES = 1 << 16;
 const PADDING = 32;
 const NODE_BYTES = 16;
-const LEVEL_BYTES = 12;
+const LEVEL_BYTES = 16;
 const MAX_KEPT_MEMORY_BYTES = 256 << 20;
 /** The last pages are never used, so that no address wraps round. */
 const MAX_MEMORY_BYTES = 2 ** 32 - 2 * PAGE_BYTES;

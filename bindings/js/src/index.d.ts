@@ -145,6 +145,8 @@ export interface Model {
     checked(): this;
     /** The node that declares what a reference names, in whatever file. */
     follow(reference: Node): Node | undefined;
+    /** The declaration that each part of a reference names. Packages are left out. */
+    path(reference: Node): Node[];
     find(qualifiedName: string): Node | undefined;
     /** The whole name of what a node declares or refers to. */
     qualifiedName(node: Node): string | undefined;

@@ -54,6 +54,11 @@ export class Model {
         return this.#node(this.#askOf("follow", reference));
     }
 
+    /** @param {any} reference */
+    path(reference) {
+        return this.#askOf("path", reference).map((/** @type {number[]} */ it) => this.#node(it));
+    }
+
     /** @param {string} name */
     find(name) {
         return this.#node(this.#ask("find", 0, 0, String(name)));

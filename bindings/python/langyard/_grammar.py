@@ -181,7 +181,8 @@ class Grammar:
         if isinstance(import_roots, str):
             raise TypeError("`import_roots` cannot be a str")
         named = [(name, _text(it, name)) for name, it in (texts or {}).items()]
-        options = {"files": list(map(os.fspath, paths)), "texts": named, "roots": list(map(os.fspath, import_roots))}
+        files = [os.fspath(path) for path in paths]
+        options = {"files": files, "texts": named, "roots": [os.fspath(root) for root in import_roots]}
         return Model(self, self._parser.link(json.dumps(options)))
 
     def to_json(self) -> str:

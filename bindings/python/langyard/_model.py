@@ -76,6 +76,10 @@ class Model:
         """The node that declares what a reference names, in whatever file."""
         return self._node(self._ask_of("follow", reference))
 
+    def path(self, reference: BaseNode) -> list[Node]:
+        """The declaration that each part of a reference names. Packages are left out."""
+        return [it for it in map(self._node, self._ask_of("path", reference)) if it is not None]
+
     def find(self, qualified_name: str) -> Node | None:
         """The declaration of this whole name."""
         return self._node(self._ask("find", name=qualified_name))

@@ -65,7 +65,7 @@ impl Grammars {
                 .console
                 .unable(format!("{} is a folder, and a file is needed", path.display())));
         }
-        if let Some(grammar) = &self.named {
+        if let Some(grammar) = self.named.as_ref().filter(|_| !self.is_for_companion(path)) {
             return Ok(grammar.clone());
         }
         self.by_name(path)?.ok_or_else(|| match path.metadata() {
@@ -82,7 +82,7 @@ impl Grammars {
 
     /// The grammar for a file in a folder, if it is in a language at all.
     pub fn for_found_file(&mut self, path: &Path) -> Result<Option<Grammar>, Messages> {
-        match &self.named {
+        match self.named.as_ref().filter(|_| !self.is_for_companion(path)) {
             Some(grammar) => {
                 let takes_all = grammar.file_patterns().next().is_none() && !is_grammar_file(path);
                 Ok((takes_all
@@ -92,6 +92,19 @@ impl Grammars {
             }
             None => self.by_name(path),
         }
+    }
+
+    /// Whether the file is in another grammar of the bundled language that was named, as `cls/headers` is of `cls`.
+    fn is_for_companion(&self, path: &Path) -> bool {
+        let language =
+            Grammar::bundled_name_for(path).and_then(|it| it.split_once('/')).map(|it| it.0);
+        let is_named = |it: &Grammar| {
+            !it.is_for_file(path)
+                && language
+                    .and_then(Grammar::bundled)
+                    .is_some_and(|own| std::ptr::eq(own.text(), it.text()))
+        };
+        self.named.as_ref().is_some_and(is_named)
     }
 
     /// What the file is to the named grammar, or to one that its project lists, if it is a script.

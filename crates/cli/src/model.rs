@@ -77,7 +77,7 @@ impl ModelArgs {
     }
 }
 
-/// It prints the diagnostics of the files, and of those that they import.
+/// It prints the diagnostics of the files, and of those that they need.
 pub fn link(
     console: Console,
     jobs: Vec<Job>,
@@ -114,11 +114,17 @@ pub fn link(
         .collect::<Result<Vec<_>, _>>()
         .map_err(|why| console.unable(why))?;
     for linked in &all {
-        let files = linked
-            .model
-            .files()
-            .enumerate()
-            .filter(|it| !(linked.named..linked.named + linked.neighbours).contains(&it.0));
+        let (model, own) = (&linked.model, internals::store(&linked.model));
+        let first = (0..).find(|&it| !own.index.is_prelude(it)).unwrap_or_default();
+        let neighbours =
+            first + linked.named as u32..first + (linked.named + linked.neighbours) as u32;
+        let mut ids = BTreeSet::from_iter(
+            (first..own.index.file_count()).filter(|it| !neighbours.contains(it)),
+        );
+        if !neighbours.is_empty() {
+            ids = own.resolve(|it| it.needed_by(ids.into_iter().collect()));
+        }
+        let files = ids.range(first..).map(|&it| internals::model_file(model, it));
         let messages = |file: ModelFile<'_>| {
             console.diagnostics(
                 file.name(),
@@ -127,8 +133,7 @@ pub fn link(
                 Status::Rejected,
             )
         };
-        let all: Vec<Messages> =
-            Vec::from_iter(files.map(|it| it.1)).into_par_iter().map(messages).collect();
+        let all: Vec<Messages> = Vec::from_iter(files).into_par_iter().map(messages).collect();
         status = all
             .iter()
             .filter(|it| !it.text.is_empty())
@@ -211,6 +216,10 @@ impl Group {
 }
 
 impl Linked {
+    pub fn all(&self) -> impl Iterator<Item = ModelFile<'_>> {
+        self.model.files()
+    }
+
     pub fn named(&self) -> impl Iterator<Item = ModelFile<'_>> {
         self.model.files().take(self.named)
     }

@@ -17,9 +17,9 @@
 
 pub use langyard_combinators::tree::TextRule;
 pub use langyard_combinators::{
-    Any, At, Char, End, Expected, Field, Finao, List, Miss, Name, Named, NotAt, Opt, Or, Outcome,
-    Plus, Repeat, Rule, Seq, Star, State, Store, Text, Token, Until, Word, literal, none_of,
-    one_of, rules,
+    Alphanumeric, Any, At, Blank, Blanks, Char, Digit, End, Expected, Field, Finao, HexDigit,
+    Letter, List, Miss, Name, Named, NotAt, Opt, Or, Outcome, Plus, Repeat, Rule, Seq, Star, State,
+    Store, Text, Token, Until, Word, literal, none_of, one_of, rules,
 };
 use langyard_syntax::flat::{self, LITERAL_KIND, RawNode};
 

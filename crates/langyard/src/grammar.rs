@@ -39,6 +39,8 @@ struct Loaded {
     tokens: Option<Grammar>,
     /// They are read after the rules, since they may be written in the language itself.
     scripts: OnceLock<Scripts>,
+    /// A bundled grammar reads its scripts only once they are needed, by loading this twin.
+    twin: OnceLock<OnceLock<Grammar>>,
     /// What saving needs: the files that each file names.
     links: OnceLock<Links>,
     /// The version of the saved grammar that it comes from, if it does.
@@ -93,9 +95,9 @@ impl Grammar {
         saved_version: Option<u64>,
     ) -> Result<Self, Error> {
         let (entry, files) = (checked.start(), patterns(&checked.grammar.files));
-        let (hooks, (scripts, links)) = (Hooks::new(&checked, modules)?, Default::default());
+        let (hooks, (scripts, links, twin)) = (Hooks::new(&checked, modules)?, Default::default());
         let loaded =
-            Arc::new(Loaded { checked, hooks, files, tokens, scripts, links, saved_version });
+            Arc::new(Loaded { checked, hooks, files, tokens, scripts, twin, links, saved_version });
         let Options { engine, depth_limit, .. } = Options::new();
         Ok(Self { start: Start::new(loaded, entry)?, engine, depth_limit })
     }
@@ -107,8 +109,13 @@ impl Grammar {
         let index = Self::bundled_names().position(|known| known == name)?;
         let load = || {
             let root = files::bundled(&[BUNDLED, langyard_languages::ALL[index].root].concat());
-            let Source { name, text, .. } = root.expect("each language has its module");
-            Loader::new().load(&name, &text).expect("bundled grammars are sound")
+            let root = root.expect("each language has its module");
+            let mut bundled = files::Files::new(&root, None, Vec::new());
+            let grammar =
+                Loader::new().load_rules(root, &mut |path, user| bundled.find(path, user));
+            let grammar = grammar.expect("bundled grammars are sound");
+            _ = grammar.start.loaded.twin.set(OnceLock::new());
+            grammar
         };
         Some(LOADED[index].get_or_init(load))
     }
@@ -143,7 +150,7 @@ impl Grammar {
     /// The grammar's own text, and then all the modules, preludes and check scripts that were
     /// loaded with it.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
-        let scripts = self.start.loaded.scripts.get().into_iter().flat_map(Scripts::sources);
+        let scripts = self.with_scripts().scripts.get().into_iter().flat_map(Scripts::sources);
         self.checked().grammar.modules.sources().map(|source| &**source).chain(scripts)
     }
 
@@ -245,7 +252,7 @@ impl Grammar {
     }
 
     pub(crate) fn links(&self) -> &OnceLock<Links> {
-        &self.start.loaded.links
+        &self.twin().links
     }
 
     pub(crate) fn saved_version(&self) -> Option<u64> {
@@ -253,7 +260,30 @@ impl Grammar {
     }
 
     pub(crate) fn scripts(&self) -> &Scripts {
-        self.start.loaded.scripts.get().expect("the loader has set them")
+        self.with_scripts().scripts.get().expect("the loader has set them")
+    }
+
+    fn with_scripts(&self) -> &Loaded {
+        let (own, grammar) = (&*self.start.loaded, &self.checked().grammar);
+        match own.twin.get() {
+            Some(_) if grammar.scripts.is_empty() => {
+                (own.scripts.get_or_init(Scripts::default), own).1
+            }
+            Some(_) => self.twin(),
+            None => own,
+        }
+    }
+
+    fn twin(&self) -> &Loaded {
+        let load = || {
+            let root = self.checked().grammar.modules.sources().next().expect("it has a text");
+            Loader::new().load(&root.name, &root.text).expect("bundled grammars are sound")
+        };
+        self.start
+            .loaded
+            .twin
+            .get()
+            .map_or(&self.start.loaded, |it| &it.get_or_init(load).start.loaded)
     }
 
     /// There are none while they are being read.

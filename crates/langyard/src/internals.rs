@@ -41,6 +41,15 @@ pub fn model_file(model: &Model, id: FileId) -> ModelFile<'_> {
     ModelFile { model, id }
 }
 
+/// The kinds of node that a choice rule of a model passes on.
+pub fn choices<'a>(grammar: &'a Grammar, rule: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let (kinds, naming) = (&grammar.checked().node_names.kinds, grammar.checked().naming.as_ref());
+    let rule = naming
+        .zip(kinds.iter().rposition(|it| it.name == rule))
+        .map(|(naming, kind)| &naming.rules[kind]);
+    rule.into_iter().flat_map(|it| &it.choices).map(|&it| &*kinds[usize::from(it)].name)
+}
+
 /// Follows all its references, runs no script, and counts the faults.
 pub fn name_faults(file: ModelFile<'_>) -> usize {
     file.model.store.resolve(|it| it.faults(file.id)).len()
@@ -166,6 +175,11 @@ pub fn next_at(grammar: &Grammar, text: &str, offset: usize) -> Next {
 /// The texts of the tokens that the grammar spells out.
 pub fn spellings(grammar: &Grammar) -> BTreeSet<String> {
     grammar.parser().map(|parser| parser.spellings()).unwrap_or_default()
+}
+
+/// Whether the `word` rule matches all of a text.
+pub fn is_word(grammar: &Grammar, text: &str) -> bool {
+    grammar.parser().is_ok_and(|parser| parser.is_word(text))
 }
 
 /// For tests: compiled programs collect at the first safe point after each allocation.

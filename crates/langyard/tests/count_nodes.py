@@ -1,8 +1,7 @@
 """For each UTF-8 file of the standard library that `ast` accepts, prints its numbers of
-functions, classes, calls and binary operations outside f-strings, and then its path."""
+functions, classes, calls and binary operations outside f-strings and t-strings, and then its path."""
 
 import ast
-import sys
 import sysconfig
 import warnings
 from collections import Counter
@@ -17,14 +16,12 @@ def count(tree: ast.AST) -> list[int]:
     while due:
         node = due.pop()
         types[type(node)] += 1
-        if not isinstance(node, ast.JoinedStr):
+        if not isinstance(node, (ast.JoinedStr, getattr(ast, "TemplateStr", ast.JoinedStr))):
             due.extend(ast.iter_child_nodes(node))
     return [sum(types[member] for member in group) for group in COUNTED]
 
 
 def main() -> None:
-    if sys.version_info[:2] != (3, 11):
-        return
     warnings.simplefilter("ignore")
     for path in sorted(Path(sysconfig.get_path("stdlib")).rglob("*.py")):
         if "site-packages" in path.parts:

@@ -91,9 +91,7 @@ impl Server<'_> {
 
     fn change_on_disk(&mut self, params: DidChangeWatchedFilesParams) {
         let changed: Vec<String> = params.changes.iter().map(|it| name_of(&it.uri)).collect();
-        if changed.iter().any(|it| Notation::of_file(it).is_some()) {
-            self.workspace.look_again();
-        }
+        self.workspace.look_again();
         self.review(|workspace, name| {
             changed.iter().any(|it| workspace.depends_on_saved(name, it))
         });

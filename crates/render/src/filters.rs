@@ -1,18 +1,31 @@
 //! The filters for cases and for string literals.
 
 use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
-use minijinja::{Environment, Error};
+use minijinja::{Environment, Error, Value};
 
 use crate::refusal;
 
 pub fn add_to(environment: &mut Environment<'_>) {
-    environment.add_filter("camel", |text: String| text.to_lower_camel_case());
-    environment.add_filter("pascal", |text: String| text.to_upper_camel_case());
-    environment.add_filter("snake", |text: String| text.to_snake_case());
-    environment.add_filter("kebab", |text: String| text.to_kebab_case());
-    environment.add_filter("constant", |text: String| text.to_shouty_snake_case());
-    environment.add_filter("literal", literal);
-    environment.add_filter("unquote", |text: String| unquote(&text));
+    let cases = [
+        ("camel", str::to_lower_camel_case as fn(&str) -> String),
+        ("pascal", str::to_upper_camel_case),
+        ("snake", str::to_snake_case),
+        ("kebab", str::to_kebab_case),
+        ("constant", str::to_shouty_snake_case),
+    ];
+    for (name, convert) in cases {
+        environment.add_filter(name, move |value| text_of(value).map(|it| convert(&it)));
+    }
+    environment.add_filter("literal", |value, form| literal(text_of(value)?, form));
+    environment.add_filter("unquote", |value| unquote(&text_of(value)?));
+}
+
+/// Else a label that a node lacks would be written as `None`.
+fn text_of(value: Value) -> Result<String, Error> {
+    let is_there = !value.is_none() && !value.is_undefined();
+    is_there
+        .then(|| value.to_string())
+        .ok_or_else(|| refusal("there is no text here: test for it first".into()))
 }
 
 fn literal(text: String, form: Option<String>) -> Result<String, Error> {

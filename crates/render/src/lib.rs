@@ -13,7 +13,7 @@ use langyard::{Diagnostic, ModelFile, Source, Span};
 use langyard_project::disk;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{
-    AutoEscape, Environment, Error, ErrorKind, State, UndefinedBehavior, Value, context,
+    AutoEscape, Environment, Error, ErrorKind, HtmlEscape, State, UndefinedBehavior, Value, context,
 };
 
 /// A first part, and a part for each node.
@@ -25,8 +25,8 @@ const MARKUP_ENDINGS: [&str; 6] = ["html", "htm", "xhtml", "xml", "xsd", "svg"];
 pub struct Rendered {
     /// What lies outside all `file` blocks.
     pub text: String,
-    /// By path, below the output folder.
-    pub files: Vec<(String, String)>,
+    /// By path, below the output folder. There is a list if a template has such a block, even one that has not run.
+    pub files: Option<Vec<(String, String)>>,
 }
 
 /// `output` is the name of the file that the text is for, if it is for one.
@@ -67,8 +67,13 @@ pub fn render(
             + MAX_STEPS[1] * models.iter().map(|it| it.tree().nodes().len() as u64).sum::<u64>(),
     ));
     let written = files.clone();
-    environment.add_filter("file", move |state: &State<'_, '_>, text: String, path: String| {
-        check_path(&path, state.auto_escape())?;
+    environment.add_filter("file", move |state: &State<'_, '_>, text: Value, path: String| {
+        check_path(&path, is_markup, state.auto_escape())?;
+        let text = if self::is_markup(&path) && !text.is_safe() {
+            HtmlEscape(&text.to_string()).to_string()
+        } else {
+            text.to_string()
+        };
         // Two paths that differ only in case are one file on most desktops.
         match written
             .lock()
@@ -88,7 +93,13 @@ pub fn render(
         fault(&error, &name, &sources.lock().unwrap_or_else(PoisonError::into_inner))
     })?;
     let files = std::mem::take(&mut *files.lock().unwrap_or_else(PoisonError::into_inner));
-    Ok(Rendered { text, files: files.into_values().collect() })
+    let has_block = |source: &Arc<Source>| {
+        let is_filter = |before: &str| before.ends_with('|') || before.ends_with("filter");
+        source.text.match_indices("file(").any(|it| is_filter(source.text[..it.0].trim_end()))
+    };
+    let has_files = !files.is_empty()
+        || sources.lock().unwrap_or_else(PoisonError::into_inner).values().any(has_block);
+    Ok(Rendered { text, files: has_files.then(|| files.into_values().collect()) })
 }
 
 fn refusal(why: String) -> Error {
@@ -100,7 +111,7 @@ fn is_markup(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|it| MARKUP_ENDINGS.contains(&&*it.1.to_lowercase()))
 }
 
-fn check_path(path: &str, escape: &AutoEscape) -> Result<(), Error> {
+fn check_path(path: &str, is_in_markup: bool, escape: &AutoEscape) -> Result<(), Error> {
     let is_plain = |part: &str| {
         !part.contains(|it: char| it.is_control() || "\\:".contains(it))
             && matches!(Path::new(part).components().next(), Some(Component::Normal(_)))
@@ -111,12 +122,15 @@ fn check_path(path: &str, escape: &AutoEscape) -> Result<(), Error> {
             langyard_syntax::quote(path)
         )));
     }
-    if is_markup(path) && !matches!(escape, AutoEscape::Html) {
-        return Err(refusal(format!(
-            "the text of `{path}` would not be escaped: put this block inside `{{% autoescape true %}}`"
-        )));
+    match is_markup(path) {
+        true if !is_in_markup => Err(refusal(format!(
+            "the text of `{path}` would not be escaped: write it from a template with a name like `pages.html.j2`"
+        ))),
+        false if matches!(escape, AutoEscape::Html) => Err(refusal(format!(
+            "the text of `{path}` would be escaped as markup: write it from another template"
+        ))),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// The innermost error has the place, in whatever template.

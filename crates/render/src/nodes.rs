@@ -1,7 +1,7 @@
 //! The nodes of a model as the values of a template.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
@@ -18,6 +18,8 @@ struct Node {
     model: Model,
     file: FileId,
     index: u32,
+    /// The reference that has led to it.
+    via: Option<(FileId, u32)>,
 }
 
 /// Gives the root of each file.
@@ -47,9 +49,25 @@ pub fn add_to(environment: &mut Environment<'_>, files: &[ModelFile<'_>]) -> Vec
                 langyard_syntax::closest(kind, known()).map(|it| format!("; did you mean `{it}`?"));
             return Err(refusal(format!("there is no kind `{kind}`{}", meant.unwrap_or_default())));
         }
-        let mut found = Vec::from_iter(kinds.iter().filter_map(|it| by_kind.get(it)).flatten());
+        let choices = grammars
+            .iter()
+            .flat_map(|grammar| kinds.iter().flat_map(|it| internals::choices(grammar, it)));
+        let kinds = BTreeSet::from_iter(kinds.iter().map(String::as_str).chain(choices));
+        let mut found =
+            Vec::from_iter(kinds.into_iter().filter_map(|it| by_kind.get(it)).flatten());
         found.sort_by_key(|it| it.0);
         Ok(Value::from_iter(found.into_iter().map(|it| it.1.clone())))
+    });
+    environment.add_filter("path", |value: Value| -> Result<Value, Error> {
+        let found = value.downcast_object_ref::<Node>().and_then(|it| Some((it, it.via?)));
+        let (node, (file, index)) =
+            found.ok_or_else(|| refusal("`path` takes a reference".into()))?;
+        Ok(node
+            .model
+            .path(node.store().node(file, index))
+            .into_iter()
+            .map(|it| Node::value(&node.model, it))
+            .collect())
     });
     let mut filter = |name: &'static str, ask: fn(&Model, langyard::Node<'_>) -> Value| {
         environment.add_filter(name, move |value: Value| -> Result<Value, Error> {
@@ -63,7 +81,10 @@ pub fn add_to(environment: &mut Environment<'_>, files: &[ModelFile<'_>]) -> Vec
             Ok(ask(&node.model, node.inner()))
         });
     };
-    filter("kind", |_, node| node.kind().into());
+    filter("kind", |model, node| {
+        let store = internals::store(model);
+        store.place_of(node).map(|(file, index)| store.holder(file, index).kind()).into()
+    });
     filter("text", |_, node| node.text().into());
     filter("qualified", |model, node| model.qualified_name(node).into());
     filter("doc", |model, node| model.doc(node).into());
@@ -77,7 +98,7 @@ pub fn add_to(environment: &mut Environment<'_>, files: &[ModelFile<'_>]) -> Vec
 impl Node {
     fn value(model: &Model, node: langyard::Node<'_>) -> Value {
         let (file, index) = internals::store(model).place_of(node).expect("it lies in the model");
-        Value::from_object(Self { model: model.clone(), file, index })
+        Value::from_object(Self { model: model.clone(), file, index, via: None })
     }
 
     fn store(&self) -> &Store {
@@ -88,12 +109,37 @@ impl Node {
         self.store().node(self.file, self.index)
     }
 
+    /// A key that no rule has is an error even where an undefined one would pass, as in `selectattr`.
+    fn misspelt(&self, key: &str) -> Option<Value> {
+        let is_known = key == "$children"
+            || langyard::bindings::names(&self.store().grammar).fields.iter().any(|it| it == key);
+        let meant = langyard_syntax::closest(key, self.store().keys(self.inner()).map(|it| it.0))
+            .map(|it| format!("; did you mean `{it}`?"));
+        (!is_known).then(|| {
+            refusal(format!(
+                "`{}` has no label `{key}`{}",
+                self.inner().kind(),
+                meant.unwrap_or_default()
+            ))
+            .into()
+        })
+    }
+
     /// A reference stands for what it refers to.
     fn child(&self, node: langyard::Node<'_>) -> Value {
         match self.store().shape(self.file, node) {
             Shape::Object => Self::value(&self.model, node),
             Shape::Reference(Some(target)) => match self.store().node_of(target) {
-                Some(declaration) => Self::value(&self.model, declaration),
+                Some(declaration) => {
+                    let (file, index) =
+                        self.store().place_of(declaration).expect("it lies in the model");
+                    Value::from_object(Self {
+                        model: self.model.clone(),
+                        file,
+                        index,
+                        via: Some((self.file, flat::index(node))),
+                    })
+                }
                 None => self.store().index.qualified_name(target).into(),
             },
             Shape::Text | Shape::Reference(None) => node.text().into(),
@@ -115,7 +161,11 @@ impl Object for Node {
             "$text" => Some(node.text().into()),
             "$file" => Some(self.model.file_of(node)?.name().into()),
             _ => {
-                let (_, field, is_many) = self.store().keys(node).find(|it| it.0 == key)?;
+                let node = self.store().holder(self.file, self.index);
+                let Some((_, field, is_many)) = self.store().keys(node).find(|it| it.0 == key)
+                else {
+                    return self.misspelt(key);
+                };
                 let mut children = node
                     .children()
                     .filter(|&it| flat::raw(it).field == field)

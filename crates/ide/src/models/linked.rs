@@ -10,7 +10,7 @@ use langyard::internals::{self, FileId, Opened};
 use langyard::{Grammar, Linker, Model, Source};
 use langyard_project::{Project, languages};
 
-use crate::files::Listing;
+use crate::files::{Listing, MAX_ENTRIES};
 use crate::languages::is_same;
 use crate::{Workspace, real_name};
 
@@ -32,7 +32,7 @@ struct Linked {
     own: BTreeSet<String>,
     /// Those whose texts came from the editor last time.
     open: BTreeSet<String>,
-    is_cut: bool,
+    gap: Option<String>,
     looked: Option<(u64, Instant)>,
 }
 
@@ -40,8 +40,8 @@ struct Linked {
 pub struct Found {
     pub model: Model,
     pub file: FileId,
-    /// Whether all the files that may refer to it have been found.
-    pub is_whole: bool,
+    /// Why a file that refers to it may have been missed.
+    pub gap: Option<String>,
 }
 
 impl Models {
@@ -55,11 +55,7 @@ impl Models {
                 .text(name, &*workspace.files.read(name).ok()?.text)
                 .link()
                 .ok()?;
-            return Some(Found {
-                file: internals::store(&model).file(name)?,
-                model,
-                is_whole: true,
-            });
+            return Some(Found { file: internals::store(&model).file(name)?, model, gap: None });
         }
         let project = Project::find(Path::new(name).parent()?).ok().flatten();
         let (root, depth) = workspace.root_of(name, project.as_ref());
@@ -83,7 +79,7 @@ impl Models {
                 model,
                 own: BTreeSet::new(),
                 open: BTreeSet::new(),
-                is_cut: false,
+                gap: None,
                 looked: None,
             });
             Some(all.len() - 1)
@@ -104,7 +100,7 @@ impl Models {
         let file = store
             .file(name)
             .or(prelude.into_iter().find(|&it| store.index.unit(it).source.name == name))?;
-        Some(Found { model: linked.model.clone(), file, is_whole: !linked.is_cut })
+        Some(Found { model: linked.model.clone(), file, gap: linked.gap.clone() })
     }
 }
 
@@ -149,7 +145,12 @@ impl Linked {
             let empty = roots.iter().fold(Linker::new(grammar), Linker::import_root).link();
             (self.model, self.open) = (empty.expect("it has made the old one"), BTreeSet::new());
         }
-        (self.own, self.is_cut) = (listing.names, listing.is_cut);
+        self.gap = listing.is_cut.then(|| format!("a folder has more than {MAX_ENTRIES} files"));
+        self.gap = self
+            .gap
+            .take()
+            .or_else(|| listing.names.iter().find_map(|it| workspace.files.read(it).err()));
+        self.own = listing.names;
     }
 
     /// With `is_wide`, the files on disk may have changed too.

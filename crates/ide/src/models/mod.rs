@@ -33,7 +33,7 @@ pub struct ModelFile<'a> {
 struct Now {
     model: Model,
     file: FileId,
-    is_whole: bool,
+    gap: Option<String>,
 }
 
 /// One place where a name is written.
@@ -52,9 +52,9 @@ impl<'a> ModelFile<'a> {
     }
 
     fn now(&self) -> Option<Now> {
-        let linked::Found { model, file, is_whole } =
+        let linked::Found { model, file, gap } =
             self.workspace.models.find(self.workspace, &self.grammar, &self.source.name)?;
-        Some(Now { model, file, is_whole })
+        Some(Now { model, file, gap })
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {

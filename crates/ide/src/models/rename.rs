@@ -4,7 +4,7 @@ use langyard::Span;
 use langyard::internals::{FileId, Target};
 
 use super::{Mention, ModelFile, Now};
-use crate::files::MAX_ENTRIES;
+
 use crate::trial::Trial;
 use crate::{Location, Refusal};
 
@@ -14,18 +14,18 @@ impl ModelFile<'_> {
     }
 
     pub fn rename(&self, offset: usize, new: &str) -> Result<Vec<Location>, Refusal> {
+        self.workspace.models.look_again();
         let (now, Mention { span, named, .. }) = self.renamed(offset)?;
-        let (index, name) = (now.index(), now.index().name(named).to_lowercase());
+        let (index, name) = (now.index(), now.index().naming.key(now.index().name(named)));
         let mut files = (0..index.file_count()).map(|it| index.unit(it));
-        if let Some(broken) =
-            files.find(|it| it.is_broken && it.source.text.to_lowercase().contains(&name))
-        {
+        if let Some(broken) = files.find(|it| it.is_broken && it.mentions(&index.naming, &name)) {
             return Err(format!(
                 "{} has syntax errors, which may hide a use of the name",
                 broken.source.name
             ));
         }
         let places = Vec::from_iter(now.references(named, true).into_iter().map(|it| it.location));
+        let faults = now.faults(&places);
         let (asked, before) =
             (places.iter().position(|it| it.key() == (&*self.source.name, span)), now.links());
         drop(now);
@@ -39,9 +39,14 @@ impl ModelFile<'_> {
             return Err(format!("`{new}` cannot be a name here"));
         }
         let keys = found.iter().map(|it| it.location.key());
-        match keys.eq(trial.moved.iter().map(Location::key)) && after.links() == before {
+        match keys.eq(trial.moved.iter().map(Location::key))
+            && after.links() == before
+            && after.faults(&places) <= faults
+        {
             true => Ok(places),
-            false => Err(format!("`{new}` is taken, so the model would change its meaning")),
+            false => {
+                Err(format!("`{new}` would change the meaning of the model, or give it errors"))
+            }
         }
     }
 
@@ -53,13 +58,24 @@ impl ModelFile<'_> {
             Target::Declaration(file, _) if now.index().is_prelude(file) => {
                 Err(format!("`{}` is built into the language", now.index().name(mention.named)))
             }
-            _ if !now.is_whole => Err(format!("a folder has more than {MAX_ENTRIES} files")),
+            _ if let Some(gap) = &now.gap => Err(gap.clone()),
             _ => Ok((now, mention)),
         }
     }
 }
 
 impl Now {
+    /// How many the files of these places have, with those that check scripts find.
+    fn faults(&self, places: &[Location]) -> usize {
+        let files = std::collections::BTreeSet::from_iter(
+            places.iter().filter_map(|it| self.store().file(it.key().0)),
+        );
+        files
+            .into_iter()
+            .map(|it| langyard::internals::model_file(&self.model, it).diagnostics().len())
+            .sum()
+    }
+
     /// For each file, how many faults it has, and which declaration each of its references means.
     fn links(&self) -> Vec<(usize, Vec<Option<Target>>)> {
         self.store().resolve(|resolver| {

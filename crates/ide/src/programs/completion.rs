@@ -24,7 +24,7 @@ impl Program<'_> {
         if !may_be_name && (found.typed.is_empty() || !is_name()) {
             return found;
         }
-        let filled = self.with_name_at(word_at(text, offset));
+        let filled = self.with_name_at(Span::new(found.typed.start, word_at(text, offset).end));
         let (start, typed) = (found.typed.start, &text[found.typed.range()]);
         self.survey_of(filled.as_ref().map_or(&*self.ast, |(ast, _)| ast), |survey| {
             let offers = match filled.as_ref().map(|&(_, name)| name) {

@@ -10,6 +10,9 @@ use crate::{Ast, Holds, Kind, NodeId, Slot, SlotSpec, Sort, Spec, Symbol, placem
 
 /// How deeply nodes may nest. The passes recurse on them.
 pub const MAX_DEPTH: usize = 2_000;
+/// A chain such as `a + b + c` is flat to its writer, so an operator counts as a part of a level.
+const OPERATORS_PER_LEVEL: u16 = 25;
+pub const MAX_CHAIN: usize = MAX_DEPTH * OPERATORS_PER_LEVEL as usize;
 
 /// A node that is used twice is copied, and copies of copies could fill any memory. So an AST may
 /// be this many times as large as what was built, and this much more.
@@ -64,18 +67,24 @@ impl Builder {
             return Err(format!("the span of `{}` does not lie in the text", spec.name));
         }
         let first_slot = self.arena.slots.len() as u32;
-        let (mut height, mut size) = (1, 1_u32);
+        let step = if crate::BinaryOp::has(kind) { 1 } else { OPERATORS_PER_LEVEL };
+        let (mut height, mut size) = (OPERATORS_PER_LEVEL, 1_u32);
         for (index, slot) in spec.slots.iter().enumerate() {
             let stored =
                 self.store(spec, slot, arguments.get(index).unwrap_or(&Argument::Absent))?;
             for child in self.arena.nodes_in(&stored) {
                 let child = &self.arena.nodes[child.index()];
-                (height, size) = (height.max(child.height + 1), size.saturating_add(child.size));
+                (height, size) = (height.max(child.height + step), size.saturating_add(child.size));
             }
             self.arena.slots.push(stored);
         }
-        if usize::from(height) > MAX_DEPTH {
-            return Err(format!("the program is nested too deep: the limit is {MAX_DEPTH} levels"));
+        if usize::from(height) > MAX_CHAIN {
+            let limit = if step == 1 {
+                format!("{MAX_CHAIN} operators")
+            } else {
+                format!("{MAX_DEPTH} levels")
+            };
+            return Err(format!("the program is nested too deep: the limit is {limit}"));
         }
         let (start, end) = (span.start as u32, span.end as u32);
         let node = NodeId(self.arena.nodes.len() as u32);
@@ -265,8 +274,8 @@ fn arrange(from: &Arena, node: NodeId, to: &mut Arena, done: &mut Vec<NodeId>) {
     let mut arrange_children =
         || from.children(node).for_each(|child| arrange(from, child, to, done));
     match stored.height {
-        1 => {}
-        2..=8 => arrange_children(),
+        OPERATORS_PER_LEVEL => {}
+        ..=100 => arrange_children(),
         _ => with_stack(arrange_children),
     }
     let (first_slot, mut children) = (to.slots.len() as u32, done.drain(mark..));

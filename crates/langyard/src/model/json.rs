@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use langyard_model::FileId;
+use langyard_model::{FileId, Target};
 use langyard_syntax::flat;
 
 use super::store::{Shape, Store};
@@ -25,15 +25,7 @@ pub fn write(out: &mut impl Write, store: &Store, file: FileId) -> io::Result<()
             Due::Key(key) => write!(out, ",\"{key}\":")?,
             Due::Node(node) => match store.shape(file, node) {
                 Shape::Text => serde_json::to_writer(&mut *out, node.text())?,
-                Shape::Reference(target) => {
-                    out.write_all(b"{\"$ref\":")?;
-                    serde_json::to_writer(
-                        &mut *out,
-                        &target.map(|it| store.index.qualified_name(it)),
-                    )?;
-                    target.map_or_else(|| entry(out, "$text", node.text()), |_| Ok(()))?;
-                    out.write_all(b"}")?;
-                }
+                Shape::Reference(target) => reference(out, store, (file, node), target)?,
                 Shape::Object => object(out, store, (file, node), &mut due)?,
             },
         }
@@ -76,4 +68,31 @@ fn object<'a>(
 fn entry(out: &mut impl Write, key: &str, text: &str) -> io::Result<()> {
     write!(out, ",\"{key}\":")?;
     Ok(serde_json::to_writer(out, text)?)
+}
+
+fn reference(
+    out: &mut impl Write,
+    store: &Store,
+    (file, node): (FileId, Node<'_>),
+    target: Option<Target>,
+) -> io::Result<()> {
+    let (index, name) = (&store.index, target.map(|it| store.index.qualified_name(it)));
+    out.write_all(b"{\"$ref\":")?;
+    serde_json::to_writer(&mut *out, &name)?;
+    match target.zip(name) {
+        None => entry(out, "$text", node.text())?,
+        Some((Target::Declaration(own, _), name)) if index.has_namesake(own, &name) => {
+            entry(out, "$file", &index.unit(own).source.name)?
+        }
+        Some(_) => {}
+    }
+    let id = index.unit(file).reference_at(flat::index(node)).filter(|_| target.is_some());
+    if let Some(path) = id.and_then(|id| store.resolve(|it| it.path_through_types(file, id))) {
+        out.write_all(b",\"$path\":")?;
+        serde_json::to_writer(
+            &mut *out,
+            &Vec::from_iter(path.into_iter().map(|it| index.qualified_name(it))),
+        )?;
+    }
+    out.write_all(b"}")
 }

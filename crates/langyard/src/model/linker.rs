@@ -73,7 +73,10 @@ impl Linker {
                 Given::File(path) => {
                     has_files = true;
                     let missing = || {
-                        Error::new(format!("cannot read {}: there is no such file", path.display()))
+                        Error::new(format!(
+                            "cannot read {}: there is no such file, or it is a folder",
+                            path.display()
+                        ))
                     };
                     open(&path.to_string_lossy()).ok_or_else(missing)?
                 }

@@ -76,6 +76,16 @@ impl Model {
         self.store.node_of(self.store.referred(file, node)?)
     }
 
+    /// The declaration that each part of a reference names, as for `order.buyer.name`. Packages are left out.
+    pub fn path(&self, reference: Node<'_>) -> Vec<Node<'_>> {
+        let place = self
+            .store
+            .place_of(reference)
+            .and_then(|(file, node)| Some((file, self.store.index.unit(file).reference_at(node)?)));
+        let path = place.map(|(file, id)| self.store.resolve(|it| it.path(file, id)));
+        path.into_iter().flatten().filter_map(|it| self.store.node_of(it)).collect()
+    }
+
     /// The whole name of what a node declares or refers to, such as `shop.Order.buyer`.
     pub fn qualified_name(&self, node: Node<'_>) -> Option<String> {
         Some(self.store.index.qualified_name(self.meaning(node)?))
@@ -94,8 +104,10 @@ impl Model {
 
     /// The comments right above a node, without their marks.
     pub fn doc(&self, node: Node<'_>) -> String {
-        let file = self.store.place_of(node).map(|it| it.0);
-        file.map(|file| self.store.doc(file, node.span().start)).unwrap_or_default()
+        let place = self.store.place_of(node);
+        place
+            .map(|(file, index)| self.store.doc(file, self.store.holder(file, index).span().start))
+            .unwrap_or_default()
     }
 
     /// The file that a node lies in, which may be a prelude.

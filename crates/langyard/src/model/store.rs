@@ -185,11 +185,17 @@ impl Store {
     pub fn node_of(&self, target: Target) -> Option<Node<'_>> {
         match target {
             Target::Declaration(file, id) => {
-                Some(self.node(file, self.index.declaration(file, id).node))
+                Some(self.node(file, self.index.unit(file).node_of(id)))
             }
             Target::File(file) => Some(self.tree(file).root()),
             Target::Package(_) => None,
         }
+    }
+
+    /// For the name of a declaration, the node that makes that, and else the node itself.
+    pub fn holder(&self, file: FileId, node: u32) -> Node<'_> {
+        let declared = self.index.unit(file).declaration_at(node);
+        self.node(file, declared.map_or(node, |it| self.index.declaration(file, it).node))
     }
 
     pub fn referred(&self, file: FileId, node: u32) -> Option<Target> {

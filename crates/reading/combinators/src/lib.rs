@@ -15,7 +15,7 @@ pub use name::{Name, Named};
 pub use operators::{
     Any, At, End, Field, Finao, List, NotAt, Opt, Or, Plus, Repeat, Seq, Star, Store, Token, Until,
 };
-pub use text::{Char, Text, Word};
+pub use text::{Alphanumeric, Blank, Blanks, Char, Digit, HexDigit, Letter, Text, Word};
 #[doc(hidden)]
 pub use text::{Literal, Set, pack_literal, pack_set};
 

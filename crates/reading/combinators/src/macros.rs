@@ -43,10 +43,11 @@ macro_rules! rules {
     ($($rules:tt)*) => { $crate::rules!(@each [impl<AnyText: $crate::Text>] [AnyText] $($rules)*); };
 }
 
-/// The rule for a text of 1 to 16 bytes: `literal!("true")`.
+/// The rule for a text of 1 to 256 bytes: `literal!("true")`.
 #[macro_export]
 macro_rules! literal {
-    ($text:literal) => { $crate::Literal<{ $crate::pack_literal($text) }, { $text.len() }> };
+    ($text:literal) => { $crate::literal!(@ $text, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15) };
+    (@ $text:literal, $($part:literal)+) => { $crate::Literal<{ $text.len() }, $({ $crate::pack_literal($text, $part) }),+> };
 }
 
 /// The rule for one of these characters of ASCII: `one_of!("a-z_")`. A `-` at either end is itself.

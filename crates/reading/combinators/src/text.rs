@@ -4,7 +4,7 @@ use std::fmt;
 
 use langyard_syntax::cpu::{MAX_SCANNED_RANGES, scan};
 
-use crate::{Expected, Miss, NotAt, Outcome, Rule, Seq, State};
+use crate::{Expected, Miss, NotAt, Outcome, Rule, Seq, Star, State};
 
 /// A state whose input is bytes, which the rules for characters read as UTF-8.
 pub trait Text: State {
@@ -17,30 +17,45 @@ pub trait Text: State {
 
 /// One character, or with two, any from the first to the last.
 pub struct Char<const FIRST: char, const LAST: char = FIRST>;
-/// A short text, which `literal!` writes.
-pub struct Literal<const BYTES: u128, const LENGTH: usize>;
 /// One character of a set, which `one_of!` and `none_of!` write.
 pub struct Set<const ASCII: u128, const HAS_ALL_OTHERS: bool>;
 /// The rule, unless a letter, a digit or `_` of ASCII follows.
 pub type Word<R> = Seq<(R, NotAt<Set<{ pack_set("0-9A-Z_a-z") }, false>>)>;
 
+/// One space, tab or line break.
+pub type Blank = Set<{ pack_set(" \t\r\n") }, false>;
+/// Any number of those.
+pub type Blanks = Star<Blank>;
+/// One letter of ASCII.
+pub type Letter = Set<{ pack_set("A-Za-z") }, false>;
+/// One of `0` to `9`.
+pub type Digit = Set<{ pack_set("0-9") }, false>;
+/// One digit, or one of `a` to `f` in either case.
+pub type HexDigit = Set<{ pack_set("0-9A-Fa-f") }, false>;
+/// One letter or digit of ASCII.
+pub type Alphanumeric = Set<{ pack_set("0-9A-Za-z") }, false>;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {
     Range(char, char),
-    Literal(u128, usize),
+    Literal(&'static [u8]),
     Set(u128, bool),
     More,
     End,
 }
 
+/// The 16 bytes of a text that have this number. A type can hold no string, but it can hold these.
 #[doc(hidden)]
-pub const fn pack_literal(text: &str) -> u128 {
+pub const fn pack_literal(text: &str, part: usize) -> u128 {
     assert!(
-        !text.is_empty() && text.len() <= 16,
-        "a literal has 1 to 16 bytes: use a `Seq` of several"
+        !text.is_empty() && text.len() <= 256,
+        "a literal has 1 to 256 bytes: use a `Seq` of several"
     );
-    let mut bytes = [0; 16];
-    bytes.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
+    let (mut bytes, mut index) = ([0; 16], 0);
+    while index < 16 && 16 * part + index < text.len() {
+        bytes[index] = text.as_bytes()[16 * part + index];
+        index += 1;
+    }
     u128::from_le_bytes(bytes)
 }
 
@@ -102,13 +117,23 @@ impl<S: Text, const FIRST: char, const LAST: char> Rule<S> for Char<FIRST, LAST>
     }
 }
 
-impl<S: Text, const BYTES: u128, const LENGTH: usize> Rule<S> for Literal<BYTES, LENGTH> {
-    #[inline(always)]
-    fn matches(state: &mut S) -> Outcome {
-        let is_there = state.rest().starts_with(&BYTES.to_le_bytes()[..LENGTH]);
-        Wanted::Literal(BYTES, LENGTH).take(state, is_there.then_some(LENGTH))
-    }
+macro_rules! literal_of {
+    ($($part:ident)+) => {
+        /// A text, which `literal!` writes.
+        pub struct Literal<const LENGTH: usize, $(const $part: u128),+>;
+
+        impl<S: Text, const LENGTH: usize, $(const $part: u128),+> Rule<S> for Literal<LENGTH, $($part),+> {
+            #[inline(always)]
+            fn matches(state: &mut S) -> Outcome {
+                let text = &const { &[$($part.to_le_bytes()),+] }.as_flattened()[..LENGTH];
+                let is_there = state.rest().starts_with(text);
+                Wanted::Literal(text).take(state, is_there.then_some(LENGTH))
+            }
+        }
+    };
 }
+
+literal_of!(A B C D E F G H I J K L M N O P);
 
 impl<const ASCII: u128, const HAS_ALL_OTHERS: bool> Set<ASCII, HAS_ALL_OTHERS> {
     const MEMBERS: &[bool; 256] = &{
@@ -175,9 +200,9 @@ impl fmt::Display for Expected {
             Wanted::Range(first, last) => {
                 write!(formatter, "[{}-{}]", first.escape_debug(), last.escape_debug())
             }
-            Wanted::Literal(bytes, length) => formatter.write_str(&langyard_syntax::quote(
-                &String::from_utf8_lossy(&bytes.to_le_bytes()[..length]),
-            )),
+            Wanted::Literal(bytes) => {
+                formatter.write_str(&langyard_syntax::quote(&String::from_utf8_lossy(bytes)))
+            }
             Wanted::Set(ascii, is_negated) => {
                 let members: Vec<u8> =
                     (0..128).filter(|byte| (ascii >> byte & 1 != 0) != is_negated).collect();

@@ -45,7 +45,12 @@ pub fn case_variants(character: char) -> Vec<char> {
 
 /// One spelling for all texts that are equal under simple case folding. It is ASCII where it can be.
 pub fn fold_case(text: &str) -> String {
-    text.chars().map(|character| case_variants(character)[0]).collect()
+    folded(text).collect()
+}
+
+pub fn folded(text: &str) -> impl Iterator<Item = char> {
+    text.chars()
+        .map(|it| if it.is_ascii() { it.to_ascii_uppercase() } else { case_variants(it)[0] })
 }
 
 pub fn from_unicode(class: &ClassUnicode) -> Class {

@@ -10,7 +10,7 @@ use langyard_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use crate::Checked;
-use crate::classes::fold_case;
+use crate::classes::folded;
 use crate::ir::{Expr, ExprKind, Literal, RuleKind};
 use crate::resolve::Mode;
 
@@ -109,12 +109,9 @@ impl<'a> Finder<'a, '_> {
         };
         let covers_last = match *last {
             Piece::Literal { literal, is_keyword } if literal.caseless => {
-                let (text, later) = (fold_case(&literal.text), fold_case(&later.text));
-                if is_keyword {
-                    later_is_keyword && text == later
-                } else {
-                    later.starts_with(&text)
-                }
+                let mut rest = folded(&later.text);
+                folded(&literal.text).all(|it| rest.next() == Some(it))
+                    && (!is_keyword || later_is_keyword && rest.next().is_none())
             }
             _ if later.caseless => false,
             Piece::Literal { literal, is_keyword: true } => {
@@ -209,7 +206,9 @@ impl<'a> Finder<'a, '_> {
     }
 
     fn literal(self, literal: &'a Literal) -> Option<Piece<'a>> {
-        let is_keyword = self.mode == Mode::Plain && self.checked.keywords.contains_key(literal);
+        let Checked { keywords, word_tails, .. } = self.checked;
+        let is_keyword = self.mode == Mode::Plain
+            && (keywords.contains_key(literal) || word_tails.contains_key(literal));
         (!literal.text.is_empty()).then_some(Piece::Literal { literal, is_keyword })
     }
 }

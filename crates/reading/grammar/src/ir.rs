@@ -20,8 +20,12 @@ pub struct Grammar {
     pub soft_keywords: Vec<Name>,
     /// Those that every program has, whatever its `Program` says.
     pub settings: Vec<Name>,
-    /// The bracket pairs, if indentation matters.
+    /// The tokens that may not run into a name or a digit.
+    pub whole_tokens: Vec<Name>,
+    /// The bracket pairs, if line breaks matter.
     pub layout: Option<Vec<[Name; 2]>>,
+    /// Whether indentation does too.
+    pub has_indentation: bool,
     /// Each line lists levels, tightest first.
     pub precedence: Vec<Vec<Level>>,
     /// Those of a module come after those of the modules that it uses.
@@ -168,10 +172,10 @@ pub enum ExprKind {
         body: Box<Expr>,
     },
     Recall(String),
-
-    // Only other notations have the next six.
     /// The start of the input.
     Start,
+
+    // Only other notations have the next five.
     /// Blanks and comments.
     Skip,
     Push(Box<Expr>),
@@ -186,6 +190,11 @@ pub enum ExprKind {
     // Only resolving makes the rest, which take the place of `Name`.
     Use(Use),
     Layout(LayoutToken),
+    LineStart,
+    /// The two ends of `LINES<…>`.
+    Unbracket {
+        begins: bool,
+    },
     /// Fails if the limit excludes operators of this level.
     Binds {
         level: u16,
@@ -268,6 +277,18 @@ impl LayoutToken {
     }
 }
 
+impl Grammar {
+    /// Whether the notation gives a name its meaning, if no rule does.
+    pub fn provides(&self, name: &str) -> bool {
+        match name {
+            "START" | "LINE_START" => true,
+            "NEWLINE" | "LINES" => self.layout.is_some(),
+            "INDENT" | "DEDENT" => self.has_indentation,
+            _ => false,
+        }
+    }
+}
+
 impl Rule {
     pub fn is_lexical(&self) -> bool {
         matches!(self.kind, RuleKind::Token | RuleKind::Word | RuleKind::Skip)
@@ -318,6 +339,8 @@ macro_rules! children {
             | ExprKind::Token(_)
             | ExprKind::Use(_)
             | ExprKind::Layout(_)
+            | ExprKind::LineStart
+            | ExprKind::Unbracket { .. }
             | ExprKind::Binds { .. } => (None, None, None),
         };
         list.into_iter().flatten().chain(body.into_iter().chain(separator).map(Box::$deref))

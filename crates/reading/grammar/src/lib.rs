@@ -24,6 +24,7 @@ mod optimize;
 mod precedence;
 mod resolve;
 pub mod schema;
+mod skipping;
 mod spelling;
 mod traits;
 mod warnings;
@@ -67,6 +68,8 @@ pub struct Checked {
     pub naming: Option<Arc<langyard_model::naming::Naming>>,
     /// Each keyword, and whether it is reserved.
     keywords: BTreeMap<Literal, bool>,
+    /// The other literals that end in a word, each with where that begins.
+    word_tails: BTreeMap<Literal, usize>,
     /// The kind of a root that stands above the node of every rule.
     root_kind: Option<KindId>,
     uses_stack: bool,
@@ -154,6 +157,7 @@ impl Checked {
             actions: None,
             naming: None,
             keywords,
+            word_tails: BTreeMap::new(),
             root_kind: None,
             uses_stack: false,
             lexer: None,
@@ -268,8 +272,9 @@ impl Checked {
         let hiding = (0..skips.len()).filter(|&skip| matches(skip, "\n") || matches(skip, "\r\n"));
         let hiding = hiding.map(|skip| &self.rule_of(skips[skip]).name).map(|name| {
             let message = format!(
-                "the `skip` rule `{}` matches a line break, which `layout` needs to see",
-                name.text
+                "the `skip` rule `{}` matches a line break, which `{}` needs to see",
+                name.text,
+                if self.grammar.has_indentation { "layout" } else { "lines" }
             );
             Diagnostic::error(name.span, message).with_help(
                 "leave out `\\n` and `\\r`, or use `std/blanks.yard` and not `std/space.yard`",
@@ -277,15 +282,23 @@ impl Checked {
         });
         none(hiding.collect())?;
         let is_word = |text: &str| tried.len() > skips.len() && matches(skips.len(), text);
-        let mut keywords = BTreeMap::new();
+        let is_word = |text: &str, caseless| {
+            is_word(text)
+                || caseless && (is_word(&text.to_lowercase()) || is_word(&text.to_uppercase()))
+        };
+        let (mut keywords, mut word_tails) = (BTreeMap::new(), BTreeMap::new());
         for instance in self.instances.all.iter().filter(|instance| instance.mode == Mode::Plain) {
             instance.visit(|expr| {
-                if let ExprKind::Literal(literal @ Literal { text, caseless }) = &expr.kind
-                    && !keywords.contains_key(literal)
-                    && (is_word(text)
-                        || *caseless
-                            && (is_word(&text.to_lowercase()) || is_word(&text.to_uppercase())))
-                {
+                let ExprKind::Literal(literal @ Literal { text, caseless }) = &expr.kind else {
+                    return;
+                };
+                let tail =
+                    text.trim_end_matches(|it: char| it.is_alphanumeric() || it == '_').len();
+                if keywords.contains_key(literal) {
+                } else if !is_word(text, *caseless) {
+                    word_tails
+                        .extend(is_word(&text[tail..], *caseless).then(|| (literal.clone(), tail)));
+                } else {
                     let is_soft = self.grammar.soft_keywords.iter().any(|soft| match caseless {
                         true => classes::fold_case(&soft.text) == classes::fold_case(text),
                         false => soft.text == *text,
@@ -294,7 +307,7 @@ impl Checked {
                 }
             });
         }
-        self.keywords = keywords;
+        (self.keywords, self.word_tails) = (keywords, word_tails);
         Ok(())
     }
 

@@ -36,6 +36,13 @@ pub fn check(grammar: &Grammar) -> Result<Names, Vec<Diagnostic>> {
     for name in grammar.precedence.iter().flatten().flat_map(|level| &level.rules) {
         checker.look_up(name, &[]);
     }
+    for name in &grammar.whole_tokens {
+        if checker.look_up(name, &[]).is_some_and(|it| !grammar.rules[it].is_lexical()) {
+            checker
+                .errors
+                .push(Diagnostic::error(name.span, format!("`{}` is no token", name.text)));
+        }
+    }
     checker.brackets();
     let is_lexical = lexical_rules(grammar, &mentions);
     let Checker { rules, errors, .. } = checker;
@@ -103,7 +110,8 @@ impl Checker<'_> {
                         false => "rename one, or add alternatives to the other with `|=`",
                     },
                 ));
-            } else if self.grammar.layout.is_some() && LayoutToken::named(&name.text).is_some() {
+            } else if self.grammar.provides(&name.text) && LayoutToken::named(&name.text).is_some()
+            {
                 self.errors.push(error("is provided by `layout`, and cannot be defined"));
             } else if matches!(kind, RuleKind::Word | RuleKind::Skip) && !parameters.is_empty() {
                 self.errors
@@ -138,7 +146,7 @@ impl Checker<'_> {
             if !arguments.is_empty() {
                 span.end = span.start + name.len();
             }
-            let is_provided = self.grammar.layout.is_some() && LayoutToken::named(name).is_some();
+            let is_provided = self.grammar.provides(name) && !self.rules.contains_key(name);
             if !is_provided && !parameters.iter().any(|parameter| parameter.text == *name) {
                 let rule = self.look_up(&Name { text: name.clone(), span }, parameters);
                 // In `expr<compare>`, the argument only names a level.
@@ -170,12 +178,15 @@ impl Checker<'_> {
             _ if suggestion.is_none() && self.grammar.start.is_some() => {
                 Diagnostic::error(name.span, undefined)
             }
+            _ if matches!(&*name.text, "NEWLINE" | "LINES") => {
+                Diagnostic::error(name.span, undefined).with_help("`lines;` provides it, and so does `layout;`")
+            }
             _ if LayoutToken::named(&name.text).is_some() => {
                 Diagnostic::error(name.span, undefined).with_help("`layout;` provides it")
             }
             _ if matches!(name.text.as_str(), "EOF" | "EOI" | "SOI") => {
                 Diagnostic::error(name.span, undefined).with_help(
-                    "the start rule covers the whole input by itself; elsewhere, `!.` is its end",
+                    "the start rule covers the whole input by itself; elsewhere, `START` is its start and `!.` its end",
                 )
             }
             meant @ Some(_) => Diagnostic::error(name.span, undefined).did_you_mean(meant),

@@ -31,6 +31,7 @@ const ATTRIBUTES: [(&str, &str); 12] = [
 
 const JOINTS: [&str; 5] = ["as", "in", "to", "if", "unless"];
 const MAX_ATTRIBUTES: usize = 10_000;
+const MAX_CHOICES: usize = 1_000;
 
 struct Reader<'a> {
     checked: &'a Checked,
@@ -61,7 +62,11 @@ pub fn read(checked: &Checked) -> Fallible<Option<Naming>> {
     let rule = |kind: usize| {
         let slots = schema.nodes.get(&(kind as KindId)).into_iter().flat_map(|it| &it.0);
         let fields = slots.filter(|it| it.0.0 != NO_FIELD).map(|(key, slot)| (key.0, slot.is_many));
-        Rule { clauses: Vec::new(), fields: fields.collect() }
+        let choices = kind
+            .checked_sub(kind_of_rule(0).into())
+            .map(|it| choices(checked, it))
+            .unwrap_or_default();
+        Rule { clauses: Vec::new(), fields: fields.collect(), choices }
     };
     let rules = (0..checked.node_names.kinds.len()).map(rule).collect();
     let naming = Naming { rules, separator: ".".into(), ..Naming::default() };
@@ -76,6 +81,26 @@ pub fn read(checked: &Checked) -> Fallible<Option<Naming>> {
         .collect::<Fallible<Vec<_>>>()?;
     read.into_iter().flatten().try_for_each(|it| reader.complete(it))?;
     reader.options().map(|()| Some(reader.naming))
+}
+
+/// The rules that stand alone as its alternatives, and in turn as theirs.
+fn choices(checked: &Checked, rule: usize) -> Vec<KindId> {
+    let (mut due, mut found) = (Vec::from_iter(checked.instances.of_rule[rule]), BTreeSet::new());
+    while let Some(instance) =
+        due.pop().map(|it| &checked.instances.all[it]).filter(|_| found.len() < MAX_CHOICES)
+    {
+        let alone = instance
+            .alternatives
+            .iter()
+            .filter_map(|it| it.as_use())
+            .filter(|_| checked.grammar.rules[instance.rule].is_choice);
+        due.extend(
+            alone
+                .map(|it| it.instance)
+                .filter(|&it| found.insert(kind_of_rule(checked.instances.all[it].rule))),
+        );
+    }
+    found.into_iter().collect()
 }
 
 fn fail<T>(span: Span, message: String) -> Fallible<T> {
@@ -246,12 +271,11 @@ impl<'a> Reader<'a> {
             return Ok(vec![kind as NameKind]);
         }
         let choice = self
-            .schema
-            .choices
-            .iter()
-            .filter(|it| self.checked.rule_named(&name.text) == Some(it.0));
+            .checked
+            .rule_named(&name.text)
+            .map(|it| &self.naming.rules[usize::from(kind_of_rule(it))].choices);
         let kinds: BTreeSet<NameKind> =
-            choice.flat_map(|it| &it.1).flat_map(|&it| self.declared_by(it)).collect();
+            choice.into_iter().flatten().flat_map(|&it| self.declared_by(it)).collect();
         let error =
             Diagnostic::error(name.span, format!("no rule declares the kind `{}`", name.text));
         let meant = closest(&name.text, self.naming.kinds.iter().map(String::as_str));

@@ -197,11 +197,20 @@ impl Resolver<'_> {
     ) -> Fallible<ExprKind> {
         let error = |message: String| Box::new(Diagnostic::error(span, message));
         let Some(&rule) = self.names.rules.get(name) else {
-            let token = LayoutToken::named(name).expect("names were checked");
-            return match mode {
-                _ if !arguments.is_empty() => Err(error(format!("`{name}` takes no arguments"))),
-                Mode::Lexical => Err(error(format!("`{name}` cannot stand inside a token"))),
-                Mode::Plain | Mode::Tight => Ok(ExprKind::Layout(token)),
+            return match (name, &mut arguments[..]) {
+                ("LINES", [_]) | (_, []) if mode == Mode::Lexical && !name.ends_with("START") => {
+                    Err(error(format!("`{name}` cannot stand inside a token")))
+                }
+                ("LINES", [body]) => {
+                    self.resolve(body, mode)?;
+                    let [first, last] =
+                        [true, false].map(|begins| Expr::new(span, ExprKind::Unbracket { begins }));
+                    Ok(ExprKind::Seq(vec![first, body.clone(), last]))
+                }
+                ("LINES", _) => Err(error("`LINES` takes one argument".into())),
+                (_, [_, ..]) => Err(error(format!("`{name}` takes no arguments"))),
+                ("START", _) => Ok(ExprKind::Start),
+                _ => Ok(LayoutToken::named(name).map_or(ExprKind::LineStart, ExprKind::Layout)),
             };
         };
         let declared = &self.grammar.rules[rule];

@@ -145,6 +145,8 @@ impl TraitTable {
             | ExprKind::Binds { .. }
             | ExprKind::Unchained(_)
             | ExprKind::Start
+            | ExprKind::LineStart
+            | ExprKind::Unbracket { .. }
             | ExprKind::Skip
             | ExprKind::Stack(_)
             | ExprKind::Recall(_) => Traits::NOTHING,

@@ -6,11 +6,13 @@ use crate::Checked;
 use crate::ir::{Expr, ExprKind, RuleKind};
 use crate::names::reached;
 use crate::resolve::Mode;
+use crate::skipping::visit_matched;
 
 /// How many rules deep the beginning of an alternative is followed.
 const MAX_DEPTH: usize = 4;
 /// An alternative is compared with this many of those before it.
 const MAX_COMPARED: usize = 200;
+const MAX_FORMS: usize = 16;
 
 pub fn all(checked: &Checked) -> Vec<Diagnostic> {
     // In other notations, any rule may be where a program starts to parse. A file of nothing but
@@ -25,6 +27,7 @@ pub fn all(checked: &Checked) -> Vec<Diagnostic> {
     if checked.grammar.notation.is_foreign() {
         warnings.splice(..0, crate::foreign::tolerated_faults(checked));
     }
+    warnings.extend(crate::skipping::traps(checked, &is_used));
     let has_order = checked.grammar.notation.has_ordered_choice;
     for instance in
         checked.instances.all.iter().filter(|instance| has_order && is_used[instance.rule])
@@ -59,12 +62,6 @@ pub fn all(checked: &Checked) -> Vec<Diagnostic> {
 
 /// The alternatives of rules and of groups, less those that are only looked ahead at.
 pub fn alternatives(checked: &Checked) -> Vec<(Span, usize)> {
-    fn visit_matched<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
-        if !matches!(expr.kind, ExprKind::Look { .. } | ExprKind::Unchained(_)) {
-            visit(expr);
-            expr.children().for_each(|child| visit_matched(child, visit));
-        }
-    }
     let all = &checked.instances.all;
     let (mut graph, mut found) = (vec![Vec::new(); all.len()], vec![Vec::new(); all.len()]);
     for (index, instance) in all.iter().enumerate() {
@@ -94,7 +91,9 @@ fn used_rules(checked: &Checked) -> Vec<bool> {
     let implicit = rules
         .filter(|(_, rule)| matches!(rule.kind, RuleKind::Skip | RuleKind::Word))
         .map(|(index, _)| index);
-    reached(&checked.names.mentions, implicit.chain([checked.names.start]), |_| false)
+    let words = checked.grammar.attributes.iter().flat_map(|it| &it.words);
+    let kinds = words.filter_map(|it| checked.rule_named(&it.name.text));
+    reached(&checked.names.mentions, implicit.chain(kinds).chain([checked.names.start]), |_| false)
 }
 
 fn unused_rules(checked: &Checked, is_used: &[bool]) -> Vec<Diagnostic> {
@@ -147,23 +146,29 @@ fn odd_declarations(checked: &Checked, is_used: &[bool]) -> Vec<Diagnostic> {
 /// Alternatives that begin with the whole of an earlier one, as `call` does with `name`.
 fn shadowed(checked: &Checked, rule: &str, branches: &[Expr], mode: Mode) -> Vec<Diagnostic> {
     let forms: Vec<_> = branches.iter().map(|branch| beginnings(checked, branch, mode)).collect();
+    let sure: Vec<_> =
+        branches.iter().map(|branch| sure_forms(checked, branch, mode, MAX_DEPTH)).collect();
     let mut warnings = Vec::new();
     for (later, branch) in branches.iter().enumerate() {
         let extends = |form: &Form<'_>| {
             form.items[0].as_use().is_some_and(|used| checked.name_of(used.instance) == rule)
         };
         let covers = |whole: &Form<'_>| {
-            whole.is_whole
-                && forms[later]
-                    .iter()
-                    .any(|form| form.mode == whole.mode && form.items.starts_with(&whole.items))
+            forms[later]
+                .iter()
+                .any(|form| form.mode == whole.mode && form.items.starts_with(&whole.items))
         };
         let earlier = (later.saturating_sub(MAX_COMPARED)..later)
-            .find(|&earlier| forms[earlier].iter().any(covers));
+            .find(|&earlier| sure[earlier].iter().any(covers));
         if let Some(earlier) = earlier.filter(|_| !forms[later].iter().any(extends)) {
             let warning = Diagnostic::warning(
                 branch.span,
-                format!("this alternative of `{rule}` can never win"),
+                match branch.unlabelled().as_use() {
+                    Some(used) => {
+                        format!("`{}` can never win in `{rule}`", checked.name_of(used.instance))
+                    }
+                    None => format!("this alternative of `{rule}` can never win"),
+                },
             );
             let warning = warning
                 .with_label(branches[earlier].span, "it begins with this, which matches first");
@@ -177,8 +182,6 @@ fn shadowed(checked: &Checked, rule: &str, branches: &[Expr], mode: Mode) -> Vec
 struct Form<'a> {
     items: Vec<&'a Expr>,
     mode: Mode,
-    /// Whether they are all of the alternative.
-    is_whole: bool,
 }
 
 /// The alternative's own items, and those of the rules with which it begins.
@@ -187,15 +190,36 @@ fn beginnings<'a>(checked: &'a Checked, alternative: &'a Expr, mode: Mode) -> Ve
     let open = |form: &Form<'a>| {
         let instance = form.items[0].as_use()?.instance;
         let [only] = &checked.instances.all[instance].alternatives[..] else { return None };
-        // The `word` rule does not match keywords, though its body does.
-        let is_whole = form.is_whole
-            && form.items.len() == 1
-            && checked.rule_of(instance).kind != RuleKind::Word;
-        Some(Form { items: items(only), mode: checked.instances.all[instance].mode, is_whole })
+        Some(Form { items: items(only), mode: checked.instances.all[instance].mode })
     };
-    std::iter::successors(Some(Form { items: items(alternative), mode, is_whole: true }), open)
+    std::iter::successors(Some(Form { items: items(alternative), mode }), open)
         .take(MAX_DEPTH)
         .collect()
+}
+
+/// The items after which an alternative is sure to match, as it has them and as the rules that it stands for do.
+fn sure_forms<'a>(
+    checked: &'a Checked,
+    alternative: &'a Expr,
+    mode: Mode,
+    depth: usize,
+) -> Vec<Form<'a>> {
+    let mut items = Vec::from_iter(alternative.items().iter().map(Expr::unlabelled));
+    while items.len() > 1
+        && items.pop_if(|it| matches!(it.kind, ExprKind::Repeat { min: 0, .. })).is_some()
+    {}
+    // The `word` rule does not match keywords, though its body does.
+    let inner = items[0].as_use().filter(|it| {
+        items.len() == 1 && depth > 0 && checked.rule_of(it.instance).kind != RuleKind::Word
+    });
+    let inner =
+        inner.map(|it| &checked.instances.all[it.instance]).into_iter().flat_map(|instance| {
+            instance
+                .alternatives
+                .iter()
+                .flat_map(|it| sure_forms(checked, it, instance.mode, depth - 1))
+        });
+    [Form { items, mode }].into_iter().chain(inner).take(MAX_FORMS).collect()
 }
 
 /// What the item in front of it always takes or forbids, as in `[a-z]* "x"` or `!a a`.

@@ -199,7 +199,7 @@ impl<'a> Resolver<'a> {
         Some(self.pointing(query.file, error, target, "declared here"))
     }
 
-    /// It is reported at the later of two in one file, and else in a file that sees the other.
+    /// It is reported at the later of two in one file, and else in each file that sees the other.
     fn duplicate(&mut self, file: FileId, id: u32) -> Option<Diagnostic> {
         let (index, it, seen) = (self.index, self.index.declaration(file, id), self.seen(file));
         let slot = index
@@ -240,9 +240,7 @@ impl<'a> Resolver<'a> {
         };
         let first = others.find(|&(other_file, other)| {
             let meant = meaning(self, other_file, other, index.declaration(other_file, other));
-            let is_its_turn = other_file <= file
-                || self.seen(other_file).is_some_and(|it| it.binary_search(&file).is_err());
-            is_its_turn && meant.is_some_and(|it| it != own && namespace(it) == namespace(own))
+            meant.is_some_and(|it| it != own && namespace(it) == namespace(own))
         });
         let package = slot.and_then(|it| it.package).filter(|&package| {
             it.kind.is_some() && among(index.mentions_of_package(package), &seen).next().is_some()
@@ -261,7 +259,7 @@ impl<'a> Resolver<'a> {
         let (index, unit, own) = (self.index, self.index.unit(file), Holder::Scope(file, scope));
         let (bases, owner) =
             (&unit.scopes[scope as usize].bases, unit.scopes[scope as usize].owner);
-        let first = bases.iter().find(|it| it.1)?.0;
+        let first = bases.first()?.0;
         let name = owner
             .map_or("this".into(), |id| format!("`{}`", index.name(Target::Declaration(file, id))));
         let at = |base: u32, message| {
@@ -273,14 +271,15 @@ impl<'a> Resolver<'a> {
                 at(first, format!("{name} has too many ancestors: the limit is {MAX_LEVELS}"))
             })?;
         }
-        bases.iter().filter(|it| it.1).find_map(|&(base, _)| {
+        bases.iter().find_map(|&(base, is_inherited)| {
+            let fault =
+                if is_inherited { "inherits from itself" } else { "has itself as its type" };
             let target = self.target(file, base)?;
             match self.holder(target)? {
-                holder if holder == own => at(base, format!("{name} inherits from itself")),
-                holder if self.lineage(holder)?.holders.contains(&own) => at(
-                    base,
-                    format!("{name} inherits from itself, through `{}`", index.name(target)),
-                ),
+                holder if holder == own => at(base, format!("{name} {fault}")),
+                holder if self.lineage(holder)?.holders.contains(&own) => {
+                    at(base, format!("{name} {fault}, through `{}`", index.name(target)))
+                }
                 _ => None,
             }
         })

@@ -222,6 +222,17 @@ impl Index {
 
     /// The declaration that has this whole name. A prelude's comes last.
     pub fn find(&self, qualified: &str) -> Option<Target> {
+        self.find_all(qualified)
+            .into_iter()
+            .min_by_key(|it| matches!(*it, Target::Declaration(file, _) if self.is_prelude(file)))
+    }
+
+    /// Whether another file has a declaration of the same whole name.
+    pub fn has_namesake(&self, file: FileId, qualified: &str) -> bool {
+        self.find_all(qualified).iter().any(|it| matches!(*it, Target::Declaration(other, _) if other != file && !self.is_prelude(other)))
+    }
+
+    fn find_all(&self, qualified: &str) -> Vec<Target> {
         let mut found = vec![Target::Package(ROOT)];
         for key in qualified.split(&*self.naming.separator).map(|it| self.naming.key(it)) {
             let members = |&owner: &Target| -> Vec<Target> {
@@ -249,12 +260,7 @@ impl Index {
             };
             found = found.iter().flat_map(members).collect();
         }
-        let rank = |target: &Target| match *target {
-            Target::Declaration(file, id) if self.declaration(file, id).kind.is_some() => {
-                Some(self.is_prelude(file))
-            }
-            _ => None,
-        };
-        found.into_iter().filter(|it| rank(it).is_some()).min_by_key(rank)
+        found.retain(|it| matches!(*it, Target::Declaration(file, id) if self.declaration(file, id).kind.is_some()));
+        found
     }
 }

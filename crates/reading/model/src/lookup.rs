@@ -18,6 +18,8 @@ pub(crate) struct Query<'a> {
     pub own: &'a Reference,
     pub wanted: Wanted<'a>,
     pub seen: Seen,
+    /// Whether what has only the members of its type is no qualifier.
+    pub skips_typed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -185,7 +187,7 @@ impl<'a> Resolver<'a> {
             return;
         };
         lineage.holders.iter().for_each(|&base| self.search(query, base, key, search));
-        search.doubt = search.doubt.or(lineage.is_partial.then_some(Miss::Doubt));
+        search.doubt = search.doubt.or(lineage.doubt);
         if search.found.len() > 1 {
             // A member replaces those of the same name that its holder inherits.
             let lineages = Vec::from_iter(search.found.iter().filter_map(|it| self.lineage(it.1)));
@@ -293,6 +295,12 @@ impl<'a> Resolver<'a> {
         } else {
             None
         };
+        if query.skips_typed
+            && matches!(query.wanted, Wanted::Qualifier(_))
+            && self.is_only_typed(hit.target)
+        {
+            return None;
+        }
         let fits = kind.is_some_and(|it| query.wanted.kinds().contains(&it))
             || match query.wanted {
                 Wanted::Kinds(_) => false,

@@ -31,6 +31,8 @@ pub struct Rule {
     pub clauses: Vec<Clause>,
     /// Each of its labels, with whether that can have several nodes.
     pub fields: Vec<(FieldId, bool)>,
+    /// The kinds of node that it passes on, if it is a choice.
+    pub choices: Vec<KindId>,
 }
 
 #[derive(Clone, Debug)]

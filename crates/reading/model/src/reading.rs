@@ -21,6 +21,8 @@ struct Reader<'a> {
     earlier: Vec<u32>,
     /// What waits until all references are known.
     later: Vec<(Node<'a>, Need)>,
+    /// By node and field, what an `in` has found, since many names may ask for the same.
+    sources: foldhash::HashMap<(u32, FieldId), Option<Node<'a>>>,
 }
 
 /// What the reference in a node is needed for.
@@ -61,8 +63,14 @@ impl Unit {
             words,
         };
         let earlier = vec![0; flat::index(root) as usize + 1];
-        let mut reader =
-            Reader { naming, unit, open: vec![(0, u32::MAX)], earlier, later: Vec::new() };
+        let mut reader = Reader {
+            naming,
+            unit,
+            open: vec![(0, u32::MAX)],
+            earlier,
+            later: Vec::new(),
+            sources: Default::default(),
+        };
         for visit in root.walk() {
             match visit {
                 Visit::Enter(node) => reader.enter(node),
@@ -202,7 +210,7 @@ impl<'a> Reader<'a> {
         unit.scopes[scope as usize].members.push(id);
         unit.declaration_at.entry(declaration.node).or_insert(id);
         unit.declaration_at.insert(flat::index(name), id);
-        unit.declarations.push(declaration);
+        unit.declarations.push(Declaration { name_node: flat::index(name), ..declaration });
         id
     }
 
@@ -254,7 +262,12 @@ impl<'a> Reader<'a> {
             let mut around =
                 std::iter::successors(Some(holder.node), Node::parent).take(MAX_LEVELS);
             let owner = around.find(|&it| self.naming.has_field(flat::raw(it).kind, field));
-            let source = owner.and_then(|node| Holder { node, ..holder }.under(Some(field)).next());
+            let source = owner.and_then(|node| {
+                *self
+                    .sources
+                    .entry((flat::index(node), field))
+                    .or_insert_with(|| Holder { node, ..holder }.under(Some(field)).next())
+            });
             self.later.extend(source.map(|it| (it, Need::Within(id))));
         }
         Some(id)
@@ -326,6 +339,7 @@ fn declaration(node: Node<'_>, name: Segment, scope: u32) -> Declaration {
         node,
         span,
         name,
+        name_node: node,
         kind: None,
         namespace: 0,
         scope,

@@ -1,5 +1,6 @@
 //! Follows references, each once, and keeps what it has found until a file changes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -63,8 +64,8 @@ pub(crate) enum Holder {
 #[derive(Default)]
 pub(crate) struct Lineage {
     pub holders: Vec<Holder>,
-    /// Whether some could not be found.
-    pub is_partial: bool,
+    /// Why some could not be found.
+    pub doubt: Option<Miss>,
     pub is_too_long: bool,
 }
 
@@ -121,7 +122,7 @@ impl<'a> Resolver<'a> {
             Role::ImportAll => Wanted::Qualifier(&[]),
             Role::ImportOne | Role::Path { .. } => Wanted::Any,
         };
-        Query { file, reference, own, wanted, seen: self.seen(file) }
+        Query { file, reference, own, wanted, seen: self.seen(file), skips_typed: false }
     }
 
     /// What a reference's first segment is a member of, if it is not looked for in the scopes around.
@@ -150,19 +151,67 @@ impl<'a> Resolver<'a> {
             note(self, segments.start, Hit { target, named: target });
             return Ok(target);
         }
-        let mut owner = self.start(&query)?;
-        for segment in segments.clone() {
-            let wanted = if segment + 1 < segments.end {
-                Wanted::Qualifier(query.wanted.kinds())
-            } else {
-                query.wanted
-            };
-            let key = &unit.segments[segment as usize].key;
-            let hit = self.look_up(&Query { wanted, ..query.clone() }, owner, key, segment)?;
-            note(self, segment, hit);
-            owner = Some(hit.target);
+        let (start, mut first) = (self.start(&query)?, None);
+        let mut walk = |this: &mut Self, query: &Query<'a>, first: &mut Option<Target>| {
+            let mut owner = start;
+            for segment in segments.clone() {
+                let wanted = if segment + 1 < segments.end {
+                    Wanted::Qualifier(query.wanted.kinds())
+                } else {
+                    query.wanted
+                };
+                let key = &unit.segments[segment as usize].key;
+                let hit = this.look_up(&Query { wanted, ..query.clone() }, owner, key, segment)?;
+                note(this, segment, hit);
+                owner = Some(hit.target);
+                first.get_or_insert(hit.target);
+            }
+            Ok(owner.expect("a name has a segment"))
+        };
+        let found = walk(self, &query, &mut first);
+        // A field does not hide a package or a type of its name, as in `user: user.Profile`.
+        if found.is_err() && first.take().is_some_and(|it| self.is_only_typed(it)) {
+            let other = walk(self, &Query { skips_typed: true, ..query }, &mut first);
+            return if first.is_some() { other } else { found };
         }
-        Ok(owner.expect("a name has a segment"))
+        found
+    }
+
+    /// Whether all its members are those of its type.
+    pub(crate) fn is_only_typed(&self, target: Target) -> bool {
+        let Some(Holder::Scope(file, scope)) = self.holder(target) else { return false };
+        let scope = &self.index.unit(file).scopes[scope as usize];
+        scope.members.is_empty() && scope.bases.iter().any(|it| !it.1)
+    }
+
+    /// What each part of a reference means, as far as that is known.
+    pub fn path(&mut self, file: FileId, reference: u32) -> Vec<Target> {
+        _ = self.resolve(file, reference);
+        let segments = self.index.unit(file).references[reference as usize].segments.clone();
+        segments.map_while(|it| self.hit(file, it).map(|it| it.target)).collect()
+    }
+
+    /// The same, if it leads through a type, so that its end does not tell the way.
+    pub fn path_through_types(&mut self, file: FileId, reference: u32) -> Option<Vec<Target>> {
+        Some(self.path(file, reference))
+            .filter(|all| all.iter().rev().skip(1).any(|&it| self.is_only_typed(it)))
+    }
+
+    /// These files and all that their names lead to. If a name leads nowhere, the files with syntax errors may be why.
+    pub fn needed_by(&mut self, mut due: Vec<FileId>) -> BTreeSet<FileId> {
+        let (mut needed, mut is_in_doubt) = (BTreeSet::from_iter(due.iter().copied()), false);
+        while let Some(file) = due.pop() {
+            for reference in 0..self.index.unit(file).references.len() as u32 {
+                is_in_doubt |= self.resolve(file, reference).is_err();
+                let files = self.path(file, reference).into_iter().filter_map(|it| match it {
+                    Target::Declaration(file, _) | Target::File(file) => Some(file),
+                    Target::Package(_) => None,
+                });
+                due.extend(files.filter(|&it| needed.insert(it)));
+            }
+        }
+        needed.extend(self.index.broken.iter().filter(|_| is_in_doubt));
+        needed
     }
 
     pub(crate) fn holder(&self, target: Target) -> Option<Holder> {
@@ -188,12 +237,16 @@ impl<'a> Resolver<'a> {
             for &(base, _) in all.iter().take(MAX_LEVELS + 1) {
                 let found = self.resolve(file, base);
                 is_final &= !matches!(found, Err(Miss::Circular));
-                lineage.is_partial |= found.is_err();
+                // A base that is still being looked for adds nothing to its own search.
+                lineage.doubt = lineage.doubt.or(found
+                    .err()
+                    .filter(|it| !matches!(it, Miss::Circular))
+                    .map(Miss::passed_on));
                 let holder = found.ok().and_then(|it| self.holder(it));
                 lineage.holders.extend(holder.filter(|it| !lineage.holders.contains(it)));
             }
             lineage.is_too_long = lineage.holders.len() > MAX_LEVELS;
-            lineage.is_partial |= lineage.is_too_long;
+            lineage.doubt = lineage.doubt.or(lineage.is_too_long.then_some(Miss::Doubt));
             next = lineage.holders.get(done).copied().filter(|_| !lineage.is_too_long);
             done += 1;
         }

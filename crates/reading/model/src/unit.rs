@@ -54,6 +54,7 @@ pub struct Declaration {
     pub node: u32,
     pub span: Span,
     pub name: Segment,
+    pub name_node: u32,
     /// An import has none.
     pub kind: Option<NameKind>,
     pub namespace: u16,
@@ -111,6 +112,17 @@ impl Unit {
         self.declaration_at.get(&node).copied()
     }
 
+    /// The node that stands for a declaration: its name, if its node declares others too.
+    pub fn node_of(&self, id: u32) -> u32 {
+        let own = &self.declarations[id as usize];
+        let shares = |other: u32| {
+            self.declarations
+                .get(other as usize)
+                .is_some_and(|it| it.node == own.node && it.name_node != own.name_node)
+        };
+        if shares(id.wrapping_sub(1)) || shares(id + 1) { own.name_node } else { own.node }
+    }
+
     pub fn reference_at(&self, node: u32) -> Option<u32> {
         self.reference_at.get(&node).copied()
     }
@@ -120,7 +132,7 @@ impl Unit {
     }
 
     /// Whether the name stands anywhere in the text.
-    pub(crate) fn mentions(&self, naming: &Naming, key: &str) -> bool {
+    pub fn mentions(&self, naming: &Naming, key: &str) -> bool {
         let words = |text: &'_ str| {
             Vec::from_iter(text.split(|it: char| !it.is_alphanumeric()).map(|it| naming.key(it)))
         };

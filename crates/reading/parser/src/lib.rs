@@ -79,6 +79,11 @@ impl Parser {
         }
     }
 
+    /// Whether the `word` rule matches all of a text.
+    pub fn is_word(&self, text: &str) -> bool {
+        matches!(self, Self::Peg(peg) if peg.engines().vm().is_word(text))
+    }
+
     /// The texts of the tokens that the grammar spells out.
     pub fn spellings(&self) -> BTreeSet<String> {
         match self {

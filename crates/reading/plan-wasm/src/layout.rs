@@ -9,6 +9,7 @@ use super::{Emitter, LEVEL_BYTES, function, global};
 pub const PARENT: u32 = 0;
 pub const START: u32 = 4;
 pub const WIDTH: u32 = 8;
+const SUSPENDED: u32 = 12;
 
 /// What the functions for `Indent` and `Dedent` return in place of a position.
 const FAILED: i32 = -1;
@@ -26,6 +27,7 @@ impl Emitter<'_, '_> {
             .i32_add()
             .global_set(global::FREE_LEVEL);
         emit.local_get(levels).i32_const(0).i32_store(at(PARENT));
+        emit.local_get(levels).i32_const(0).i32_store(at(SUSPENDED));
         emit.local_get(levels).i64_const(0).i64_store(at(START));
     }
 
@@ -71,6 +73,36 @@ impl Emitter<'_, '_> {
                     .i32_const(0)
                     .i32_ne();
                 emit.i32_sub().global_set(global::BRACKETS);
+            }
+            Layout::Suspend => {
+                emit.global_get(global::LEVEL)
+                    .i32_load(at(WIDTH))
+                    .global_get(global::LEVEL)
+                    .i32_load(at(START));
+                let (start, width) = (self.code.keep(), self.code.keep());
+                self.open_level(start, width);
+                let mut emit = self.code.emit();
+                emit.global_get(global::LEVEL)
+                    .global_get(global::BRACKETS)
+                    .i32_store(at(SUSPENDED));
+                emit.i32_const(0).global_set(global::BRACKETS);
+            }
+            Layout::Resume => {
+                emit.global_get(global::LEVEL).i32_load(at(SUSPENDED)).global_set(global::BRACKETS);
+                // A stray `DEDENT` may have closed the level, and the margin has no parent.
+                emit.global_get(global::LEVEL).i32_load(at(PARENT)).global_get(global::LEVEL);
+                emit.global_get(global::LEVEL)
+                    .i32_load(at(PARENT))
+                    .select()
+                    .global_set(global::LEVEL);
+            }
+            Layout::AfterBreak => {
+                emit.local_get(pos);
+                self.code.jump_unless(fail);
+                self.code.add_to(pos, -1);
+                self.is_in(ByteSet::of(*b"\r\n"));
+                self.code.add_to(pos, 1);
+                self.code.jump_unless(fail);
             }
             Layout::Bracketed => {
                 emit.global_get(global::BRACKETS);
@@ -125,6 +157,7 @@ impl Emitter<'_, '_> {
         emit.global_get(global::FREE_LEVEL).global_get(global::LEVEL).i32_store(at(PARENT));
         emit.global_get(global::FREE_LEVEL).local_get(start).i32_store(at(START));
         emit.global_get(global::FREE_LEVEL).local_get(width).i32_store(at(WIDTH));
+        emit.global_get(global::FREE_LEVEL).i32_const(0).i32_store(at(SUSPENDED));
         emit.global_get(global::FREE_LEVEL).global_set(global::LEVEL);
         emit.global_get(global::FREE_LEVEL)
             .i32_const(LEVEL_BYTES as i32)
@@ -137,7 +170,18 @@ impl Emitter<'_, '_> {
             this.code.emit().local_get(level).i32_load(at(WIDTH));
             this.code.jump_unless(fail);
             this.code.emit().local_get(level).i32_load(at(PARENT));
-            let parent = this.code.keep();
+            let (parent, closes) = (this.code.keep(), this.code.block());
+            this.code.emit().local_get(parent).i32_load(at(SUSPENDED));
+            let is_bracketed = this.code.begin_if();
+            this.code
+                .emit()
+                .global_get(global::MEASURED_WIDTH)
+                .local_get(level)
+                .i32_load(at(WIDTH))
+                .i32_lt_u();
+            this.code.jump_if(closes);
+            this.code.jump(fail);
+            this.code.end(is_bracketed);
             this.code
                 .emit()
                 .global_get(global::MEASURED_WIDTH)
@@ -146,6 +190,7 @@ impl Emitter<'_, '_> {
                 .i32_gt_u();
             this.code.jump_if(fail);
             this.unless_texts_agree(parent, fail);
+            this.code.end(closes);
             this.code.emit().local_get(parent).global_set(global::LEVEL);
         });
     }

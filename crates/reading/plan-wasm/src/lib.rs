@@ -28,7 +28,7 @@ use tables::Tables;
 /// The input is followed by this many end bytes, so that no read needs to check for the end.
 pub const PADDING: usize = 32;
 pub const PAGE_BYTES: usize = 1 << 16;
-pub const LEVEL_BYTES: usize = 12;
+pub const LEVEL_BYTES: usize = 16;
 
 /// The exported function's arguments: where to start, the input's length, the budget, how many
 /// calls may be open, and the addresses of the levels and of the nodes. It returns the address

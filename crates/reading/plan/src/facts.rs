@@ -176,8 +176,12 @@ fn outcomes(plan: &Plan, op: &Op) -> (ByteSet, ByteSet, bool) {
             let body = plan.facts(*body);
             (body.moves, if body.effects.has(Effects::LINES) { body.stays } else { NONE }, true)
         }
-        Op::Layout(Layout::MayBreak | Layout::Settled | Layout::Bracketed) => (NONE, ALL, true),
-        Op::Layout(Layout::Open | Layout::Close) => (NONE, ALL, false),
+        Op::Layout(Layout::MayBreak | Layout::Settled | Layout::Bracketed | Layout::AfterBreak) => {
+            (NONE, ALL, true)
+        }
+        Op::Layout(Layout::Open | Layout::Close | Layout::Suspend | Layout::Resume) => {
+            (NONE, ALL, false)
+        }
         Op::Layout(Layout::Measure) => (ByteSet::of(*b" \t"), ALL, false),
         // These count as moves even where `pos` stays, since they cannot repeat in one place.
         Op::Layout(Layout::Align) => (ALL, NONE, false),
@@ -206,6 +210,7 @@ fn own_effects(plan: &Plan, op: &Op) -> Effects {
         Op::Capture { skips: true, .. } => Effects::CAPTURES | Effects::TREE,
         Op::Capture { .. } | Op::Recall(_) => Effects::CAPTURES,
         Op::Commit(_) => Effects::COMMITS,
+        Op::Layout(Layout::Suspend | Layout::Resume) => Effects::LINES | Effects::BRACKETS,
         Op::Layout(Layout::Measure) => Effects::MEASURES,
         Op::Binds { .. } => Effects::LIMIT,
         Op::Layout(Layout::Open | Layout::Close) => Effects::BRACKETS,

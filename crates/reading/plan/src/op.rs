@@ -221,6 +221,12 @@ pub enum Layout {
     Close,
     /// Fails outside brackets.
     Bracketed,
+    /// Opens a level like the innermost, which keeps the number of open brackets, and sets that to 0.
+    Suspend,
+    /// Closes that level, and gives the number back.
+    Resume,
+    /// Fails unless a line break stands just before.
+    AfterBreak,
 }
 
 /// The steps on a stack of texts. It is kept where the levels of indentation are, since no grammar

@@ -167,7 +167,8 @@ enums! {
         26 Same(first second), 27 Capture { slot body skips }, 28 Recall(slot), 29 Layout(step),
         30 Push(body), 31 Stack(step), 32 Progress(body), 33 Token { token body }, 34 Within { rule body }
     }
-    Layout { 0 MayBreak, 1 Measure, 2 Align, 3 Indent, 4 Dedent, 5 Settled, 6 Open, 7 Close, 8 Bracketed }
+    Layout { 0 MayBreak, 1 Measure, 2 Align, 3 Indent, 4 Dedent, 5 Settled, 6 Open, 7 Close, 8 Bracketed,
+        9 Suspend, 10 Resume, 11 AfterBreak }
     Limit { 0 Fixed(level), 1 Operand(level), 2 Inherited }
     Stack { 0 PushText(text), 1 Drop, 2 Clear, 3 Peek, 4 PeekAll, 5 Slice { start end } }
     TokenRole {

@@ -17,7 +17,7 @@ pub use lines::{LineIndex, Position};
 pub use node::{Children, Cursor, Node, Visit, Walk};
 pub use span::Span;
 pub use suggest::closest;
-pub use wording::{list, quote};
+pub use wording::{MAX_LISTED, list, quote};
 
 /// The longest text that can be parsed, so that every offset fits in 32 bits.
 pub const MAX_INPUT_BYTES: usize = 1 << 31;

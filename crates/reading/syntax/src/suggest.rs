@@ -1,6 +1,6 @@
 /// The one of `candidates` that `name` is most likely a slip for.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let max_edits = name.chars().count().div_ceil(3).min(3);
+    let max_edits = (name.chars().count() / 3).clamp(1, 3);
     (candidates.into_iter())
         .filter(|candidate| {
             name.len() < 100 && candidate.len().abs_diff(name.len()) <= 4 * max_edits

@@ -1,7 +1,7 @@
 //! Pieces of messages.
 
 /// A message lists at most this many things.
-const MAX_LISTED: usize = 8;
+pub const MAX_LISTED: usize = 8;
 /// A message quotes at most this many characters of the text.
 const MAX_QUOTED: usize = 30;
 

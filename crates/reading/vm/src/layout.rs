@@ -42,6 +42,8 @@ pub(crate) struct Level {
     pub depth: u32,
     pub start: u32,
     pub end: u32,
+    /// The open brackets that it has suspended.
+    pub brackets: u32,
 }
 
 impl Level {
@@ -58,6 +60,7 @@ impl Indents {
     pub fn clear(&mut self) {
         self.levels.clear();
         self.literals.clear();
+        self.measured = Level::default();
     }
 
     /// Takes one step, and returns the new `pos` unless the step fails.
@@ -85,7 +88,29 @@ impl Indents {
                 Some(pos)
             }
             Layout::Bracketed => (state.brackets > 0).then_some(pos),
+            Layout::Suspend | Layout::Resume | Layout::AfterBreak => {
+                self.rare_step(step, text, pos, state)
+            }
         }
+    }
+
+    #[inline(never)]
+    fn rare_step(
+        &mut self,
+        step: Layout,
+        text: &[u8],
+        pos: usize,
+        state: &mut LayoutState,
+    ) -> Option<usize> {
+        let level = self.level(state.level);
+        match step {
+            Layout::Suspend => {
+                self.push(Level { brackets: std::mem::take(&mut state.brackets), ..level }, state)
+            }
+            Layout::Resume => (state.level, state.brackets) = (level.parent, level.brackets),
+            _ => _ = text[..pos].last().filter(|it| matches!(it, b'\n' | b'\r'))?,
+        }
+        Some(pos)
     }
 
     /// The indentation of each open level, innermost first, down to the margin.
@@ -128,8 +153,12 @@ impl Indents {
     }
 
     pub(crate) fn open(&mut self, start: u32, end: u32, state: &mut LayoutState) {
+        self.push(Level { start, end, ..Level::default() }, state);
+    }
+
+    fn push(&mut self, level: Level, state: &mut LayoutState) {
         let level =
-            Level { parent: state.level, depth: self.level(state.level).depth + 1, start, end };
+            Level { parent: state.level, depth: self.level(state.level).depth + 1, ..level };
         let fresh = self.levels.len() as u32 + 1;
         state.level =
             self.interned.as_mut().map_or(fresh, |ids| *ids.entry(level).or_insert(fresh));
@@ -140,9 +169,13 @@ impl Indents {
 
     fn dedent(&mut self, text: &[u8], line_start: usize, state: &mut LayoutState) -> Option<usize> {
         let pos = self.measure(text, line_start);
-        let parent = self.level(state.level).parent;
-        let closes =
-            state.level > 0 && self.level(parent).text(text).starts_with(self.measured.text(text));
+        let (Level { parent, start, end, .. }, line) =
+            (self.level(state.level), self.measured.text(text));
+        // Inside brackets, the line after a block need not be at any level.
+        let closes = match self.level(parent) {
+            outer if outer.brackets == 0 => start < end && outer.text(text).starts_with(line),
+            _ => line.len() < (end - start) as usize,
+        };
         closes.then(|| {
             state.level = parent;
             pos

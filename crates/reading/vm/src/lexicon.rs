@@ -123,6 +123,11 @@ impl<'a> Lexicon<'a> {
                 .filter(|&length| text[end + length..].starts_with(first));
             return end + length.map_or(0, |length| length + 1);
         }
+        if end == pos + first.len_utf8()
+            && let Some(length) = crate::lookalikes::length(&text[pos..])
+        {
+            return pos + length;
+        }
         let word = text[pos..].find(|it: char| !it.is_alphanumeric()).unwrap_or(text.len() - pos);
         end.max(pos + word)
     }

@@ -12,6 +12,7 @@ mod fast;
 pub mod generated;
 mod layout;
 mod lexicon;
+mod lookalikes;
 mod matcher;
 mod recovery;
 mod sentences;
@@ -200,6 +201,11 @@ impl Vm {
     pub fn spellings(&self) -> BTreeSet<String> {
         let tokens = (0..self.vocabulary.tokens.len() as u32).map(TokenId);
         tokens.flat_map(|token| self.lexicon().spellings(token)).collect()
+    }
+
+    pub fn is_word(&self, text: &str) -> bool {
+        let word = self.vocabulary.tokens.iter().position(|it| it.role == TokenRole::Word);
+        word.is_some_and(|it| self.lexicon().matches(self.lexicon().body(TokenId(it as u32)), text))
     }
 
     /// A text of at most `size` bytes that the grammar accepts, if one is found.

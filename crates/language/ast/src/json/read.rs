@@ -203,7 +203,7 @@ impl<'de> DeserializeSeed<'de> for &mut Reader {
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
         // A level is an object, and perhaps a list around it.
-        if self.depth > 2 * MAX_DEPTH {
+        if self.depth > 2 * crate::builder::MAX_CHAIN {
             return Err(Error::custom(format!(
                 "it is nested too deep: the limit is {MAX_DEPTH} levels"
             )));

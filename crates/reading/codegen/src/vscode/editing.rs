@@ -62,7 +62,7 @@ pub fn configuration(grammar: &Grammar, lexer: Option<&Grammar>) -> Value {
     if let Some(block) = block {
         configuration["comments"]["blockComment"] = json!(block);
     }
-    if grammar.layout.is_some() {
+    if grammar.has_indentation {
         configuration["folding"] = json!({ "offSide": true });
     }
     let single_quotes = quotes.iter().map(String::as_str).filter(|it| it.len() == 1);

@@ -170,6 +170,7 @@ impl<'g> Sketcher<'g> {
         match LayoutToken::named(name).filter(|_| call.grammar.layout.is_some()) {
             Some(LayoutToken::Indent) => Some(Sketch::Indent),
             Some(LayoutToken::Newline | LayoutToken::Dedent) => Some(NOTHING),
+            None if let ("LINES", [body]) = (name, arguments) => self.sketch(body, call),
             None => {
                 let find = |rules: &Rules<'g>| {
                     rules.get(name).copied().filter(|it| std::ptr::eq(it.0, call.grammar))

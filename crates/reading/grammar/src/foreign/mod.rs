@@ -104,6 +104,7 @@ pub fn check(mut grammar: Grammar, lexer: Option<Checked>) -> Result<Checked, Ve
         actions: None,
         naming: None,
         keywords: Default::default(),
+        word_tails: Default::default(),
         root_kind,
         uses_stack,
         lexer: lexer.map(Arc::new),

@@ -1,6 +1,6 @@
 //! Lowers the expressions inside a rule, and their labels.
 
-use langyard_plan::{Op, OpId, Tag, TokenRole};
+use langyard_plan::{Layout, Op, OpId, Tag, TokenRole};
 use langyard_syntax::flat::{LITERAL_KIND, NO_FIELD};
 
 use super::{Lowering, Scope};
@@ -83,6 +83,11 @@ impl<'a> Lowering<'a> {
                 self.note_token(none_follows, "", TokenRole::Unchained, scope.mode)
             }
             ExprKind::Start => self.plan.add(Op::Start),
+            ExprKind::LineStart => {
+                let ways = [self.plan.add(Op::Start), self.plan.layout(Layout::AfterBreak)];
+                self.plan.choice(ways)
+            }
+            &ExprKind::Unbracket { begins } => self.unbracket(begins),
             ExprKind::Skip => self.plan.add(Op::Skip),
             ExprKind::Push(body) => {
                 let body = self.expr(body, scope);

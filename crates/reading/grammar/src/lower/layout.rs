@@ -68,6 +68,15 @@ impl Lowering<'_> {
         self.plan.seq(ops)
     }
 
+    /// What has been skipped under one rule for line breaks is skipped again under the other.
+    pub(super) fn unbracket(&mut self, begins: bool) -> OpId {
+        let ops = match begins {
+            true => [self.unskip(), self.plan.layout(Layout::Suspend), self.skip_only()],
+            false => [Plan::EMPTY, self.plan.layout(Layout::Resume), self.skip_only()],
+        };
+        self.plan.seq(ops)
+    }
+
     fn newline(&mut self) -> OpId {
         let (next_line, blank_lines) = (self.next_line(), self.blank_lines());
         let ways = [self.plan.seq([next_line, blank_lines]), self.plan.add(Op::End)];
@@ -99,7 +108,11 @@ impl Lowering<'_> {
         self.plan.one_of(&Class::of_ascii(b"\r\n"))
     }
 
+    /// Where nothing is measured, every line is at the margin.
     fn start_of_line(&mut self) -> OpId {
+        if !self.checked.grammar.has_indentation {
+            return self.skip_only();
+        }
         let ops = [self.plan.layout(Layout::Measure), self.skip_only()];
         self.plan.seq(ops)
     }

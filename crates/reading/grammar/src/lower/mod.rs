@@ -61,6 +61,7 @@ pub fn lower_inside(checked: &Checked, instance: usize) -> Fallible<Lowered> {
     let mut lowering = Lowering {
         layout: None,
         keywords: const { &BTreeMap::new() },
+        has_words: false,
         ..Lowering::new(checked, Output::Tree)
     };
     let scope =
@@ -84,6 +85,7 @@ struct Lowering<'a> {
     /// Inside a token, there is no layout and no keyword.
     layout: Option<&'a [[Name; 2]]>,
     keywords: &'a BTreeMap<Literal, bool>,
+    has_words: bool,
     plan: Plan,
     vocabulary: Vocabulary,
     token_ids: FxHashMap<(TokenInfo, OpId), TokenId>,
@@ -128,6 +130,7 @@ impl<'a> Lowering<'a> {
             output,
             layout: checked.grammar.layout.as_deref(),
             keywords: &checked.keywords,
+            has_words: true,
             plan: Plan::default(),
             vocabulary: Vocabulary { rules: checked.rule_infos(), ..Vocabulary::default() },
             token_ids: FxHashMap::default(),

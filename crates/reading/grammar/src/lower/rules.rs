@@ -107,7 +107,9 @@ impl<'a> Lowering<'a> {
             field if field != NO_FIELD && traits.gives_node() => self.plan.add(Op::Field(field)),
             _ => Plan::EMPTY,
         };
-        let call = self.plan.seq([call, field]);
+        let is_token = (scope.mode, callee) == (Mode::Plain, Mode::Lexical);
+        let end = if is_token { self.end_of_whole(instance) } else { Plan::EMPTY };
+        let call = self.plan.seq([call, field, end]);
         let after = match (scope.mode, callee) {
             (Mode::Plain, Mode::Plain) | (Mode::Tight, Mode::Tight) => Plan::EMPTY,
             (Mode::Tight, Mode::Plain) => self.unskip(),

@@ -35,7 +35,7 @@ impl<'a> Lowering<'a> {
                 let role = TokenRole::Keyword { reserved, caseless: literal.caseless };
                 (self.keyword(literal), role, KEYWORD_KIND)
             }
-            None => (self.text(literal), TokenRole::Punctuation, LITERAL_KIND),
+            None => (self.sign(literal, mode), TokenRole::Punctuation, LITERAL_KIND),
         };
         if literal.text.starts_with([' ', '\t', '\r', '\n']) {
             op = self.settled(op, mode);
@@ -56,7 +56,17 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn recall(&mut self, label: &'a str, scope: Scope) -> OpId {
-        let op = self.plan.add(Op::Recall(self.capture_slots[&(scope.rule, label)]));
+        let mut op = self.plan.add(Op::Recall(self.capture_slots[&(scope.rule, label)]));
+        // Where a word begins, the text may not be just a part of that.
+        if let Some(word) = self.word().filter(|_| scope.mode == Mode::Plain) {
+            let boundary = match self.word_end() {
+                WordEnd::Before(boundary) => boundary,
+                WordEnd::SameAs(_) => self.plan.not(word),
+            };
+            let no_word = self.plan.not(word);
+            let ways = [self.plan.seq([no_word, op]), self.plan.add(Op::IfMoved(op, boundary))];
+            op = self.plan.choice(ways);
+        }
         self.pattern(op, &format!("the same {label} again"), TokenRole::Recall, scope.mode)
     }
 
@@ -80,10 +90,8 @@ impl<'a> Lowering<'a> {
         let proc = self.proc(Wanted::Rule(instance, NO_FIELD));
         let mut op = self.plan.call(proc, Limit::Inherited);
         let role = if rule.kind == RuleKind::Word { TokenRole::Word } else { TokenRole::Pattern };
-        if role == TokenRole::Word && self.reserved_keywords().next().is_some() {
-            let reserved = self.proc(Wanted::Reserved);
-            let reserved = self.plan.call(reserved, Limit::Inherited);
-            op = self.plan.add(Op::Word { body: op, reserved });
+        if role == TokenRole::Word {
+            op = self.unreserved(op);
         }
         let name = rule.name.text.trim_start_matches('_').replace('_', " ");
         op = self.settled(op, Mode::Plain);
@@ -230,11 +238,64 @@ impl<'a> Lowering<'a> {
 
     fn keyword(&mut self, literal: &Literal) -> OpId {
         let text = self.text(literal);
-        let word_end = self.word_end.unwrap_or_else(|| self.find_word_end());
-        match *self.word_end.insert(word_end) {
+        match self.word_end() {
             WordEnd::Before(boundary) => self.plan.seq([text, boundary]),
             WordEnd::SameAs(word) => self.plan.add(Op::Same(text, word)),
         }
+    }
+
+    /// A literal that is no keyword. If it ends in a word, that must be whole too.
+    fn sign(&mut self, literal: &Literal, mode: Mode) -> OpId {
+        let tail = self
+            .checked
+            .word_tails
+            .get(literal)
+            .filter(|_| mode == Mode::Plain && self.word().is_some());
+        let Some((head, tail)) = tail.map(|&it| literal.text.split_at(it)) else {
+            return self.text(literal);
+        };
+        let [head, tail] = [head, tail].map(|it| Literal { text: it.into(), ..*literal });
+        let ops = [self.text(&head), self.keyword(&tail)];
+        self.plan.seq(ops)
+    }
+
+    /// Fails before a digit or a name, after a token that `whole` lists.
+    pub(super) fn end_of_whole(&mut self, instance: usize) -> OpId {
+        let name = self.checked.name_of(instance);
+        if self.checked.grammar.whole_tokens.iter().all(|it| it.text != name) {
+            return Plan::EMPTY;
+        }
+        let word = self.word().map(|it| self.unreserved(it));
+        let followers = [self.plan.one_of(&Class::new([('0', '9')])), word.unwrap_or(Plan::FAIL)];
+        let any = self.plan.choice(followers);
+        let none = self.plan.not(any);
+        self.note_token(
+            none,
+            &format!("the end of the {}", name.replace('_', " ").trim()),
+            TokenRole::End,
+            Mode::Plain,
+        )
+    }
+
+    /// The `word` rule, which takes keywords too.
+    fn word(&mut self) -> Option<OpId> {
+        let word = self.checked.word_instance().filter(|_| self.has_words)?;
+        let word = self.proc(Wanted::Rule(word, NO_FIELD));
+        Some(self.plan.call(word, Limit::Inherited))
+    }
+
+    fn unreserved(&mut self, word: OpId) -> OpId {
+        if self.reserved_keywords().next().is_none() {
+            return word;
+        }
+        let reserved = self.proc(Wanted::Reserved);
+        let reserved = self.plan.call(reserved, Limit::Inherited);
+        self.plan.add(Op::Word { body: word, reserved })
+    }
+
+    fn word_end(&mut self) -> WordEnd {
+        let found = self.word_end.unwrap_or_else(|| self.find_word_end());
+        *self.word_end.insert(found)
     }
 
     fn reserved_keywords(&self) -> impl Iterator<Item = &'a Literal> + use<'a> {
@@ -258,8 +319,7 @@ impl<'a> Lowering<'a> {
             _ => None,
         };
         let Some(rest) = rest else {
-            let word = self.proc(Wanted::Rule(word, NO_FIELD));
-            return WordEnd::SameAs(self.plan.call(word, Limit::Inherited));
+            return WordEnd::SameAs(self.word().expect("there are keywords"));
         };
         let more = self.plan.one_of(&rest);
         WordEnd::Before(self.plan.not(more))

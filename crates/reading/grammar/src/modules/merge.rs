@@ -22,6 +22,8 @@ pub fn merge(modules: &Modules, files: Vec<File>) -> Result<Grammar, Vec<Diagnos
         merged.settings.extend(grammar.settings);
         merged.rules.extend(grammar.rules);
         merged.soft_keywords.extend(grammar.soft_keywords);
+        merged.whole_tokens.extend(grammar.whole_tokens);
+        merged.has_indentation |= grammar.has_indentation;
         merged.precedence.extend(grammar.precedence);
         if let Some(pairs) = grammar.layout {
             merged.layout.get_or_insert_default().extend(pairs);

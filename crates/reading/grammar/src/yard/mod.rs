@@ -50,9 +50,18 @@ impl<'source> Reader<'source> {
             "token" => RuleKind::Token,
             "word" => RuleKind::Word,
             "skip" => RuleKind::Skip,
-            "files" | "soft" | "settings" | "layout" | "precedence" => {
+            "files" | "soft" | "settings" | "layout" | "lines" | "precedence" => {
                 self.next += 1;
                 return self.directive(keyword, span, &mut file.grammar);
+            }
+            "whole" => {
+                self.next += 1;
+                loop {
+                    file.grammar.whole_tokens.push(self.name("the name of a token")?);
+                    if self.peek(0).kind != TokenKind::Word || self.at_declaration() {
+                        return Ok(());
+                    }
+                }
             }
             "names" => {
                 self.next += 1;
@@ -116,7 +125,8 @@ impl<'source> Reader<'source> {
         }
         let strings: Vec<Name> = std::iter::from_fn(|| self.string()).collect();
         match keyword {
-            "layout" => {
+            "layout" | "lines" => {
+                grammar.has_indentation |= keyword == "layout";
                 let (pairs, unpaired) = strings.as_chunks();
                 if let [opener] = unpaired {
                     let message =

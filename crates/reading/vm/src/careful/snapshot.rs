@@ -1,6 +1,7 @@
 //! Going back to an earlier point of a careful run, to go on from there over a changed text.
 
 use langyard_plan::{Op, OpId, Plan};
+use langyard_syntax::Span;
 
 use super::memo::Memo;
 use super::{Frame, Machine, Next, State, Stop, Thread};
@@ -63,8 +64,12 @@ impl Machine<'_> {
             )
             .ok();
         }
+        text.get(self.captured_span(state)?.range())
+    }
+
+    pub fn captured_span(&self, state: &State) -> Option<Span> {
         let captured = self.captures.get(state.captures.checked_sub(1)? as usize)?;
-        text.get(captured.start as usize..captured.end as usize)
+        Some(Span::new(captured.start as usize, captured.end.max(captured.start) as usize))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Walks up to an error slowly, and notes all that a message or a repair may need.
 
-use langyard_plan::TokenId;
+use langyard_plan::{TokenId, TokenRole};
 use langyard_syntax::Span;
 
 use super::Recovery;
@@ -12,6 +12,7 @@ use crate::lexicon::Lexicon;
 /// The slow walk covers this many bytes before the error, where its cause is likely to be.
 const SURVEYED_BYTES: usize = 100;
 const MAX_EARLIER_TOKENS: usize = 24;
+const MAX_PASSED: usize = 4;
 /// With more frames than this, snapshots are taken only just before the error.
 const DEEP: usize = 2_000;
 /// With more than this, none is taken, and repairs are tried from an earlier point.
@@ -31,6 +32,8 @@ pub struct ErrorContext {
     pub levels: Vec<String>,
     /// The tokens before the error, the nearest first.
     pub earlier: Vec<(TokenId, Span)>,
+    /// The last few that are not spelt out, also those that began long before.
+    pub passed: Vec<Span>,
     /// The brackets that are open at the error, the innermost first.
     pub openers: Vec<Span>,
     pub attempts: Vec<(State, Expected)>,
@@ -39,6 +42,8 @@ pub struct ErrorContext {
     pub extent: Extent,
     /// What `$label` would most likely have to match.
     pub last_capture: String,
+    /// Where that stands.
+    pub captured: Option<Span>,
 }
 
 impl ErrorContext {
@@ -122,6 +127,8 @@ impl Recovery<'_> {
                 .last_capture(text, &stop.state)
                 .unwrap_or_default()
                 .to_owned(),
+            captured: self.machine.captured_span(&stop.state),
+            passed: self.passed(&stop.state),
             extent: self.machine.extent(),
             stop,
             earlier,
@@ -148,6 +155,20 @@ impl Recovery<'_> {
         reach == self.text.len()
             && reach > start + 1
             && self.lexicon.next_token(&self.text, start) == start
+    }
+
+    fn passed(&self, state: &State) -> Vec<Span> {
+        let tokens =
+            self.machine.log.backward(state.log).take(MAX_EVENTS).filter_map(|event| match event {
+                Event::Token { token, start, end } => {
+                    Some((token, Span::new(start as usize, end as usize)))
+                }
+                _ => None,
+            });
+        let is_pattern = |it: &(TokenId, Span)| {
+            self.lexicon.vocabulary.token(it.0).role == TokenRole::Pattern && !it.1.is_empty()
+        };
+        tokens.take(MAX_EARLIER_TOKENS).filter(is_pattern).map(|it| it.1).take(MAX_PASSED).collect()
     }
 
     /// The last tokens and the open brackets. Rules that ran fast are whole, and so leave none open.

@@ -43,7 +43,7 @@ impl Edits {
         let real = |pos: usize| pos - last_repaired + last_real;
         let (node_start, node_end) = match repair.kind {
             Kind::Replace | Kind::Misspelt(_) => (start, end),
-            Kind::Mend | Kind::Close(_) => (
+            Kind::Mend | Kind::Conflict | Kind::Close(_) | Kind::Terminate(_) => (
                 text.len() - text[end..].trim_ascii_start().len(),
                 last_repaired + text[last_repaired..start].trim_ascii_end().len(),
             ),

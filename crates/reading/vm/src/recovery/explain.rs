@@ -3,13 +3,15 @@
 use indexmap::IndexSet;
 use langyard_plan::{TokenInfo, TokenRole, Vocabulary};
 use langyard_syntax::{Diagnostic, Label, Span};
-use langyard_syntax::{list, quote};
+use langyard_syntax::{MAX_LISTED, list, quote};
 
+use super::brackets;
 use super::context::ErrorContext;
 use super::repairs::{Kind, Repair};
 use crate::careful::{Expected, Purpose};
 use crate::layout::LINE_BREAKS;
 use crate::lexicon::Lexicon;
+use crate::lookalikes;
 
 const MAX_NAMED_OPERATORS: usize = 6;
 const MAX_RULES_SEARCHED: usize = 3;
@@ -33,12 +35,72 @@ pub fn error(
             suggest_spelling(&mut error, text, context, span, spelling);
         }
         Some((Kind::Close(opener), _)) => error = unclosed(error, text, opener),
+        Some((Kind::Terminate(opener), end)) => {
+            let known =
+                broken_token(vocabulary, text, context).filter(|it| it.1.start == opener.start);
+            let whole = Span::new(opener.start, end.start);
+            (error.message, error.span) =
+                known.unwrap_or(("this string is not closed".into(), whole));
+            error.span =
+                if text[error.span.range()].contains(LINE_BREAKS) { opener } else { error.span };
+            error.help = None;
+        }
+        Some((Kind::Conflict, line)) => {
+            (error.span, error.message, error.help) =
+                (line, "this is a marker of a merge conflict".into(), None);
+        }
+        _ if let Some((span, (name, meant))) = lookalike_at(text, context) => {
+            let (code, seen) = (
+                text[span.range()].chars().map(u32::from).next().unwrap_or_default(),
+                quote(&text[span.start..text.ceil_char_boundary(span.start + 1)]),
+            );
+            error.message = match meant {
+                "" => format!("here is {name} (U+{code:04X}): delete it"),
+                " " => format!("here is {name} (U+{code:04X}): write a plain space"),
+                _ => {
+                    format!("here is {name} {seen} (U+{code:04X}); did you mean {}?", quote(meant))
+                }
+            };
+            (error.span, error.help, error.suggestion) =
+                (span, None, Some(lookalikes::as_meant(&text[span.range()])));
+        }
+        _ if let Some(tag) = open_tag(text, context, repair) => {
+            let message = format!("this {} is not closed", quote(&text[tag.range()]));
+            let place = std::mem::replace(&mut error.span, tag);
+            error.labels.push(Label::new(place, std::mem::replace(&mut error.message, message)));
+        }
         _ => error = with_open_construct(error, lexicon, text, context, repair),
     }
 
     let open_rules = context.stop.rules.iter().rev().map(|&(rule, _)| &vocabulary.rule(rule).name);
     error.rules = open_rules.filter(|name| !name.starts_with('_')).cloned().collect();
     error
+}
+
+/// It may also be what a token has gone wrong on.
+fn lookalike_at(
+    text: &str,
+    context: &ErrorContext,
+) -> Option<(Span, (&'static str, &'static str))> {
+    [context.found.start].into_iter().chain(context.stop.partial.map(|it| it.1 as usize)).find_map(
+        |start| {
+            let rest = &text[start..];
+            Some((
+                Span::new(start, start + lookalikes::length(rest)?),
+                lookalikes::lookalike(rest.chars().next()?)?,
+            ))
+        },
+    )
+}
+
+/// The name that a back-reference never repeats, where the repair adds it or the text ends.
+fn open_tag(text: &str, context: &ErrorContext, repair: Option<&Repair>) -> Option<Span> {
+    let tag = context.captured.filter(|it| text[it.range()].starts_with(char::is_alphabetic))?;
+    let is_supplied = |it: &Repair| {
+        it.kind == Kind::Mend
+            && it.text.split(|it: char| !it.is_alphanumeric()).any(|it| *it == text[tag.range()])
+    };
+    (context.found.start == text.len() || repair.is_some_and(is_supplied)).then_some(tag)
 }
 
 fn expects(
@@ -71,7 +133,10 @@ fn headline(
     } else {
         let message = match expected.is_empty() {
             true => format!("unexpected {found}"),
-            false => format!("expected {}, found {found}", list(&expected, "or")),
+            false => format!(
+                "expected {}, found {found}",
+                list(&likeliest_first(&expected, repair), "or")
+            ),
         };
         // A text that could have ended here lacks nothing.
         let span = match expects_role(TokenRole::End) {
@@ -147,7 +212,10 @@ fn with_open_construct(
     repair: Option<&Repair>,
 ) -> Diagnostic {
     let supplies_closer = repair.is_none_or(|repair| repair.text.contains([')', ']', '}']));
-    if supplies_closer && let Some(&opener) = context.openers.first() {
+    if supplies_closer
+        && let Some(&opener) = context.openers.first()
+        && !brackets::is_closed(lexicon, text, &context.openers, context.found.start)
+    {
         return unclosed(error, text, opener);
     }
     match repair.and_then(|repair| open_keyword(lexicon, text, context, repair)) {
@@ -167,7 +235,7 @@ fn place(text: &str, context: &ErrorContext, repair: Option<&Repair>, could_clos
     let is_at_fault = repair.is_some_and(|repair| {
         repair.span.start == found.start
             && !repair.span.is_empty()
-            && (could_close || matches!(repair.kind, Kind::Misspelt(_)))
+            && (could_close || repair.kind != Kind::Mend || repair.text.trim().is_empty())
     });
     let is_unfinished =
         !context.stop.rules.is_empty() && (at_end || !state.starts_line() && !is_at_fault);
@@ -266,6 +334,15 @@ fn expected(vocabulary: &Vocabulary, context: &ErrorContext) -> Vec<String> {
     names.into_iter().collect()
 }
 
+/// A long list is cut short, which must not cost what the repair supplies, nor a separator.
+fn likeliest_first(expected: &[String], repair: Option<&Repair>) -> Vec<String> {
+    let (mut all, supplied) = (expected.to_vec(), repair.map(|it| quote(it.text.trim())));
+    if all.len() > MAX_LISTED {
+        all.sort_by_key(|it| (Some(it) != supplied.as_ref(), !["`,`", "`;`"].contains(&&**it)));
+    }
+    all
+}
+
 fn found(vocabulary: &Vocabulary, text: &str, context: &ErrorContext) -> String {
     let Span { start, end } = context.found;
     let indent = || &text[context.indent(text).range()];
@@ -287,7 +364,7 @@ fn found(vocabulary: &Vocabulary, text: &str, context: &ErrorContext) -> String 
     what.to_owned()
 }
 
-fn is_reserved(vocabulary: &Vocabulary, word: &str) -> bool {
+pub fn is_reserved(vocabulary: &Vocabulary, word: &str) -> bool {
     vocabulary.tokens.iter().any(|token| match token.role {
         TokenRole::Keyword { reserved: true, caseless: false } => token.text == word,
         TokenRole::Keyword { reserved: true, .. } => {

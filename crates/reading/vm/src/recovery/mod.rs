@@ -5,9 +5,11 @@
 //! always a tree that the grammar could give, and neither the grammar nor the machines need to
 //! know anything of recovery.
 
+mod brackets;
 mod context;
 mod edits;
 mod explain;
+mod foreign;
 mod next;
 mod repairs;
 mod search;
@@ -21,7 +23,7 @@ use crate::{Limits, Parsed, Vm};
 use context::ErrorContext;
 use edits::Edits;
 pub use next::tokens_at;
-use repairs::Repair;
+use repairs::{Kind, Repair};
 
 /// After this many errors, the rest of the text is one error node.
 pub const MAX_ERRORS: usize = 100;
@@ -51,7 +53,11 @@ pub fn recover(vm: &Vm, text: &str, limits: Limits, first: (Verdict, usize)) -> 
     let mut recovery = Recovery::new(vm, text, limits);
     let mut errors = Vec::new();
     if !recovery.repair_all(first, limits, &mut errors) {
-        return crate::unparsed(text, errors);
+        // The repairs have led to where the text has no ending. What stands before the first is still sound.
+        recovery = Recovery::new(vm, text, limits);
+        if first.0 != Verdict::Failed || !recovery.end_at_first_error(first.1) {
+            return crate::unparsed(text, errors);
+        }
     }
     let Parsed { nodes, .. } = vm.success(recovery.machine.nodes());
     match recovery.edits.move_back(nodes, text, &vm.vocabulary) {
@@ -110,6 +116,7 @@ impl<'a> Recovery<'a> {
                 }
                 Err(other) => return other == Verdict::Matched,
             };
+            is_carried_on |= self.repeats_lookalike(&context, errors.last());
             is_carried_on |= self.is_in_same_block(&context, wrong_indent.as_deref());
             wrong_indent = context
                 .is_misaligned
@@ -134,11 +141,28 @@ impl<'a> Recovery<'a> {
                 errors.push(self.edits.move_diagnostic_back(error));
             }
             let Some((repair, is_good)) = repair else { return false };
+            wrong_indent = wrong_indent.filter(|_| repair.kind != Kind::Conflict);
             is_carried_on = !is_good;
             self.apply(context, &repair);
             (verdict, reach) = self.run();
         }
         true
+    }
+
+    fn end_at_first_error(&mut self, reach: usize) -> bool {
+        let Ok(context) = self.survey(reach) else { return false };
+        let Some((repair, _)) = self.cut(&context) else { return false };
+        self.apply(context, &repair);
+        self.run().0 == Verdict::Matched
+    }
+
+    /// A line that came from a word processor has many of them, and is one mistake.
+    fn repeats_lookalike(&self, context: &ErrorContext, last: Option<&Diagnostic>) -> bool {
+        let name =
+            self.text[context.found.start..].chars().next().and_then(crate::lookalikes::lookalike);
+        let since = self.text.get(self.edits.end()..context.found.start).unwrap_or_default();
+        name.zip(last).is_some_and(|((name, _), last)| last.message.contains(name))
+            && !since.contains(LINE_BREAKS)
     }
 
     /// Whether the error is one more line of a block whose indentation has just been reported.

@@ -5,6 +5,7 @@ use langyard_syntax::Span;
 
 use super::Recovery;
 use super::context::ErrorContext;
+use super::explain::is_reserved;
 use crate::careful::{Expected, Purpose, Thread};
 use crate::layout::{LINE_BREAKS, indentation};
 use crate::sentences::{self, Piece};
@@ -35,13 +36,18 @@ pub enum Kind {
     Misspelt(TokenId),
     /// Closes the bracket that is here.
     Close(Span),
+    /// Closes the string or the comment that this opens.
+    Terminate(Span),
+    /// Skips a marker of a merge conflict.
+    Conflict,
 }
 
 impl Recovery<'_> {
     /// Changes of one token at the error, and tokens that finish what is open there.
     pub(super) fn repairs_at_error(&self, context: &ErrorContext) -> Vec<Repair> {
         let (found, end) = (context.found, context.stop.state.end as usize);
-        let mut repairs = self.misspellings(context);
+        let mut repairs = self.terminations(context, true);
+        repairs.extend(self.misspellings(context));
         repairs.extend(self.closers_by_indentation(context));
         if context.is_open_comment {
             let line = self.text[found.start..].split(LINE_BREAKS).next().unwrap_or_default();
@@ -157,7 +163,11 @@ impl Recovery<'_> {
     }
 
     /// The ways to finish more and more of what is open at `snapshot`.
-    fn completions(&self, context: &ErrorContext, snapshot: Option<&Thread>) -> Vec<String> {
+    pub(super) fn completions(
+        &self,
+        context: &ErrorContext,
+        snapshot: Option<&Thread>,
+    ) -> Vec<String> {
         let Some(snapshot) = snapshot else { return Vec::new() };
         let pieces = self.pieces_to_finish(context, snapshot, MAX_SUPPLIED);
         let starts_line = snapshot.state().starts_line();
@@ -192,7 +202,7 @@ impl Recovery<'_> {
 
     /// Texts for the expected tokens, with those that would begin an operator apart. Operators
     /// mostly fit wherever another does, so few of them are tried.
-    fn worth_trying(
+    pub(super) fn worth_trying(
         &self,
         context: &ErrorContext,
         expected: impl Iterator<Item = Expected>,
@@ -219,6 +229,9 @@ impl Recovery<'_> {
         for span in [context.found].into_iter().chain(context.earlier.iter().map(|&(_, span)| span))
         {
             let word = &self.text[span.range()];
+            if is_reserved(self.lexicon.vocabulary, word) {
+                continue;
+            }
             for (token, info) in (0..).map(TokenId).zip(&self.lexicon.vocabulary.tokens) {
                 let meant = self.lexicon.example(token).filter(|meant| is_near_miss(word, meant));
                 let was_tried = || {
@@ -322,7 +335,7 @@ impl Recovery<'_> {
             .collect()
     }
 
-    fn replacement(&self, mut span: Span, text: &str, kind: Kind) -> Option<Repair> {
+    pub(super) fn replacement(&self, mut span: Span, text: &str, kind: Kind) -> Option<Repair> {
         // What is left of a line must not seem indented.
         if text.trim_end_matches([' ', '\t']).ends_with('\n')
             || text.is_empty() && self.starts_line(span.start)
@@ -352,7 +365,7 @@ impl Recovery<'_> {
             .concat()
     }
 
-    fn starts_line(&self, pos: usize) -> bool {
+    pub(super) fn starts_line(&self, pos: usize) -> bool {
         matches!(
             self.text[..pos].trim_end_matches([' ', '\t']).chars().next_back(),
             None | Some('\n' | '\r')

@@ -1,9 +1,12 @@
 //! Tries repairs, and picks the one after which the parse gets farthest.
 
+use langyard_plan::TokenInfo;
+use langyard_syntax::Span;
 use rustc_hash::FxHashSet;
 
 use super::Recovery;
 use super::context::ErrorContext;
+use super::foreign::QUOTES;
 use super::repairs::{Kind, Repair};
 use crate::careful::Verdict;
 use crate::layout::LINE_BREAKS;
@@ -17,6 +20,9 @@ const MAX_FAR_TRIALS: usize = 12;
 /// needs more evidence, since it can hide other errors.
 const TOKENS_AFTER_CHANGE: usize = 2;
 const TOKENS_AFTER_SKIP: usize = 3;
+/// Errors on one line are one mistake unless so many tokens are between them. It takes more after a sign that the grammar lacks.
+const TOKENS_BETWEEN_MISTAKES: usize = 5;
+const TOKENS_AFTER_ALIEN: usize = 10;
 /// How many tokens back the text may be ended, when nothing else works.
 const MAX_ENDINGS_TRIED: usize = 30;
 
@@ -39,13 +45,44 @@ impl Search {
 impl Recovery<'_> {
     /// The best repair, and whether it is good: if not, the next error only carries on this one.
     pub(super) fn search(&mut self, context: &ErrorContext) -> Option<(Repair, bool)> {
+        // These need no other evidence than that the parse goes on.
+        for repair in self.conflict_marker(context).into_iter().chain(self.lookalike(context)) {
+            if self.trial(context, &repair, NEAR_BYTES) > repair.span.end {
+                return Some((repair, true));
+            }
+        }
         let mut search = Search::default();
         let mut is_over = self.try_all(context, &mut search, self.repairs_at_error(context));
         for index in 0..context.earlier.len() {
             is_over = is_over
                 || self.try_all(context, &mut search, self.repairs_before_error(context, index));
         }
+        let is_misspelt = matches!(search.best, Some((Repair { kind: Kind::Misspelt(_), .. }, _)));
+        let wider: [&dyn Fn(&Self, usize) -> Vec<Repair>; 3] = [
+            &|this, _| this.terminations(context, false),
+            &|this, reach| match this.has_other_error_on_line(context, reach) {
+                true => {
+                    if is_misspelt {
+                        Vec::new()
+                    } else {
+                        this.whole_runs(context)
+                    }
+                }
+                false => this.runs(context).into_iter().chain(this.earlier_line(context)).collect(),
+            },
+            &|this, _| this.earlier_terminations(context),
+        ];
+        for repairs in wider {
+            if search.reach() != PASSED {
+                let repairs = repairs(self, search.reach());
+                search.far_trials = 0;
+                self.try_all(context, &mut search, repairs);
+            }
+        }
+        let is_terminated =
+            matches!(search.best, Some((Repair { kind: Kind::Terminate(_), .. }, _)));
         if search.reach() != PASSED
+            && !is_terminated
             && context.runs_to_end(&self.text)
             && let Some(cut) = self.cut(context)
         {
@@ -88,12 +125,35 @@ impl Recovery<'_> {
         }
     }
 
+    /// Whether a repair with this reach leaves so much of the line sound that the next error is another mistake.
+    fn has_other_error_on_line(&self, context: &ErrorContext, reach: usize) -> bool {
+        let is_known =
+            |it: &TokenInfo| it.is_literal() && it.text == self.text[context.found.range()];
+        let is_alien = self.text[context.found.range()]
+            .starts_with(|it: char| it.is_ascii_punctuation() && !QUOTES.contains(&it))
+            && !self.lexicon.vocabulary.tokens.iter().any(is_known);
+        let enough = if is_alien { TOKENS_AFTER_ALIEN } else { TOKENS_BETWEEN_MISTAKES };
+        (self.after_tokens(context.found.start, enough)..=self.line_end(context.found.start))
+            .contains(&reach)
+    }
+
     /// Ends the text at the error, or as little before it as can be.
     pub(super) fn cut(&mut self, context: &ErrorContext) -> Option<(Repair, bool)> {
-        context.snapshots.iter().rev().take(MAX_ENDINGS_TRIED).find_map(|snapshot| {
-            let repair = self.ending(context, snapshot);
-            (self.trial(context, &repair, 0) == PASSED).then_some((repair, true))
-        })
+        let endings = context.snapshots.iter().rev().take(MAX_ENDINGS_TRIED).chain([&self.base]);
+        let mut repairs = Vec::from_iter(endings.map(|it| self.ending(context, it)));
+        // What is open may have no ending that can be made up. A line at the margin is likely to have nothing open.
+        let before = self.text.get(self.edits.end()..context.found.start).unwrap_or_default();
+        let lines = before
+            .rmatch_indices('\n')
+            .map(|it| self.edits.end() + it.0 + 1)
+            .filter(|&it| !self.text[it..].starts_with(char::is_whitespace));
+        let rest = |start| Repair {
+            span: Span::new(start, self.text.len()),
+            text: String::new(),
+            kind: Kind::Mend,
+        };
+        repairs.extend(lines.take(MAX_ENDINGS_TRIED).map(rest));
+        repairs.into_iter().find(|it| self.trial(context, it, 0) == PASSED).map(|it| (it, true))
     }
 
     /// Returns whether there is no point in trying more.
@@ -104,7 +164,9 @@ impl Recovery<'_> {
         repairs: Vec<Repair>,
     ) -> bool {
         for repair in repairs {
-            if self.unpairs_quotes(&repair) || !search.tried.insert(repair.clone()) {
+            if !matches!(repair.kind, Kind::Terminate(_)) && self.unpairs_quotes(&repair)
+                || !search.tried.insert(repair.clone())
+            {
                 continue;
             }
             let mut reach = self.trial(context, &repair, NEAR_BYTES);
@@ -129,7 +191,7 @@ impl Recovery<'_> {
     /// a string, in which the parse gets far and finds nothing.
     fn unpairs_quotes(&self, repair: &Repair) -> bool {
         let (text, start, end) = (&self.text, repair.span.start, repair.span.end);
-        ['"', '\'', '`'].into_iter().any(|quote| {
+        QUOTES.into_iter().any(|quote| {
             let is_odd = |text: &str| text.matches(quote).count() % 2 == 1;
             is_odd(&repair.text) && !is_odd(&text[start..end]) && {
                 let before = &text[text.ceil_char_boundary(start.saturating_sub(FAR_BYTES))..start];
