@@ -4,10 +4,14 @@ use std::fmt;
 
 use langyard_analysis::{Environment, Imported};
 use langyard_ast::View;
+use langyard_syntax::closest;
 
 use crate::imports::Linkage;
 use crate::surroundings::Surroundings;
-use crate::{Ast, Diagnostic, Host, Severity, scripts};
+use crate::{Ast, Diagnostic, Grammar, Host, Severity, internals, scripts};
+
+/// Finding the keywords that fit at a place costs a parse.
+const MAX_PLACES_ASKED: usize = 10;
 
 /// Which checks are made. A file's own `Config` overrides `types` and `strict`.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +35,9 @@ impl Checker {
     pub fn check(&self, ast: &Ast) -> Vec<Diagnostic> {
         let mut found =
             langyard_analysis::check(&ast.inner, &self.surroundings(ast), self.checks.0);
+        if let Some(grammar) = &ast.grammar {
+            suggest_keywords(grammar, &ast.inner.source().text, &mut found);
+        }
         let mut reported = scripts::check_ast(ast, || self.surroundings(ast));
         if self.checks.0.warnings_as_errors {
             reported.iter_mut().for_each(|it| it.severity = Severity::Error);
@@ -112,5 +119,25 @@ impl Checks {
 impl Default for Checks {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+/// A misspelt keyword often parses as a name, which is then not declared.
+fn suggest_keywords(grammar: &Grammar, text: &str, found: &mut [Diagnostic]) {
+    let undeclared = |word: &str| format!("`{word}` is not declared");
+    let mut spellings = None;
+    let slips = found.iter_mut().filter_map(|error| {
+        let word = text.get(error.span.range())?;
+        (error.message.split(';').next()? == undeclared(word)).then_some(())?;
+        let all = spellings.get_or_insert_with(|| internals::spellings(grammar));
+        closest(word, all.iter().map(String::as_str)).map(|_| (word, error))
+    });
+    for (word, error) in slips.take(MAX_PLACES_ASKED) {
+        let keywords = internals::next_at(grammar, text, error.span.start).spellings;
+        // The name comes first, and so wins a tie.
+        let known = error.suggestion.iter().chain(&keywords).map(String::as_str);
+        let meant = closest(word, known.filter(|&it| it != word));
+        error.message = undeclared(word);
+        *error = error.clone().did_you_mean(meant);
     }
 }

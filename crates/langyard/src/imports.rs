@@ -158,7 +158,7 @@ impl Linkage {
             let mut ast = self.imports.load(&entry.name)?;
             ast.inner.rename(&entry.name);
             self.embedded.add_those_of(&ast.inner);
-            if ast.checked_by.is_some() {
+            if ast.checked_by().is_some() {
                 _ = entry.scripted.set(ast.clone());
             }
             Ok(Module::new(ast.inner))

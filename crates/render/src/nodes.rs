@@ -109,7 +109,7 @@ impl Node {
         self.store().node(self.file, self.index)
     }
 
-    /// A key that no rule has is an error even where an undefined one would pass, as in `selectattr`.
+    /// A key that no rule has is an error even where an undefined one would pass, as in a test.
     fn misspelt(&self, key: &str) -> Option<Value> {
         let is_known = key == "$children"
             || langyard::bindings::names(&self.store().grammar).fields.iter().any(|it| it == key);

@@ -2,13 +2,9 @@
 
 use std::collections::HashMap;
 
-use langyard::{Diagnostic, Grammar, Span, internals};
-use langyard_syntax::closest;
+use langyard::{Diagnostic, Span};
 
 use super::names;
-
-/// Finding the keywords that fit at a place costs a parse.
-const MAX_PLACES_ASKED: usize = 10;
 
 /// A suggestion takes the place of a name's whole span, so it needs the `$` or the quotes too.
 pub fn keep_marks(ast: &langyard_ast::Ast, found: &mut [Diagnostic]) {
@@ -22,24 +18,5 @@ pub fn keep_marks(ast: &langyard_ast::Ast, found: &mut [Diagnostic]) {
             let text = &ast.source().text;
             *new = [&text[span.start..own.start], new, &text[own.end..span.end]].concat();
         }
-    }
-}
-
-/// A misspelt keyword often parses as a name, which is then not declared.
-pub fn suggest_keywords(grammar: &Grammar, text: &str, found: &mut [Diagnostic]) {
-    let undeclared = |word: &str| format!("`{word}` is not declared");
-    let mut spellings = None;
-    let slips = found.iter_mut().filter_map(|error| {
-        let word = text.get(error.span.range())?;
-        (error.message.split(';').next()? == undeclared(word)).then_some(())?;
-        let all = spellings.get_or_insert_with(|| internals::spellings(grammar));
-        closest(word, all.iter().map(String::as_str)).map(|_| (word, error))
-    });
-    for (word, error) in slips.take(MAX_PLACES_ASKED) {
-        let keywords = internals::next_at(grammar, text, error.span.start).spellings;
-        // The name comes first, and so wins a tie.
-        let known = error.suggestion.iter().chain(&keywords).map(String::as_str);
-        let meant = closest(word, known.filter(|&it| it != word));
-        *error = Diagnostic::error(error.span, undeclared(word)).did_you_mean(meant);
     }
 }

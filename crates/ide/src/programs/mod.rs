@@ -82,7 +82,6 @@ impl<'a> Program<'a> {
         let checked = checker.check(&self.ast).into_iter().map(in_own_file);
         let mut found: Vec<_> = fault.into_iter().chain(checked).collect();
         fixes::keep_marks(internals::inside(&self.ast), &mut found);
-        fixes::suggest_keywords(&self.grammar, &self.source.text, &mut found);
         (found, std::mem::take(&mut *loaded.lock().unwrap_or_else(PoisonError::into_inner)))
     }
 

@@ -11,7 +11,7 @@ use crate::{Ast, Holds, Kind, NodeId, Slot, SlotSpec, Sort, Spec, Symbol, placem
 /// How deeply nodes may nest. The passes recurse on them.
 pub const MAX_DEPTH: usize = 2_000;
 /// A chain such as `a + b + c` is flat to its writer, so an operator counts as a part of a level.
-const OPERATORS_PER_LEVEL: u16 = 25;
+pub const OPERATORS_PER_LEVEL: u16 = 25;
 pub const MAX_CHAIN: usize = MAX_DEPTH * OPERATORS_PER_LEVEL as usize;
 
 /// A node that is used twice is copied, and copies of copies could fill any memory. So an AST may

@@ -36,8 +36,8 @@ pub struct Ast {
     pub(crate) inner: langyard_ast::Ast,
     /// Those of validators.
     pub(crate) warnings: Vec<Diagnostic>,
-    /// Its grammar, if that has check scripts.
-    pub(crate) checked_by: Option<Grammar>,
+    /// What it was read with. A grammar's own scripts have none, which would be a cycle.
+    pub(crate) grammar: Option<Grammar>,
 }
 
 /// Every kind of node with its slots and its meaning, as tables in Markdown.
@@ -47,11 +47,16 @@ pub fn reference() -> String {
 
 impl Ast {
     pub(crate) fn new(inner: langyard_ast::Ast) -> Self {
-        Self { inner, warnings: Vec::new(), checked_by: None }
+        Self { inner, warnings: Vec::new(), grammar: None }
     }
 
     fn with_nodes(&self, inner: langyard_ast::Ast) -> Self {
-        Self { inner, warnings: self.warnings.clone(), checked_by: self.checked_by.clone() }
+        Self { inner, warnings: self.warnings.clone(), grammar: self.grammar.clone() }
+    }
+
+    /// Its grammar, if that has check scripts.
+    pub(crate) fn checked_by(&self) -> Option<&Grammar> {
+        self.grammar.as_ref().filter(|it| it.scripts().has_checks())
     }
 
     /// Reads what [`Self::write_json`] or any other parser has written. `name` is what messages

@@ -53,7 +53,7 @@ pub struct ScriptFile {
 pub fn as_script(ast: Ast, kind: ScriptKind) -> Ast {
     let inner = ast.inner.with_all_builtins();
     let inner = if kind == ScriptKind::Prelude { inner.with_implicit_exports() } else { inner };
-    Ast { inner, checked_by: None, ..ast }
+    Ast { inner, grammar: None, ..ast }
 }
 
 impl Scripts {
@@ -66,12 +66,16 @@ impl Scripts {
         self.has_rust_code
     }
 
+    pub fn has_checks(&self) -> bool {
+        !self.checks.is_empty()
+    }
+
     /// Gives a program of `grammar` its preludes and its check scripts.
     pub fn attach(&self, grammar: &Grammar, mut ast: Ast) -> Ast {
         if !self.prelude_names.is_empty() {
             ast.inner.include_preludes(&self.prelude_names, self.preludes.clone());
         }
-        ast.checked_by = (!self.checks.is_empty()).then(|| grammar.clone());
+        ast.grammar = Some(grammar.clone());
         ast
     }
 }

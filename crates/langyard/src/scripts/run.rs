@@ -44,7 +44,7 @@ pub fn check_model(file: ModelFile<'_>) -> Vec<Diagnostic> {
 
 /// What the scripts of a program's language find in it. `environment` is made only if one needs it.
 pub fn check_ast<E: Environment>(ast: &Ast, environment: impl FnOnce() -> E) -> Vec<Diagnostic> {
-    let Some(grammar) = ast.checked_by.as_ref().filter(|_| ast.errors().is_empty()) else {
+    let Some(grammar) = ast.checked_by().filter(|_| ast.errors().is_empty()) else {
         return Vec::new();
     };
     let (scripts, ast) = (&grammar.scripts().checks, &ast.inner);

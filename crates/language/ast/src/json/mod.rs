@@ -15,7 +15,7 @@ pub use read::read;
 
 pub const VERSION: u64 = 2;
 
-const MAX_INDENTED_LEVELS: u16 = 100;
+const MAX_INDENTED_HEIGHT: u16 = 100 * crate::builder::OPERATORS_PER_LEVEL;
 
 /// A span, as lines and columns counted from 1. The end is exclusive.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -31,7 +31,7 @@ pub fn write(out: impl Write, ast: &Ast, is_indented: bool) -> io::Result<()> {
     // Indentation grows with the square of the depth.
     let mut files = ast.preludes.iter().map(|it| &it.ast).chain([ast]);
     let is_shallow =
-        files.all(|it| it.arena.nodes[it.root().index()].height <= MAX_INDENTED_LEVELS);
+        files.all(|it| it.arena.nodes[it.root().index()].height <= MAX_INDENTED_HEIGHT);
     Ok(if is_indented && is_shallow {
         serde_json::to_writer_pretty(out, &root)
     } else {

@@ -117,6 +117,10 @@ impl Recovery<'_> {
             || rest.starts_with('\r') && self.lexicon.vocabulary.has_layout();
         let end = if ends_line { start } else { self.lexicon.token_end(text, start) };
         let (earlier, openers) = self.tokens_before(&stop.state, horizon);
+        // The last token to be tried may lie in a rule that the one with the label calls.
+        let here = attempts.iter().rev().map(|it| it.0).filter(|it| it.pos == stop.state.pos);
+        let captured =
+            [stop.state].into_iter().chain(here).find_map(|it| self.machine.captured_span(&it));
         Ok(ErrorContext {
             found: Span::new(start, end),
             is_misaligned: waiting.is_some() && start < text.len(),
@@ -127,7 +131,7 @@ impl Recovery<'_> {
                 .last_capture(text, &stop.state)
                 .unwrap_or_default()
                 .to_owned(),
-            captured: self.machine.captured_span(&stop.state),
+            captured,
             passed: self.passed(&stop.state),
             extent: self.machine.extent(),
             stop,

@@ -20,6 +20,7 @@ const MAX_FAR_TRIALS: usize = 12;
 /// needs more evidence, since it can hide other errors.
 const TOKENS_AFTER_CHANGE: usize = 2;
 const TOKENS_AFTER_SKIP: usize = 3;
+const TOKENS_AFTER_SLIP: usize = 3;
 /// Errors on one line are one mistake unless so many tokens are between them. It takes more after a sign that the grammar lacks.
 const TOKENS_BETWEEN_MISTAKES: usize = 5;
 const TOKENS_AFTER_ALIEN: usize = 10;
@@ -57,17 +58,13 @@ impl Recovery<'_> {
             is_over = is_over
                 || self.try_all(context, &mut search, self.repairs_before_error(context, index));
         }
-        let is_misspelt = matches!(search.best, Some((Repair { kind: Kind::Misspelt(_), .. }, _)));
+        let is_slip =
+            search.best.as_ref().is_some_and(|(it, reach)| self.is_slip(context, it, *reach));
         let wider: [&dyn Fn(&Self, usize) -> Vec<Repair>; 3] = [
             &|this, _| this.terminations(context, false),
             &|this, reach| match this.has_other_error_on_line(context, reach) {
-                true => {
-                    if is_misspelt {
-                        Vec::new()
-                    } else {
-                        this.whole_runs(context)
-                    }
-                }
+                _ if is_slip => Vec::new(),
+                true => this.whole_runs(context),
                 false => this.runs(context).into_iter().chain(this.earlier_line(context)).collect(),
             },
             &|this, _| this.earlier_terminations(context),
@@ -123,6 +120,20 @@ impl Recovery<'_> {
             Some(repair) => Some((repair, false)),
             None => self.cut(context),
         }
+    }
+
+    /// Whether a repair mends what writers of the language get wrong, so that to skip text would hide their next mistake.
+    fn is_slip(&self, context: &ErrorContext, repair: &Repair, reach: usize) -> bool {
+        let supplied = Some(repair.text.trim_ascii()).filter(|_| repair.span.is_empty());
+        let taken = self.text.get(context.found.start..reach).unwrap_or_default();
+        let is_usual = matches!(repair.kind, Kind::Misspelt(_))
+            || supplied.is_some_and(|it| matches!(it, "," | ";") || taken.starts_with(';'));
+        is_usual
+            && reach
+                >= self.after_tokens(
+                    repair.span.start,
+                    TOKENS_AFTER_SLIP - usize::from(taken.starts_with(';')),
+                )
     }
 
     /// Whether a repair with this reach leaves so much of the line sound that the next error is another mistake.
@@ -204,10 +215,26 @@ impl Recovery<'_> {
 
     /// How far the parse gets with `repair`, if the text is cut off some `bytes` after the error.
     fn trial(&mut self, context: &ErrorContext, repair: &Repair, bytes: usize) -> usize {
+        let reach = self.trial_with_margin(context, repair, bytes, NEAR_BYTES);
+        let is_cut_in_token =
+            self.machine.stop.partial.is_some_and(|it| it.1 as usize == self.trial_text.len());
+        match reach != PASSED && is_cut_in_token {
+            true => self.trial_with_margin(context, repair, bytes, FAR_BYTES),
+            false => reach,
+        }
+    }
+
+    /// The cut lies `margin` bytes farther, since the token that it goes through will fail.
+    fn trial_with_margin(
+        &mut self,
+        context: &ErrorContext,
+        repair: &Repair,
+        bytes: usize,
+        margin: usize,
+    ) -> usize {
         let (text, trial) = (self.text.as_str(), &mut self.trial_text);
         let goal = repair.span.end.max(context.found.end) + bytes;
-        // The cut lies a little farther, since the token that it goes through will fail.
-        let cut = text.floor_char_boundary(goal + NEAR_BYTES);
+        let cut = text.floor_char_boundary(goal + margin);
         let agrees = self.trial_agrees.min(repair.span.start);
         trial.truncate(agrees);
         trial.extend([&text[agrees..repair.span.start], &repair.text, &text[repair.span.end..cut]]);
