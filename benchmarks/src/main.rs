@@ -22,6 +22,7 @@ mod programs;
 mod published;
 mod python;
 mod recovery;
+mod rewriting;
 mod rules;
 mod scaling;
 mod startup;
@@ -72,6 +73,7 @@ enum Part {
     Formulas,
     Rules,
     Models,
+    Rewriting,
     Bnf,
     Pest,
     Nearley,
@@ -122,6 +124,7 @@ fn main() -> Outcome {
             Part::Formulas => formulas::run()?,
             Part::Rules => rules::run()?,
             Part::Models => models::run()?,
+            Part::Rewriting => rewriting::run(&inputs::python_files(args.python.as_deref())?)?,
             Part::Derived => compiled_in::run(
                 &inputs::json_files(args.data.as_deref())?,
                 &inputs::python_files(args.python.as_deref())?,

@@ -11,6 +11,8 @@ mod problems;
 #[cfg(feature = "grammars")]
 mod programs;
 #[cfg(feature = "grammars")]
+mod rewriting;
+#[cfg(feature = "grammars")]
 mod stated;
 
 #[cfg(feature = "grammars")]
@@ -25,3 +27,5 @@ pub use problems::Fault;
 pub use problems::{Problem, Wording};
 #[cfg(feature = "grammars")]
 pub use programs::{Callee, Compiled, Outside, Setup};
+#[cfg(feature = "grammars")]
+pub use rewriting::Rewriting;

@@ -4,6 +4,7 @@ import { Handle, ask } from "./core.js";
 import { editorOf } from "./editor.js";
 import { pathOf, reader } from "./files.js";
 import { Model } from "./model.js";
+import { Pattern } from "./pattern.js";
 import { Program } from "./program.js";
 import { Tree, astOf } from "./results.js";
 import { Setup, requireKnown, required } from "./setup.js";
@@ -143,6 +144,31 @@ export class Grammar {
         const roots = importRoots.map((it) => (files.length > 0 ? pathOf(it) : it));
         const [options, read] = [{ files: files.map(pathOf), texts: Object.entries(texts), roots }, reader(true)];
         return new Model(this, new Handle((number) => ask({ what: "link", of: this.#handle, new: number, options }, "", read)));
+    }
+
+    /**
+     * @param {string} text
+     * @param {import("./index.js").FormatOptions} options
+     */
+    format(text, options = {}) {
+        requireKnown(options, ["width", "range"]);
+        return this.#rewriting({ format: { ...options } }, text);
+    }
+
+    /**
+     * @param {string} code
+     * @param {import("./index.js").PatternOptions} options
+     */
+    pattern(code, options = {}) {
+        return new Pattern((question, text) => this.#rewriting(question, text), code, options);
+    }
+
+    /**
+     * @param {object} options
+     * @param {string} text
+     */
+    #rewriting(options, text) {
+        return ask({ what: "rewriting", of: this.#handle, options }, required(text))[0];
     }
 
     editor(setup = {}) {

@@ -89,6 +89,10 @@ export class Grammar {
     compile(text: string, setup?: Setup): Program;
     /** There is a model also if its files have errors. */
     link(options: LinkOptions): Model;
+    /** @throws {LangyardError} if the text has syntax errors. */
+    format(text: string, options?: FormatOptions): string;
+    /** Code in which `$A` is any node and `$$$A` any run of them. @throws {LangyardError} if it fits no rule. */
+    pattern(code: string, options?: PatternOptions): Pattern;
     editor(setup?: Setup): Editor;
     /** The grammar with all its modules, as a text for `fromText`. */
     toJson(): string;
@@ -96,6 +100,45 @@ export class Grammar {
     toHtml(title?: string): string;
     /** Gives back its memory now, and not when it is collected. It can still be used. */
     free(): void;
+}
+
+export interface FormatOptions {
+    width?: number;
+    /** Only the lines between these indexes change. */
+    range?: [start: number, end: number];
+}
+
+export interface PatternOptions {
+    kind?: string | string[];
+    /** By the name of a hole, a regular expression in the syntax of Rust's `regex`. */
+    where?: Record<string, string>;
+    inside?: Pattern | string;
+    notInside?: Pattern | string;
+    has?: Pattern | string;
+    notHas?: Pattern | string;
+    /** What a hole starts with. */
+    sign?: string;
+}
+
+export interface Pattern {
+    /** The matches in source order, also those inside others. @throws {LangyardError} if the text has syntax errors. */
+    find(text: string): Match[];
+    /** The text with `template` in the place of each match. @throws {LangyardError} if the result would not parse. */
+    rewrite(text: string, template: string): string;
+}
+
+export interface Hole {
+    text: string;
+    start: number;
+    end: number;
+}
+
+export interface Match extends Hole {
+    line: number;
+    column: number;
+    kind: string;
+    /** By name, without the sign. */
+    holes: Record<string, Hole>;
 }
 
 /** Each label of its rule is a property too: a node, `undefined` or an array. */

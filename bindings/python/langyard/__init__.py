@@ -7,6 +7,7 @@ from ._core import Instance, Node, Program, Tree, end_runs
 from ._data import Ast, AstNode, Diagnostic, Error, Place, Token
 from ._grammar import Grammar
 from ._model import Model, ModelFile
+from ._pattern import Hole, Match, Pattern
 from ._visitors import Branch, Discard, Leaf, Transformer, Visitor, v_args
 
 # To a type checker, a `Node` has any label, and a generated class only its own.
@@ -26,11 +27,14 @@ __all__ = [
     "Discard",
     "Error",
     "Grammar",
+    "Hole",
     "Instance",
     "Leaf",
+    "Match",
     "Model",
     "ModelFile",
     "Node",
+    "Pattern",
     "Place",
     "Program",
     "Token",

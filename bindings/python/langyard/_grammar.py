@@ -13,6 +13,7 @@ from . import _core
 from ._core import Parser, Program, Tree
 from ._data import Ast, Diagnostic
 from ._model import Model
+from ._pattern import Pattern
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -184,6 +185,31 @@ class Grammar:
         files = [os.fspath(path) for path in paths]
         options = {"files": files, "texts": named, "roots": [os.fspath(root) for root in import_roots]}
         return Model(self, self._parser.link(json.dumps(options)))
+
+    def format(self, text: str | bytes, *, width: int | None = None, range: tuple[int, int] | None = None) -> str:
+        """The text laid out anew, or just the lines between two indexes. Syntax errors raise `Error`."""
+        return str(self._rewriting(_text(text, "input"), {"format": {"width": width, "range": range}}))
+
+    def pattern(
+        self,
+        code: str,
+        *,
+        kind: str | Iterable[str] = (),
+        where: Mapping[str, str] | None = None,
+        inside: Pattern | str | None = None,
+        not_inside: Pattern | str | None = None,
+        has: Pattern | str | None = None,
+        not_has: Pattern | str | None = None,
+        sign: str | None = None,
+    ) -> Pattern:
+        """Code in which `$A` is any node and `$$$A` any run of them. `where` has a regular expression for each hole."""
+        others = {"inside": inside, "notInside": not_inside, "has": has, "notHas": not_has}
+        related = {key: it._code if isinstance(it, Pattern) else {"code": it, "sign": sign} for key, it in others.items() if it}
+        kinds = [kind] if isinstance(kind, str) else list(kind)
+        return Pattern(self._rewriting, {"code": code, "sign": sign, "kind": kinds, "where": dict(where or {}), **related})
+
+    def _rewriting(self, text: str, question: dict[str, Any]) -> Any:
+        return json.loads(self._parser.rewriting(text, json.dumps(question)))
 
     def to_json(self) -> str:
         """The grammar with all its modules, as a text for `from_text`."""

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use langyard::bindings::{self, Dynamic, KindView, Target};
 use langyard::{Error, Grammar, Loader};
 use langyard_bindings::{
-    GrammarOptions, GrammarSource, Linking, Setup, Wording, ask_model, ast_data,
+    GrammarOptions, GrammarSource, Linking, Rewriting, Setup, Wording, ask_model, ast_data,
 };
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -151,6 +151,11 @@ impl Parser {
         let (py, setup) = (values.py(), setup(options, values)?);
         let found = attempt(py, || setup.check(&self.0.grammar, name, text, OUTSIDE))?;
         made(py, "diagnostics", &Wording::problems(name, text, &found, UNITS))
+    }
+
+    fn rewriting(&self, py: Python<'_>, text: &str, question: &str) -> PyResult<String> {
+        let question: Rewriting = read(question)?;
+        attempt(py, || Ok(question.answer(&self.0.grammar, text, UNITS)?.to_string()))
     }
 
     fn link(&self, py: Python<'_>, options: &str) -> PyResult<Links> {

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use langyard::bindings::{self, Builtins, Dynamic, Target};
 use langyard::{Error, Grammar, Instance, internals};
 use langyard_bindings::{
-    Compiled, Fault, GrammarOptions, GrammarSource, Linking, Offsets, Setup, Units, Wording,
-    ask_model, ast_data, notation_named,
+    Compiled, Fault, GrammarOptions, GrammarSource, Linking, Offsets, Rewriting, Setup, Units,
+    Wording, ask_model, ast_data, notation_named,
 };
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -148,6 +148,7 @@ impl Request {
                 let (nodes, errors) = bindings::parse_raw(grammar, text);
                 Reply::of(&(Wording::problems(&name, text, &errors, UNITS), text.len())).with(nodes)
             }
+            "rewriting" => Reply::of(&read::<Rewriting>(options)?.answer(grammar, text, UNITS)?),
             "tokens" => tokens(grammar, text),
             "ast" => Reply::of(&ast_data(&grammar.ast(&name, text)?, UNITS)),
             "check" => problems(&setup(options)?.check(grammar, &name, text, OUTSIDE)?),

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use langyard::internals::ScriptKind;
+use langyard::internals::{self, ScriptKind};
 use langyard::{Grammar, Loader, Notation, Options};
 use langyard_project::{MANIFEST_NAMES, Project, languages};
 
@@ -24,6 +24,8 @@ pub struct Grammars {
     bundled: HashMap<&'static str, Grammar>,
     /// The grammars of the manifest that governs each folder.
     listed: HashMap<PathBuf, Rc<[Grammar]>>,
+    /// Whether a grammar file is a text like others, in the language of its notation.
+    pub reads_notations: bool,
 }
 
 impl Grammars {
@@ -41,8 +43,14 @@ impl Grammars {
         tokens: Option<&Path>,
         options: Options,
     ) -> Result<Self, Messages> {
-        let mut grammars =
-            Self { console, options, named: None, bundled: HashMap::new(), listed: HashMap::new() };
+        let mut grammars = Self {
+            console,
+            options,
+            named: None,
+            bundled: HashMap::new(),
+            listed: HashMap::new(),
+            reads_notations: false,
+        };
         if let Some(name) = named {
             let grammar = load(console, name, tokens)?;
             console
@@ -65,7 +73,9 @@ impl Grammars {
                 .console
                 .unable(format!("{} is a folder, and a file is needed", path.display())));
         }
-        if let Some(grammar) = self.named.as_ref().filter(|_| !self.is_for_companion(path)) {
+        if let Some(grammar) =
+            self.of_notation(path).or(self.named.as_ref().filter(|_| !self.is_for_companion(path)))
+        {
             return Ok(grammar.clone());
         }
         self.by_name(path)?.ok_or_else(|| match path.metadata() {
@@ -90,8 +100,18 @@ impl Grammars {
                     || grammar.has_actions() && is_ast_file(path))
                 .then(|| grammar.clone()))
             }
-            None => self.by_name(path),
+            None => self
+                .of_notation(path)
+                .cloned()
+                .map_or_else(|| self.by_name(path), |it| Ok(Some(it))),
         }
+    }
+
+    fn of_notation(&self, path: &Path) -> Option<&Grammar> {
+        let is_claimed = self.named.as_ref().is_some_and(|it| it.is_for_file(path));
+        (self.reads_notations && !is_claimed)
+            .then(|| internals::grammar_of_notation(path))
+            .flatten()
     }
 
     /// Whether the file is in another grammar of the bundled language that was named, as `cls/headers` is of `cls`.

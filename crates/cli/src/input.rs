@@ -32,6 +32,12 @@ pub fn read_lossily(
     path: &Path,
     if_too_large: Status,
 ) -> Result<(String, Option<Diagnostic>), Messages> {
+    let bytes = read_all(console, path, if_too_large)?;
+    let (text, error) = langyard::decode(&bytes);
+    Ok((text.into_owned(), error))
+}
+
+pub fn read_all(console: Console, path: &Path, if_too_large: Status) -> Result<Vec<u8>, Messages> {
     let name = name(path);
     let bytes =
         read_bytes(path).map_err(|error| console.unable(format!("cannot read {name}: {error}")))?;
@@ -40,8 +46,7 @@ pub fn read_lossily(
             Diagnostic::error(Span::default(), "the input is too large: the limit is 2 GiB");
         return Err(console.diagnostics(&name, "", &[error], if_too_large));
     };
-    let (text, error) = langyard::decode(&bytes);
-    Ok((text.into_owned(), error))
+    Ok(bytes)
 }
 
 /// The bytes, unless there are too many.

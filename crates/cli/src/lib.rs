@@ -12,6 +12,7 @@ mod convert;
 mod corpus;
 mod diagram;
 mod each;
+mod format;
 mod generate;
 mod grammars;
 mod input;
@@ -27,8 +28,10 @@ mod play;
 mod program;
 mod render;
 mod repl;
+mod revise;
 mod run;
 mod sample;
+mod search;
 mod test;
 mod tokens;
 mod trace;
@@ -153,6 +156,8 @@ fn dispatch(
         Command::Tokens(args) => tokens::run(console, out, args),
         Command::Ast(args) => ast::run(console, out, args),
         Command::Check(args) => check::run(console, out, args),
+        Command::Format(args) => format::run(console, out, args),
+        Command::Search(args) => search::run(console, out, args),
         Command::Model(args) => model::run(console, out, args),
         Command::Render(args) => render::run(console, out, args),
         Command::Run(args) => run::run(console, args),

@@ -7,7 +7,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use langyard::{Diagnostic, Grammar, Host, Label, Notation, Report, Source, Span, internals};
+use langyard::{
+    Diagnostic, FormatOptions, Grammar, Host, Label, Notation, Report, Source, Span, internals,
+};
 use langyard_project::{MANIFEST_NAMES, Project, languages};
 
 use crate::files::{Files, Listing};
@@ -178,6 +180,20 @@ impl Workspace {
     pub fn selections(&self, name: &str, offsets: &[usize]) -> Vec<Vec<Span>> {
         let found = self.with_tree(name, |tree| syntax::selections(tree, offsets));
         found.unwrap_or_else(|| vec![Vec::new(); offsets.len()])
+    }
+
+    /// The one change that formats a file or a part of it. There is none for a file with syntax errors.
+    pub fn format(&self, name: &str, range: Option<Span>) -> Option<(Span, String)> {
+        let grammar = match self.languages.of(name) {
+            Language::Notation(_) => internals::grammar_of_notation(name.as_ref())?.clone(),
+            Language::Of(grammar) => grammar,
+            Language::Unknown(_) => return None,
+        };
+        let (source, options) = (
+            self.files.read(name).ok()?,
+            range.into_iter().fold(FormatOptions::new(), FormatOptions::range),
+        );
+        syntax::change(&source.text, &grammar.format_with(&source.text, options).ok()?)
     }
 
     pub fn completions(&self, name: &str, offset: usize) -> Completions {

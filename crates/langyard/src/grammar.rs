@@ -14,6 +14,7 @@ use langyard_syntax::flat::{FlatTree, RawNode};
 use langyard_vm::{Limits, Parsed, Vm, unparsed};
 use wildmatch::WildMatch;
 
+use crate::concrete::ConcreteParser;
 use crate::reader::{Hooks, Reader};
 use crate::saved::Links;
 use crate::scripts::Scripts;
@@ -55,6 +56,8 @@ struct Start {
     parser: OnceLock<Result<Parser, Error>>,
     token_lister: OnceLock<Option<Vm>>,
     reader: OnceLock<Result<Reader, Error>>,
+    /// For texts, and for patterns.
+    concrete: [OnceLock<Result<ConcreteParser, Error>>; 2],
     dialect_check: Option<DialectCheck>,
 }
 
@@ -313,6 +316,14 @@ impl Grammar {
         Some(lister.as_ref()?.parse(text, self.limits(text)).nodes)
     }
 
+    pub(crate) fn concrete(&self, is_for_patterns: bool) -> Result<&ConcreteParser, Error> {
+        let new = || ConcreteParser::new(self.checked(), self.start.entry, is_for_patterns);
+        self.start.concrete[usize::from(is_for_patterns)]
+            .get_or_init(new)
+            .as_ref()
+            .map_err(Error::clone)
+    }
+
     pub(crate) fn vm_for(&self, output: Output) -> Option<Vm> {
         let compiled =
             self.checked().compile(Entry { output, ..self.start.entry }, Optimizations::ALL);
@@ -361,8 +372,8 @@ impl Start {
     fn new(loaded: Arc<Loaded>, entry: Entry) -> Result<Arc<Self>, Error> {
         let dialect_check =
             DialectCheck::new(&loaded.checked, entry).map_err(|faults| loaded.error(faults))?;
-        let (parser, token_lister, reader) = Default::default();
-        let start = Self { loaded, entry, parser, token_lister, reader, dialect_check };
+        let (parser, token_lister, reader, concrete) = Default::default();
+        let start = Self { loaded, entry, parser, token_lister, reader, concrete, dialect_check };
         let has_actions = start.loaded.checked.actions.is_some();
         let fault = if has_actions { start.reader().err() } else { start.parser().err() };
         fault.cloned().map_or_else(|| Ok(Arc::new(start)), Err)

@@ -188,3 +188,13 @@ pub fn stressed(mut host: crate::Host) -> crate::Host {
     host.is_stressed = true;
     host
 }
+
+/// The grammar for formatting and searching a file, if that is itself a grammar in a notation that has one.
+pub fn grammar_of_notation(path: &std::path::Path) -> Option<&'static Grammar> {
+    use langyard_grammar::notations::ALL;
+    static LOADED: [std::sync::OnceLock<Grammar>; ALL.len()] =
+        [const { std::sync::OnceLock::new() }; ALL.len()];
+    let index = crate::Notation::of_file(path)? as usize;
+    let text = ALL[index].exact_grammar?;
+    Some(LOADED[index].get_or_init(|| Grammar::from_yard(text).expect("it is sound")))
+}

@@ -52,6 +52,8 @@
 #[doc = include_str!("../../../docs/embedding.md")]
 #[doc = include_str!("../../../docs/facts.md")]
 #[doc = include_str!("../../../docs/models.md")]
+#[doc = include_str!("../../../docs/formatting.md")]
+#[doc = include_str!("../../../docs/searching.md")]
 #[doc = include_str!("../../../docs/extending.md")]
 #[doc = include_str!("../../../docs/preludes.md")]
 #[doc = include_str!("../../../docs/migrating.md")]
@@ -69,10 +71,14 @@ pub mod bindings;
 mod checks;
 pub mod combinators;
 #[cfg(feature = "grammars")]
+mod concrete;
+#[cfg(feature = "grammars")]
 mod count;
 #[cfg(feature = "grammars")]
 mod docs;
 mod error;
+#[cfg(feature = "grammars")]
+mod format;
 #[cfg(feature = "generate")]
 mod generate;
 #[doc(hidden)]
@@ -111,6 +117,8 @@ mod schema;
 #[cfg(feature = "grammars")]
 mod scripts;
 #[cfg(feature = "grammars")]
+mod search;
+#[cfg(feature = "grammars")]
 mod session;
 #[cfg(feature = "grammars")]
 mod surroundings;
@@ -131,6 +139,8 @@ pub use checks::{Checker, Checks};
 #[cfg(feature = "grammars")]
 pub use count::Count;
 pub use error::Error;
+#[cfg(feature = "grammars")]
+pub use format::FormatOptions;
 #[cfg(feature = "grammars")]
 pub use grammar::{Grammar, Options};
 #[cfg(feature = "grammars")]
@@ -164,6 +174,8 @@ pub use program::{Instance, Program};
 pub use report::{Report, Style};
 #[cfg(feature = "grammars")]
 pub use schema::Schema;
+#[cfg(feature = "grammars")]
+pub use search::{Match, Pattern};
 #[cfg(feature = "grammars")]
 pub use session::Session;
 #[cfg(feature = "grammars")]

@@ -76,6 +76,8 @@ impl Client {
                 "selectionRangeProvider": true,
                 "completionProvider": { "triggerCharacters": ["."] },
                 "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
+                "documentFormattingProvider": true,
+                "documentRangeFormattingProvider": true,
                 "hoverProvider": true,
                 "definitionProvider": true,
                 "referencesProvider": true,

@@ -10,6 +10,7 @@ mod client;
 mod diagnostics;
 mod documents;
 mod fixes;
+mod formatting;
 mod lines;
 mod names;
 mod server;

@@ -117,6 +117,8 @@ impl<'a> Server<'a> {
             "textDocument/documentHighlight" => self.call(params, Self::occurrences),
             "textDocument/documentSymbol" => self.call(params, Self::document_symbols),
             "textDocument/foldingRange" => self.call(params, Self::folding_ranges),
+            "textDocument/formatting" => self.call(params, Self::format),
+            "textDocument/rangeFormatting" => self.call(params, Self::format_range),
             "textDocument/hover" => self.call(params, Self::hover),
             "textDocument/prepareRename" => self.call(params, Self::prepare_rename),
             "textDocument/references" => self.call(params, Self::references),

@@ -87,6 +87,17 @@ pub enum Command {
         after_help = "Examples:\n  langyard check src/\n  langyard check my.yard\n  langyard check -g my.yard examples/"
     )]
     Check(CheckArgs),
+    /// Lay files out anew, in place
+    #[command(
+        alias = "fmt",
+        after_help = "Examples:\n  langyard format src/\n  langyard format --check .\n  langyard format -g my.yard --width 80 -"
+    )]
+    Format(crate::format::FormatArgs),
+    /// Find code by a pattern with holes, and rewrite it
+    #[command(
+        after_help = "Examples:\n  langyard search 'print($$$ARGS)' src/\n  langyard search '$A == null' --rewrite 'isNull($A)' --write src/"
+    )]
+    Search(crate::search::SearchArgs),
     /// Print each file as a line of JSON, with its references linked
     #[command(after_help = "Example:\n  langyard model protos/ --import-root protos")]
     Model(crate::model::ModelArgs),
@@ -131,7 +142,7 @@ pub enum Command {
         /// The shell that is to read it
         shell: clap_complete::Shell,
     },
-    #[command(name = "init", aliases = ["fmt", "tree"], hide = true)]
+    #[command(name = "init", alias = "tree", hide = true)]
     Reserved(Ignored),
 }
 

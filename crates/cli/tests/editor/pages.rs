@@ -124,6 +124,10 @@ fn question(client: &mut Client, words: &[&str], offset: usize) -> String {
         }
         "rename" => ("rename", json!({ "newName": argument })),
         "fix" => ("codeAction", json!({ "context": { "diagnostics": [] } })),
+        "format" => ("formatting", json!({ "options": { "tabSize": 8, "insertSpaces": true } })),
+        "formatHere" => {
+            ("rangeFormatting", json!({ "options": { "tabSize": 8, "insertSpaces": true } }))
+        }
         "folds" => ("foldingRange", json!({})),
         "select" => ("selectionRange", json!({})),
         "symbols" => ("documentSymbol", json!({})),
@@ -146,6 +150,7 @@ fn question(client: &mut Client, words: &[&str], offset: usize) -> String {
             format!("refused: {}", text_of(&reply["error"]["message"]))
         }
         _ if result.is_null() || *result == json!([]) => "nothing".to_owned(),
+        "format" | "formatHere" => edits(&json!({ "changes": { uri.as_str(): result } })),
         "hover" => text_of(&result["contents"]["value"]).to_owned(),
         "definition" => location(client, result),
         "references" => each(result, |it| location(client, it)),

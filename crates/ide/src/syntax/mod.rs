@@ -88,3 +88,15 @@ fn is_in_number(text: &str, typed: Span) -> bool {
         has_digit_at(start) && !text[..start].ends_with('.')
     })
 }
+
+/// From the first line that differs to the last, so that the cursor and the marks elsewhere stay.
+pub fn change(old: &str, new: &str) -> Option<(Span, String)> {
+    let [olds, news] = [old, new].map(|it| it.split_inclusive('\n'));
+    let start: usize =
+        olds.zip(news).map_while(|(one, other)| (one == other).then_some(one.len())).sum();
+    let [olds, news] = [old, new].map(|it| it[start..].split_inclusive('\n').rev());
+    let rest: usize =
+        olds.zip(news).map_while(|(one, other)| (one == other).then_some(one.len())).sum();
+    (old != new)
+        .then(|| (Span::new(start, old.len() - rest), new[start..new.len() - rest].to_owned()))
+}

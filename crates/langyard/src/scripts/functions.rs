@@ -11,9 +11,10 @@ use langyard_model::{FileId, Target};
 use langyard_syntax::closest;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::patterns::{Matches, message};
 use super::view::{Node, Value, View};
 use crate::model::store::Store;
-use crate::{Diagnostic, Error, Host, Label, Limits, Model, ModelFile, Program, Severity};
+use crate::{Diagnostic, Error, Grammar, Host, Label, Limits, Model, ModelFile, Program, Severity};
 
 /// The functions that need the resolver and the type checker to have run.
 pub const NEEDING_FACTS: [&str; 4] = ["declaration", "category", "scope", "typeOf"];
@@ -30,7 +31,9 @@ type Answer<T> = Result<T, String>;
 
 /// One run of a script.
 pub struct Context {
+    grammar: Grammar,
     view: Arc<View>,
+    matches: RefCell<Matches>,
     /// What the file is a part of, with its number there.
     model: Option<(Model, FileId)>,
     /// The other files that references have led to.
@@ -104,6 +107,10 @@ pub fn host() -> Host {
         "category" => category(node);
         "scope" => scope(node);
         "typeOf" => type_of(node);
+        "matches" => matches(pattern, node);
+        "hole" => hole(node, name);
+        "holes" => holes(node, name);
+        "fix" => fix(node, template);
     }
     for (name, severity) in [("error", Severity::Error), ("warning", Severity::Warning)] {
         host = host.fallible_function(name, move |node, message, other, note| {
@@ -114,10 +121,10 @@ pub fn host() -> Host {
 }
 
 impl Context {
-    pub fn new(view: Arc<View>, file: Option<ModelFile<'_>>) -> Self {
-        let (model, (others, steps, reports)) =
+    pub fn new(grammar: &Grammar, view: Arc<View>, file: Option<ModelFile<'_>>) -> Self {
+        let (model, (others, steps, reports, matches)) =
             (file.map(|it| (it.model.clone(), it.id)), Default::default());
-        Self { view, model, others, steps, reports }
+        Self { grammar: grammar.clone(), view, matches, model, others, steps, reports }
     }
 
     /// Runs a program of [`host`].
@@ -237,6 +244,46 @@ impl Context {
             .map(|place| self.copy(place.view.facts(place.index).map_or("Any", |it| &it.type_name)))
     }
 
+    fn matches(&self, pattern: String, within: Option<Handle>) -> Answer<Vec<Handle>> {
+        let place = self.own_place(within.unwrap_or(Handle(1.0)))?;
+        self.spend(self.view.nodes.len() + pattern.len());
+        let all = self
+            .matches
+            .borrow_mut()
+            .find(&self.grammar, &self.view, &pattern)
+            .map_err(|why| message(&why))?;
+        Ok(all
+            .into_iter()
+            .filter(|it| (place.index..place.node().end).contains(it))
+            .map(|it| place.handle(it))
+            .collect())
+    }
+
+    fn hole(&self, node: Handle, name: String) -> Answer<Option<Handle>> {
+        Ok(self.holes(node, name)?.first().copied())
+    }
+
+    fn holes(&self, node: Handle, name: String) -> Answer<Vec<Handle>> {
+        let (place, matches) = (self.own_place(node)?, self.matches.borrow());
+        let nodes = matches.hole(place.index, &self.shortened(&name))?;
+        self.spend(nodes.len());
+        Ok(nodes.iter().map(|&it| place.handle(it)).collect())
+    }
+
+    fn fix(&self, node: Handle, template: String) -> Answer<()> {
+        let (place, mut reports) = (self.own_place(node)?, self.reports.borrow_mut());
+        let report = reports
+            .last_mut()
+            .ok_or("a fix belongs to an `error` or a `warning` just before it")?;
+        self.matches.borrow_mut().fix(&self.view, place.index, &self.shortened(&template), report)
+    }
+
+    fn own_place(&self, node: Handle) -> Answer<Place> {
+        Ok(Some(self.place(node)?)
+            .filter(|it| it.other.is_none())
+            .ok_or("the node lies in another file")?)
+    }
+
     fn report(
         &self,
         severity: Severity,
@@ -245,9 +292,7 @@ impl Context {
         other: Option<Handle>,
         note: Option<String>,
     ) -> Answer<()> {
-        let place = Some(self.place(node)?)
-            .filter(|it| it.other.is_none())
-            .ok_or("the node lies in another file")?;
+        let place = self.own_place(node)?;
         let mut report = Diagnostic::error(place.node().span, self.shortened(&message));
         report.severity = severity;
         let note = self.shortened(note.as_deref().unwrap_or("see also this"));

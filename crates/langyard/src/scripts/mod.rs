@@ -6,6 +6,7 @@
 mod embedded;
 mod functions;
 mod load;
+mod patterns;
 mod run;
 mod view;
 

@@ -28,7 +28,7 @@ impl Grammar {
         let view = LazyCell::new(|| Arc::new(View::of_tree(source(), tree)));
         let is_due = |kind| kind == ScriptKind::TreeCheck && tree.errors().is_empty();
         let scripts = self.scripts().checks.iter().filter(|it| is_due(it.kind));
-        let mut found: Vec<_> = scripts.flat_map(|it| it.run(&view, None)).collect();
+        let mut found: Vec<_> = scripts.flat_map(|it| it.run(self, &view, None)).collect();
         found.sort_by_key(|diagnostic| diagnostic.span.start);
         found
     }
@@ -39,7 +39,7 @@ pub fn check_model(file: ModelFile<'_>) -> Vec<Diagnostic> {
     let store = &file.model.store;
     let view = LazyCell::new(|| Arc::new(View::of_file(file)));
     let scripts = store.grammar.scripts().checks.iter().filter(|_| file.tree().errors().is_empty());
-    scripts.flat_map(|it| it.run(&view, Some(file))).collect()
+    scripts.flat_map(|it| it.run(&store.grammar, &view, Some(file))).collect()
 }
 
 /// What the scripts of a program's language find in it. `environment` is made only if one needs it.
@@ -58,8 +58,8 @@ pub fn check_ast<E: Environment>(ast: &Ast, environment: impl FnOnce() -> E) -> 
         Arc::new(if facts.is_empty() { view } else { view.with_facts(ast, facts.clone()) })
     });
     let found = scripts.iter().flat_map(|it| match it.kind {
-        ScriptKind::TreeCheck => it.run(&of_tree, None),
-        ScriptKind::AstCheck | ScriptKind::Prelude => it.run(&of_ast, None),
+        ScriptKind::TreeCheck => it.run(grammar, &of_tree, None),
+        ScriptKind::AstCheck | ScriptKind::Prelude => it.run(grammar, &of_ast, None),
     });
     let mut found: Vec<Diagnostic> = found.collect();
     found.sort_by_key(|diagnostic| diagnostic.span.start);
@@ -82,8 +82,13 @@ fn needs_facts(script: &Ast) -> bool {
 }
 
 impl Check {
-    fn run(&self, view: &Arc<View>, file: Option<ModelFile<'_>>) -> Vec<Diagnostic> {
-        let (script, context) = (&self.script, Context::new(view.clone(), file));
+    fn run(
+        &self,
+        grammar: &Grammar,
+        view: &Arc<View>,
+        file: Option<ModelFile<'_>>,
+    ) -> Vec<Diagnostic> {
+        let (script, context) = (&self.script, Context::new(grammar, view.clone(), file));
         let (context, result) = match self.program.get_or_init(|| functions::host().compile(script))
         {
             Ok(program) => context.run(program),

@@ -33,6 +33,12 @@ pub struct Grammar {
     pub attributes: Vec<Attribute>,
     /// The words and strings of its `names` lines.
     pub name_options: Vec<Word>,
+    /// The attributes about layout. Those of a `format` line name no rule.
+    pub hints: Vec<Attribute>,
+    /// Those of its `format` lines, each with its value.
+    pub format_options: Vec<[Name; 2]>,
+    /// What a hole in a pattern starts with, if that is not `$`.
+    pub hole_sign: Option<Name>,
     /// The files in which all spans lie.
     pub modules: Modules,
     pub notation: &'static NotationInfo,
@@ -136,7 +142,7 @@ pub struct Expr {
     pub kind: ExprKind,
     /// What follows `=>`. It has no bearing on the syntax tree.
     pub action: Option<Box<Action>>,
-    /// In the grammar for actions and in other notations, the kind of the node that a match leaves.
+    /// In the grammars for actions and for formatting, and in other notations, the kind of the node that a match leaves.
     pub site: Option<KindId>,
 }
 

@@ -9,11 +9,13 @@
 mod actions;
 mod checks;
 mod classes;
+mod concrete;
 mod convert;
 mod dead_alternatives;
 pub mod files;
 mod foreign;
 pub mod ir;
+mod line_breaks;
 mod lower;
 mod modules;
 mod names;
@@ -39,6 +41,7 @@ use langyard_syntax::{Diagnostic, Source, Span};
 use rustc_hash::FxHashMap;
 
 pub use actions::Actions;
+pub use concrete::Concrete;
 use ir::{ExprKind, Grammar, Literal, Rule, RuleKind};
 pub use lower::Lowered;
 pub use modules::{Load, MAX_GRAMMAR_BYTES};
@@ -66,6 +69,7 @@ pub struct Checked {
     pub actions: Option<Arc<Actions>>,
     /// What its attributes say of names, if they say anything.
     pub naming: Option<Arc<langyard_model::naming::Naming>>,
+    hints: concrete::hints::Hints,
     /// Each keyword, and whether it is reserved.
     keywords: BTreeMap<Literal, bool>,
     /// The other literals that end in a word, each with where that begins.
@@ -96,6 +100,8 @@ pub enum Output {
     Coverage,
     /// A marker for what each module outside the dialect matched.
     OutsideDialect,
+    /// A node for each site of a grammar from [`Checked::concrete`], and a leaf for each comment.
+    Concrete,
 }
 
 #[derive(Debug)]
@@ -156,6 +162,7 @@ impl Checked {
             is_ordered,
             actions: None,
             naming: None,
+            hints: concrete::hints::Hints::default(),
             keywords,
             word_tails: BTreeMap::new(),
             root_kind: None,
@@ -168,6 +175,7 @@ impl Checked {
         modules::conflicts::settle(&mut checked, &precedence).map_err(alone)?;
         none(dead_alternatives::find(&checked))?;
         checked.naming = naming::read(&checked).map_err(alone)?.map(Arc::new);
+        checked.hints = concrete::hints::read(&checked).map_err(alone)?;
         checked.actions = Actions::of(&checked)?.map(Arc::new);
         Ok(checked)
     }
@@ -220,6 +228,11 @@ impl Checked {
                 Err(format!("the grammar has no rule `{name}`{suggestion}"))
             }
         }
+    }
+
+    /// The kinds that the node of a match of this rule can have.
+    pub fn kinds_of(&self, rule: usize) -> Vec<KindId> {
+        [naming::choices(self, rule), vec![kind_of_rule(rule)]].concat()
     }
 
     pub fn is_token(&self, rule: usize) -> bool {

@@ -112,7 +112,8 @@ impl Checker<'_> {
                 ));
             } else if self.grammar.provides(&name.text) && LayoutToken::named(&name.text).is_some()
             {
-                self.errors.push(error("is provided by `layout`, and cannot be defined"));
+                self.errors
+                    .push(error("is provided by `lines` or `layout`, and cannot be defined"));
             } else if matches!(kind, RuleKind::Word | RuleKind::Skip) && !parameters.is_empty() {
                 self.errors
                     .push(error("cannot have parameters, since it is used without being called"));

@@ -6,6 +6,7 @@ use langyard_model::naming::{Clause, NameKind, Naming, Rule, Sharing, What};
 use langyard_syntax::flat::{FieldId, KindId, NO_FIELD};
 use langyard_syntax::{Diagnostic, Span, closest};
 
+use crate::concrete::hints;
 use crate::ir::{Attribute, Name, Word};
 use crate::schema::Schema;
 use crate::{Checked, Fallible, kind_of_rule};
@@ -84,7 +85,7 @@ pub fn read(checked: &Checked) -> Fallible<Option<Naming>> {
 }
 
 /// The rules that stand alone as its alternatives, and in turn as theirs.
-fn choices(checked: &Checked, rule: usize) -> Vec<KindId> {
+pub fn choices(checked: &Checked, rule: usize) -> Vec<KindId> {
     let (mut due, mut found) = (Vec::from_iter(checked.instances.of_rule[rule]), BTreeSet::new());
     while let Some(instance) =
         due.pop().map(|it| &checked.instances.all[it]).filter(|_| found.len() < MAX_CHOICES)
@@ -203,10 +204,10 @@ impl<'a> Reader<'a> {
             "ordered" => What::Ordered,
             "acyclic" => What::Acyclic,
             other => {
-                let all = ATTRIBUTES.map(|it| it.0);
+                let all = Vec::from_iter(ATTRIBUTES.iter().map(|it| it.0).chain(hints::names()));
                 let error =
                     Diagnostic::error(name.span, format!("there is no attribute `{other}`"))
-                        .did_you_mean(closest(other, all));
+                        .did_you_mean(closest(other, all.iter().copied()));
                 return Err(error.with_help(format!("there are {}", all.join(", "))).into());
             }
         };

@@ -28,6 +28,7 @@ pub fn all(checked: &Checked) -> Vec<Diagnostic> {
         warnings.splice(..0, crate::foreign::tolerated_faults(checked));
     }
     warnings.extend(crate::skipping::traps(checked, &is_used));
+    warnings.extend(crate::line_breaks::traps(checked));
     let has_order = checked.grammar.notation.has_ordered_choice;
     for instance in
         checked.instances.all.iter().filter(|instance| has_order && is_used[instance.rule])
@@ -208,9 +209,15 @@ fn sure_forms<'a>(
     while items.len() > 1
         && items.pop_if(|it| matches!(it.kind, ExprKind::Repeat { min: 0, .. })).is_some()
     {}
-    // The `word` rule does not match keywords, though its body does.
+    // The `word` rule does not match keywords, nor a `whole` token before a name, though their bodies do.
+    let is_whole = |instance| {
+        checked.grammar.whole_tokens.iter().any(|it| it.text == checked.name_of(instance))
+    };
     let inner = items[0].as_use().filter(|it| {
-        items.len() == 1 && depth > 0 && checked.rule_of(it.instance).kind != RuleKind::Word
+        items.len() == 1
+            && depth > 0
+            && checked.rule_of(it.instance).kind != RuleKind::Word
+            && !is_whole(it.instance)
     });
     let inner =
         inner.map(|it| &checked.instances.all[it.instance]).into_iter().flat_map(|instance| {

@@ -95,6 +95,7 @@ pub fn check(mut grammar: Grammar, lexer: Option<Checked>) -> Result<Checked, Ve
         .for_each(|it| it.visit(|expr| uses_stack |= matches!(expr.kind, ExprKind::Stack(_))));
     let mut checked = Checked {
         traits: TraitTable::new(&grammar, &instances),
+        hints: Default::default(),
         is_ordered: vec![false; grammar.rules.len()],
         grammar,
         node_names: Arc::new(node_names),

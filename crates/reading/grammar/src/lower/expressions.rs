@@ -10,6 +10,9 @@ use crate::resolve::Mode;
 
 impl<'a> Lowering<'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr, scope: Scope) -> OpId {
+        if let Some(site) = expr.site.filter(|_| self.output == Output::Concrete) {
+            return self.concrete(expr, site, scope);
+        }
         let Some(kind) = expr.site.filter(|_| self.output == Output::Tree) else {
             return self.inside(expr, scope);
         };

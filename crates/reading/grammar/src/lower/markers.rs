@@ -1,15 +1,32 @@
-//! Lowers the nodes that say which alternatives have matched, for coverage and for dialects.
+//! Lowers the nodes that say which alternatives have matched, for coverage and for dialects,
+//! and those of a concrete tree.
 
 use langyard_plan::{Op, OpId, Plan, Tag};
 use langyard_syntax::flat::{FieldId, KindId, MISSING, NO_FIELD};
 
 use super::{Lowering, Scope};
 use crate::Output;
-use crate::ir::Expr;
+use crate::ir::{Expr, ExprKind};
 use crate::modules::dialect::Marker;
 use crate::resolve::Mode;
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
+    pub(super) fn concrete(&mut self, expr: &'a Expr, kind: KindId, scope: Scope) -> OpId {
+        let is_sequence = matches!(expr.kind, ExprKind::Seq(_));
+        let is_marker = matches!(expr.kind, ExprKind::Layout(_) | ExprKind::Unbracket { .. });
+        self.token_site = (!is_sequence && !is_marker).then_some(kind);
+        let op = self.inside(expr, scope);
+        self.token_site = None;
+        if is_marker {
+            let leaf = self.empty_leaf(kind, NO_FIELD);
+            self.plan.seq([op, leaf])
+        } else if is_sequence {
+            self.node(op, kind, false)
+        } else {
+            op
+        }
+    }
+
     /// `op`, and then a leaf that says that `alternative` matched, if the plan is for coverage.
     pub(super) fn covered(&mut self, op: OpId, alternative: &Expr, scope: Scope) -> OpId {
         let Ok(index) = self.alternatives.binary_search(&(alternative.span, scope.rule)) else {

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use langyard_plan::{
     KeywordFilter, Op, OpId, Plan, Proc, ProcId, RuleId, Tag, TokenId, TokenInfo, Vocabulary,
 };
-use langyard_syntax::flat::{ERROR_KIND, FieldId, NO_FIELD};
+use langyard_syntax::flat::{ERROR_KIND, FieldId, KindId, NO_FIELD};
 use langyard_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
@@ -50,6 +50,9 @@ pub fn lower(checked: &Checked, entry: Entry) -> Fallible<Lowered> {
     lowering.vocabulary.root_kind = checked.root_kind.unwrap_or(kind_of_rule(entry.rule));
     if entry.output != Output::Tree {
         lowering.vocabulary.leaf_kinds[usize::from(ERROR_KIND)] = false;
+    }
+    if entry.output == Output::Concrete {
+        lowering.vocabulary.root_kind = ERROR_KIND;
     }
     lowering.plan.skip = lowering.skip_proc();
     let body = lowering.entry(instance, entry);
@@ -97,6 +100,8 @@ struct Lowering<'a> {
     /// For coverage, where the alternatives are.
     alternatives: Vec<(Span, usize)>,
     word_end: Option<tokens::WordEnd>,
+    /// In a concrete plan, the site of the token that is being lowered.
+    token_site: Option<KindId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -144,6 +149,7 @@ impl<'a> Lowering<'a> {
                 Vec::new()
             },
             word_end: None,
+            token_site: None,
         }
     }
 
@@ -164,7 +170,7 @@ impl<'a> Lowering<'a> {
         self.check_labelled_recursion()?;
         left_recursion::eliminate(self.checked, &mut self.plan, roots)?;
         // Where nothing is skipped unasked, an empty node is written in its right place.
-        self.plan.has_empty_nodes &= self.is_yard();
+        self.plan.has_empty_nodes &= self.is_yard() && self.output != Output::Concrete;
         let keyword_filter = self.keyword_filter();
         Ok(Lowered { plan: self.plan, vocabulary: self.vocabulary, keyword_filter })
     }

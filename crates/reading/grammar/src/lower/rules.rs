@@ -103,6 +103,7 @@ impl<'a> Lowering<'a> {
             let rule = self.proc(Wanted::Rule(instance, handed_on));
             self.plan.call(rule, limit)
         };
+        let call = self.at_site(call);
         let field = match scope.field {
             field if field != NO_FIELD && traits.gives_node() => self.plan.add(Op::Field(field)),
             _ => Plan::EMPTY,

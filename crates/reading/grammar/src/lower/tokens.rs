@@ -2,8 +2,9 @@
 
 use langyard_plan::{
     Class, KeywordFilter, Layout, Limit, Op, OpId, Plan, Proc, ProcId, Stack, Tag, TokenId,
-    TokenInfo, TokenRole,
+    TokenInfo, TokenRole, Wide,
 };
+use langyard_rewrite::sites::COMMENT;
 use langyard_syntax::flat::{KindId, LITERAL_KIND, NO_FIELD};
 
 use super::{Lowering, Scope, Wanted};
@@ -130,17 +131,26 @@ impl<'a> Lowering<'a> {
         for instance in checked.skip_instances() {
             let proc = self.proc(Wanted::Rule(instance, NO_FIELD));
             let mut op = self.plan.call(proc, Limit::Inherited);
-            let mut commits = false;
+            let (mut commits, mut is_blank) = (false, true);
             let parts = reached(&graph, [instance], |_| false);
             for (part, _) in checked.instances.all.iter().zip(parts).filter(|&(_, is_part)| is_part)
             {
-                part.visit(|expr| commits |= matches!(expr.kind, ExprKind::Commit(_)));
+                part.visit(|expr| match &expr.kind {
+                    ExprKind::Commit(_) => commits = true,
+                    ExprKind::Literal(literal) => is_blank &= literal.text.trim().is_empty(),
+                    ExprKind::Class { class, .. } => {
+                        is_blank &=
+                            class.wide == Wide::None && class.ascii.bytes().all(|it| it <= b' ')
+                    }
+                    _ => {}
+                });
             }
             // Skipping may run into text that a tight rule then takes, so it must never fail.
             if commits {
                 let ops = [self.plan.add(Op::Look { body: op, negated: false }), op];
                 op = self.plan.seq(ops);
             }
+            self.token_site = (self.output == Output::Concrete && !is_blank).then_some(COMMENT);
             ways.push(self.listed(op, kind_of_rule(checked.instances.all[instance].rule)));
         }
         ways.push(self.break_in_brackets());
@@ -205,7 +215,11 @@ impl<'a> Lowering<'a> {
 
     /// `op`, as a leaf if the plan is to list every token.
     fn listed(&mut self, op: OpId, kind: KindId) -> OpId {
-        if self.output == Output::Tokens { self.leaf(op, kind) } else { op }
+        if self.output == Output::Tokens { self.leaf(op, kind) } else { self.at_site(op) }
+    }
+
+    pub(super) fn at_site(&mut self, op: OpId) -> OpId {
+        self.token_site.take().map_or(op, |site| self.leaf(op, site))
     }
 
     fn leaf(&mut self, body: OpId, kind: KindId) -> OpId {

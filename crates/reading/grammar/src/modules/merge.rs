@@ -18,6 +18,9 @@ pub fn merge(modules: &Modules, files: Vec<File>) -> Result<Grammar, Vec<Diagnos
         merged.files.extend(grammar.files);
         merged.scripts.extend(grammar.scripts);
         merged.attributes.extend(grammar.attributes);
+        merged.hints.extend(grammar.hints);
+        merged.format_options.extend(grammar.format_options);
+        merged.hole_sign = merged.hole_sign.or(grammar.hole_sign);
         merged.name_options.extend(grammar.name_options);
         merged.settings.extend(grammar.settings);
         merged.rules.extend(grammar.rules);

@@ -31,6 +31,7 @@ const YARD: NotationInfo = NotationInfo {
     reader: None,
     text_of_json: None,
     editor_grammar: include_str!("yard.yard"),
+    exact_grammar: Some(include_str!("yard-exact.yard")),
 
     line_comment: "//",
     doc_comment: "///",
@@ -64,6 +65,7 @@ const BNF: NotationInfo = NotationInfo {
     reader: Some(|root, grammar, _, _| bnf::read(root, grammar)),
     text_of_json: Some(bnf_saved::to_text),
     editor_grammar: include_str!("bnf.yard"),
+    exact_grammar: None,
     line_comment: "#",
     doc_comment: "#",
     has_block_comments: false,
@@ -82,6 +84,7 @@ const PEST: NotationInfo = NotationInfo {
     ending: "pest",
     reader: Some(|root, grammar, _, _| pest::read(root, grammar)),
     editor_grammar: include_str!("pest.yard"),
+    exact_grammar: None,
     end_rule: Some("EOI"),
     skipped_rules: &pest_builtins::SKIPPED,
     built_in_rules: pest_builtins::names,
@@ -100,6 +103,7 @@ const NEARLEY: NotationInfo = NotationInfo {
     ending: "ne",
     reader: Some(nearley::read),
     editor_grammar: include_str!("nearley.yard"),
+    exact_grammar: None,
     line_comment: "#",
     doc_comment: "#",
     has_block_comments: false,
@@ -128,6 +132,8 @@ pub struct NotationInfo {
     pub(crate) text_of_json: Option<fn(&str) -> Fallible<String>>,
     /// A `.yard` grammar that accepts any text, and finds in it the words that an editor needs.
     pub editor_grammar: &'static str,
+    /// One that accepts just what the notation does, for formatting and searching its files.
+    pub exact_grammar: Option<&'static str>,
 
     // How it is written.
     pub(crate) line_comment: &'static str,

@@ -7,6 +7,7 @@ mod scripts;
 use langyard_syntax::{Diagnostic, Span};
 
 use crate::Fallible;
+use crate::concrete::hints;
 use crate::ir::{Associativity, Attribute, Grammar, Level, Name, Rule, RuleKind, Word};
 pub use expr::too_deep;
 use lexer::{Token, TokenKind};
@@ -68,6 +69,14 @@ impl<'source> Reader<'source> {
                 file.grammar.name_options.extend(self.words());
                 return Ok(());
             }
+            "format" => return self.format_line(span, &mut file.grammar),
+            "holes" => {
+                self.next += 1;
+                let sign = self.string().filter(|it| !it.text.trim().is_empty());
+                file.grammar.hole_sign =
+                    Some(sign.ok_or_else(|| self.expected("a sign, in quotes"))?);
+                return Ok(());
+            }
             "prelude" | "check" => return self.script().map(|it| file.grammar.scripts.push(it)),
             "use" | "within" => return self.link(file),
             _ => RuleKind::Plain,
@@ -75,14 +84,34 @@ impl<'source> Reader<'source> {
         self.next += usize::from(kind != RuleKind::Plain);
         let rules = if self.at(1, "|=") { &mut file.additions } else { &mut file.grammar.rules };
         let rule = rules.push_mut(self.rule(kind, doc)?).name.clone();
+        for attribute in self.attributes(&rule)? {
+            let Grammar { hints, attributes, .. } = &mut file.grammar;
+            if hints::is_hint(&attribute) { hints } else { attributes }.push(attribute);
+        }
+        Ok(())
+    }
+
+    fn attributes(&mut self, rule: &Name) -> Fallible<Vec<Attribute>> {
+        let mut all = Vec::new();
         while self.eat("@") {
             let name = self.name("the name of an attribute")?;
-            file.grammar.attributes.push(Attribute {
-                rule: rule.clone(),
-                name,
-                words: self.words(),
-            });
+            all.push(Attribute { rule: rule.clone(), name, words: self.words() });
         }
+        Ok(all)
+    }
+
+    fn format_line(&mut self, span: Span, grammar: &mut Grammar) -> Fallible<()> {
+        self.next += 1;
+        while self.peek(0).kind == TokenKind::Word && !self.at_declaration() {
+            let name = self.name("an option")?;
+            if !matches!(self.peek(0).kind, TokenKind::Word | TokenKind::Number) {
+                return Err(self.expected("a number").into());
+            }
+            let value = Name { text: self.text(0).to_owned(), span: self.peek(0).span };
+            self.next += 1;
+            grammar.format_options.push([name, value]);
+        }
+        grammar.hints.extend(self.attributes(&Name { text: String::new(), span })?);
         Ok(())
     }
 
@@ -127,6 +156,9 @@ impl<'source> Reader<'source> {
         match keyword {
             "layout" | "lines" => {
                 grammar.has_indentation |= keyword == "layout";
+                if self.at(0, ",") {
+                    return Err(self.expected("a string or `;`").into());
+                }
                 let (pairs, unpaired) = strings.as_chunks();
                 if let [opener] = unpaired {
                     let message =

@@ -46,10 +46,21 @@ pub fn error(
             error.help = None;
         }
         Some((Kind::Conflict, line)) => {
-            (error.span, error.message, error.help) =
-                (line, "this is a marker of a merge conflict".into(), None);
+            let length = text[line.range()].find(LINE_BREAKS).unwrap_or(line.end - line.start);
+            (error.span, error.message, error.help) = (
+                Span::new(line.start, line.start + length),
+                "this is a marker of a merge conflict".into(),
+                None,
+            );
         }
-        _ if let Some((span, (name, meant))) = lookalike_at(text, context) => {
+        _ if let Some((span, (name, meant))) = lookalike_at(text, context)
+            && !vocabulary
+                .tokens
+                .iter()
+                .any(|it| it.is_literal() && it.text.contains(&text[span.range()])) =>
+        {
+            let suggestion = Some(lookalikes::as_meant(&text[span.range()]))
+                .filter(|it| repair.is_none_or(|repair| repair.text == *it));
             let (code, seen) = (
                 text[span.range()].chars().map(u32::from).next().unwrap_or_default(),
                 quote(&text[span.start..text.ceil_char_boundary(span.start + 1)]),
@@ -57,12 +68,14 @@ pub fn error(
             error.message = match meant {
                 "" => format!("here is {name} (U+{code:04X}): delete it"),
                 " " => format!("here is {name} (U+{code:04X}): write a plain space"),
+                _ if suggestion.is_none() => {
+                    format!("here is {name} {seen} (U+{code:04X}), which does not fit")
+                }
                 _ => {
                     format!("here is {name} {seen} (U+{code:04X}); did you mean {}?", quote(meant))
                 }
             };
-            (error.span, error.help, error.suggestion) =
-                (span, None, Some(lookalikes::as_meant(&text[span.range()])));
+            (error.span, error.help, error.suggestion) = (span, None, suggestion);
         }
         _ if let Some(tag) = open_tag(text, context, repair) => {
             let message = format!("this {} is not closed", quote(&text[tag.range()]));

@@ -5,10 +5,12 @@ use langyard_syntax::Span;
 use super::Recovery;
 use super::context::ErrorContext;
 use super::repairs::{Kind, Repair};
-use crate::layout::LINE_BREAKS;
+use crate::layout::{LINE_BREAKS, indentation};
 use crate::lookalikes;
 
 pub const QUOTES: [char; 3] = ['"', '\'', '`'];
+/// What starts a comment up to the end of the line, in other languages.
+const COMMENT_SIGNS: [&str; 3] = ["//", "#", "--"];
 
 /// A run begins at most so many tokens before the error, unless with its line, and ends at most so
 /// many after it, unless with its line.
@@ -35,13 +37,37 @@ impl Recovery<'_> {
         (span.start >= self.edits.end()).then_some(Repair { span, text, kind })
     }
 
-    pub(super) fn conflict_marker(&self, context: &ErrorContext) -> Option<Repair> {
+    /// Skips a marker, or where the two sides cannot follow one another, all of the second.
+    pub(super) fn conflict_markers(&self, context: &ErrorContext) -> Vec<Repair> {
         let start = self.line_start(context.found.start);
         let line = &self.text[start..self.line_end(start)];
         let is_marker = ["<<<<<<< ", "||||||| ", ">>>>>>> "].iter().any(|it| line.starts_with(it))
             || line == "=======";
-        self.replacement(Span::new(start, start + line.len()), "", Kind::Conflict)
-            .filter(|_| is_marker)
+        if !is_marker {
+            return Vec::new();
+        }
+        let near = &self.text[start..self.text.floor_char_boundary(start + MAX_SEARCHED_BYTES)];
+        let last = near
+            .find("\n>>>>>>> ")
+            .filter(|_| line == "=======")
+            .map(|it| self.line_end(start + it + 1));
+        let ends = [start + line.len()].into_iter().chain(last);
+        ends.filter_map(|end| self.replacement(Span::new(start, end), "", Kind::Conflict)).collect()
+    }
+
+    /// Joins a line that ends too early to the next, if that is indented further or starts with a brace.
+    pub(super) fn joined_lines(&self, context: &ErrorContext) -> Option<Repair> {
+        let (text, end) = (&self.text, context.found.start);
+        let next = text.len() - text[end..].trim_ascii_start().len();
+        let indent = |at: usize| indentation(&text.as_bytes()[self.line_start(at)..]).len();
+        let goes_on = text[end..next].contains(LINE_BREAKS)
+            && next < text.len()
+            && (indent(next) > indent(end) || text[next..].starts_with('{'));
+        (goes_on && end >= self.edits.end()).then(|| Repair {
+            span: Span::new(end, next),
+            text: " ".into(),
+            kind: Kind::Mend,
+        })
     }
 
     /// Skips a line that goes wrong at once, or the rest of one from a sign on, as a comment would be.
@@ -116,7 +142,11 @@ impl Recovery<'_> {
                 .chain(stand_ins)
                 .filter_map(move |(text, kind)| self.replacement(span, text, kind))
         });
-        repairs.collect()
+        let is_comment = COMMENT_SIGNS.iter().any(|it| text[found..].starts_with(it));
+        let comment = last
+            .filter(|_| is_comment)
+            .and_then(|end| self.replacement(Span::new(found, end), "", Kind::Mend));
+        comment.into_iter().chain(repairs).collect()
     }
 
     /// Skips the lines before the error's. They may have parsed, as the first words of a sentence can.
@@ -151,8 +181,10 @@ impl Recovery<'_> {
             if !(likely && (is_broken || is_odd && quote.len() == 1) || is_long()) {
                 continue;
             }
-            let end =
-                line.end.min(token.end - if is_broken { 0 } else { quote.len() }).max(opener.end);
+            // A piece of a string with insertions need not end in a quote.
+            let is_closed = !is_broken && text[token.range()].ends_with(quote);
+            let end = if is_closed { line.end.min(token.end - quote.len()) } else { line.end }
+                .max(opener.end);
             // A string seldom ends in a closing bracket or a separator.
             let signs = text[opener.end..end]
                 .trim_end_matches([')', ']', '}', ',', ';', ':', ' ', '\t'])
@@ -160,7 +192,7 @@ impl Recovery<'_> {
             let first = [opener.end + signs]
                 .into_iter()
                 .chain(self.places_before(Span::new(opener.end, end)).take(MAX_PLACES));
-            let later = text[end..token.end]
+            let later = text[end..token.end.max(end)]
                 .match_indices('\n')
                 .skip(1)
                 .take(MAX_LINES)

@@ -67,6 +67,8 @@ impl Recovery<'_> {
                 kind: Kind::Mend,
             }));
         }
+        repairs
+            .extend(self.joined_lines(context).filter(|_| !self.text[..end].ends_with([':', '{'])));
         let [usual, operators] = self.worth_trying(context, context.stop.expected.iter().copied());
         let completions = self.completions(context, context.snapshots.last());
         // Keywords are told apart by what follows, so a new line goes last, or it would split a statement.

@@ -47,7 +47,7 @@ impl Recovery<'_> {
     /// The best repair, and whether it is good: if not, the next error only carries on this one.
     pub(super) fn search(&mut self, context: &ErrorContext) -> Option<(Repair, bool)> {
         // These need no other evidence than that the parse goes on.
-        for repair in self.conflict_marker(context).into_iter().chain(self.lookalike(context)) {
+        for repair in self.conflict_markers(context).into_iter().chain(self.lookalike(context)) {
             if self.trial(context, &repair, NEAR_BYTES) > repair.span.end {
                 return Some((repair, true));
             }
@@ -60,7 +60,7 @@ impl Recovery<'_> {
         }
         let is_slip =
             search.best.as_ref().is_some_and(|(it, reach)| self.is_slip(context, it, *reach));
-        let wider: [&dyn Fn(&Self, usize) -> Vec<Repair>; 3] = [
+        let wider: [&dyn Fn(&Self, usize) -> Vec<_>; 3] = [
             &|this, _| this.terminations(context, false),
             &|this, reach| match this.has_other_error_on_line(context, reach) {
                 _ if is_slip => Vec::new(),
@@ -216,9 +216,12 @@ impl Recovery<'_> {
     /// How far the parse gets with `repair`, if the text is cut off some `bytes` after the error.
     fn trial(&mut self, context: &ErrorContext, repair: &Repair, bytes: usize) -> usize {
         let reach = self.trial_with_margin(context, repair, bytes, NEAR_BYTES);
-        let is_cut_in_token =
-            self.machine.stop.partial.is_some_and(|it| it.1 as usize == self.trial_text.len());
-        match reach != PASSED && is_cut_in_token {
+        // A long string just after that place may have failed only for the cut.
+        let next =
+            self.text.get(reach..).filter(|_| reach > 0).unwrap_or_default().trim_ascii_start();
+        let is_string = next.bytes().take(3).any(|it| QUOTES.contains(&it.into()));
+        let cut = repair.span.end.max(context.found.end) + bytes + NEAR_BYTES;
+        match is_string && self.lexicon.token_end(&self.text, self.text.len() - next.len()) > cut {
             true => self.trial_with_margin(context, repair, bytes, FAR_BYTES),
             false => reach,
         }

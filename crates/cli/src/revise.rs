@@ -1,0 +1,79 @@
+//! Changing a file's text: reading it, showing the difference, and saving it as it was encoded.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use langyard::Error;
+use similar::TextDiff;
+
+use crate::batch::Job;
+use crate::console::{Console, Messages, Status};
+use crate::input;
+
+/// After this, a difference is shown in larger pieces than it need be.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// What is to become of a new text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    Saved,
+    /// The difference is printed, and if there is one the status is this.
+    Compared(Status),
+}
+
+pub fn revise(
+    console: Console,
+    out: &mut dyn Write,
+    job: &Job,
+    outcome: Outcome,
+    change: impl FnOnce(&str) -> Result<String, Error>,
+) -> io::Result<Messages> {
+    let name = input::name(&job.path);
+    let bytes = match input::read_all(console, &job.path, Status::Rejected) {
+        Ok(bytes) => bytes,
+        Err(messages) => return Ok(messages),
+    };
+    let (old, bad_bytes) = langyard::decode(&bytes);
+    let new = match bad_bytes.map_or_else(|| Ok(change(&old)), Err) {
+        Ok(Ok(new)) => new,
+        Ok(Err(error)) => return Ok(refusal(console, &name, &old, &error)),
+        Err(error) => return Ok(console.diagnostics(&name, &old, &[error], Status::Rejected)),
+    };
+    match outcome {
+        Outcome::Saved if input::is_stdin(&job.path) => out.write_all(&encode_like(&bytes, new))?,
+        _ if new == old => {}
+        Outcome::Saved => {
+            if let Err(why) = langyard_replace::replace_file(&job.path, &encode_like(&bytes, new)) {
+                return Ok(console.unable(format!("cannot write {name}: {why}")));
+            }
+        }
+        Outcome::Compared(status) => {
+            let difference = TextDiff::configure().timeout(PATIENCE).diff_lines(&*old, &new);
+            difference.unified_diff().header(&name, &name).to_writer(out)?;
+            return Ok(Messages { status, ..Messages::default() });
+        }
+    }
+    Ok(Messages::default())
+}
+
+/// The library does not know what the text is called.
+pub fn refusal(console: Console, name: &str, text: &str, error: &Error) -> Messages {
+    let mut faults = error.diagnostics().to_vec();
+    let is_own = faults.first().and_then(|it| it.source.as_ref()).is_some_and(|it| it.text == text);
+    faults.iter_mut().for_each(|it| it.source = None);
+    match is_own {
+        true => console.diagnostics(name, text, &faults, Status::Rejected),
+        false => console.error(error, name, Status::Unable),
+    }
+}
+
+/// With the byte order mark that the old bytes have, and in its encoding.
+fn encode_like(old: &[u8], text: String) -> Vec<u8> {
+    let units = || [0xFEFF].into_iter().chain(text.encode_utf16());
+    match old {
+        [0xFF, 0xFE, ..] => units().flat_map(u16::to_le_bytes).collect(),
+        [0xFE, 0xFF, ..] => units().flat_map(u16::to_be_bytes).collect(),
+        [0xEF, 0xBB, 0xBF, ..] => [&old[..3], text.as_bytes()].concat(),
+        _ => text.into_bytes(),
+    }
+}

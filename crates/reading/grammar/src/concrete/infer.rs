@@ -1,0 +1,631 @@
+//! Gives each token and each node its site, from where it stands in its rule.
+
+use indexmap::IndexSet;
+use langyard_rewrite::sites::{Gap, List, Role, Site};
+use langyard_syntax::flat::{KindId, LITERAL_KIND};
+
+use super::hints::{Hint, Kind};
+use super::shapes::{Around, NEWLINE, Shapes, endings, own_endings};
+use super::signs::{is_assignment, is_word, literal, literals, pairs, parts, parts_mut};
+use crate::ir::{self, Expr, ExprKind, LayoutToken};
+use crate::resolve::{Instance, Mode};
+use crate::{Checked, kind_of_rule};
+
+/// Keywords start lines of their own in a rule that has so many after its first.
+const CLAUSES_TO_BREAK: usize = 2;
+/// The levels of operators that are written as a ladder of rules start here.
+const FIRST_LADDER_LEVEL: u16 = 1 << 15;
+
+pub struct Inference<'a> {
+    checked: &'a Checked,
+    shapes: &'a Shapes,
+    sites: IndexSet<Site>,
+    optional: IndexSet<String>,
+    /// What `@aligns` names, in the order of the columns.
+    columns: Vec<&'a str>,
+    /// The rest is about the alternative at hand.
+    instance: usize,
+    hints: Vec<&'a Hint>,
+    form: Form,
+    has_clauses: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Prefix,
+    Infix(u16),
+    Postfix,
+    Other,
+}
+
+/// Where an expression stands.
+#[derive(Clone, Default)]
+struct Place<'a> {
+    around: Around,
+    /// Whether it can be the first part of its alternative, and whether the last.
+    leads: bool,
+    trails: bool,
+    is_optional: bool,
+    is_labelled: bool,
+    is_separator: bool,
+    is_in_brackets: bool,
+    follows_literal: bool,
+    precedes_word: bool,
+    /// Whether each round of the repetition that this is, is a statement.
+    has_statements: bool,
+    /// The hints that name it or its label.
+    hints: Vec<&'a Hint>,
+}
+
+impl Place<'_> {
+    fn has(&self, kind: Kind) -> bool {
+        self.hints.iter().any(|it| it.kind == kind)
+    }
+}
+
+impl<'a> Inference<'a> {
+    pub fn new(checked: &'a Checked, shapes: &'a Shapes) -> Self {
+        let aligned = checked
+            .hints
+            .all
+            .iter()
+            .filter(|it| it.kind == Kind::Aligns)
+            .flat_map(|it| &it.targets);
+        Self {
+            checked,
+            shapes,
+            sites: [Role::Node, Role::Comment, Role::Newline].map(Site::new).into(),
+            optional: IndexSet::new(),
+            columns: aligned.map(|it| it.name.text.as_str()).collect(),
+            instance: 0,
+            hints: Vec::new(),
+            form: Form::Other,
+            has_clauses: false,
+        }
+    }
+
+    pub fn finish(self) -> (Vec<Site>, Vec<String>) {
+        (self.sites.into_iter().collect(), self.optional.into_iter().collect())
+    }
+
+    pub fn number(&mut self, site: Site) -> KindId {
+        self.sites.insert_full(site).0 as KindId
+    }
+
+    pub fn instance(&mut self, index: usize, instance: &mut Instance) {
+        let (checked, rule) = (self.checked, self.checked.rule_of(index));
+        if instance.mode == Mode::Lexical {
+            return;
+        }
+        let hints =
+            checked.hints.all.iter().filter(|it| it.rule.is_none_or(|it| it == instance.rule));
+        (self.instance, self.hints) = (index, hints.collect());
+        self.hints.sort_by_key(|it| it.rule.is_some());
+        for (number, alternative) in instance.alternatives.iter_mut().enumerate() {
+            let passes_on = rule.is_choice
+                && alternative.as_use().is_some()
+                && checked.traits.expr(alternative).gives_node();
+            let is_block = self.has_lines(alternative);
+            (self.form, self.has_clauses) = (self.form_of(alternative), has_clauses(alternative));
+            self.has_clauses &= self.form == Form::Other;
+            let place = Place {
+                around: self.shapes.around(index),
+                leads: true,
+                trails: true,
+                ..Place::default()
+            };
+            let is_choice = passes_on && checked.instances.all[index].alternatives.len() > 1;
+            self.sequence(
+                alternative,
+                if is_choice { Place { around: Around::default(), ..place } } else { place },
+            );
+            if instance.makes_node && !passes_on {
+                let becomes = self.hints.iter().find(|it| it.kind == Kind::Becomes);
+                let site = Site {
+                    kind: Some(kind_of_rule(instance.rule)),
+                    is_operand: self.shapes.is_operand[index],
+                    is_group: self.shapes.groups.contains(&(index, number)),
+                    becomes: becomes.and_then(|it| self.kind_named(it)),
+                    list: List {
+                        is_flush: self.has_clauses || self.has(Kind::Flush),
+                        is_block,
+                        stays: self.has(Kind::Stays),
+                        fills: self.fills(),
+                        ..List::default()
+                    },
+                    ..Site::new(match self.form {
+                        Form::Infix(level) => Role::Infix(level),
+                        Form::Postfix => Role::Postfix,
+                        Form::Prefix | Form::Other => Role::Node,
+                    })
+                };
+                self.wrap(alternative, site);
+            }
+            for (kind, role) in [(Kind::Verbatim, Role::Verbatim), (Kind::Apart, Role::Apart)] {
+                if self.hints.iter().any(|it| it.kind == kind && it.targets.is_empty()) {
+                    self.wrap(alternative, Site::new(role));
+                }
+            }
+            // The site of an alternative is that of a node around it.
+            *alternative = Expr::new(alternative.span, ExprKind::Seq(vec![alternative.clone()]));
+        }
+    }
+
+    fn has(&self, kind: Kind) -> bool {
+        self.hints.iter().any(|it| it.kind == kind)
+    }
+
+    fn kind_named(&self, hint: &Hint) -> Option<KindId> {
+        self.checked.rule_named(&hint.targets.first()?.name.text).map(kind_of_rule)
+    }
+
+    fn fills(&self) -> Option<Option<KindId>> {
+        self.hints.iter().rfind(|it| it.kind == Kind::Fills).map(|it| self.kind_named(it))
+    }
+
+    fn has_lines(&self, alternative: &Expr) -> bool {
+        let is_lines = |it: &Expr| matches!(&it.unlabelled().kind, ExprKind::Repeat { body, max: None, .. } if endings(self.checked, body).contains(&NEWLINE));
+        parts(alternative).into_iter().any(is_lines)
+    }
+
+    fn wrap(&mut self, expr: &mut Expr, site: Site) {
+        let inner = std::mem::replace(expr, Expr::never(expr.span));
+        *expr = Expr {
+            site: Some(self.number(site)),
+            ..Expr::new(inner.span, ExprKind::Seq(vec![inner]))
+        };
+    }
+
+    fn form_of(&self, alternative: &Expr) -> Form {
+        let (all, own) = (parts(alternative), self.instance);
+        let operand = |it: &Expr| it.unlabelled().as_use().map(|it| it.instance);
+        let (mut level, mut has_last_operand) = (None, false);
+        alternative.visit(&mut |it| match it.kind {
+            ExprKind::Binds { level: own, .. } => level = Some(own),
+            ExprKind::Use(used) => has_last_operand |= matches!(used.role, ir::Role::Operand(_)),
+            _ => {}
+        });
+        let infix = Form::Infix(level.unwrap_or(FIRST_LADDER_LEVEL | own as u16));
+        let (Some(first), last) =
+            (all.first().and_then(|it| operand(it)), all.last().and_then(|it| operand(it)))
+        else {
+            let is_prefix = all.len() > 1
+                && all
+                    .last()
+                    .and_then(|it| operand(it))
+                    .is_some_and(|it| self.shapes.leads_to(it, own));
+            return if is_prefix || has_last_operand { Form::Prefix } else { Form::Other };
+        };
+        let is_recursive = all.len() > 1 && self.shapes.leads_to(first, own);
+        let is_sign = |it: &Expr| {
+            literals(it)
+                .is_some_and(|all| all.iter().all(|it| ![",", ";", ".", "::", ":"].contains(it)))
+                || operand(it).is_some_and(|it| {
+                    it != first && self.checked.instances.all[it].mode == Mode::Lexical
+                })
+        };
+        let is_plain = self.checked.instances.all[first].mode == Mode::Plain;
+        let is_rung = |all: &[&Expr]| matches!(all, [sign, .., last] if is_plain && is_sign(sign) && operand(last).is_some_and(|it| it == first || it == own));
+        match (&all[1..], all.last().map(|it| &it.unlabelled().kind)) {
+            _ if is_recursive
+                && (has_last_operand
+                    || last == Some(first)
+                    || first == own && last.is_some() && all.len() == 3 && is_sign(all[1])) =>
+            {
+                infix
+            }
+            _ if is_recursive => Form::Postfix,
+            ([_], Some(ExprKind::Repeat { body, .. })) if is_rung(&parts(body)) => infix,
+            (rest, _) if last == Some(own) && is_rung(rest) => infix,
+            _ => Form::Other,
+        }
+    }
+
+    fn sequence(&mut self, expr: &mut Expr, outer: Place<'a>) {
+        let original = expr.clone();
+        let (all, checked) = (parts(&original), self.checked);
+        let partners = pairs(&all);
+        let arounds =
+            Vec::from_iter((0..all.len()).map(|it| outer.around.of_part(&all, &partners, it)));
+        let lists = Vec::from_iter(
+            (0..all.len()).map(|it| self.shapes.has_statements(checked, &all, it, arounds[it])),
+        );
+        // What stands beside the statements of a file or a block is one too.
+        let is_body = lists.contains(&true)
+            && all.iter().all(|it| literals(it).is_none())
+            && (outer.around.is_top || outer.around.is_in_braces);
+        for (index, part) in parts_mut(expr).into_iter().enumerate() {
+            let (before, after) = (&all[..index], &all[index + 1..]);
+            let is_nullable = |it: &&Expr| checked.traits.expr(it).nullable;
+            let place = Place {
+                around: arounds[index],
+                leads: outer.leads && before.iter().all(is_nullable),
+                trails: outer.trails
+                    && after.iter().all(|it| {
+                        literal(it) == Some(";") || matches!(it.kind, ExprKind::Layout(_))
+                    }),
+                is_in_brackets: outer.is_in_brackets
+                    || partners[..index].iter().flatten().any(|&it| it > index),
+                follows_literal: before
+                    .last()
+                    .map_or(outer.follows_literal, |it| literals(it).is_some() && !is_nullable(it)),
+                precedes_word: after.first().map_or(outer.precedes_word, |it| {
+                    it.unlabelled()
+                        .as_use()
+                        .is_some_and(|it| checked.instances.all[it.instance].mode == Mode::Lexical)
+                }),
+                has_statements: lists[index],
+                is_optional: outer.is_optional && all.len() == 1,
+                is_labelled: outer.is_labelled && all.len() == 1,
+                is_separator: outer.is_separator,
+                hints: if all.len() == 1 { outer.hints.clone() } else { Vec::new() },
+            };
+            let bracket = partners[index]
+                .map(|it| self.bracket(&all, index.min(it), index.max(it), &place, it > index));
+            self.part(part, place, bracket);
+            let is_repeated_next = |it: &&Expr| matches!(&it.unlabelled().kind, ExprKind::Repeat { body, max: None, separator: None, .. } if body.clone().into_branches().iter().any(|it| it.unlabelled() == all[index].unlabelled()));
+            let is_juxtaposed = matches!(self.form, Form::Infix(_))
+                && all.len() == 2
+                && index == 1
+                && outer.leads
+                && all[1].unlabelled().as_use().is_some();
+            if is_body && !lists[index] && checked.traits.expr(all[index]).may_have_nodes() {
+                self.statement(part, all[index]);
+            } else if is_juxtaposed
+                || all[index].unlabelled().as_use().is_some()
+                    && after.first().is_some_and(is_repeated_next)
+                    && !lists[index + 1]
+                    && !(outer.leads && index == 0 && self.form != Form::Other)
+            {
+                self.wrap(part, Site::new(Role::Element));
+            }
+        }
+    }
+
+    fn bracket(
+        &mut self,
+        all: &[&Expr],
+        opener: usize,
+        closer: usize,
+        place: &Place<'_>,
+        opens: bool,
+    ) -> Site {
+        let (checked, text) = (self.checked, literal(all[opener]).unwrap_or_default());
+        let inside = Expr::new(
+            all[opener].span,
+            ExprKind::Seq(all[opener + 1..closer].iter().copied().cloned().collect()),
+        );
+        let is_named = |it: &Hint, kind| {
+            it.kind == kind && it.names(checked, all[opener].unlabelled()) && !it.is_before
+        };
+        let last_word =
+            self.hints.iter().rfind(|it| is_named(it, Kind::Tight) || is_named(it, Kind::Spaced));
+        let is_padded = last_word
+            .map_or(text.contains('{') || text.len() == 2 && !text.ends_with(['(', '[']), |it| {
+                it.kind == Kind::Spaced
+            });
+        let gap = if is_padded { Gap::Space } else { Gap::Glued };
+        let leads = opener == 0 && (place.leads || !opens);
+        let is_own = leads
+            && (self.shapes.is_value[self.instance]
+                || text != "(" && checked.instances.all[self.instance].makes_node);
+        let applies = !is_padded && !text.contains('{') && !is_own && text.len() == 1;
+        if !opens {
+            return Site {
+                before: gap,
+                list: List { applies, ..List::default() },
+                ..Site::new(Role::Closer)
+            };
+        }
+        let trailing = self.hints.iter().rfind(|it| it.kind == Kind::Trailing);
+        let last =
+            trailing.and_then(|_| own_endings(checked, &inside).into_iter().find(|it| *it == ","));
+        let is_bare = matches!(&all[opener + 1..closer], [only] if matches!(only.unlabelled().kind, ExprKind::Repeat { max: None, separator: None, .. }));
+        let list = List {
+            applies,
+            frees: checked
+                .grammar
+                .layout
+                .as_ref()
+                .is_some_and(|all| all.iter().any(|it| it[0].text == text)),
+            stays: is_padded || self.has(Kind::Stays),
+            packs: self.has(Kind::Packs),
+            hangs: is_bare && text == "(" && !self.has(Kind::Packs)
+                || place.has(Kind::Joins)
+                || self.hints.iter().any(|it| is_named(it, Kind::Joins)),
+            has_rows: self.has(Kind::Rows),
+            fills: self.fills(),
+            trailing: last.map(|it| self.optional.insert_full(it.to_owned()).0 as u8),
+            trails_single: trailing.is_some_and(|it| it.is_for_single),
+            ..List::default()
+        };
+        Site { after: gap, list, ..Site::new(Role::Opener) }
+    }
+
+    fn part(&mut self, expr: &mut Expr, mut place: Place<'a>, bracket: Option<Site>) {
+        let (checked, original) = (self.checked, expr.clone());
+        // Some hints are about all of a repetition, if they name what is repeated.
+        let rounds = if let ExprKind::Repeat { body, max: None, .. } = &original.kind {
+            (**body).clone().into_branches()
+        } else {
+            Vec::new()
+        };
+        let named = |it: &&&Hint| {
+            it.names(checked, &original)
+                || matches!(it.kind, Kind::Brackets | Kind::Lines | Kind::Joins)
+                    && rounds.iter().any(|round| it.names(checked, round))
+        };
+        let own = Vec::from_iter(
+            self.hints
+                .iter()
+                .filter(named)
+                .filter(|it| !place.hints.iter().any(|known| std::ptr::eq(*known, **it)))
+                .copied(),
+        );
+        place.hints.extend(&own);
+        let (is_joined, has_lines) = (place.has(Kind::Joins), place.has(Kind::Lines));
+        match &mut expr.kind {
+            ExprKind::Literal(_) | ExprKind::Class { .. } | ExprKind::Recall(_) => {
+                let site =
+                    bracket.unwrap_or_else(|| self.sign(literal(&original).unwrap_or("a"), &place));
+                let is_caseless = matches!(&original.kind, ExprKind::Literal(it) if it.caseless);
+                let site = Site {
+                    kind: place.is_labelled.then_some(LITERAL_KIND),
+                    is_keyword: literal(&original).is_some_and(is_word),
+                    is_caseless,
+                    ..site
+                };
+                expr.site = Some(self.token(site, &place, literal(&original)));
+            }
+            ExprKind::Use(used) => match checked.instances.all[used.instance].mode {
+                Mode::Lexical => {
+                    let rule = checked.instances.all[used.instance].rule;
+                    let is_operator = matches!(self.form, Form::Infix(_))
+                        && !place.leads
+                        && !place.trails
+                        && !place.follows_literal;
+                    let site = Site {
+                        kind: checked.grammar.rules[rule]
+                            .makes_node()
+                            .then(|| kind_of_rule(rule))
+                            .or(place.is_labelled.then_some(LITERAL_KIND)),
+                        is_operand: self.shapes.is_operand[used.instance],
+                        ..Site::new(if is_operator { Role::Operator } else { Role::Token })
+                    };
+                    expr.site =
+                        Some(self.token(site, &place, Some(checked.name_of(used.instance))));
+                }
+                Mode::Tight if checked.instances.all[self.instance].mode == Mode::Plain => {
+                    let site = Site {
+                        is_operand: self.shapes.is_operand[used.instance],
+                        ..Site::new(Role::Verbatim)
+                    };
+                    self.wrap(expr, with_gaps(site, &place));
+                }
+                _ => {}
+            },
+            ExprKind::Layout(token) => {
+                let role = match token {
+                    LayoutToken::Newline => Role::Newline,
+                    LayoutToken::Indent => Role::Indent,
+                    LayoutToken::Dedent => Role::Dedent,
+                };
+                expr.site = Some(self.number(Site::new(role)));
+            }
+            &mut ExprKind::Unbracket { begins } => {
+                expr.site =
+                    Some(self.number(Site::new(if begins { Role::Suspend } else { Role::Resume })))
+            }
+            ExprKind::Label { body, .. } => {
+                self.part(body, Place { is_labelled: true, ..place.clone() }, bracket)
+            }
+            ExprKind::Choice(branches) => {
+                branches.iter_mut().for_each(|it| self.sequence(it, place.clone()))
+            }
+            ExprKind::Seq(_) | ExprKind::Commit(_) => self.sequence(expr, place.clone()),
+            ExprKind::Repeat { body, min, max: Some(1), .. } => {
+                self.sequence(body, Place { is_optional: *min == 0, ..place.clone() })
+            }
+            ExprKind::Repeat { body, min, separator, .. } => {
+                let (round, has_separator) = ((**body).clone(), separator.is_some());
+                let inner = Place {
+                    around: Around::default(),
+                    is_optional: *min == 0 || !has_separator,
+                    trails: place.trails && matches!(self.form, Form::Infix(_)),
+                    leads: place.leads && literals(&round).is_some(),
+                    ..place.clone()
+                };
+                self.sequence(body, inner);
+                if let Some(separator) = separator {
+                    self.sequence(
+                        separator,
+                        Place {
+                            is_separator: true,
+                            hints: Vec::from_iter(
+                                place.hints.iter().copied().filter(|it| it.kind == Kind::Joins),
+                            ),
+                            ..Place::default()
+                        },
+                    );
+                }
+                let starts_with_sign = parts(&round)
+                    .first()
+                    .and_then(|it| literals(it))
+                    .is_some_and(|all| !all.iter().all(|it| is_word(it)))
+                    || matches!(self.form, Form::Infix(_));
+                if !is_joined && (has_lines || place.has_statements) {
+                    self.statement(body, &round);
+                } else if !is_joined
+                    && !has_separator
+                    && !starts_with_sign
+                    && checked.traits.expr(&round).may_have_nodes()
+                    && !endings(checked, &round).contains(&NEWLINE)
+                {
+                    self.wrap(body, Site::new(Role::Element));
+                }
+                if self.has_clauses && !place.is_in_brackets && !place.has_statements {
+                    self.wrap(
+                        expr,
+                        Site {
+                            list: List { fills: self.fills(), ..List::default() },
+                            ..Site::new(Role::Group)
+                        },
+                    );
+                }
+            }
+            _ => {}
+        }
+        let is_token = expr.site.is_some_and(|it| self.sites[usize::from(it)].role.is_token());
+        for hint in own {
+            let is_repeated =
+                matches!(original.unlabelled().kind, ExprKind::Repeat { max: None, .. });
+            match hint.kind {
+                Kind::Breaks if !is_token && literals(&original).is_none() => {
+                    self.wrap(expr, Site::new(Role::Element))
+                }
+                Kind::Lines if !is_repeated => self.wrap(expr, Site::new(Role::Statement)),
+                Kind::Apart => self.wrap(expr, Site::new(Role::Apart)),
+                Kind::Verbatim => self.wrap(expr, with_gaps(Site::new(Role::Verbatim), &place)),
+                Kind::Brackets => self.bracketable(expr, &original),
+                _ => {}
+            }
+        }
+    }
+
+    fn bracketable(&mut self, expr: &mut Expr, original: &Expr) {
+        let Some(brackets) = &self.shapes.group else { return };
+        self.optional.extend(brackets.clone());
+        let is_list =
+            matches!(original.unlabelled().kind, ExprKind::Repeat { separator: Some(_), .. });
+        let trailing = self.hints.iter().rfind(|it| it.kind == Kind::Trailing);
+        let list = List {
+            trailing: trailing.map(|_| self.optional.insert_full(",".to_owned()).0 as u8),
+            trails_single: trailing.is_some_and(|it| it.is_for_single),
+            ..List::default()
+        };
+        self.wrap(expr, Site { list, ..Site::new(Role::Bracketable { is_list }) });
+    }
+
+    /// Gives each way of matching `original` that leaves a node lines of its own.
+    fn statement(&mut self, expr: &mut Expr, original: &Expr) {
+        // Indentation already says where such lines are.
+        if self.checked.grammar.has_indentation
+            && endings(self.checked, original).contains(&NEWLINE)
+        {
+            return;
+        }
+        match (&mut expr.kind, &original.kind) {
+            (ExprKind::Choice(branches), ExprKind::Choice(originals)) => {
+                branches
+                    .iter_mut()
+                    .zip(originals)
+                    .for_each(|(branch, it)| self.statement(branch, it));
+            }
+            _ if self.checked.traits.expr(original).may_have_nodes() => {
+                self.wrap(expr, Site::new(Role::Statement))
+            }
+            _ => {}
+        }
+    }
+
+    /// The site of a literal that is no bracket.
+    fn sign(&self, text: &str, place: &Place<'_>) -> Site {
+        let makes_node = self.checked.instances.all[self.instance].makes_node;
+        let is_between =
+            matches!(self.form, Form::Infix(_)) && !place.leads && !place.is_in_brackets;
+        let breaks =
+            if place.follows_literal || is_assignment(text) { Role::Token } else { Role::Operator };
+        let (role, before, after) = match text {
+            _ if text.trim().is_empty() => (Role::Token, Gap::Glued, Gap::Glued),
+            "," => (Role::Separator, Gap::Glued, Gap::Spaced),
+            ";" if place.is_separator && self.checked.grammar.layout.is_none() => {
+                (Role::Separator, Gap::Glued, Gap::Spaced)
+            }
+            ";" => (Role::Terminator, Gap::Glued, Gap::Spaced),
+            "." if place.trails && !place.leads => (Role::Terminator, Gap::Glued, Gap::Space),
+            "." | "::" | "?."
+                if place.leads && (place.is_optional || text != "." || !makes_node) =>
+            {
+                (Role::Token, Gap::Space, Gap::Tight)
+            }
+            "." | "::" | "?." if !place.trails => (Role::Dot, Gap::Tight, Gap::Tight),
+            "/" | "\\" if place.is_separator => (Role::Token, Gap::Tight, Gap::Tight),
+            _ if is_between || place.is_separator => (breaks, Gap::Space, Gap::Space),
+            _ if is_word(text)
+                && self.has_clauses
+                && !place.leads
+                && !place.trails
+                && !place.is_in_brackets =>
+            {
+                (breaks, Gap::Space, Gap::Space)
+            }
+            _ if is_word(text) || is_assignment(text) => (Role::Token, Gap::Space, Gap::Space),
+            _ if self.form == Form::Postfix && place.precedes_word && !place.is_in_brackets => {
+                (Role::Dot, Gap::Tight, Gap::Tight)
+            }
+            ":" => (Role::Token, Gap::Glued, Gap::Space),
+            "(" | "[" => (Role::Token, Gap::Kept, Gap::Glued),
+            ")" | "]" => (Role::Token, Gap::Glued, Gap::Space),
+            _ if place.leads && place.trails || text.ends_with('>') || text == "|" => {
+                (Role::Token, Gap::Space, Gap::Space)
+            }
+            _ if place.leads && self.form == Form::Prefix => (Role::Token, Gap::Space, Gap::Tight),
+            _ if place.trails && self.form == Form::Postfix => {
+                (Role::Token, Gap::Tight, Gap::Space)
+            }
+            // Languages differ too much in these for a guess.
+            _ if place.leads => (Role::Token, Gap::Space, Gap::Kept),
+            _ if place.trails => (Role::Token, Gap::Kept, Gap::Space),
+            _ => (Role::Token, Gap::Kept, Gap::Kept),
+        };
+        Site { before, after, ..Site::new(role) }
+    }
+
+    fn token(&mut self, mut site: Site, place: &Place<'_>, name: Option<&str>) -> KindId {
+        let is_bracket = matches!(site.role, Role::Opener | Role::Closer);
+        if place.has(Kind::Aligns) {
+            site.column = Some(
+                self.columns.iter().position(|&it| Some(it) == name).unwrap_or_default() as u8,
+            );
+        }
+        match (place.has(Kind::Breaks), place.has(Kind::Joins)) {
+            _ if is_bracket => {}
+            (true, _) => site.role = Role::Operator,
+            (_, true) => site.role = Role::Token,
+            _ => {}
+        }
+        self.number(with_gaps(site, place))
+    }
+}
+
+/// Without a side, a hint for an opener is about the inside of the pair, which its site has already.
+fn with_gaps(mut site: Site, place: &Place<'_>) -> Site {
+    for hint in &place.hints {
+        let is_sided = hint.is_before || hint.is_after;
+        let gap = match hint.kind {
+            Kind::Tight if is_sided => Gap::Glued,
+            Kind::Tight => Gap::Tight,
+            Kind::Spaced => Gap::Spaced,
+            Kind::Keeps => Gap::Kept,
+            _ => continue,
+        };
+        if site.role == Role::Opener && !hint.is_before {
+            continue;
+        }
+        site.before = if hint.is_after { site.before } else { gap };
+        site.after = if hint.is_before { site.after } else { gap };
+    }
+    site
+}
+
+/// Whether an alternative starts with a keyword, and has more of them that each start a part.
+fn has_clauses(alternative: &Expr) -> bool {
+    let starts_with_word = |it: &&Expr| {
+        let inner =
+            if let ExprKind::Repeat { body, max: Some(1), .. } = &it.kind { body } else { *it };
+        parts(inner).first().and_then(|it| literal(it)).is_some_and(is_word)
+    };
+    let all = parts(alternative);
+    let later = all.windows(2).filter(|it| starts_with_word(&it[1]) && literals(it[0]).is_none());
+    all.first().is_some_and(starts_with_word) && later.count() >= CLAUSES_TO_BREAK
+}

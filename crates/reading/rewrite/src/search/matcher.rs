@@ -1,0 +1,254 @@
+//! Matches the pieces of a pattern against the nodes of a tree, by backtracking.
+//!
+//! A cursor is an index into the tree's pre-order. The next one leads into a node, and the one after
+//! its descendants past it.
+
+use std::ops::Range;
+
+use langyard_syntax::{Diagnostic, Span};
+
+use super::pattern::Piece;
+use super::{Bound, Found, Query};
+use crate::Concrete;
+use crate::sites::Role;
+
+/// Runs of holes can take time with a power of the length of a list. So there are this many steps, and this many for each node.
+const MAX_STEPS: [usize; 2] = [5_000_000, 200];
+
+pub struct Matcher<'a> {
+    query: &'a Query,
+    pieces: &'a [Piece],
+    tree: &'a Concrete<'a>,
+    bound: Vec<Option<Range<usize>>>,
+    /// The first node after those that a match may take.
+    limit: usize,
+    /// For a sequence, the node among whose children it must end.
+    parent: Option<usize>,
+    end: usize,
+    steps_left: usize,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(query: &'a Query, tree: &'a Concrete<'a>) -> Self {
+        let (pieces, bound) = (&query.pattern.pieces[..], vec![None; query.pattern.names.len()]);
+        let steps_left = MAX_STEPS[0] + MAX_STEPS[1].saturating_mul(tree.nodes.len());
+        Self { query, pieces, tree, bound, limit: 0, parent: None, end: 0, steps_left }
+    }
+
+    pub fn all(mut self) -> Result<Vec<Found>, Box<Diagnostic>> {
+        let (tree, is_sequence) = (self.tree, self.query.pattern.is_sequence);
+        let edge = |piece: Option<&'a Piece>| match piece {
+            Some(Piece::Token { text, is_caseless: false, is_separator: false }) => text.as_bytes(),
+            _ => &[],
+        };
+        let (first, last) = (edge(self.pieces.first()), edge(self.pieces.last()));
+        let (text, mut found) = (tree.text.as_bytes(), Vec::<Found>::new());
+        for (node, raw) in tree.nodes.iter().enumerate().skip(1) {
+            let own = &text[raw.start as usize..raw.end as usize];
+            if first.first().is_some_and(|it| own.first() != Some(it)) || !own.starts_with(first) {
+                continue;
+            }
+            // Where statements end without a token, a node may end in blanks or in a terminator.
+            let may_end = || last.last().is_none_or(|it| own.trim_ascii_end().last() == Some(it));
+            let matched = match is_sequence {
+                true => self.sequence_at(node),
+                false => may_end().then(|| self.node_at(node)).flatten(),
+            };
+            if self.steps_left == 0 {
+                let message = "this takes too long to match: use fewer runs of holes";
+                return Err(Diagnostic::error(tree.span(node), message).into());
+            }
+            found.extend(matched.filter(|it| found.last().is_none_or(|last| last.span != it.span)));
+        }
+        Ok(found)
+    }
+
+    /// Of the nodes with one span, the innermost stands for all.
+    fn node_at(&mut self, node: usize) -> Option<Found> {
+        let (tree, span) = (self.tree, self.tree.span(node));
+        let kind = tree.site(node).kind?;
+        let mut inner = (node + 1..tree.after(node)).take_while(|&it| tree.span(it) == span);
+        let kinds = &self.query.kinds;
+        if if kinds.is_empty() {
+            inner.any(|it| tree.site(it).kind.is_some())
+        } else {
+            !kinds.contains(&kind)
+        } {
+            return None;
+        }
+        (self.limit, self.parent) = (tree.after(node), None);
+        self.matches(0, node).then(|| self.found(span, node, tree.site(node).is_operand))
+    }
+
+    fn sequence_at(&mut self, node: usize) -> Option<Found> {
+        let (tree, parent) = (self.tree, self.tree.parent(node));
+        if tree.role(node) != Role::Statement
+            && !(tree.site(parent).list.is_block && tree.site(node).kind.is_some())
+        {
+            return None;
+        }
+        let first = (node..tree.after(node)).find(|&it| tree.site(it).kind.is_some())?;
+        let kinds = &self.query.kinds;
+        (self.limit, self.parent) = (tree.after(parent), Some(parent));
+        let is_wanted =
+            kinds.is_empty() || tree.site(first).kind.is_some_and(|it| kinds.contains(&it));
+        (is_wanted && self.matches(0, node))
+            .then(|| self.found(self.span_of(&(node..self.end)), first, false))
+    }
+
+    fn found(&mut self, span: Span, node: usize, is_operand: bool) -> Found {
+        let all = std::mem::replace(&mut self.bound, vec![None; self.query.pattern.names.len()]);
+        let holes =
+            all.into_iter().flatten().map(|nodes| Bound { span: self.span_of(&nodes), nodes });
+        Found {
+            span,
+            kind: self.tree.site(node).kind.unwrap_or_default(),
+            holes: holes.collect(),
+            is_operand,
+        }
+    }
+
+    fn span_of(&self, nodes: &Range<usize>) -> Span {
+        let tree = self.tree;
+        let start = tree.nodes.get(nodes.start).map_or(tree.text.len(), |it| it.start as usize);
+        let last = nodes.clone().rfind(|&it| tree.role(it).is_token());
+        Span::new(start, last.map_or(start, |it| tree.nodes[it].end as usize))
+    }
+
+    fn past_markers(&self, cursor: usize) -> usize {
+        (cursor..self.limit).find(|&it| !self.tree.role(it).is_marker()).unwrap_or(self.limit)
+    }
+
+    /// Whether the pieces from this one on match from the cursor to the end.
+    fn matches(&mut self, piece: usize, cursor: usize) -> bool {
+        let Some(left) = self.steps_left.checked_sub(1) else { return false };
+        self.steps_left = left;
+        let cursor = self.past_markers(cursor);
+        match self.pieces.get(piece) {
+            None => {
+                self.end = cursor;
+                cursor == self.limit || self.parent == Some(self.tree.parent(cursor))
+            }
+            Some(Piece::Token { text, is_separator, is_caseless }) => {
+                let token = self.starts(cursor).last().filter(|&it| self.tree.role(it).is_token());
+                let is_it = |it: &str| {
+                    it == text || *is_caseless && it.to_lowercase() == text.to_lowercase()
+                };
+                match token {
+                    Some(token) if is_it(self.tree.text_of(token)) => {
+                        self.matches(piece + 1, token + 1)
+                            || *is_separator && self.without_run(piece + 1, cursor)
+                    }
+                    Some(token)
+                        if self.is_last_separator(token) && self.matches(piece, token + 1) =>
+                    {
+                        true
+                    }
+                    _ if *is_separator
+                        && self.is_before_closer(token)
+                        && self.matches(piece + 1, cursor) =>
+                    {
+                        true
+                    }
+                    _ => *is_separator && self.without_run(piece + 1, cursor),
+                }
+            }
+            Some(&Piece::Hole { name, is_run: false }) => self.starts(cursor).any(|node| {
+                let is_node =
+                    self.tree.site(node).kind.is_some() || self.tree.role(node) == Role::Operator;
+                is_node && self.binds(name, node..self.tree.after(node), piece + 1)
+            }),
+            Some(&Piece::Hole { name, is_run: true }) => {
+                // An empty run needs no separator.
+                let has_separator = matches!(
+                    self.pieces.get(piece + 1),
+                    Some(Piece::Token { is_separator: true, .. })
+                );
+                self.binds(name, cursor..cursor, piece + 1 + usize::from(has_separator))
+                    || self.starts(cursor).any(|first| self.run_from(first, name, piece + 1))
+            }
+        }
+    }
+
+    /// The nodes that start at the cursor, from the outermost in. Each that ends earlier leaves something
+    /// for another piece, so a long chain of operators need not be followed to its start.
+    fn starts(&self, cursor: usize) -> impl Iterator<Item = usize> + use<'a> {
+        let (tree, limit, mut left) = (self.tree, self.limit, self.pieces.len());
+        let inside = move |&node: &usize| {
+            let first = (node + 1..tree.after(node)).find(|&it| !tree.role(it).is_marker())?;
+            left = left.checked_sub((tree.nodes[first].end < tree.nodes[node].end).into())?;
+            Some(first)
+        };
+        std::iter::successors((cursor < limit).then_some(cursor), inside)
+    }
+
+    /// A separator before a closer means nothing, unless it is what makes a list of one item.
+    fn is_last_separator(&self, token: usize) -> bool {
+        let tree = self.tree;
+        if tree.role(token) != Role::Separator
+            || !self.is_before_closer(Some(self.past_markers(token + 1)))
+        {
+            return false;
+        }
+        let (parent, closer) = (tree.parent(token), self.past_markers(token + 1));
+        tree.text_of(closer) != ")"
+            || tree.role(parent + 1) != Role::Opener
+            || tree.children(parent).any(|it| it < token && tree.role(it) == Role::Separator)
+    }
+
+    fn is_before_closer(&self, token: Option<usize>) -> bool {
+        token.is_some_and(|it| it < self.limit && self.tree.role(it) == Role::Closer)
+            && self.pieces.len() > 3
+    }
+
+    fn without_run(&mut self, piece: usize, cursor: usize) -> bool {
+        matches!(self.pieces.get(piece), Some(&Piece::Hole { name, is_run: true }) if self.binds(name, cursor..cursor, piece + 1))
+    }
+
+    /// Tries ever longer runs of neighbours, whose brackets are in pairs.
+    fn run_from(&mut self, first: usize, name: Option<usize>, next: usize) -> bool {
+        let (tree, mut depth) = (self.tree, 0_usize);
+        if tree.role(first) == Role::Separator {
+            return false;
+        }
+        for node in tree.siblings(first..tree.after(tree.parent(first)).min(self.limit)) {
+            let role = tree.role(node);
+            let Some(now) = (depth + usize::from(role == Role::Opener))
+                .checked_sub((role == Role::Closer).into())
+            else {
+                break;
+            };
+            depth = now;
+            if depth == 0
+                && role != Role::Separator
+                && !role.is_marker()
+                && self.binds(name, first..tree.after(node), next)
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether the rest matches if a hole stands for these nodes.
+    fn binds(&mut self, name: Option<usize>, nodes: Range<usize>, next: usize) -> bool {
+        let (tree, end) = (self.tree, nodes.end);
+        let Some(name) = name else { return self.matches(next, end) };
+        if let Some(earlier) = self.bound[name].clone() {
+            self.steps_left = self.steps_left.saturating_sub(earlier.len().min(nodes.len()) / 8);
+            let tokens = |nodes: Range<usize>| {
+                nodes.filter(|&it| tree.role(it).is_token()).map(|it| tree.text_of(it))
+            };
+            return tokens(earlier).eq(tokens(nodes)) && self.matches(next, end);
+        }
+        self.bound[name] = Some(nodes.clone());
+        let mut expressions = self.query.expressions.iter().filter(|it| it.0 == name);
+        let is_found = expressions
+            .all(|it| it.1.is_match(&tree.text[self.span_of(&nodes).range()]))
+            && self.matches(next, end);
+        if !is_found {
+            self.bound[name] = None;
+        }
+        is_found
+    }
+}
