@@ -10,7 +10,7 @@ use crate::args::GrammarArgs;
 use crate::batch;
 use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
-use crate::revise::{Outcome, revise};
+use crate::revise::{Outcome, announce, revise};
 
 #[derive(Args)]
 pub struct FormatArgs {
@@ -32,7 +32,10 @@ pub fn run(console: Console, out: &mut impl Write, args: &FormatArgs) -> Result<
     grammars.reads_notations = true;
     let jobs = batch::jobs(console, &mut grammars, &args.paths)?;
     let options = args.width.into_iter().fold(FormatOptions::new(), FormatOptions::width);
-    let outcome = if args.check { Outcome::Compared(Status::Rejected) } else { Outcome::Saved };
+    let outcome =
+        if args.check { Outcome::Compared(Status::Rejected) } else { Outcome::saved(jobs.len()) };
+    // A text that changes is parsed twice.
+    announce(&jobs, 2, 1_000);
     batch::run(console, out, &jobs, |out, job| {
         revise(console, out, job, outcome, |text| job.grammar.format_with(text, options))
     })

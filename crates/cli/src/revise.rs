@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use langyard::Error;
+use langyard::{Error, Grammar, internals};
 use similar::TextDiff;
 
 use crate::batch::Job;
@@ -13,12 +13,37 @@ use crate::input;
 /// After this, a difference is shown in larger pieces than it need be.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+const MAX_DURABLE_FILES: usize = 50;
+const MANY_BYTES: u64 = 1 << 20;
+
 /// What is to become of a new text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
-    Saved,
+    /// Waiting for the disk takes longer than all the rest, so many files are only replaced in one step each.
+    Saved { is_durable: bool },
     /// The difference is printed, and if there is one the status is this.
     Compared(Status),
+}
+
+impl Outcome {
+    pub fn saved(count: usize) -> Self {
+        Self::Saved { is_durable: count <= MAX_DURABLE_FILES }
+    }
+}
+
+/// Lets the JIT start early for a grammar with many bytes: once one in `share` of them has been parsed.
+pub fn announce(jobs: &[Result<Job, Messages>], passes: u64, share: u64) {
+    let mut totals: Vec<(&Grammar, u64)> = Vec::new();
+    for job in jobs.iter().flatten() {
+        let size = job.path.metadata().map_or(0, |it| it.len()) * passes;
+        match totals.iter_mut().find(|it| std::ptr::eq(it.0.text(), job.grammar.text())) {
+            Some((_, total)) => *total += size,
+            None => totals.push((&job.grammar, size)),
+        }
+    }
+    for (grammar, total) in totals.into_iter().filter(|it| it.1 > MANY_BYTES) {
+        internals::expect_texts(grammar, total, total / share);
+    }
 }
 
 pub fn revise(
@@ -40,10 +65,14 @@ pub fn revise(
         Err(error) => return Ok(console.diagnostics(&name, &old, &[error], Status::Rejected)),
     };
     match outcome {
-        Outcome::Saved if input::is_stdin(&job.path) => out.write_all(&encode_like(&bytes, new))?,
+        Outcome::Saved { .. } if input::is_stdin(&job.path) => {
+            out.write_all(&encode_like(&bytes, new))?
+        }
         _ if new == old => {}
-        Outcome::Saved => {
-            if let Err(why) = langyard_replace::replace_file(&job.path, &encode_like(&bytes, new)) {
+        Outcome::Saved { is_durable } => {
+            if let Err(why) =
+                langyard_replace::replace(&job.path, &encode_like(&bytes, new), is_durable)
+            {
                 return Ok(console.unable(format!("cannot write {name}: {why}")));
             }
         }

@@ -12,7 +12,7 @@ use crate::batch::{self, Job};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::Grammars;
 use crate::input;
-use crate::revise::{Outcome, refusal, revise};
+use crate::revise::{Outcome, announce, refusal, revise};
 
 /// A text is cut here, so that matches inside one another do not print it again and again.
 const MAX_SHOWN_BYTES: [usize; 2] = [200, 2_000];
@@ -91,7 +91,10 @@ pub fn run(console: Console, out: &mut impl Write, args: &SearchArgs) -> Result<
         return Err(messages.into());
     }
     jobs.retain(|job| job.as_ref().map_or(true, |it| pattern_of(it).is_ok()));
-    let outcome = if args.write { Outcome::Saved } else { Outcome::Compared(Status::Success) };
+    let outcome =
+        if args.write { Outcome::saved(jobs.len()) } else { Outcome::Compared(Status::Success) };
+    // Files that lack one of the tokens are not parsed.
+    announce(&jobs, 1, 8);
     batch::run(console, out, &jobs, |out, job| match (pattern_of(job), &args.rewrite) {
         (Ok(pattern), Some(template)) => {
             revise(console, out, job, outcome, |text| pattern.rewrite(text, template))

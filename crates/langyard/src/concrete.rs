@@ -10,7 +10,7 @@ use langyard_rewrite::{Concrete, Parse};
 use crate::{Diagnostic, Error, Grammar, Source};
 
 pub struct ConcreteParser {
-    parser: TieredParser,
+    pub parser: TieredParser,
     sites: Sites,
 }
 

@@ -198,3 +198,8 @@ pub fn grammar_of_notation(path: &std::path::Path) -> Option<&'static Grammar> {
     let text = ALL[index].exact_grammar?;
     Some(LOADED[index].get_or_init(|| Grammar::from_yard(text).expect("it is sound")))
 }
+
+/// Says that up to `total` bytes are to be formatted or searched, and after how many that is sure enough to compile for it.
+pub fn expect_texts(grammar: &Grammar, total: u64, sample: u64) {
+    _ = grammar.concrete(false).map(|it| it.parser.engines().expect(total, sample));
+}

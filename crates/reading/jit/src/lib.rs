@@ -42,6 +42,13 @@ impl Jit {
         self.native.get_or_init(compile).as_ref().map_err(String::clone)
     }
 
+    /// Where `total` bytes may come, which would repay compiling, that waits only until `sample` of them have.
+    pub fn expect(&self, total: u64, sample: u64) {
+        if total >= self.break_even {
+            self.bytes_seen.fetch_max(self.break_even.saturating_sub(sample), Ordering::Relaxed);
+        }
+    }
+
     /// The machine code, if a text of this length is worth it. The text counts towards compiling.
     #[inline]
     pub fn if_worthwhile(&self, length: usize) -> Option<&Native> {

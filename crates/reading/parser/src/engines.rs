@@ -46,6 +46,13 @@ impl Engines {
         }
     }
 
+    /// Lets the JIT start after `sample` bytes, if `total` would repay it.
+    #[cfg_attr(not(feature = "native"), expect(unused_variables))]
+    pub fn expect(&self, total: u64, sample: u64) {
+        #[cfg(feature = "native")]
+        self.jit.expect(total, sample);
+    }
+
     /// Whatever the native engine cannot finish, the VM does again from the start.
     #[inline]
     pub fn parse(&self, text: &str, engine: Engine, depth_limit: u32) -> Parsed {

@@ -46,6 +46,30 @@ impl Layout<'_> {
     /// Writes the gap, but for the spaces, which it returns. Where formatting is off, there is nothing to write.
     #[inline]
     pub fn gap_before(&mut self, node: usize) -> Option<u8> {
+        let start = self.tree.nodes[node].start as usize;
+        let Wishes { line, is_hard, starts_block, has_comment, written, .. } = self.wishes;
+        // Most gaps have at most a space, and nothing is wished of them but that.
+        let is_plain = !(is_hard | starts_block | has_comment | self.is_cautious)
+            && line.is_none()
+            && written.is_none();
+        if !is_plain
+            || start.wrapping_sub(self.cursor) > 1
+            || self.last.is_none()
+            || self.comment_before(start).is_some()
+        {
+            return self.any_gap_before(node);
+        }
+        self.start_frames();
+        Some(self.is_spaced(node, start).into())
+    }
+
+    #[inline]
+    fn start_frames(&mut self) {
+        let first_op = self.document.ops.len() as u32;
+        self.frames[self.fresh..].iter_mut().for_each(|it| it.first_op = first_op);
+    }
+
+    fn any_gap_before(&mut self, node: usize) -> Option<u8> {
         let (site, start) = (self.tree.site(node), self.tree.nodes[node].start as usize);
         if self.comment_before(start).is_some() {
             self.comments(start, site.role == Role::Closer);
@@ -68,8 +92,7 @@ impl Layout<'_> {
                 self.line(frame, start);
             }
         }
-        let first_op = self.document.ops.len() as u32;
-        self.frames[self.fresh..].iter_mut().for_each(|it| it.first_op = first_op);
+        self.start_frames();
         if self.wishes.starts_block {
             let column = self.column(start);
             self.blocks

@@ -209,7 +209,7 @@ impl<'a> Layout<'a> {
         next
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, kind: Kind, node: usize) {
         let (end, list) = (self.tree.after(node), &self.tree.site(node).list);
         self.frames.push(Frame {
@@ -356,7 +356,7 @@ impl<'a> Layout<'a> {
         self.cursor = span.end;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn passed(&mut self, node: usize) {
         let keeps_break = self.wishes.is_hard && self.wishes.is_put_off;
         let after = self.tree.site(node).after;

@@ -1,9 +1,12 @@
 //! Compares the trees of a text before and after formatting. It knows nothing of what was done.
 
 use langyard_syntax::Span;
+use langyard_syntax::flat::RawNode;
 
 use crate::Concrete;
 use crate::sites::Role;
+
+const MAX_COPIED_NODES: usize = 1_000;
 
 /// The place in the old text from which the tokens, the nodes or the comments differ.
 pub fn first_difference(old: &Concrete<'_>, new: &Concrete<'_>) -> Option<Span> {
@@ -12,7 +15,12 @@ pub fn first_difference(old: &Concrete<'_>, new: &Concrete<'_>) -> Option<Span> 
         match (olds.next(), news.next()) {
             (None, None) => break,
             (Some((one, depth)), Some((other, other_depth)))
-                if depth == other_depth && is_same((old, one), (new, other)) => {}
+                if depth == other_depth && is_same((old, one), (new, other)) =>
+            {
+                if is_copy((old, one), (new, other)) {
+                    (olds.next, news.next) = (old.after(one), new.after(other));
+                }
+            }
             (one, _) => return Some(one.map_or(Span::default(), |(it, _)| old.span(it))),
         }
     }
@@ -28,6 +36,22 @@ fn is_same((old, one): (&Concrete<'_>, usize), (new, other): (&Concrete<'_>, usi
     (site.kind == new_site.kind || site.becomes.is_some_and(|it| Some(it) == new_site.kind))
         && is_text == new_site.role.is_token()
         && (!is_text || old.text_of(one) == new.text_of(other))
+}
+
+/// Most nodes have not changed at all, which takes less to see.
+#[inline]
+fn is_copy((old, one): (&Concrete<'_>, usize), (new, other): (&Concrete<'_>, usize)) -> bool {
+    let (own, others) = (&old.nodes[one..old.after(one)], &new.nodes[other..new.after(other)]);
+    let shift = others[0].start.wrapping_sub(own[0].start);
+    let moved = |it: &RawNode| RawNode {
+        start: it.start.wrapping_add(shift),
+        end: it.end.wrapping_add(shift),
+        ..*it
+    };
+    (2..MAX_COPIED_NODES).contains(&own.len())
+        && own.len() == others.len()
+        && old.text_of(one) == new.text_of(other)
+        && own.iter().map(moved).eq(others.iter().copied())
 }
 
 /// The nodes of the syntax tree and the other tokens, with their depths, but for what is optional.

@@ -5,12 +5,13 @@
 
 use std::ops::Range;
 
+use langyard_syntax::flat::LITERAL_KIND;
 use langyard_syntax::{Diagnostic, Span};
 
 use super::pattern::Piece;
 use super::{Bound, Found, Query};
 use crate::Concrete;
-use crate::sites::Role;
+use crate::sites::{Gap, Role, Site};
 
 /// Runs of holes can take time with a power of the length of a list. So there are this many steps, and this many for each node.
 const MAX_STEPS: [usize; 2] = [5_000_000, 200];
@@ -43,12 +44,38 @@ impl<'a> Matcher<'a> {
         };
         let (first, last) = (edge(self.pieces.first()), edge(self.pieces.last()));
         let (text, mut found) = (tree.text.as_bytes(), Vec::<Found>::new());
-        for (node, raw) in tree.nodes.iter().enumerate().skip(1) {
-            let own = &text[raw.start as usize..raw.end as usize];
+        let least = self
+            .pieces
+            .iter()
+            .filter(|it| {
+                !matches!(
+                    it,
+                    Piece::Hole { is_run: true, .. } | Piece::Token { is_separator: true, .. }
+                )
+            })
+            .count();
+        // Where the pattern's longest token next stands in the text.
+        let (needle, mut sighting, mut next) =
+            (self.query.pattern.needles.first().filter(|_| !is_sequence), None, 1);
+        while let Some(raw) = tree.nodes.get(next) {
+            let (node, start, end) = (next, raw.start as usize, raw.end as usize);
+            if let Some(needle) = needle
+                && sighting.is_none_or(|it| it < start)
+            {
+                sighting = Some(needle.find(&text[start..]).map_or(text.len(), |it| start + it));
+            }
+            if sighting.is_some_and(|it| it >= end)
+                || !is_sequence && raw.descendants as usize + 1 < least
+            {
+                next = tree.after(node);
+                continue;
+            }
+            next += 1;
+            let own = &text[start..end];
             if first.first().is_some_and(|it| own.first() != Some(it)) || !own.starts_with(first) {
                 continue;
             }
-            // Where statements end without a token, a node may end in blanks or in a terminator.
+            // A node may end in a line break that is a token.
             let may_end = || last.last().is_none_or(|it| own.trim_ascii_end().last() == Some(it));
             let matched = match is_sequence {
                 true => self.sequence_at(node),
@@ -154,8 +181,12 @@ impl<'a> Matcher<'a> {
                 }
             }
             Some(&Piece::Hole { name, is_run: false }) => self.starts(cursor).any(|node| {
-                let is_node =
-                    self.tree.site(node).kind.is_some() || self.tree.role(node) == Role::Operator;
+                // In `-(a)`, the sign is not something that is called.
+                let (site, is_sign) = (self.tree.site(node), |it: &Site| {
+                    it.kind == Some(LITERAL_KIND) && it.after >= Gap::Kept
+                });
+                let is_node = site.role == Role::Operator
+                    || site.kind.is_some() && (!is_sign(site) || self.pieces.len() <= 2);
                 is_node && self.binds(name, node..self.tree.after(node), piece + 1)
             }),
             Some(&Piece::Hole { name, is_run: true }) => {
