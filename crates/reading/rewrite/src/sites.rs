@@ -78,8 +78,10 @@ pub struct List {
     pub has_rows: bool,
     /// Whether the lines after the first start where that does.
     pub is_flush: bool,
-    /// Whether each line takes as many items as fit, and if so whether just those of a kind.
-    pub fills: Option<Option<KindId>>,
+    /// The same, but only where it starts a line.
+    pub has_clauses: bool,
+    /// Whether each line takes as many items as fit. If kinds are listed, all items must be of those.
+    pub fills: Option<Vec<KindId>>,
     /// What follows the last item when each has a line, by its index among the optional tokens.
     pub trailing: Option<u8>,
     pub trails_single: bool,

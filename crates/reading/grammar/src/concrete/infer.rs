@@ -125,9 +125,10 @@ impl<'a> Inference<'a> {
                     kind: Some(kind_of_rule(instance.rule)),
                     is_operand: self.shapes.is_operand[index],
                     is_group: self.shapes.groups.contains(&(index, number)),
-                    becomes: becomes.and_then(|it| self.kind_named(it)),
+                    becomes: becomes.and_then(|it| self.kinds_named(it).pop()),
                     list: List {
-                        is_flush: self.has_clauses || self.has(Kind::Flush),
+                        is_flush: self.has(Kind::Flush),
+                        has_clauses: self.has_clauses,
                         is_block,
                         stays: self.has(Kind::Stays),
                         fills: self.fills(),
@@ -155,12 +156,16 @@ impl<'a> Inference<'a> {
         self.hints.iter().any(|it| it.kind == kind)
     }
 
-    fn kind_named(&self, hint: &Hint) -> Option<KindId> {
-        self.checked.rule_named(&hint.targets.first()?.name.text).map(kind_of_rule)
+    fn kinds_named(&self, hint: &Hint) -> Vec<KindId> {
+        hint.targets
+            .iter()
+            .filter_map(|it| self.checked.rule_named(&it.name.text))
+            .map(kind_of_rule)
+            .collect()
     }
 
-    fn fills(&self) -> Option<Option<KindId>> {
-        self.hints.iter().rfind(|it| it.kind == Kind::Fills).map(|it| self.kind_named(it))
+    fn fills(&self) -> Option<Vec<KindId>> {
+        self.hints.iter().rfind(|it| it.kind == Kind::Fills).map(|it| self.kinds_named(it))
     }
 
     fn has_lines(&self, alternative: &Expr) -> bool {

@@ -20,7 +20,12 @@ pub fn align(mut printed: Printed, cells: &[Cell], width: u32) -> Printed {
         let mut column = Vec::from_iter(
             cells.iter().filter(|it| it.number == number && it.at >= padded[it.line].0),
         );
-        column.dedup_by_key(|it| it.line);
+        // A line with several is no row of a table.
+        column = column
+            .chunk_by(|one, other| one.line == other.line)
+            .filter(|it| it.len() == 1)
+            .map(|it| it[0])
+            .collect();
         let mut rest = &column[..];
         while let Some(first) = rest.first() {
             let (mut left, mut right, mut count) = (0, 0, 0);

@@ -63,6 +63,7 @@ pub struct Frame<'a> {
     /// The item of a filled line that is being written.
     pub item: Option<GroupId>,
     pub fills: bool,
+    is_flush: bool,
     /// That of the frame around it.
     pub outer: Context,
     block_count: u32,
@@ -220,7 +221,9 @@ impl<'a> Layout<'a> {
             first_op: 0,
             lines: 0,
             item: None,
-            fills: list.fills == Some(None),
+            fills: list.fills.as_ref().is_some_and(Vec::is_empty),
+            is_flush: list.is_flush
+                || list.has_clauses && (self.last.is_none() || self.wishes.is_hard),
             outer: self.context,
             block_count: self.block_count,
         });
@@ -257,7 +260,7 @@ impl<'a> Layout<'a> {
         let is_brackets = matches!(frame.kind, Kind::Brackets(_));
         let group = Group {
             first_op: frame.first_op,
-            indents: is_brackets || !context.is_in_brackets && !frame.list.is_flush,
+            indents: is_brackets || !context.is_in_brackets && !frame.is_flush,
             needs_brackets: context.breaks == Breaks::InAddedBrackets,
             ..Group::default()
         };

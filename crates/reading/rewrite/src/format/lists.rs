@@ -45,8 +45,10 @@ impl Layout<'_> {
         if !list.hangs {
             self.wish_line();
         }
-        if let Some(Some(kind)) = list.fills {
-            let is_uniform = self.items(opener).all(|it| tree.site(it).kind == Some(kind));
+        if let Some(kinds) = list.fills.as_ref().filter(|it| !it.is_empty()) {
+            let is_uniform = self
+                .items(opener)
+                .all(|it| tree.site(it).kind.is_some_and(|it| kinds.contains(&it)));
             self.frames[index].fills = is_uniform;
         }
         if list.packs {
