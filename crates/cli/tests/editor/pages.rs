@@ -54,6 +54,8 @@ pub fn play(name: &str, arguments: &[&str]) {
 }
 
 fn step(client: &mut Client, line: &str) -> String {
+    // It shows only if the test fails.
+    eprintln!("> {line}");
     let split = line.find([':', '+']).unwrap_or(line.len());
     let (words, text): (Vec<&str>, _) =
         (line[..split].split_whitespace().collect(), line.get(split + 2..).unwrap_or(""));

@@ -16,6 +16,7 @@ pub struct Concrete<'a> {
     /// Without the blanks at their ends.
     pub(crate) comments: Vec<Span>,
     parents: OnceCell<Vec<u32>>,
+    block_depths: OnceCell<Vec<i32>>,
 }
 
 impl<'a> Concrete<'a> {
@@ -53,7 +54,14 @@ impl<'a> Concrete<'a> {
         }
         nodes.reverse();
         comments.reverse();
-        Self { text, sites, nodes, comments, parents: OnceCell::new() }
+        Self {
+            text,
+            sites,
+            nodes,
+            comments,
+            parents: OnceCell::new(),
+            block_depths: OnceCell::new(),
+        }
     }
 
     pub fn text(&self) -> &'a str {
@@ -108,6 +116,52 @@ impl<'a> Concrete<'a> {
         parents[node] as usize
     }
 
+    /// How many indented blocks are open at the first token from a node on.
+    pub(crate) fn block_depth(&self, node: usize) -> i32 {
+        let depths = self.block_depths.get_or_init(|| {
+            let step = |node| {
+                i32::from(self.role(node) == Role::Indent)
+                    - i32::from(self.role(node) == Role::Dedent)
+            };
+            let mut depths = Vec::from_iter(
+                (0..self.nodes.len()).scan(0, |depth, it| Some((*depth += step(it), *depth).1)),
+            );
+            for node in (1..depths.len()).rev().filter(|&it| !self.role(it - 1).is_token()) {
+                depths[node - 1] = depths[node];
+            }
+            depths
+        });
+        depths.get(node).copied().unwrap_or(0)
+    }
+
+    /// That of the first line that does not end inside a token.
+    pub(crate) fn line_ending(&self) -> &'static str {
+        let (text, mut end) = (self.text.as_bytes(), 0);
+        let tokens = self.tokens(0..self.nodes.len()).map(|it| self.span(it));
+        let mut gaps = tokens
+            .chain([Span::new(text.len(), text.len())])
+            .map(|it| &text[std::mem::replace(&mut end, it.end)..it.start]);
+        match gaps.find_map(|gap| memchr::memchr2(b'\n', b'\r', gap).map(|at| &gap[at..])) {
+            Some([b'\r', b'\n', ..]) => "\r\n",
+            Some([b'\r', ..]) => "\r",
+            _ => "\n",
+        }
+    }
+
+    pub(crate) fn tokens(&self, nodes: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
+        nodes.filter(|&it| self.role(it).is_token())
+    }
+
+    /// Whether a separator after the only item in these brackets can be what makes that a list, as in `(a,)` and `x[a,]`.
+    pub(crate) fn minds_lone_separator(&self, closer: usize) -> bool {
+        (self.text_of(closer) == ")") != self.site(closer).list.applies
+    }
+
+    /// Whether two texts would run into one token, going by the bytes where they meet.
+    pub(crate) fn would_join(&self, left: u8, right: u8) -> bool {
+        is_in_word(left) && is_in_word(right) || self.sites.joined.contains(&[left, right])
+    }
+
     pub(crate) fn comments_in(&self, span: Span) -> &[Span] {
         let [first, last] =
             [span.start, span.end].map(|at| self.comments.partition_point(|it| it.start < at));
@@ -121,6 +175,14 @@ impl<'a> Concrete<'a> {
     }
 }
 
+pub fn is_in_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+pub fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}
+
 fn is_line_break(text: &str) -> bool {
     text.trim_ascii().is_empty() && text.contains(['\n', '\r'])
 }
@@ -129,17 +191,8 @@ fn is_line_break(text: &str) -> bool {
 fn trimmed(text: &str, node: RawNode) -> Option<Span> {
     let all = &text[node.start as usize..node.end as usize];
     let start = node.end as usize - all.trim_start().len();
-    let is_comment = all.contains(|it: char| !it.is_whitespace() && it != '\\');
+    let is_comment = !all.trim().is_empty() && !(all.trim() == "\\" && all.contains(['\n', '\r']));
     is_comment.then(|| Span::new(start, start + all.trim().len()))
-}
-
-/// That of the first line.
-pub fn line_ending(text: &str) -> &'static str {
-    match memchr::memchr2(b'\n', b'\r', text.as_bytes()).map(|at| &text.as_bytes()[at..]) {
-        Some([b'\r', b'\n', ..]) => "\r\n",
-        Some([b'\r', ..]) => "\r",
-        _ => "\n",
-    }
 }
 
 #[inline]

@@ -68,6 +68,8 @@ pub struct List {
     pub applies: bool,
     /// Whether line breaks are skipped inside, even where they count outside.
     pub frees: bool,
+    /// Whether statements inside may have lines of their own, even where line breaks count.
+    pub takes_lines: bool,
     /// Whether it stays broken if its first break is in the text.
     pub stays: bool,
     /// Whether all that is inside is tried on one line of its own.

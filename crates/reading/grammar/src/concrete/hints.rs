@@ -188,6 +188,9 @@ fn hint(checked: &Checked, Attribute { rule, name, words }: &Attribute) -> Falli
             &target.text,
             known.iter().filter(|it| !it.1 && !is_string).map(|it| it.0),
         ) {
+            None if matches!(&*target.text, "before" | "after") => {
+                error.with_help("only `@tight`, `@spaced` and `@keeps` take a side")
+            }
             None => error.with_help(
                 "a hint belongs to the rule in which the thing is written, hidden or not",
             ),

@@ -170,7 +170,8 @@ impl<'a> Inference<'a> {
 
     fn has_lines(&self, alternative: &Expr) -> bool {
         let is_lines = |it: &Expr| matches!(&it.unlabelled().kind, ExprKind::Repeat { body, max: None, .. } if endings(self.checked, body).contains(&NEWLINE));
-        parts(alternative).into_iter().any(is_lines)
+        let all = parts(alternative);
+        all.iter().any(|it| is_lines(it)) && !all.iter().any(|it| literal(it).is_some_and(is_word))
     }
 
     fn wrap(&mut self, expr: &mut Expr, site: Site) {
@@ -262,7 +263,11 @@ impl<'a> Inference<'a> {
                 has_statements: lists[index],
                 is_optional: outer.is_optional && all.len() == 1,
                 is_labelled: outer.is_labelled && all.len() == 1,
-                is_separator: outer.is_separator,
+                is_separator: outer.is_separator
+                    || literal(all[index]) == Some(";")
+                        && (0..index)
+                            .rfind(|&it| partners[it].is_some_and(|it| it > index))
+                            .is_some_and(|it| literal(all[it]) == Some("(")),
                 hints: if all.len() == 1 { outer.hints.clone() } else { Vec::new() },
             };
             let bracket = partners[index]
@@ -334,7 +339,10 @@ impl<'a> Inference<'a> {
                 .as_ref()
                 .is_some_and(|all| all.iter().any(|it| it[0].text == text)),
             stays: is_padded || self.has(Kind::Stays),
-            packs: self.has(Kind::Packs),
+            takes_lines: all[opener + 1..closer].iter().find(|it| !matches!(it.kind, ExprKind::Unbracket { .. })).is_some_and(|it| {
+    matches!(&it.kind, ExprKind::Repeat { body, .. } if body.kind == ExprKind::Layout(LayoutToken::Newline))
+}),
+packs: self.has(Kind::Packs),
             hangs: is_bare && text == "(" && !self.has(Kind::Packs)
                 || place.has(Kind::Joins)
                 || self.hints.iter().any(|it| is_named(it, Kind::Joins)),
@@ -481,6 +489,17 @@ impl<'a> Inference<'a> {
             _ => {}
         }
         let is_token = expr.site.is_some_and(|it| self.sites[usize::from(it)].role.is_token());
+        // A hint about blanks that names a rule is about the two ends of that.
+        let is_about_ends =
+            |it: &&Hint| matches!(it.kind, Kind::Tight | Kind::Spaced | Kind::Keeps | Kind::Aligns);
+        if expr.site.is_none()
+            && original.as_use().is_some()
+            && place.hints.iter().any(is_about_ends)
+        {
+            let site =
+                Site { column: place.has(Kind::Aligns).then_some(0), ..Site::new(Role::Group) };
+            self.wrap(expr, with_gaps(site, &place));
+        }
         for hint in own {
             let is_repeated =
                 matches!(original.unlabelled().kind, ExprKind::Repeat { max: None, .. });

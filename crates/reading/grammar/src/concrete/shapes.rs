@@ -262,7 +262,21 @@ impl Shapes {
         let first = parts(body).first().and_then(|it| literals(it)).unwrap_or_default();
         let is_continued =
             first.iter().any(|it| !is_word(it) && *it != ";") && parts(body).len() > 1;
-        if is_continued || !checked.traits.expr(body).may_have_nodes() {
+        // A round that has the body before it once more, as `elsif` has, goes on with the same statement.
+        let has_body_again = |round: &Expr| {
+            index > 0
+                && parts(round).first().is_some_and(|it| literal(it).is_some_and(is_word))
+                && parts(round).last().is_some_and(|it| {
+                    it.unlabelled() == all[index - 1].unlabelled() && literal(it).is_none()
+                })
+        };
+        let rounds = body.unlabelled().as_use().map_or(std::slice::from_ref(&**body), |it| {
+            &checked.instances.all[it.instance].alternatives
+        });
+        if is_continued
+            || rounds.iter().all(has_body_again)
+            || !checked.traits.expr(body).may_have_nodes()
+        {
             return false;
         }
         let used = body.unlabelled().as_use().map(|it| it.instance);

@@ -8,6 +8,7 @@ pub struct Cell {
     /// Where in the text spaces can be added.
     pub at: usize,
     pub column: u32,
+    pub level: u32,
 }
 
 /// No line becomes wider than `width` by it.
@@ -32,7 +33,11 @@ pub fn align(mut printed: Printed, cells: &[Cell], width: u32) -> Printed {
             for cell in rest {
                 let own_right = printed.lines[cell.line].width.saturating_sub(cell.column);
                 let wider = (left.max(cell.column + padded[cell.line].1), right.max(own_right));
-                if count > 0 && (cell.line != first.line + count || wider.0 + wider.1 > width) {
+                if count > 0
+                    && (cell.line != first.line + count
+                        || cell.level != first.level
+                        || wider.0 + wider.1 > width)
+                {
                     break;
                 }
                 ((left, right), count) = (wider, count + 1);

@@ -23,6 +23,7 @@ pub struct Wishes {
     pub is_after_block: bool,
     pub is_apart: bool,
     pub follows_apart: bool,
+    pub column: Option<u8>,
     /// Whether a comment stands in the gap.
     pub has_comment: bool,
     /// The spaces that are left to write, if the rest has been.
@@ -163,13 +164,11 @@ impl Layout<'_> {
     fn would_join(&self, start: usize) -> bool {
         let text = self.tree.text.as_bytes();
         let (left, right) = (text[self.cursor - 1], text[start]);
-        let is_word = |it: u8| !it.is_ascii_punctuation() || it == b'_';
         let is_number =
             || self.last.is_some_and(|it| self.tree.text_of(it).as_bytes()[0].is_ascii_digit());
-        is_word(left) && is_word(right)
+        self.tree.would_join(left, right)
             || right == b'.' && is_number()
             || left == b'.' && right.is_ascii_digit()
-            || self.tree.sites.joined.contains(&[left, right])
     }
 
     fn line(&mut self, index: usize, start: usize) {
@@ -201,15 +200,19 @@ impl Layout<'_> {
         }
         let (wishes, sites) = (self.wishes, self.tree.sites);
         // A line that goes on is indented, but for one in brackets that only the layout looks into.
-        if let Some(index) = self.fresh.checked_sub(1).filter(|_| !is_closer) {
+        let is_in_block = self.fresh > 1
+            && matches!(self.frames[self.fresh - 1].kind, Kind::Block { indents: false, .. });
+        if let Some(index) =
+            self.fresh.checked_sub(1 + usize::from(is_in_block)).filter(|_| !is_closer)
+        {
             match self.frames[index].kind {
                 Kind::Brackets(_)
                     if !sites.has_indentation || self.context.breaks == Breaks::Freely =>
                 {
                     self.open(index)
                 }
-                Kind::Node | Kind::Infix(_) | Kind::Chain { .. }
-                    if !wishes.is_hard && !wishes.is_after_block =>
+                Kind::Node | Kind::Group(_) | Kind::Infix(_) | Kind::Chain { .. }
+                    if !wishes.is_hard && !wishes.is_after_block && !is_in_block =>
                 {
                     self.open(index);
                     self.frames[index].lines += 1;
@@ -302,8 +305,49 @@ impl Layout<'_> {
             let on = later.find(|it| is_switch(&text[it.range()], "on"));
             comment.end = on.map_or(text.trim_end().len(), |it| it.end);
         }
-        self.document.any_text(comment, spaces, text);
+        if spaces > 0 || !self.starts_line(comment.start) || !self.shifted_lines(comment) {
+            self.document.any_text(comment, spaces, text);
+        }
         (self.cursor, self.wishes.has_comment) = (comment.end, true);
+    }
+
+    /// Writes lines as they are, but at the indentation of their place, if none is indented less than the first.
+    fn shifted_lines(&mut self, span: Span) -> bool {
+        let (tree, text) = (self.tree, self.tree.text);
+        if !text[span.range()].contains('\n') {
+            return false;
+        }
+        let margin = &text[span.start - self.column(span.start)..span.start];
+        let tokens = tree.tokens(self.last.unwrap_or(0)..tree.nodes.len()).map(|it| tree.span(it));
+        let mut tokens = tokens.take_while(|it| it.start < span.end).peekable();
+        let (mut lines, mut start) = (Vec::new(), span.start);
+        for end in
+            text[span.range()].match_indices('\n').map(|it| span.start + it.0).chain([span.end])
+        {
+            while tokens.next_if(|it| it.end <= end).is_some() {}
+            if tokens.peek().is_some_and(|it| it.start < end) {
+                continue;
+            }
+            let line = text[start..end].trim_end_matches('\r');
+            let rest = if lines.is_empty() || line.trim().is_empty() {
+                Some(line.trim_start())
+            } else {
+                line.strip_prefix(margin)
+            };
+            let Some(rest) = rest else { return false };
+            lines.push(Span::new(start + line.len() - rest.len(), start + line.len()));
+            start = end + 1;
+        }
+        let mut breaks = 0_u8;
+        for line in lines {
+            if !line.is_empty() {
+                breaks.checked_sub(1).inspect(|&blank_lines| self.document.hard_break(blank_lines));
+                self.document.any_text(line, 0, text);
+                breaks = 0;
+            }
+            breaks = breaks.saturating_add(1);
+        }
+        true
     }
 
     pub fn end_of_text(&mut self) {

@@ -42,6 +42,7 @@ pub struct Layout<'a> {
 pub struct Context {
     pub breaks: Breaks,
     pub is_in_brackets: bool,
+    pub takes_lines: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,6 +73,8 @@ pub struct Frame<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Node,
+    /// With what it wishes after itself.
+    Group(Gap),
     Infix(u16),
     Chain {
         breaks: bool,
@@ -97,7 +100,7 @@ pub fn lay_out(tree: &Concrete<'_>, is_cautious: bool) -> Document {
         document: Document::default(),
         frames: Vec::new(),
         fresh: 0,
-        context: Context { breaks, is_in_brackets: false },
+        context: Context { breaks, is_in_brackets: false, takes_lines: false },
         wishes: Wishes::default(),
         last: None,
         cursor: tree.text.len() - tree.text.trim_start_matches('\u{feff}').len(),
@@ -146,7 +149,11 @@ impl<'a> Layout<'a> {
                 self.wish_line();
             }
             Role::Operator => {
-                self.wish_line();
+                // One with a comment after it stays where it is.
+                let next = tree.nodes.get(node + 1).map_or(0, |it| it.start as usize);
+                if self.comment_before(next).is_none_or(|it| it.start < tree.span(node).start) {
+                    self.wish_line();
+                }
                 self.token(node);
             }
             Role::Dot => {
@@ -160,7 +167,8 @@ impl<'a> Layout<'a> {
             Role::Dedent => self.dedent(node),
             Role::Suspend => {
                 self.suspended.push(self.context);
-                self.context = Context { breaks: Breaks::Never, is_in_brackets: false };
+                self.context =
+                    Context { breaks: Breaks::Never, is_in_brackets: false, ..self.context };
             }
             Role::Resume => self.context = self.suspended.pop().unwrap_or(self.context),
             Role::Comment => {}
@@ -169,7 +177,13 @@ impl<'a> Layout<'a> {
             Role::Postfix if node > 0 && tree.role(node - 1) == Role::Postfix => {}
             Role::Postfix => self.push(Kind::Chain { breaks: self.is_chain(node) }, node),
             Role::Node if top == Some(Kind::Bracketable) && tree.site(node).becomes.is_some() => {}
-            Role::Node | Role::Group => self.push(Kind::Node, node),
+            Role::Node => self.push(Kind::Node, node),
+            Role::Group => {
+                let site = tree.site(node);
+                (self.wishes.after, self.wishes.column) =
+                    (self.wishes.after.max(site.before), site.column);
+                self.push(Kind::Group(site.after), node);
+            }
             Role::Element => self.wish_element(),
             Role::Statement => self.statement(node),
             Role::Apart => {
@@ -196,9 +210,10 @@ impl<'a> Layout<'a> {
             }
             Kind::Statement => {
                 self.statement_depth -= 1;
-                self.wishes.is_hard |= self.context.breaks == Breaks::Freely;
+                self.wishes.is_hard |= self.may_start_line();
             }
             Kind::Apart => self.wishes.follows_apart = true,
+            Kind::Group(after) => self.wishes.after = self.wishes.after.max(after),
             _ => {
                 self.wishes.ends_node = true;
                 if self.wishes.after == Gap::Tight {
@@ -241,7 +256,7 @@ impl<'a> Layout<'a> {
         self.document.ops.push(Op::Close { breaks });
         let group = &mut self.document.groups[id as usize];
         // The head of a loop, say, is not broken because its body is.
-        if matches!(frame.kind, Kind::Node | Kind::Infix(_))
+        if matches!(frame.kind, Kind::Node | Kind::Group(_) | Kind::Infix(_))
             && frame.block_count != self.block_count
         {
             group.breaking = Breaking::Never;
@@ -287,6 +302,10 @@ impl<'a> Layout<'a> {
         dots.take(DOTS_OF_A_CHAIN).count() == DOTS_OF_A_CHAIN
     }
 
+    fn may_start_line(&self) -> bool {
+        self.context.breaks == Breaks::Freely || self.context.takes_lines && !self.is_cautious
+    }
+
     fn statement(&mut self, node: usize) {
         let sites = self.tree.sites;
         if !matches!(self.frames.last().map(|it| it.kind), Some(Kind::Block { .. })) {
@@ -307,7 +326,7 @@ impl<'a> Layout<'a> {
                 self.indent();
             }
         }
-        self.wishes.is_hard |= self.context.breaks == Breaks::Freely;
+        self.wishes.is_hard |= self.may_start_line();
         self.statement_depth += 1;
         self.push(Kind::Statement, node);
     }
@@ -344,7 +363,7 @@ impl<'a> Layout<'a> {
     #[inline]
     pub fn text(&mut self, node: usize, span: Span, spaces: u8) {
         let source = self.tree.text;
-        if let Some(column) = self.tree.site(node).column {
+        if let Some(column) = self.tree.site(node).column.or(self.wishes.column) {
             self.document.ops.push(Op::Column(column));
         }
         let bytes = &source.as_bytes()[span.range()];

@@ -29,7 +29,7 @@ impl Layout<'_> {
         (self.frames[index].end, self.frames[index].first_op) =
             (end, self.document.ops.len() as u32);
         self.bracket_depth += 1;
-        self.context.is_in_brackets = true;
+        (self.context.is_in_brackets, self.context.takes_lines) = (true, list.takes_lines);
         if list.frees {
             self.context.breaks = Breaks::Freely;
         }
@@ -77,7 +77,7 @@ impl Layout<'_> {
             // A last separator asks for a line for each item, unless it is what makes a list of one.
             let asks = list.trailing.is_some()
                 && self.follows(Role::Separator)
-                && (separators > 1 || list.trails_single || is_broken());
+                && (separators > 1 || !tree.minds_lone_separator(closer) || is_broken());
             is_forced = asks
                 || has_comments && separators > 0 && is_broken()
                 || list.has_rows && self.is_table(opener);
@@ -179,7 +179,8 @@ impl Layout<'_> {
             tree.after(inner).max(if is_list { frame.end } else { 0 }),
             Some(self.document.open(group)),
         );
-        self.context = Context { breaks: Breaks::InAddedBrackets, is_in_brackets: true };
+        self.context =
+            Context { breaks: Breaks::InAddedBrackets, is_in_brackets: true, takes_lines: false };
         let depth = self.bracket_depth;
         self.bracketings.push(Bracketing {
             node,

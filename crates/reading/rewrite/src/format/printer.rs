@@ -3,7 +3,6 @@
 use super::columns::{self, Cell};
 use super::document::{Breaking, Document, Group, Op};
 use crate::Concrete;
-use crate::concrete::line_ending;
 
 /// Deeper lines are indented no further, so that the result grows in step with the text.
 const MAX_LEVELS: u32 = 100;
@@ -37,6 +36,8 @@ struct Printer<'a> {
     cells: Vec<Cell>,
     open: Vec<Open>,
     level: u32,
+    /// That with which the line started.
+    line_level: u32,
     column: u32,
     /// How many line breaks are due before the next text.
     due: u8,
@@ -52,11 +53,12 @@ pub fn print(tree: &Concrete<'_>, document: &Document, width: u32) -> Printed {
     let mut printer = Printer {
         tree,
         width: width.into(),
-        ending: line_ending(tree.text),
+        ending: tree.line_ending(),
         printed: Printed { text, lines: vec![Line { start: 0, source: Some(0), width: 0 }] },
         cells: Vec::new(),
         open: Vec::new(),
         level: 0,
+        line_level: 0,
         column: 0,
         due: 0,
         last_break: None,
@@ -101,7 +103,13 @@ impl Printer<'_> {
             Op::Dedent => self.level = self.level.saturating_sub(1),
             Op::Column(number) if self.due == 0 => {
                 let (line, at) = (self.printed.lines.len() - 1, self.printed.text.len());
-                self.cells.push(Cell { number, line, at, column: self.column });
+                self.cells.push(Cell {
+                    number,
+                    line,
+                    at,
+                    column: self.column,
+                    level: self.line_level,
+                });
             }
             Op::Column(_) => {}
         }
@@ -185,7 +193,7 @@ impl Printer<'_> {
                 true => out.extend((0..self.level.min(MAX_LEVELS)).map(|_| '\t')),
                 false => push_spaces(out, margin as usize),
             }
-            (self.column, spaces) = (margin, 0);
+            (self.column, self.line_level, spaces) = (margin, self.level, 0);
         }
         push_spaces(out, spaces.into());
         out.push_str(text);

@@ -25,7 +25,10 @@ pub fn first_difference(old: &Concrete<'_>, new: &Concrete<'_>) -> Option<Span> 
         }
     }
     let (mut news, end) = (new.comments.iter().map(|it| &new.text[it.range()]), old.text.len());
-    let changed = old.comments.iter().find(|it| news.next() != Some(&old.text[it.range()]));
+    let changed = old
+        .comments
+        .iter()
+        .find(|it| !news.next().is_some_and(|new| is_same_comment(&old.text[it.range()], new)));
     changed.copied().or(news.next().map(|_| Span::new(end, end)))
 }
 
@@ -36,6 +39,11 @@ fn is_same((old, one): (&Concrete<'_>, usize), (new, other): (&Concrete<'_>, usi
     (site.kind == new_site.kind || site.becomes.is_some_and(|it| Some(it) == new_site.kind))
         && is_text == new_site.role.is_token()
         && (!is_text || old.text_of(one) == new.text_of(other))
+}
+
+/// Its later lines are indented as its first is.
+fn is_same_comment(old: &str, new: &str) -> bool {
+    old == new || old.lines().map(str::trim_start).eq(new.lines().map(str::trim_start))
 }
 
 /// Most nodes have not changed at all, which takes less to see.

@@ -25,6 +25,7 @@ pub struct Matcher<'a> {
     limit: usize,
     /// For a sequence, the node among whose children it must end.
     parent: Option<usize>,
+    start: usize,
     end: usize,
     steps_left: usize,
 }
@@ -33,7 +34,7 @@ impl<'a> Matcher<'a> {
     pub fn new(query: &'a Query, tree: &'a Concrete<'a>) -> Self {
         let (pieces, bound) = (&query.pattern.pieces[..], vec![None; query.pattern.names.len()]);
         let steps_left = MAX_STEPS[0] + MAX_STEPS[1].saturating_mul(tree.nodes.len());
-        Self { query, pieces, tree, bound, limit: 0, parent: None, end: 0, steps_left }
+        Self { query, pieces, tree, bound, limit: 0, parent: None, start: 0, end: 0, steps_left }
     }
 
     pub fn all(mut self) -> Result<Vec<Found>, Box<Diagnostic>> {
@@ -82,7 +83,7 @@ impl<'a> Matcher<'a> {
                 false => may_end().then(|| self.node_at(node)).flatten(),
             };
             if self.steps_left == 0 {
-                let message = "this takes too long to match: use fewer runs of holes";
+                let message = "matching this takes too many steps: narrow the pattern";
                 return Err(Diagnostic::error(tree.span(node), message).into());
             }
             found.extend(matched.filter(|it| found.last().is_none_or(|last| last.span != it.span)));
@@ -103,8 +104,8 @@ impl<'a> Matcher<'a> {
         } {
             return None;
         }
-        (self.limit, self.parent) = (tree.after(node), None);
-        self.matches(0, node).then(|| self.found(span, node, tree.site(node).is_operand))
+        (self.start, self.limit, self.parent) = (node, tree.after(node), None);
+        self.matches(0, node).then(|| self.found(span, node..tree.after(node), node))
     }
 
     fn sequence_at(&mut self, node: usize) -> Option<Found> {
@@ -116,14 +117,14 @@ impl<'a> Matcher<'a> {
         }
         let first = (node..tree.after(node)).find(|&it| tree.site(it).kind.is_some())?;
         let kinds = &self.query.kinds;
-        (self.limit, self.parent) = (tree.after(parent), Some(parent));
+        (self.start, self.limit, self.parent) = (node, tree.after(parent), Some(parent));
         let is_wanted =
             kinds.is_empty() || tree.site(first).kind.is_some_and(|it| kinds.contains(&it));
         (is_wanted && self.matches(0, node))
-            .then(|| self.found(self.span_of(&(node..self.end)), first, false))
+            .then(|| self.found(self.span_of(&(node..self.end)), node..self.end, first))
     }
 
-    fn found(&mut self, span: Span, node: usize, is_operand: bool) -> Found {
+    fn found(&mut self, span: Span, nodes: Range<usize>, node: usize) -> Found {
         let all = std::mem::replace(&mut self.bound, vec![None; self.query.pattern.names.len()]);
         let holes =
             all.into_iter().flatten().map(|nodes| Bound { span: self.span_of(&nodes), nodes });
@@ -131,7 +132,7 @@ impl<'a> Matcher<'a> {
             span,
             kind: self.tree.site(node).kind.unwrap_or_default(),
             holes: holes.collect(),
-            is_operand,
+            nodes,
         }
     }
 
@@ -150,8 +151,12 @@ impl<'a> Matcher<'a> {
     fn matches(&mut self, piece: usize, cursor: usize) -> bool {
         let Some(left) = self.steps_left.checked_sub(1) else { return false };
         self.steps_left = left;
-        let cursor = self.past_markers(cursor);
+        let (tree, cursor) = (self.tree, self.past_markers(cursor));
+        let depth = self.query.pattern.depths.get(piece).copied().flatten();
+        let is_in_place =
+            depth.is_none_or(|it| tree.block_depth(cursor) - tree.block_depth(self.start) == it);
         match self.pieces.get(piece) {
+            Some(Piece::Token { .. } | Piece::Hole { is_run: false, .. }) if !is_in_place => false,
             None => {
                 self.end = cursor;
                 cursor == self.limit || self.parent == Some(self.tree.parent(cursor))
@@ -171,9 +176,16 @@ impl<'a> Matcher<'a> {
                     {
                         true
                     }
-                    _ if *is_separator
-                        && self.is_before_closer(token)
-                        && self.matches(piece + 1, cursor) =>
+                    Some(token)
+                        if tree.role(token) == Role::Closer
+                            && !self.may_end_in_separator(token, token) =>
+                    {
+                        false
+                    }
+                    Some(token)
+                        if *is_separator
+                            && tree.role(token) == Role::Closer
+                            && self.matches(piece + 1, cursor) =>
                     {
                         true
                     }
@@ -187,7 +199,13 @@ impl<'a> Matcher<'a> {
                 });
                 let is_node = site.role == Role::Operator
                     || site.kind.is_some() && (!is_sign(site) || self.pieces.len() <= 2);
-                is_node && self.binds(name, node..self.tree.after(node), piece + 1)
+                // An operator may have two words.
+                let has_second_word = site.role == Role::Operator
+                    && site.is_keyword
+                    && node + 1 < self.limit
+                    && tree.site(node + 1).is_keyword;
+                is_node && self.binds(name, node..tree.after(node), piece + 1)
+                    || has_second_word && self.binds(name, node..node + 2, piece + 1)
             }),
             Some(&Piece::Hole { name, is_run: true }) => {
                 // An empty run needs no separator.
@@ -196,7 +214,8 @@ impl<'a> Matcher<'a> {
                     Some(Piece::Token { is_separator: true, .. })
                 );
                 self.binds(name, cursor..cursor, piece + 1 + usize::from(has_separator))
-                    || self.starts(cursor).any(|first| self.run_from(first, name, piece + 1))
+                    || is_in_place
+                        && self.starts(cursor).any(|first| self.run_from(first, name, piece + 1))
             }
         }
     }
@@ -213,23 +232,22 @@ impl<'a> Matcher<'a> {
         std::iter::successors((cursor < limit).then_some(cursor), inside)
     }
 
-    /// A separator before a closer means nothing, unless it is what makes a list of one item.
     fn is_last_separator(&self, token: usize) -> bool {
-        let tree = self.tree;
-        if tree.role(token) != Role::Separator
-            || !self.is_before_closer(Some(self.past_markers(token + 1)))
-        {
-            return false;
-        }
-        let (parent, closer) = (tree.parent(token), self.past_markers(token + 1));
-        tree.text_of(closer) != ")"
-            || tree.role(parent + 1) != Role::Opener
-            || tree.children(parent).any(|it| it < token && tree.role(it) == Role::Separator)
+        let closer = self.past_markers(token + 1);
+        self.tree.role(token) == Role::Separator
+            && closer < self.limit
+            && self.tree.role(closer) == Role::Closer
+            && self.may_end_in_separator(token, closer)
     }
 
-    fn is_before_closer(&self, token: Option<usize>) -> bool {
-        token.is_some_and(|it| it < self.limit && self.tree.role(it) == Role::Closer)
-            && self.pieces.len() > 3
+    /// Whether a separator at a place before a closer would mean nothing.
+    fn may_end_in_separator(&self, place: usize, closer: usize) -> bool {
+        let tree = self.tree;
+        !tree.minds_lone_separator(closer)
+            || tree
+                .children(tree.parent(closer))
+                .take_while(|&it| it < place)
+                .any(|it| tree.role(it) == Role::Separator)
     }
 
     fn without_run(&mut self, piece: usize, cursor: usize) -> bool {
@@ -242,16 +260,35 @@ impl<'a> Matcher<'a> {
         if tree.role(first) == Role::Separator {
             return false;
         }
+        let is_block = |node: usize| {
+            tree.site(node).list.is_block
+                || (node..tree.after(node)).take(2).any(|it| tree.role(it) == Role::Statement)
+        };
+        let is_in_block =
+            tree.site(tree.parent(first)).list.is_block && tree.site(first).kind.is_some();
         for node in tree.siblings(first..tree.after(tree.parent(first)).min(self.limit)) {
-            let role = tree.role(node);
+            let (site, role) = (tree.site(node), tree.role(node));
             let Some(now) = (depth + usize::from(role == Role::Opener))
                 .checked_sub((role == Role::Closer).into())
             else {
                 break;
             };
+            // What follows a list or a block in its rule, such as an `else`, is no part of it.
+            let goes_on_block =
+                matches!(role, Role::Statement | Role::Terminator | Role::Separator)
+                    || role.is_marker();
+            if node > first
+                && depth == 0
+                && (site.is_keyword && site.kind.is_none()
+                    || is_block(first) && !is_in_block && !goes_on_block)
+            {
+                break;
+            }
             depth = now;
+            let may_end = role != Role::Separator
+                || tree.role(self.past_markers(node + 1).min(tree.nodes.len() - 1)) == Role::Closer;
             if depth == 0
-                && role != Role::Separator
+                && may_end
                 && !role.is_marker()
                 && self.binds(name, first..tree.after(node), next)
             {
@@ -268,12 +305,17 @@ impl<'a> Matcher<'a> {
         if let Some(earlier) = self.bound[name].clone() {
             self.steps_left = self.steps_left.saturating_sub(earlier.len().min(nodes.len()) / 8);
             let tokens = |nodes: Range<usize>| {
-                nodes.filter(|&it| tree.role(it).is_token()).map(|it| tree.text_of(it))
+                let depth = |it| if tree.sites.has_indentation { tree.block_depth(it) } else { 0 };
+                let first = depth(nodes.start);
+                tree.tokens(nodes).map(move |it| (tree.text_of(it), depth(it) - first))
             };
             return tokens(earlier).eq(tokens(nodes)) && self.matches(next, end);
         }
         self.bound[name] = Some(nodes.clone());
-        let mut expressions = self.query.expressions.iter().filter(|it| it.0 == name);
+        let mut expressions = self.query.expressions.iter().filter(|it| it.0 == name).peekable();
+        if expressions.peek().is_some() {
+            self.steps_left = self.steps_left.saturating_sub(nodes.len());
+        }
         let is_found = expressions
             .all(|it| it.1.is_match(&tree.text[self.span_of(&nodes).range()]))
             && self.matches(next, end);

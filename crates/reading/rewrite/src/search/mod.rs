@@ -7,6 +7,8 @@
 mod matcher;
 mod pattern;
 mod rewrite;
+mod template;
+mod writer;
 
 use std::sync::Arc;
 
@@ -17,7 +19,8 @@ use regex::Regex;
 use crate::Concrete;
 use matcher::Matcher;
 pub use pattern::{Holes, Pattern};
-pub use rewrite::{Template, rewrite};
+pub use rewrite::rewrite;
+pub use template::Template;
 
 /// A pattern, and what narrows it.
 #[derive(Clone, Debug)]
@@ -44,7 +47,7 @@ pub struct Found {
     pub kind: KindId,
     /// By the index of each name.
     pub holes: Vec<Bound>,
-    is_operand: bool,
+    nodes: std::ops::Range<usize>,
 }
 
 /// The nodes that a hole stands for.

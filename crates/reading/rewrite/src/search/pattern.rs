@@ -12,6 +12,8 @@ const MAX_PIECES: usize = 500;
 #[derive(Clone, Debug)]
 pub struct Pattern {
     pub(super) pieces: Vec<Piece>,
+    /// For each that starts a line where that counts, how many blocks deeper than the first it stands.
+    pub(super) depths: Vec<Option<i32>>,
     /// Of its holes, without the signs. Those that are `_` have none.
     pub names: Vec<String>,
     pub(super) needles: Vec<Finder<'static>>,
@@ -68,13 +70,18 @@ impl<'a> Holes<'a> {
 impl Pattern {
     /// `tree` is that of the masked text.
     pub fn new(holes: &Holes<'_>, tree: &Concrete<'_>) -> Result<Self, Box<Diagnostic>> {
-        let (mut pieces, mut names) = (Vec::new(), Vec::<String>::new());
+        let (mut pieces, mut names, mut depths, mut last) =
+            (Vec::new(), Vec::<String>::new(), Vec::new(), 0);
         for node in (0..tree.nodes.len()).filter(|&it| tree.role(it).is_token()) {
             let (span, site) = (tree.span(node), tree.site(node));
             if pieces.len() == MAX_PIECES {
                 let message = format!("the pattern is too long: the limit is {MAX_PIECES} tokens");
                 return Err(Diagnostic::error(span, message).into());
             }
+            let starts_line = last > 0 && (last..node).any(|it| tree.role(it) == Role::Newline);
+            depths
+                .push((starts_line && tree.sites.has_indentation).then(|| tree.block_depth(node)));
+            last = node;
             pieces.push(match holes.all.iter().find(|it| it.0 == span) {
                 Some(&(_, name, is_run)) => {
                     let index = |name: &str| {
@@ -103,7 +110,7 @@ impl Pattern {
         texts.sort_by_key(|it| (std::cmp::Reverse(it.len()), *it));
         texts.dedup();
         let needles = texts.into_iter().map(|it| Finder::new(it).into_owned()).collect();
-        Ok(Self { pieces, names, needles, is_sequence: is_sequence(tree) })
+        Ok(Self { pieces, depths, names, needles, is_sequence: is_sequence(tree) })
     }
 }
 

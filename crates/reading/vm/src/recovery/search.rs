@@ -124,16 +124,15 @@ impl Recovery<'_> {
 
     /// Whether a repair mends what writers of the language get wrong, so that to skip text would hide their next mistake.
     fn is_slip(&self, context: &ErrorContext, repair: &Repair, reach: usize) -> bool {
-        let supplied = Some(repair.text.trim_ascii()).filter(|_| repair.span.is_empty());
         let taken = self.text.get(context.found.start..reach).unwrap_or_default();
-        let is_usual = matches!(repair.kind, Kind::Misspelt(_))
-            || supplied.is_some_and(|it| matches!(it, "," | ";") || taken.starts_with(';'));
-        is_usual
-            && reach
-                >= self.after_tokens(
-                    repair.span.start,
-                    TOKENS_AFTER_SLIP - usize::from(taken.starts_with(';')),
-                )
+        let is_usual = match repair.kind {
+            Kind::Misspelt(_) => true,
+            Kind::Replace => taken.starts_with(QUOTES),
+            _ => repair.span.is_empty() && matches!(repair.text.trim_ascii(), "," | ";"),
+        };
+        // The parse has then got into another statement.
+        let has_ended = taken.trim_ascii_end().trim_end_matches(';').contains(';');
+        has_ended || is_usual && reach >= self.after_tokens(repair.span.start, TOKENS_AFTER_SLIP)
     }
 
     /// Whether a repair with this reach leaves so much of the line sound that the next error is another mistake.
