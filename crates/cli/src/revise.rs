@@ -59,10 +59,12 @@ pub fn revise(
         Err(messages) => return Ok(messages),
     };
     let (old, bad_bytes) = langyard::decode(&bytes);
-    let new = match bad_bytes.map_or_else(|| Ok(change(&old)), Err) {
-        Ok(Ok(new)) => new,
-        Ok(Err(error)) => return Ok(refusal(console, &name, &old, &error)),
-        Err(error) => return Ok(console.diagnostics(&name, &old, &[error], Status::Rejected)),
+    if let Some(error) = bad_bytes {
+        return Ok(console.diagnostics(&name, &old, &[error], Status::Rejected));
+    }
+    let new = match change(&old) {
+        Ok(new) => new,
+        Err(error) => return Ok(refusal(console, &name, &old, &error)),
     };
     match outcome {
         Outcome::Saved { .. } if input::is_stdin(&job.path) => {

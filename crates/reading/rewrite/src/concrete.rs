@@ -191,7 +191,8 @@ fn is_line_break(text: &str) -> bool {
 fn trimmed(text: &str, node: RawNode) -> Option<Span> {
     let all = &text[node.start as usize..node.end as usize];
     let start = node.end as usize - all.trim_start().len();
-    let is_comment = !all.trim().is_empty() && !(all.trim() == "\\" && all.contains(['\n', '\r']));
+    let is_join = all.trim() == "\\" && all.contains(['\n', '\r']);
+    let is_comment = !(all.trim().is_empty() || is_join);
     is_comment.then(|| Span::new(start, start + all.trim().len()))
 }
 

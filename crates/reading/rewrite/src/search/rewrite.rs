@@ -55,11 +55,10 @@ pub fn rewrite(
             hole.map_or(found[index].nodes.clone(), |it| fitted[index].holes[it].0.nodes.clone())
         };
         // Where a hole is all of the template, one pair of brackets will do.
+        let is_just_hole =
+            |index| template.is_one_hole() && is_operand(tree, nodes_of((index, Some(0))));
         let is_bare = |(slot, _): &&(Slot, Span)| {
-            !writer.bracketed.contains(slot)
-                && !(template.is_one_hole()
-                    && slot.1.is_none()
-                    && is_operand(tree, nodes_of((slot.0, Some(0)))))
+            !(writer.bracketed.contains(slot) || slot.1.is_none() && is_just_hole(slot.0))
         };
         let bare = written.placed.iter().filter(is_bare);
         let Some(new) = parser.parse(&written.text) else {

@@ -30,6 +30,9 @@ const MAX_ENDINGS_TRIED: usize = 30;
 /// How far a parse came in the text as it is, or this if it met no error.
 const PASSED: usize = usize::MAX;
 
+/// Gives repairs to try, knowing how far the best so far gets.
+type Repairs<'a, Recovery> = dyn Fn(&Recovery, usize) -> Vec<Repair> + 'a;
+
 #[derive(Default)]
 struct Search {
     tried: FxHashSet<Repair>,
@@ -60,7 +63,7 @@ impl Recovery<'_> {
         }
         let is_slip =
             search.best.as_ref().is_some_and(|(it, reach)| self.is_slip(context, it, *reach));
-        let wider: [&dyn Fn(&Self, usize) -> Vec<_>; 3] = [
+        let wider: [&Repairs<'_, Self>; 3] = [
             &|this, _| this.terminations(context, false),
             &|this, reach| match this.has_other_error_on_line(context, reach) {
                 _ if is_slip => Vec::new(),
