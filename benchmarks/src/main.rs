@@ -5,6 +5,7 @@ mod building;
 mod compiled_in;
 mod editor;
 mod formulas;
+mod growth;
 mod inputs;
 mod javascript;
 mod json;
@@ -18,6 +19,7 @@ mod models;
 mod notations;
 mod outside;
 mod programs;
+mod public;
 #[path = "../../crates/langyard/tests/foreign/published.rs"]
 mod published;
 mod python;
@@ -68,6 +70,8 @@ enum Part {
     Startup,
     Editor,
     Scaling,
+    Growth,
+    Public,
     Mini,
     Cls,
     Formulas,
@@ -119,6 +123,8 @@ fn main() -> Outcome {
             Part::Startup => startup::run()?,
             Part::Editor => editor::run(&inputs::python_files(args.python.as_deref())?)?,
             Part::Scaling => scaling::run()?,
+            Part::Growth => growth::run()?,
+            Part::Public => public::run()?,
             Part::Mini => programs::run("mini")?,
             Part::Cls => programs::run("cls")?,
             Part::Formulas => formulas::run()?,

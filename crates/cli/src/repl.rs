@@ -22,6 +22,8 @@ use crate::grammars::{self, Grammars};
 use crate::program;
 use crate::run::Screen;
 
+const LONG_INPUT_BYTES: usize = 1_000;
+
 struct Repl {
     console: Console,
     grammar: Grammar,
@@ -62,7 +64,7 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
         std::env::home_dir().filter(|_| is_typed).map(|home| home.join(".langyard_history"));
     // A session works as well without a history.
     history.iter().for_each(|path| _ = editor.load_history(path));
-    let mut input = String::new();
+    let (mut input, mut parsed_bytes, mut open_brackets) = (String::new(), 0, 0);
     loop {
         let prompt = if !is_typed {
             ""
@@ -80,7 +82,16 @@ pub fn run(console: Console, args: &ReplArgs) -> Result<Status, Failure> {
             }
             Err(error) => return Err(unusable(error).into()),
         };
-        let needs_more = !is_last && repl.needs_more(&input, &line);
+        // A long input that is pasted is parsed only when it may end, or has doubled since.
+        let count = |signs: [char; 3]| line.matches(signs).count() as isize;
+        open_brackets = if input.is_empty() { 0 } else { open_brackets } + count(['(', '[', '{'])
+            - count([')', ']', '}']);
+        let goes_on = (LONG_INPUT_BYTES..2 * parsed_bytes).contains(&input.len())
+            && !line.trim().is_empty()
+            && (open_brackets > 0
+                || line.starts_with([' ', '\t']) && !line.contains([')', ']', '}']));
+        parsed_bytes = if goes_on { parsed_bytes } else { input.len() };
+        let needs_more = !is_last && (goes_on || repl.needs_more(&input, &line));
         input = input + &line + "\n";
         if needs_more {
             continue;

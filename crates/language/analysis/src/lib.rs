@@ -105,3 +105,6 @@ pub fn obstacles(ast: &Ast, environment: &dyn Environment) -> Vec<Diagnostic> {
     found.retain(Diagnostic::is_error);
     found
 }
+
+/// Finding what a name may be a slip for takes a look at all others, so only the first errors get that.
+const MAX_SUGGESTIONS: usize = 100;

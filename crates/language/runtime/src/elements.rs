@@ -12,6 +12,17 @@ use crate::machine::Unit;
 use crate::value::{Data, Object, Text, Value};
 use crate::vm::Progress;
 
+/// A walk of more characters than this leaves the second cursor where it started.
+const LONG_WALK: usize = 32;
+
+/// Another known place in the string that was last walked far, for code that reads it at two places by turns.
+#[derive(Clone, Copy, Default)]
+pub struct SecondCursor {
+    /// The address of the text, and its own cursor. A new string at that address starts without one.
+    owner: (usize, (u32, u32)),
+    place: (usize, usize),
+}
+
 impl Unit {
     /// The offset of a character, or the end. It is counted from the nearest place that is known,
     /// so that going through a string by index takes linear time.
@@ -20,7 +31,12 @@ impl Unit {
         if string.length == text.len() {
             return Ok(index);
         }
-        let known = [(0, 0), (cursor.0 as usize, cursor.1 as usize), (string.length, text.len())];
+        let (own, second) =
+            ((cursor.0 as usize, cursor.1 as usize), self.machine.second_cursor.get());
+        let address = text.as_ptr().addr();
+        let other =
+            if second.owner == (address, cursor) && cursor.0 > 0 { second.place } else { own };
+        let known = [(0, 0), own, other, (string.length, text.len())];
         let (near, start) =
             known.into_iter().min_by_key(|it| it.0.abs_diff(index)).unwrap_or_default();
         let found = match index.checked_sub(near) {
@@ -29,6 +45,11 @@ impl Unit {
         };
         let offset = found.unwrap_or(text.len());
         string.cursor.set((index as u32, offset as u32));
+        let is_far = own.0.abs_diff(index) > LONG_WALK;
+        if is_far || second.owner.0 == address {
+            let (owner, place) = ((address, string.cursor.get()), if is_far { own } else { other });
+            self.machine.second_cursor.set(SecondCursor { owner, place });
+        }
         self.spend(offset.abs_diff(start) / BYTES_PER_STEP).map(|()| offset)
     }
 

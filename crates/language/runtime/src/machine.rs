@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::bytecode::{Constant, Module, Register};
 use crate::capabilities::Platform;
 use crate::class::Identity;
+use crate::elements::SecondCursor;
 use crate::failure::{Cause, Failure, Outcome};
 use crate::heap::Heap;
 use crate::members::Cache;
@@ -96,6 +97,7 @@ pub struct Machine {
     /// The parent that each class had when it was last declared.
     pub parents: RefCell<FxHashMap<Identity, Identity>>,
     pub last_shape: Cell<u32>,
+    pub second_cursor: Cell<SecondCursor>,
     pub tasks: Tasks,
     /// Whether the run is only to give the variables their values.
     pub skips_main: Cell<bool>,

@@ -1,5 +1,6 @@
 //! Arithmetic and the unary operators, for all operands. The inner loop handles plain numbers itself.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use compact_str::CompactString;
@@ -142,7 +143,7 @@ impl Unit {
         self.new_value(Data::String(Text {
             text,
             length: head.length + tail.length,
-            cursor: head.cursor.clone(),
+            cursor: Cell::default(),
         }))
     }
 

@@ -17,9 +17,6 @@ const ASSIGNING: [Kind; 6] = [
     Kind::PostDecrement,
 ];
 
-/// After this many unknown names, looking for suggestions is no longer worth its time.
-const MAX_SUGGESTIONS: usize = 100;
-
 struct Reporter<'a> {
     ast: &'a Ast,
     environment: &'a dyn Environment,
@@ -125,7 +122,7 @@ impl Reporter<'_> {
                         .push(Diagnostic::error(span, message + " here").with_label(place, label));
                 }
                 None => {
-                    let globals = (self.found.len() < MAX_SUGGESTIONS)
+                    let globals = (self.found.len() < crate::MAX_SUGGESTIONS)
                         .then(|| [self.prelude_names(), self.environment.global_names()].concat());
                     let parameters =
                         self.environment.parameters().into_iter().map(|(name, _)| name);
@@ -188,7 +185,7 @@ impl Reporter<'_> {
     }
 
     fn suggest<'a>(&mut self, name: NodeId, message: String, known: impl Iterator<Item = &'a str>) {
-        let meant = (self.found.len() < MAX_SUGGESTIONS)
+        let meant = (self.found.len() < crate::MAX_SUGGESTIONS)
             .then(|| closest(self.ast.name(name), known))
             .flatten();
         self.found.push(Diagnostic::error(self.ast.span(name), message).did_you_mean(meant));
@@ -257,7 +254,7 @@ impl Reporter<'_> {
             .resolution
             .unknown
             .iter()
-            .take(MAX_SUGGESTIONS)
+            .take(crate::MAX_SUGGESTIONS)
             .map(|&(name, _)| ast.name(name))
             .collect();
         for variable in self.resolution.variables.iter().filter(|it| !it.is_read && !it.is_exported)

@@ -2,7 +2,7 @@
 
 use langyard_ast::{Ast, Conventions, Kind, Modifier, Modifiers, NodeId, Setting, View};
 use langyard_core::Role;
-use langyard_syntax::{Diagnostic, closest};
+use langyard_syntax::Diagnostic;
 use rustc_hash::FxHashSet;
 
 use super::Checker;
@@ -215,7 +215,10 @@ impl Checker<'_> {
             let shown = self.quote(subject).unwrap_or_else(|| self.show(object));
             let error =
                 Diagnostic::error(self.ast.span(name), format!("{shown} has no member `{text}`"));
-            self.report(name, error.did_you_mean(closest(text, entries.iter().map(|it| &*it.0))));
+            self.report(
+                name,
+                error.did_you_mean(self.closest(text, entries.iter().map(|it| &*it.0))),
+            );
         } else if members.is_empty()
             && !text.is_empty()
             && write.is_none_or(|_| self.is_closed(object))
@@ -246,7 +249,7 @@ impl Checker<'_> {
                 .filter_map(|&it| self.built_in_owner(self.as_receiver(it)));
             let built_in =
                 built_in.flat_map(|it| environment.member_docs(it)).map(|(name, _)| name);
-            let meant = closest(text, declared.chain(built_in)).filter(|&meant| meant != text);
+            let meant = self.closest(text, declared.chain(built_in)).filter(|&meant| meant != text);
             if is_closed || meant.is_some() {
                 let shown = self.types.without_literals(object);
                 let message = format!("{} has no member `{text}`", self.show(shown));

@@ -212,6 +212,15 @@ impl<'a> Checker<'a> {
         is_fit.then(|| format!("`{text}`"))
     }
 
+    fn closest<'name>(
+        &self,
+        name: &str,
+        known: impl Iterator<Item = &'name str>,
+    ) -> Option<&'name str> {
+        (self.found.len() < crate::MAX_SUGGESTIONS)
+            .then(|| langyard_syntax::closest(name, known))?
+    }
+
     fn report(&mut self, node: NodeId, diagnostic: Diagnostic) {
         if self.file == 0 && !self.doubt.touches(self.ast.span(node)) {
             self.found.push(diagnostic);

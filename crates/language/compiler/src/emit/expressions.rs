@@ -229,8 +229,12 @@ impl Body<'_, '_> {
     fn template(&mut self, parts: &[ExprId], site: u32) -> Operand {
         let out = self.support(function::WRITER, &[], 0);
         let out = self.root(out);
-        for &part in parts {
+        for (index, &part) in parts.iter().enumerate() {
+            let may_be_long = index == 0 && !matches!(self.module[part].expr, Expr::Constant(_));
             self.briefly(|this| match this.value(part) {
+                head if may_be_long && head.kinds != INT => {
+                    this.support(function::WRITE_FIRST, &[out, head], site)
+                }
                 text if text.kinds == STRING => this.support(function::APPEND, &[out, text], site),
                 number if number.kinds == INT => {
                     this.support(function::APPEND_NUMBER, &[out, number], site)

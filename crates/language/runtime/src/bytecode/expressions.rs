@@ -5,8 +5,8 @@ use langyard_core::{
 };
 
 use super::{
-    Compiler, Constant, Handler, IS_DISCARDED, IS_FLIPPED, Instruction, Layout, Meaning, Op,
-    Register,
+    Compiler, Constant, Handler, IS_CONTINUED, IS_DISCARDED, IS_FLIPPED, Instruction, Layout,
+    Meaning, Op, Register,
 };
 
 /// What is to become of a value.
@@ -341,11 +341,13 @@ impl Compiler<'_> {
         {
             Instruction { b: self.operand(right, &[]), k, bits: IS_FLIPPED, ..new(fast) }
         } else {
-            Instruction {
-                b: self.operand(left, &[right]),
-                c: self.operand(right, &[]),
-                ..new(general)
+            let b = self.operand(left, &[right]);
+            let is_sum = op == Arithmetic::Add
+                && matches!(self.core[left].expr, Expr::Arithmetic(Arithmetic::Add, _));
+            if let Some(sum) = self.module.code.last_mut().filter(|it| is_sum && it.op == Op::Add) {
+                sum.bits = IS_CONTINUED;
             }
+            Instruction { b, c: self.operand(right, &[]), ..new(general) }
         }
     }
 

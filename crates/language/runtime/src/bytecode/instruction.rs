@@ -43,6 +43,8 @@ pub const JUMPS_IF_TRUE: u8 = 8;
 pub const IS_DISCARDED: u8 = 1;
 /// In `bits` of arithmetic: the constant was written on the left.
 pub const IS_FLIPPED: u8 = 1;
+/// In `bits` of an `Add`: its sum is only the left operand of another.
+pub const IS_CONTINUED: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]

@@ -25,7 +25,8 @@ use crate::class::Table;
 use crate::host::Host;
 use crate::members::Access;
 pub use instruction::{
-    IS_DISCARDED, IS_FLIPPED, Instruction, JUMPS_IF_TRUE, Meaning, Op, PLAIN, Register,
+    IS_CONTINUED, IS_DISCARDED, IS_FLIPPED, Instruction, JUMPS_IF_TRUE, Meaning, Op, PLAIN,
+    Register,
 };
 
 /// A compiled file. It never changes, and is shared between threads.

@@ -7,11 +7,12 @@ use std::mem::{ManuallyDrop, take};
 use langyard_core::{Arithmetic, Comparison, Tag, Tags, Unary};
 
 use super::frames::{call, call_function, return_handler};
-use super::joining::join;
+use super::joining::{concatenate, join};
 use super::step::{Exit, Handler, Registers, Step, entry, handler};
 use crate::bytecode::{IS_DISCARDED, IS_FLIPPED, Instruction, Meaning, Op, PLAIN};
 use crate::failure::Outcome;
 use crate::machine::Unit;
+use crate::members::Found;
 use crate::operators::on_numbers;
 use crate::value::{Data, Value, copy_from};
 
@@ -261,6 +262,9 @@ pub fn handler_of(instruction: &Instruction, next: Option<&Instruction>) -> Hand
             step.store_outcome(outcome)
         }),
         Op::Push => handler!(|step, it| match step.get(it.other()).data() {
+            Some(Data::Array(items))
+                if it.bits == IS_DISCARDED && push_plain(items, step.get(it.b.after(2))) =>
+                step.jump_if(false),
             Some(Data::Array(_)) => step.pass_to(PUSH),
             _ => call(step),
         }),
@@ -310,7 +314,7 @@ pub fn handler_of(instruction: &Instruction, next: Option<&Instruction>) -> Hand
             unit.array(registers.run(it.b, it.count()).iter_mut().map(take).collect())
         )),
         Op::Concatenate => {
-            heavy!(|it, registers, unit| Some(unit.concatenate(registers.run(it.b, it.count()))))
+            heavy!(|it, registers, unit| Some(concatenate(unit, it, registers)))
         }
         Op::Record => heavy!(|it, registers, unit| {
             Some(unit.record_of(
@@ -351,7 +355,18 @@ const GET_MOVED: Handler = heavy!(|it, registers, unit| entry(&unit.caches, it.c
     .map(Ok));
 
 const FIND_OTHER: Handler = heavy!(|it, registers, unit| {
-    let callee = entry(&unit.caches, it.count()).other_callee(registers.get(it.b))?;
+    let (object, access) = (registers.get(it.b), entry(&unit.module.accesses, it.count()));
+    let callee = match entry(&unit.caches, it.count()).other_callee(object) {
+        Some(callee) => callee,
+        // A key may hide a built-in method, so that cannot be cached.
+        None if object.tag() == Tag::Record && !access.has_parent => {
+            match unit.find(object, access) {
+                Ok(Found::Value(callee) | Found::Method(callee)) => callee,
+                Err(unwind) => return Some(Err(unwind)),
+            }
+        }
+        None => return None,
+    };
     drop(registers.replace(it.a.after(1), registers.get(it.b).clone()));
     Some(Ok(callee))
 });
@@ -372,6 +387,30 @@ const PUSH: Handler = heavy!(|it, registers, unit| {
         unit.push(object, items, registers.take(it.b.after(2)))
             .map(|()| if it.bits == IS_DISCARDED { Value::Void } else { array.clone() }),
     )
+});
+
+/// Adds a value that is no object, if there is room.
+#[inline(always)]
+fn push_plain(items: &RefCell<VecDeque<Value>>, element: &Value) -> bool {
+    let Ok(mut items) = items.try_borrow_mut() else { return false };
+    let fits = element.object().is_none() && items.len() < items.capacity();
+    if fits {
+        items.push_back(element.clone());
+    }
+    fits
+}
+
+const SET_ENTRY: Handler = handler!(|step, it| {
+    #[inline(never)]
+    fn set(it: &Instruction, registers: Registers, unit: &Unit) -> bool {
+        unit.set_element(registers.get(it.b), registers.get(it.c), registers.get(it.a).clone())
+            .is_ok()
+    }
+    match step.get(it.b).data() {
+        Some(Data::Record(_)) if set(it, step.registers, step.unit()) => step.jump_if(false),
+        Some(Data::Record(_)) => step.leave(Exit::Failed),
+        _ => step.general(),
+    }
 });
 
 /// For strings and extensions.
@@ -426,7 +465,7 @@ fn set_item(step: Step<'_>, it: &Instruction) -> Exit {
     let (Value::Heap(array), &Value::Int(index), value) =
         (step.get(it.b), step.get(it.c), step.get(it.a))
     else {
-        return step.general();
+        return step.pass_to(SET_ENTRY);
     };
     let (Data::Array(items), false) = (&array.data, array.must_note(value)) else {
         return step.general();

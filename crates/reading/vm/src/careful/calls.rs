@@ -14,6 +14,11 @@ const MIN_MEMOIZED_STEPS: u32 = 48;
 /// A loop is remembered from its first round in each block of this many bytes. Another run of it
 /// then meets a remembered round within a block, at a fraction of the memory.
 const LOOP_BLOCK_BYTES: u32 = 32;
+/// The same while there are fast runs. What those do again is charged to their budget.
+const FAST_BLOCK_BYTES: u32 = 4096;
+
+/// How many bytes one fast run may give back, so that a nest that backtracks without end costs only the calls around it.
+const MAX_BUDGET_OF_RUN: i64 = 1 << 17;
 
 #[derive(Clone, Copy, Debug)]
 pub struct CallFrame {
@@ -90,7 +95,12 @@ impl Machine<'_> {
         if self.steps > self.limits.steps {
             return Next::Refused(Refusal::TooMuchWork(saved.pos));
         }
-        let in_new_block = saved.pos / LOOP_BLOCK_BYTES != last_pos / LOOP_BLOCK_BYTES;
+        let is_fast = self.program.is_some()
+            && self.fast_budget >= self.limits.budget / 2
+            && saved.pos < self.horizon;
+        let block =
+            if is_fast && self.thread.quiet == 0 { FAST_BLOCK_BYTES } else { LOOP_BLOCK_BYTES };
+        let in_new_block = (saved.pos ^ last_pos) >= block;
         // A remembered result holds neither captures nor an indentation that is yet to be aligned.
         let effects = self.plan.facts(op).effects;
         let leaves_measure = effects.has(Effects::MEASURES) && !effects.has(Effects::LINES);
@@ -163,19 +173,21 @@ impl Machine<'_> {
         if self.fast_budget < 0 || !(self.next_fast_pos..self.horizon).contains(&before.pos) {
             return None;
         }
+        let budget = self.fast_budget.min(MAX_BUDGET_OF_RUN);
         let mut registers = Registers {
             pos: before.pos as usize,
             end: before.end as usize,
             layout: before.layout,
             limit,
             reach: before.end as usize,
-            budget: self.fast_budget,
+            budget,
             calls_left: self.limits.fast_calls().checked_sub(self.thread.total_nesting)?,
         };
         let from = self.memory.nodes.len();
         let outcome = program.run(proc, text, &mut registers, &mut self.memory);
         // Text that matched is charged too, since backtracking here may yet give it back.
-        self.fast_budget = registers.budget - registers.pos.abs_diff(before.pos as usize) as i64;
+        self.fast_budget -=
+            budget - registers.budget + registers.pos.abs_diff(before.pos as usize) as i64;
         self.steps += registers.reach.saturating_sub(before.pos as usize) as u64 / 2;
         let trusted = outcome != Outcome::GaveUp && (registers.reach as u32) < self.horizon;
         if !trusted || outcome != Outcome::Matched {
@@ -197,7 +209,9 @@ impl Machine<'_> {
         } else {
             Remembered::Failed { committed: outcome == Outcome::FailedCommit }
         };
-        if registers.reach > (before.pos + LOOP_BLOCK_BYTES) as usize {
+        let is_worth_keeping = self.fast_budget < self.limits.budget / 2
+            || registers.reach > (before.pos + FAST_BLOCK_BYTES) as usize;
+        if is_worth_keeping && registers.reach > (before.pos + LOOP_BLOCK_BYTES) as usize {
             self.memo.insert(key, result);
         }
         Some(result)

@@ -1,5 +1,7 @@
 //! The packrat table: memoized results of calls and loops, which keep the careful run linear.
 
+use std::hash::{Hash, Hasher};
+
 use langyard_plan::OpId;
 use rustc_hash::FxHashMap;
 
@@ -8,7 +10,7 @@ use super::log::Tail;
 use crate::layout::LayoutState;
 
 /// All that the result of an operation depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key {
     op: OpId,
     pos: u32,
@@ -17,6 +19,16 @@ pub struct Key {
     layout: LayoutState,
     /// What failed in a quiet run was not recorded, so its result cannot stand in for another's.
     quiet: bool,
+}
+
+/// Places that go up in step would crowd into a few buckets under a mere multiplication.
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let place = u64::from(self.pos) << 32 | u64::from(self.op.0 ^ self.limit.rotate_left(20));
+        let product = u128::from(place ^ u64::from(self.end) << 8) * 0x9E37_79B9_7F4A_7C15;
+        hasher.write_u64((product >> 64) as u64 ^ product as u64);
+        self.layout.hash(hasher);
+    }
 }
 
 impl Key {

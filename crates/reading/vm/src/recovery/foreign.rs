@@ -194,9 +194,11 @@ impl Recovery<'_> {
                 .chain(self.places_before(Span::new(opener.end, end)).take(MAX_PLACES));
             let later = text[end..token.end.max(end)]
                 .match_indices('\n')
+                .map(|it| end + it.0)
+                .chain(is_broken.then_some(token.end))
                 .skip(1)
                 .take(MAX_LINES)
-                .map(|it| text[..end + it.0].trim_ascii_end().len());
+                .map(|it| text[..it].trim_ascii_end().len());
             let insert = |at| Repair {
                 span: Span::new(at, at),
                 text: quote.to_owned(),
