@@ -82,9 +82,11 @@ class Playground {
     /** Returns whether the browser has stored all edits. */
     private keep(): boolean {
         const shown = [...this.grammar.files(), ...this.input.files()];
+        // Showing an edit in the other pane changes what is kept of that.
+        const kept = [...this.kept];
         filesOf(this.example).forEach((file, index) => {
             const { text } = shown[index];
-            if (text === this.kept[index]) return;
+            if (text === kept[index]) return;
             keepDraft(file, isSame(text, file.text) ? undefined : text);
             this.show(file, text);
         });

@@ -58,7 +58,7 @@ test("both panes and all tabs have the same edits of a file", async (context) =>
 });
 
 test("a program has the facts of its project, and the values of --set", async (context) => {
-    const files = { "langyard.json": '{ "facts": "facts.json" }', "facts.json": '{ "properties": { "n": { "type": "integer" } }, "required": ["n"] }', "a.clsx": "print(n + 1)" };
+    const files = { "langyard.json": '{ "name": "a", "facts": "facts.json" }', "facts.json": '{ "properties": { "n": { "type": "integer" } }, "required": ["n"] }', "a.clsx": "print(n + 1)" };
     const user = await visit(context, await serveIn(context, folderWith(context, files), ["a.clsx", "--set", "n=2"]));
     assert.deepEqual(await user.read("[role=status]"), ["No problems", "No problems"]);
     await user.open("Output");

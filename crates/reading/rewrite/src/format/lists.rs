@@ -98,6 +98,8 @@ impl Layout<'_> {
         if has_comments {
             self.open(index);
         }
+        // A break that is forced is no part of the last item.
+        self.frames[index].item.take().inspect(|&item| self.document.end(item));
         let spaces = self.gap_before(closer);
         let group = self.frames[index].group.map(|id| self.document.groups[id as usize].start);
         let breaks = is_free && !list.hangs && group.is_some() && !self.is_cautious;

@@ -133,8 +133,9 @@ impl Recovery<'_> {
             Kind::Replace => taken.starts_with(QUOTES),
             _ => repair.span.is_empty() && matches!(repair.text.trim_ascii(), "," | ";"),
         };
-        // The parse has then got into another statement.
-        let has_ended = taken.trim_ascii_end().trim_end_matches(';').contains(';');
+        // The parse has then got into another statement. One on a later line cannot be hidden.
+        let has_ended = taken.trim_ascii_end().trim_end_matches(';').contains(';')
+            && !taken.contains(LINE_BREAKS);
         has_ended || is_usual && reach >= self.after_tokens(repair.span.start, TOKENS_AFTER_SLIP)
     }
 
