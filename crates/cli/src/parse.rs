@@ -15,10 +15,11 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
     let jobs = batch::jobs(console, &mut Grammars::new(console, &args.grammar)?, &args.paths)?;
     let names_files = args.paths.len() > 1 || args.paths[0].is_dir();
     batch::run(console, out, &jobs, |out, job| {
-        let (text, bad_bytes) = match input::read_lossily(console, &job.path, Status::Rejected) {
-            Ok(read) => read,
+        let bytes = match input::read_all(console, &job.path, Status::Rejected) {
+            Ok(bytes) => bytes,
             Err(messages) => return Ok(messages),
         };
+        let (text, bad_bytes) = langyard::decode(&bytes);
         let name = input::name(&job.path);
         if args.count {
             let count = match job.grammar.count_derivations(&text) {

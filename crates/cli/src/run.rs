@@ -1,17 +1,18 @@
 //! `langyard run`.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use langyard::{Ast, Backend, Cause, Checks, Host, internals};
+use langyard::{Ast, Cause, Checks, Error, Host, Program, internals};
 use langyard_dependencies::check_installed;
 use langyard_host::{equip, equip_buffered};
 use langyard_packages::{Origin, Package, archive, is_compiled};
 use langyard_project::Project;
 
-use crate::args::{RunArgs, Runner};
+use crate::args::{RunArgs, RunEngine};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::each::{self, Conditions, Lines};
 use crate::grammars::Grammars;
@@ -60,8 +61,10 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
     let mut host = equip_buffered(screen.attach(given.host()), &project, origin, flush)
         .arguments(&args.arguments)
         .limits(args.limits.limits(project.manifest.time_limit()))
-        .optimize(!args.no_optimize)
-        .backend(args.engine.map_or(Backend::Interpreter, Backend::from));
+        .optimize(!args.no_optimize);
+    if let Some(folder) = crate::cache::Folder::of_user() {
+        host = internals::with_cache(host, folder);
+    }
     if let Some(now) = args.now {
         host = with_stopped_clock(host, now);
     }
@@ -76,27 +79,26 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
         }
         (false, false) => host,
     };
-    let program = match code {
-        Code::Tree(ast) => host.compile(&ast),
-        Code::Compiled(_) if args.explain => {
-            return Err(console
-                .unable("`--explain` needs the source, and this is compiled")
-                .into());
-        }
-        Code::Compiled(bytes) => host.load_wasm(&file.to_string_lossy(), &bytes),
-    };
-    let mut instance = program.map_err(|error| console.refusal(&error))?.instance();
-    if let Some(lines) = lines {
-        return each::run(
-            console,
-            lines,
-            (&mut instance, &given.schema),
-            args.explain.then_some(&conditions),
-        );
+    if args.explain && matches!(code, Code::Compiled(_)) {
+        return Err(console.unable("`--explain` needs the source, and this is compiled").into());
     }
-    let ended = instance.run_as_command(given.schema.facts("{}"));
-    // Freeing a large heap would only delay the exit.
-    std::mem::forget(instance);
+    if let Some(lines) = lines {
+        let program = code.compile(&host, args.engine, &file, false);
+        let mut instance = program.map_err(|error| console.refusal(&error))?.instance();
+        let conditions = args.explain.then_some(&conditions);
+        return each::run(console, lines, (&mut instance, &given.schema), conditions);
+    }
+    let run = move |program: &Program| {
+        // Freeing a large heap would only delay the exit.
+        let mut instance = ManuallyDrop::new(program.instance());
+        instance.run_as_command(given.schema.facts("{}"))
+    };
+    let ended = match code {
+        Code::Tree(ast) if args.engine == RunEngine::Auto && !args.explain => {
+            internals::run_on_faster(&host, *ast, run)
+        }
+        code => code.compile(&host, args.engine, &file, true).and_then(|it| run(&it)),
+    };
     screen.write("", true)?;
     match ended {
         Ok(status) => Ok(Status::Chosen(status as u8)),
@@ -104,6 +106,29 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
             Err(Failure::Output(kind.into()))
         }
         Err(error) => Err(console.refusal(&error).into()),
+    }
+}
+
+impl Code {
+    fn compile(
+        self,
+        host: &Host,
+        engine: RunEngine,
+        file: &Path,
+        is_one_run: bool,
+    ) -> Result<Program, Error> {
+        let name = file.to_string_lossy();
+        match self {
+            Self::Tree(ast) if engine != RunEngine::Wasm => host.compile(&ast),
+            Self::Tree(ast) => {
+                internals::compile_within_limits(host, &name, is_one_run, move |it| {
+                    it.to_wasm(&ast)
+                })
+            }
+            Self::Compiled(bytes) => {
+                internals::compile_within_limits(host, &name, is_one_run, |_| Ok(bytes))
+            }
+        }
     }
 }
 
@@ -116,7 +141,7 @@ fn open(
     let unreadable =
         |error: io::Error| console.unable(format!("cannot read {}: {error}", file.display()));
     if is_compiled(file) {
-        if args.engine == Some(Runner::Interpreter) {
+        if args.engine == RunEngine::Interpreter {
             return Err(console.unable(format!(
                 "{} is compiled, so the interpreter cannot run it",
                 file.display()
@@ -142,7 +167,7 @@ fn open(
             console.unable(format!("{} is a library: use it through `Lib.load`", file.display()))
         );
     }
-    let code = match package.compiled().filter(|_| args.engine != Some(Runner::Interpreter)) {
+    let code = match package.compiled().filter(|_| args.engine != RunEngine::Interpreter) {
         Some(bytes) => Code::Compiled(bytes.into()),
         None => Code::Tree(
             package.module(&package.entry).map_err(|error| console.refusal(&error))?.into(),

@@ -114,6 +114,7 @@ fn run(command: &str, folder: &Path, page: &Path) -> Result<String, Failed> {
         .env("PATH", path)
         .env("PAGE_FOLDER", page.parent().unwrap())
         .env("HOME", folder)
+        .env("LANGYARD_CACHE", "")
         .env("NO_COLOR", "1");
     let output = shell.output()?;
     let printed = String::from_utf8(output.stdout)?;

@@ -30,9 +30,11 @@ pub struct Host {
     pub(crate) limits: Limits,
     pub(crate) skips_optimizer: bool,
     backend: Backend,
-    /// For tests: whether compiled programs collect after each allocation.
+    /// For tests: whether compiled programs are cut into small pieces, and collect after each allocation.
     #[cfg(feature = "wasm")]
     pub(crate) is_stressed: bool,
+    #[cfg(feature = "wasm")]
+    pub(crate) cache: Option<Arc<dyn langyard_compiler::Cache>>,
 }
 
 /// How programs are run. Both ways give the same results, through the same calls and within the same
@@ -64,6 +66,8 @@ impl Host {
             backend: Backend::Interpreter,
             #[cfg(feature = "wasm")]
             is_stressed: false,
+            #[cfg(feature = "wasm")]
+            cache: None,
         }
     }
 

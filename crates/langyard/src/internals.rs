@@ -17,6 +17,8 @@ pub use crate::docs::lines_above;
 pub use crate::model::on_disk;
 pub use crate::model::store::{Open, Opened, Shape, Store};
 pub use crate::scripts::{as_script, host_for_checking as check_script_host};
+#[cfg(feature = "wasm")]
+pub use crate::tiering::{ModuleCache, compile_within_limits, run_on_faster, with_cache};
 use crate::{Ast, Checker, Diagnostic, Error, Grammar, Loader, Model, ModelFile, Source};
 
 pub const PRELUDE_SCHEME: &str = langyard_ast::Prelude::SCHEME;
@@ -182,7 +184,7 @@ pub fn is_word(grammar: &Grammar, text: &str) -> bool {
     grammar.parser().is_ok_and(|parser| parser.is_word(text))
 }
 
-/// For tests: compiled programs collect at the first safe point after each allocation.
+/// For tests: compiled programs are cut into small pieces, and collect at the first safe point after each allocation.
 #[cfg(feature = "wasm")]
 pub fn stressed(mut host: crate::Host) -> crate::Host {
     host.is_stressed = true;

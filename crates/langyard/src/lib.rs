@@ -124,6 +124,8 @@ mod session;
 mod surroundings;
 #[cfg(feature = "grammars")]
 mod text;
+#[cfg(feature = "wasm")]
+mod tiering;
 mod tokens;
 mod tree;
 pub mod typed;

@@ -13,7 +13,7 @@ use crate::{Arguments, Cause, Error, Host, Limits};
 #[derive(Clone)]
 pub struct Program {
     code: Code,
-    limits: Limits,
+    pub(crate) limits: Limits,
     /// Where a command writes the program's value, in a language that prints it.
     value_output: Option<Arc<Output>>,
 }

@@ -42,8 +42,12 @@ impl Host {
     pub fn to_wasm(&self, ast: &Ast) -> Result<Vec<u8>, Error> {
         let linkage = Linkage::for_program(self, ast)?;
         let modules = linkage.as_ref().map(|it| it as &dyn Modules);
-        let context =
-            Context { host: &self.inner, modules, is_float: langyard_analysis::widening::is_float };
+        let context = Context {
+            host: &self.inner,
+            modules,
+            is_float: langyard_analysis::widening::is_float,
+            is_stressed: self.is_stressed,
+        };
         langyard_compiler::compile(
             self.lower(&ast.inner, linkage.as_ref(), Purpose::Program)?.module,
             &context,
@@ -64,8 +68,13 @@ impl Host {
         let refused = |why| Error::new(format!("{name} cannot be run: {why}"));
         let sandbox = file::describe(bytes).map_err(refused)?.sandbox;
         let host = sandbox.iter().fold(self.clone(), Self::within);
-        let program = langyard_compiler::Program::load(bytes, &host.inner, host.is_stressed)
-            .map_err(refused)?;
+        let program = langyard_compiler::Program::load(
+            bytes,
+            &host.inner,
+            host.cache.as_deref(),
+            host.is_stressed,
+        )
+        .map_err(refused)?;
         let prints_value = program.prints_value();
         Ok(Program::new(&host, Code::Wasm(Arc::new(program)), prints_value))
     }

@@ -102,9 +102,9 @@ pub struct RunArgs {
     /// Stop the clock at an instant such as `2026-12-31T12:00Z`, or at the start of a date in UTC
     #[arg(long, value_name = "INSTANT", value_parser = time_since_1970)]
     pub now: Option<Duration>,
-    /// How the program is run [default: wasm for what has been built for that, else interpreter]
-    #[arg(long, value_enum)]
-    pub engine: Option<Runner>,
+    /// How the program is run
+    #[arg(long, value_enum, default_value_t)]
+    pub engine: RunEngine,
     /// Run the program as it is written, without the optimizer
     #[arg(long)]
     pub no_optimize: bool,
@@ -185,10 +185,15 @@ pub enum Runner {
     Wasm,
 }
 
-impl From<Runner> for langyard::Backend {
-    fn from(runner: Runner) -> Self {
-        if runner == Runner::Wasm { Self::Wasm } else { Self::Interpreter }
-    }
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum RunEngine {
+    /// Starts in the interpreter, and goes over to compiled code if that is faster
+    #[default]
+    Auto,
+    /// Runs bytecode, and starts at once
+    Interpreter,
+    /// Compiles it to machine code, by way of WebAssembly
+    Wasm,
 }
 
 impl LimitArgs {

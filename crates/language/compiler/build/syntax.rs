@@ -35,7 +35,7 @@ pub enum Statement {
 
 pub struct Function {
     pub name: Name,
-    /// `export`, `entry`, `import`, `native` or nothing.
+    /// `export`, `entry`, `import`, `inline`, `native` or nothing.
     pub role: Name,
     /// What the program or the host calls an import or a native.
     pub source: Name,

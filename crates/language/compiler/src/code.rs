@@ -114,6 +114,16 @@ impl Word {
     }
 }
 
+impl From<Word> for Width {
+    fn from(word: Word) -> Self {
+        match word {
+            Word::I32 => Self::I32,
+            Word::I64 => Self::I64,
+            Word::F64 => Self::F64,
+        }
+    }
+}
+
 impl From<Plain> for Op {
     fn from(plain: Plain) -> Self {
         Self::Plain(plain)

@@ -109,3 +109,12 @@ pub fn describe(bytes: &[u8]) -> Result<Description, String> {
         .ok_or_else(damaged)?;
     serde_json::from_slice(json).map_err(|_| damaged())
 }
+
+/// The group and the name of each import.
+pub fn imports(bytes: &[u8]) -> impl Iterator<Item = (&str, &str)> {
+    let section = Parser::new(0).parse_all(bytes).map_while(Result::ok).find_map(|it| match it {
+        Payload::ImportSection(imports) => Some(imports.into_imports()),
+        _ => None,
+    });
+    section.into_iter().flatten().map_while(Result::ok).map(|it| (it.module, it.name))
+}

@@ -20,7 +20,7 @@ mod units;
 use langyard_core::Module;
 use langyard_syntax::Diagnostic;
 
-pub use host::{Instance, Program};
+pub use host::{Cache, Instance, Program};
 pub use units::{Context, Found, Modules};
 
 /// Runs a compiled module in Node or in a browser.

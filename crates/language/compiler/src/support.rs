@@ -4,7 +4,7 @@ use crate::code::{Op, Word};
 
 pub struct Function {
     pub name: &'static str,
-    /// `export`, `entry`, `import`, `native` or nothing.
+    /// `export`, `entry`, `import`, `inline`, `native` or nothing.
     pub role: &'static str,
     /// For an import or a native, its owner, a dot and its name.
     pub source: &'static str,

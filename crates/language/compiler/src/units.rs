@@ -12,6 +12,8 @@ pub struct Context<'a> {
     pub modules: Option<&'a dyn Modules>,
     /// Whether a type that the host has written makes a float of an integer.
     pub is_float: fn(&str) -> bool,
+    /// For tests: whether even short functions are split into pieces.
+    pub is_stressed: bool,
 }
 
 /// Where the other files of a program come from.

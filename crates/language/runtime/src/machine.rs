@@ -37,6 +37,8 @@ pub struct Limits {
     pub(crate) memory: Option<usize>,
     pub(crate) calls: Option<u32>,
     time: Option<Duration>,
+    /// The part of that which has passed before the run.
+    spent: Duration,
 }
 
 impl Limits {
@@ -74,6 +76,18 @@ impl Limits {
     #[must_use]
     pub fn time_at_most(self, time: Duration) -> Self {
         self.time(self.time.map_or(time, |own| own.min(time)))
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn after(self, spent: Duration) -> Self {
+        Self { spent, ..self }
+    }
+
+    /// The limits on steps, memory and time.
+    #[doc(hidden)]
+    pub fn parts(self) -> (Option<u64>, Option<usize>, Option<Duration>) {
+        (self.steps, self.memory, self.time)
     }
 }
 
@@ -149,11 +163,21 @@ impl Machine {
     /// Gets ready for a run, and returns how many calls it may open.
     #[inline]
     pub fn start(&self) -> usize {
-        let Limits { steps, calls, time, .. } = self.limits.get();
+        let Limits { steps, calls, time, spent, .. } = self.limits.get();
         self.fuel.set(0);
         self.steps_left.set(steps.unwrap_or(u64::MAX));
-        self.deadline.set(time.and_then(|time| (self.platform.now)().checked_add(time)));
+        self.deadline.set(
+            time.and_then(|time| (self.platform.now)().checked_add(time.saturating_sub(spent))),
+        );
         calls.unwrap_or(DEFAULT_DEPTH) as usize
+    }
+
+    /// As many of the steps that are left as may be taken at once.
+    #[inline]
+    pub fn take_steps(&self) -> i64 {
+        let steps = self.steps_left.get().min(STEPS_AT_ONCE);
+        self.steps_left.update(|left| left - steps);
+        steps as i64
     }
 
     /// How much longer the run may take.
@@ -288,9 +312,8 @@ impl Unit {
                 format!("the program takes more steps than its limit of {limit}"),
             );
         };
-        let fuel = left.min(STEPS_AT_ONCE);
-        machine.steps_left.set(left - fuel);
-        machine.fuel.set(fuel as i64);
+        machine.steps_left.set(left);
+        machine.fuel.set(machine.take_steps());
         self.check_time()
     }
 

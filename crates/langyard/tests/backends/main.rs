@@ -65,7 +65,7 @@ fn the_programs_of_the_corpora() {
             for case in std::fs::read_to_string(path).unwrap().split(" [run]\n").skip(1) {
                 let (grammar, text) =
                     (Grammar::bundled(language).unwrap(), case.split("\n---\n").next().unwrap());
-                count += usize::from(compare(grammar, text, true, false));
+                count += usize::from(compare(grammar, text, true, count % 2 == 0));
             }
         }
     }
@@ -87,4 +87,52 @@ fn random_programs_with_and_without_the_optimizer_and_with_a_collection_after_ea
         compare(grammar, &text, seed & 2 == 0, seed & 4 == 0)
     });
     assert!(compared.count() as u64 * 2 > end - first);
+}
+
+#[test]
+fn a_long_function_that_waits_fails_and_leaves_its_loop() {
+    let part = |it| {
+        format!(
+            "var v{it} = [total, '{it}']; total += len(v{}[1]) * 1.5;
+             if ({it} % 50 == 7) {{ await tasks.delay(0) }}
+             if (round == 0 && {it} == 90) {{ continue }}
+             if (round == 1 && {it} == 120) {{ throw('at ' + v3[1]) }}
+             if (round == 2 && {it} == 140) {{ return (total, v0, v{it}) }}\n",
+            it / 2
+        )
+    };
+    let body: String = (0..150).map(part).collect();
+    let text = format!(
+        "import 'async' as tasks;
+         async function long(total) {{
+             for (var round = 0; round < 5; round++) {{
+                 try {{ {body} }} catch (why) {{ print(why) }} finally {{ print(total) }}
+             }}
+         }}
+         print(await tasks.all([long(0), long(1)]));
+         await long('text')"
+    );
+    let grammar = Grammar::bundled("cls").unwrap();
+    let shown = behaviour(&grammar.ast("program", &text).unwrap(), |host| host).unwrap();
+    assert!(shown.contains("at 3") && shown.contains("\"140\""), "{shown}");
+    assert!(compare(grammar, &text, true, false));
+}
+
+#[test]
+fn a_formula_takes_and_gives_plain_values_and_objects_by_turns() {
+    use serde_json::{Value, json};
+    let ast = Grammar::bundled("cls")
+        .unwrap()
+        .ast("formula", "if (left == null) { return [right] } left + right")
+        .unwrap();
+    let values = [json!(2), json!(0.5), json!("a"), json!(null), json!(true), json!(i64::MAX)];
+    let [interpreted, compiled] = [Backend::Interpreter, Backend::Wasm].map(|backend| {
+        let host =
+            Host::new().backend(backend).parameter::<Value>("left").parameter::<Value>("right");
+        let mut instance = host.compile(&ast).unwrap().instance();
+        let pairs = values.iter().flat_map(|left| values.iter().map(move |right| (left, right)));
+        Vec::from_iter(pairs.map(|pair| instance.run::<Value>(pair).map_err(|it| it.to_string())))
+    });
+    assert_eq!(interpreted[..2], [Ok(json!(4)), Ok(json!(2.5))]);
+    assert_eq!(interpreted, compiled);
 }

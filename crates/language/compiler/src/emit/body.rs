@@ -23,6 +23,8 @@ pub struct Body<'a, 'b> {
     pub function: FunctionId,
     pub closure: Operand,
     pub ops: Vec<Op>,
+    /// The places in them between nodes, where nothing is on the operand stack.
+    pub boundaries: Vec<usize>,
     pub locals: Vec<Word>,
     /// The locals of each variable, or of its cell, and its root.
     pub variables: FxHashMap<VariableId, (Operand, u32)>,
@@ -70,6 +72,7 @@ impl<'a, 'b> Body<'a, 'b> {
             function,
             closure: Operand::NEVER,
             ops,
+            boundaries: Vec::new(),
             locals: vec![Word::I64],
             variables,
             root_count: 0,

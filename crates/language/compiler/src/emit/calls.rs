@@ -55,7 +55,7 @@ impl Body<'_, '_> {
         let (function, item) = (self.hold(function, &[item]), self.value(item));
         let fast = |this: &mut Self, other| {
             is_array(this, other);
-            this.support(function::PUSH, &[object, item], 0);
+            this.support(function::PUSH_AT_ONCE, &[object, item], 0);
             object.of(ARRAY)
         };
         self.attempt((ANY, true), fast, |this| {

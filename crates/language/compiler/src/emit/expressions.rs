@@ -31,8 +31,10 @@ impl Body<'_, '_> {
 
     /// If its value is not wanted, it gives void, or never.
     pub fn node(&mut self, id: ExprId, is_wanted: bool) -> Operand {
+        self.boundaries.push(self.ops.len());
         let value = with_stack(|| self.expression(id, is_wanted));
         self.emit((value.kinds == NEVER).then_some(Op::Plain(Unreachable)));
+        self.boundaries.push(self.ops.len());
         if is_wanted || value.kinds == NEVER { value } else { NOTHING }
     }
 

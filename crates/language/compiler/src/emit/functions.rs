@@ -5,6 +5,7 @@ use langyard_core::{Arity, FunctionId, Parameter, Style};
 use super::body::{Body, CONTEXT};
 use super::locals::share_locals;
 use super::operand::Operand;
+use super::split::{MIN_PIECES, split};
 use super::{Compiler, Fact, Function, Version};
 use crate::code::Plain::*;
 use crate::code::{Callee, Label, Op, VALUE_BYTES, Word, frame_bytes};
@@ -13,11 +14,18 @@ use crate::support::{constant, function, global, layout};
 
 /// In the code of a closure, the local that has the count of arguments.
 const COUNT: u32 = 2;
-/// Engines take 50,000 locals and 7 MB of code in one function.
-const MAX_LOCALS: usize = 40_000;
-const MAX_OPS: usize = 1_500_000;
 
-pub fn compile(compiler: &mut Compiler<'_>, version: usize) -> Function {
+/// A function without its prologue, as the latest pass has left it.
+#[derive(Default)]
+pub struct Draft {
+    function: Function,
+    boundaries: Vec<usize>,
+    root_count: u32,
+    /// Otherwise it is the code of a file.
+    counts_as_call: bool,
+}
+
+pub fn compile(compiler: &mut Compiler<'_>, version: usize) -> Draft {
     let Version { unit, function, parameters: kinds } =
         compiler.versions.get_index(version).expect("it has been added").0.clone();
     let mut body = Body::new(compiler, version, unit, function);
@@ -26,7 +34,7 @@ pub fn compile(compiler: &mut Compiler<'_>, version: usize) -> Function {
     if parameters.len() > constant::MAX_ARGUMENTS as usize {
         let what = format!("a function with more than {} parameters", constant::MAX_ARGUMENTS);
         compiler.refuse(unit, plan.span, &what);
-        return Function::default();
+        return Draft::default();
     }
     // A failure on the way in has left no call.
     let refused = body.block();
@@ -54,16 +62,28 @@ pub fn compile(compiler: &mut Compiler<'_>, version: usize) -> Function {
             .chain([Op::Call(Callee::Support(function::LEAVE_FUNCTION)), Op::End]),
     );
     let results = body.result_kinds().words().to_vec();
-    let nothing: Vec<Op> = Operand::NEVER.words(body.result_kinds());
-    body.emit(nothing.iter().copied());
-    share_locals(&mut body.ops, &mut body.locals, parameter_count);
-    if body.locals.len() > MAX_LOCALS || body.ops.len() > MAX_OPS {
-        let place = if function == 0 { "outside functions" } else { "in one function" };
-        let what = format!("so much code {place}, unless it is split into smaller functions,");
-        body.compiler.refuse(unit, plan.span, &what);
+    body.emit(results.iter().map(|it| it.zero()));
+    let Body { ops, locals, boundaries, root_count, .. } = body;
+    Draft {
+        function: Function { parameters: parameter_count, results, locals, ops },
+        boundaries,
+        root_count,
+        counts_as_call: function != 0,
     }
-    let spent =
-        i64::from(function != 0) << 32 | i64::from(frame_bytes(body.root_count, body.locals.len()));
+}
+
+/// The pieces of a long one are added to `others`.
+pub fn finish(draft: Draft, piece_ops: usize, others: &mut Vec<Function>) -> Function {
+    let Draft { mut function, boundaries, mut root_count, counts_as_call } = draft;
+    let first_piece = others.len();
+    if function.ops.len() > MIN_PIECES * piece_ops {
+        root_count = split(&mut function, &boundaries, (4 * root_count, piece_ops), others) / 4;
+    } else {
+        share_locals(&mut function.ops, &mut function.locals, function.parameters);
+    }
+    let locals = others[first_piece..].iter().chain([&function]).map(|it| it.locals.len()).sum();
+    let spent = i64::from(counts_as_call) << 32 | i64::from(frame_bytes(root_count, locals));
+    let nothing: Vec<Op> = function.results.iter().map(|it| it.zero()).collect();
     let calls_left = [Op::Get(CONTEXT), Op::I64(32), I64ShrU.into(), I32WrapI64.into()];
     let prologue = [
         &[Op::Get(CONTEXT), Op::I64(spent), I64Sub.into(), Op::Set(CONTEXT)][..],
@@ -80,12 +100,8 @@ pub fn compile(compiler: &mut Compiler<'_>, version: usize) -> Function {
         &nothing,
         &[Return.into(), Op::End],
     ];
-    Function {
-        parameters: parameter_count,
-        results,
-        locals: body.locals,
-        ops: [&prologue.concat()[..], &body.ops].concat(),
-    }
+    function.ops.splice(0..0, prologue.concat());
+    function
 }
 
 impl Body<'_, '_> {

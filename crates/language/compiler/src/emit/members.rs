@@ -3,7 +3,7 @@
 //! Each place that names a member remembers where objects of a few shapes have it, so a field is one
 //! comparison and a load from a fixed offset.
 
-use langyard_core::{Access, Expr, ExprId, Tag};
+use langyard_core::{Access, Expr, ExprId, Tag, Tags};
 
 use super::Shared;
 use super::body::{Body, field};
@@ -142,6 +142,22 @@ impl Body<'_, '_> {
         let slow = |this: &mut Self| {
             this.support(function::FIND, &[object, Operand::word(access), Operand::word(1)], site)
         };
+        // Nothing can hide a method of a string or an array.
+        let is_sure = |&(tag, native): &(Tag, usize)| {
+            matches!(tag, Tag::String | Tag::Array)
+                && object.kinds.has(Tags::of(tag).into())
+                && self.is_plain_function(native)
+        };
+        if let Some((tag, native)) = langyard_runtime::builtin_members(named.1).find(is_sure) {
+            let kinds = Kinds::from(Tags::of(tag));
+            let built_in = |this: &mut Self, other| {
+                this.unless(object.is(kinds), other);
+                Operand::constant(FUNCTION, this.native(native).into())
+            };
+            return self.attempt((ANY, true), built_in, |this| {
+                this.attempt((ANY, object.kinds.has(OBJECT)), fast, slow)
+            });
+        }
         self.attempt((ANY, object.kinds.has(OBJECT)), fast, slow)
     }
 

@@ -16,6 +16,7 @@ mod locals;
 mod members;
 mod operand;
 mod operators;
+mod split;
 mod variables;
 
 use std::collections::VecDeque;
@@ -42,6 +43,8 @@ pub struct Compiled {
     /// The values of the support's externs that come from the program.
     pub externs: Vec<(&'static str, u32)>,
     pub description: Description,
+    /// Whether it has parameters, and neither imports nor async functions.
+    pub is_formula: bool,
 }
 
 #[derive(Clone, Default)]
@@ -63,7 +66,7 @@ struct Version {
 
 #[derive(Default)]
 struct Progress {
-    code: Function,
+    code: functions::Draft,
     passes: u32,
     is_due: bool,
 }
@@ -180,12 +183,14 @@ pub fn compile(units: &Units, context: &Context<'_>) -> Result<Compiled, Box<Dia
         ("FALSE_TEXT", data.string(&entry.style.bools[0])),
         ("TRUE_TEXT", data.string(&entry.style.bools[1])),
     ];
-    Ok(Compiled {
-        functions: versions.into_values().map(|it| it.code).collect(),
-        data,
-        externs,
-        description,
-    })
+    let piece_ops = if context.is_stressed { split::STRESSED_PIECE_OPS } else { split::PIECE_OPS };
+    let mut functions = vec![Function::default(); versions.len()];
+    for (index, progress) in versions.into_values().enumerate() {
+        functions[index] = functions::finish(progress.code, piece_ops, &mut functions);
+    }
+    let has_tasks = units.all.len() > 1 || entry.functions.iter().any(|it| it.is_async);
+    let is_formula = !has_tasks && !host.parameters.is_empty();
+    Ok(Compiled { functions, data, externs, description, is_formula })
 }
 
 impl Compiler<'_> {

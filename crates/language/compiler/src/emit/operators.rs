@@ -113,10 +113,18 @@ impl Body<'_, '_> {
                 this.on_integers(plain, [left, right], site)
             });
         }
-        if let Some(plain) = on_floats.filter(|_| goes_on && kinds.has(FLOAT) && both(NUMBER)) {
+        // Where either side may be either kind of number, two floats are likelier than a mixture.
+        let numbers = if both(INT) && both(FLOAT) { &[FLOAT, NUMBER][..] } else { &[NUMBER] };
+        for &taken in numbers {
+            let Some(plain) = on_floats.filter(|_| goes_on && kinds.has(FLOAT) && both(NUMBER))
+            else {
+                break;
+            };
             goes_on = self.path(&mut merge, |this, other| {
-                [left, right].iter().for_each(|it| this.unless(it.is(NUMBER), other));
-                if op == Arithmetic::Divide && both(INT) {
+                [left, right].iter().for_each(|it| this.unless(it.is(taken), other));
+                let [left, right] =
+                    [left, right].map(|it| if taken == FLOAT { it.of(FLOAT) } else { it });
+                if op == Arithmetic::Divide && left.kinds.has(INT) && right.kinds.has(INT) {
                     this.unless(
                         [left.is(FLOAT), right.is(FLOAT), vec![I32Or.into()]].concat(),
                         other,
@@ -126,6 +134,13 @@ impl Body<'_, '_> {
                     this.unless([right.float(), vec![Op::F64(0), F64Ne.into()]].concat(), other);
                 }
                 this.computed(FLOAT, [left.float(), right.float(), vec![plain.into()]].concat())
+            });
+        }
+        let has_text = left.kinds == STRING || right.kinds == STRING;
+        if goes_on && op == Arithmetic::Add && has_text && both(STRING) {
+            goes_on = self.path(&mut merge, |this, other| {
+                [left, right].iter().for_each(|it| this.unless(it.is(STRING), other));
+                this.support(function::CONCATENATE, &[left, right], site).of(STRING)
             });
         }
         if goes_on {

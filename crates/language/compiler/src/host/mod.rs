@@ -1,33 +1,25 @@
 //! Runs a compiled module in wasmtime. `support/host.low` has the other side.
 
+mod engine;
 mod imports;
 
-use std::sync::{Arc, LazyLock};
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 use corosensei::stack::DefaultStack;
 use langyard_runtime::{Arguments, Bridge, Cause, Failure, Host, Limits, Port};
 use langyard_syntax::{Source, Span};
 use serde::de::DeserializeOwned;
-use wasmtime::{Config, Engine, InstancePre, Module, Store, Trap, TypedFunc};
+use wasmtime::{InstancePre, Memory, Store, Trap, TypedFunc};
 
 use crate::file::{self, Description};
-use crate::support::constant;
+use crate::support::constant::{self, RUN, THE_VALUE};
+pub use engine::Cache;
+use engine::STACK_BYTES;
 use imports::State;
 
-/// The machine's stack needs 8 bytes for each of the shadow stack: see `code::frame_bytes`.
-const STACK_BYTES: usize = 8 * constant::STACK_BYTES as usize + (8 << 20);
 /// For the host's own functions, beyond that.
 const HOST_STACK_BYTES: usize = 2 << 20;
-
-static ENGINE: LazyLock<Result<Engine, String>> = LazyLock::new(|| {
-    let mut config = Config::new();
-    config
-        .max_wasm_stack(STACK_BYTES)
-        .async_stack_size(STACK_BYTES)
-        .wasm_backtrace_max_frames(None)
-        .wasm_branch_hinting(true);
-    Engine::new(&config).map_err(|error| format!("{error:#}"))
-});
 
 /// Machine code that any thread can make instances of.
 pub struct Program {
@@ -43,6 +35,8 @@ pub struct Instance {
     program: Arc<Program>,
     bridge: Bridge,
     limits: Limits,
+    /// Whether the module has yet to be told them.
+    are_limits_new: bool,
     /// It is made for the first run.
     running: Option<Running>,
     /// Only the pages that are touched take room.
@@ -58,13 +52,27 @@ struct Running {
     deadline: TypedFunc<(), f64>,
     is_set: TypedFunc<u32, u32>,
     has_run_out_of_memory: TypedFunc<(), u32>,
+    formula: Option<Formula>,
+}
+
+/// The short way into a program that has no tasks.
+struct Formula {
+    run: TypedFunc<(u32, i64), u32>,
+    memory: Memory,
+    /// The address of its value, which the parameters follow.
+    room: usize,
 }
 
 type Outcome<T> = Result<T, Box<Failure>>;
 
 impl Program {
     /// Or why the bytes cannot be run.
-    pub fn load(bytes: &[u8], host: &Host, is_stressed: bool) -> Result<Self, String> {
+    pub fn load(
+        bytes: &[u8],
+        host: &Host,
+        cache: Option<&dyn Cache>,
+        is_stressed: bool,
+    ) -> Result<Self, String> {
         let description = file::describe(bytes)?;
         if !description.parameters.iter().eq(host.parameters.keys()) {
             let names = if description.parameters.is_empty() {
@@ -74,8 +82,7 @@ impl Program {
             };
             return Err(format!("it needs the parameters that it was compiled with: {names}"));
         }
-        let module =
-            Module::from_binary(ENGINE.as_ref()?, bytes).map_err(|error| format!("{error:#}"))?;
+        let module = engine::machine_code(bytes, cache)?;
         let used = module.imports().filter(|it| it.module() == "host").map(|it| it.name());
         if description.extension.is_none() && host.gives_extensions(used) {
             return Err("it was compiled for other types than this host gives".into());
@@ -111,13 +118,18 @@ impl Program {
     }
 
     /// `report` is the message, the site, and the sites and names of the calls by turns.
-    fn failure(&self, state: &mut State, cause: u32, report: &[u8]) -> Outcome<Box<Failure>> {
+    fn failure(
+        &self,
+        port: &Port,
+        (cause, report): (u32, Vec<u8>),
+        stopped: Option<Box<Failure>>,
+    ) -> Outcome<Box<Failure>> {
         let (message, site, frames): (String, i64, Vec<serde_json::Value>) =
-            state.port.decode_report(report)?;
+            port.decode_report(&report)?;
         let failure = match cause {
-            constant::TOO_DEEP => state.port.too_deep(),
-            constant::OUT_OF_MEMORY => state.port.out_of_memory(),
-            _ => state.stopped.take().unwrap_or_else(|| Failure::new(Cause::Error, message)),
+            constant::TOO_DEEP => port.too_deep(),
+            constant::OUT_OF_MEMORY => port.out_of_memory(),
+            _ => stopped.unwrap_or_else(|| Failure::new(Cause::Error, message)),
         };
         let frame = |[site, name]: &[serde_json::Value; 2]| {
             Some((self.place(site.as_i64()?)?, name.as_str()?.to_owned()))
@@ -132,6 +144,7 @@ impl Instance {
             program: program.clone(),
             bridge: Bridge::new(&program.host, program.description.decimal_input),
             limits: Limits::new(),
+            are_limits_new: true,
             running: None,
             stack: None,
             has_run: false,
@@ -139,7 +152,7 @@ impl Instance {
     }
 
     pub fn set_limits(&mut self, limits: Limits) {
-        self.limits = limits;
+        (self.limits, self.are_limits_new) = (limits, true);
         self.bridge.set_limits(limits);
     }
 
@@ -206,7 +219,7 @@ impl Instance {
         request: (u32, u32, u32),
         arguments: impl Arguments,
     ) -> Outcome<T> {
-        let Self { program, bridge, limits, running, stack, .. } = self;
+        let Self { program, bridge, limits, are_limits_new, running, stack, .. } = self;
         let stack = match stack {
             Some(stack) => stack,
             None => stack.insert(
@@ -221,22 +234,28 @@ impl Instance {
                     running.insert(Running::new(program, port).map_err(|error| broken(&error))?)
                 }
             };
-            running.store.data_mut().pending =
-                port.encode(arguments, request.0 == constant::RUN)?;
-            let ended = running.drive(request, limits, program.is_stressed);
-            let is_full = ended.is_err()
-                && running
-                    .has_run_out_of_memory
-                    .call(&mut running.store, ())
-                    .is_ok_and(|it| it != 0);
-            let state = running.store.data_mut();
-            match (ended, state.finished.take()) {
-                (Ok(()), Some((0, value))) => port.decode(&value),
-                (Ok(()), Some((cause, report))) => Err(program.failure(state, cause, &report)?),
-                (Ok(()), None) => Err(state.stopped.take().unwrap_or_else(|| port.out_of_memory())),
-                (Err(_), _) if is_full => Err(port.out_of_memory()),
-                (Err(error), _) => Err(broken(&error)),
+            if std::mem::take(are_limits_new) {
+                running.limit(limits, program.is_stressed).map_err(|error| broken(&error))?;
             }
+            let Running { store, formula, .. } = running;
+            let ((RUN, _, THE_VALUE), Some(Formula { run, memory, room })) = (request, formula)
+            else {
+                let encoded = port.encode(arguments, request.0 == RUN)?;
+                let ended = running.drive(request, encoded);
+                return running.outcome(ended, program);
+            };
+            let count = arguments.argument_count() as u32;
+            let places = memory.data_mut(&mut *store)[*room + 16..].as_chunks_mut().0;
+            let ended = match port.place(arguments, places)? {
+                Some(encoded) => running.drive(request, encoded),
+                None => match run.call(&mut *store, (count, port.first_fuel())) {
+                    Ok(1) => {
+                        return port.decode_plain(&memory.data(&*store)[*room..].as_chunks().0[0]);
+                    }
+                    other => other.map(drop),
+                },
+            };
+            running.outcome(ended, program)
         };
         bridge.run(|port| corosensei::on_stack(stack, || work(port)))
     }
@@ -247,7 +266,14 @@ impl Running {
         let mut store = Store::new(program.ready.module().engine(), State::new(port.clone()));
         let instance = program.ready.instantiate(&mut store)?;
         store.data_mut().memory = instance.get_memory(&mut store, "memory");
+        let mut formula = || {
+            let room = instance.get_typed_func::<(), u32>(&mut store, "formula_room").ok()?;
+            let (room, memory) = (room.call(&mut store, ()).ok()? as usize, store.data().memory?);
+            let run = instance.get_typed_func(&mut store, "run_formula").ok()?;
+            (room + 16 <= memory.data_size(&store)).then_some(Formula { run, memory, room })
+        };
         Ok(Self {
+            formula: formula(),
             limit: instance.get_typed_func(&mut store, "limit")?,
             begin: instance.get_typed_func(&mut store, "begin")?,
             resume: instance.get_typed_func(&mut store, "resume")?,
@@ -258,23 +284,41 @@ impl Running {
         })
     }
 
-    fn drive(
-        &mut self,
-        (action, index, form): (u32, u32, u32),
-        limits: &Limits,
-        is_stressed: bool,
-    ) -> wasmtime::Result<()> {
-        let store = &mut self.store;
-        let (depth, memory) = store.data().port.room(limits);
+    fn limit(&mut self, limits: &Limits, is_stressed: bool) -> wasmtime::Result<()> {
+        let (depth, memory) = self.store.data().port.room(limits);
         let calls =
             depth.map_or_else(|calls| -(calls as i32), |limit| limit.min(i32::MAX as u32) as i32);
         let memory = memory.map_or(1 << 40, |it| it.min(1 << 40) as i64);
-        store.data_mut().stopped = None;
-        self.limit.call(
-            &mut *store,
-            (constant::STACK_BYTES, calls, memory, fastrand::u32(..), is_stressed.into()),
-        )?;
-        let size = store.data().pending.len() as u32;
+        // The program's own random numbers must be those that the interpreter would draw.
+        let seed = RandomState::new().hash_one(0) as u32;
+        let given = (constant::STACK_BYTES, calls, memory, seed, is_stressed.into());
+        self.limit.call(&mut self.store, given)
+    }
+
+    fn outcome<T: DeserializeOwned>(
+        &mut self,
+        ended: wasmtime::Result<()>,
+        program: &Program,
+    ) -> Outcome<T> {
+        let is_full = ended.is_err()
+            && self.has_run_out_of_memory.call(&mut self.store, ()).is_ok_and(|it| it != 0);
+        let State { port, stopped, finished, .. } = self.store.data_mut();
+        match (ended, finished.take(), stopped.take()) {
+            (Ok(()), Some((0, value)), _) => port.decode(&value),
+            (Ok(()), Some(report), stopped) => Err(program.failure(port, report, stopped)?),
+            (Ok(()), None, stopped) => Err(stopped.unwrap_or_else(|| port.out_of_memory())),
+            (Err(_), ..) if is_full => Err(port.out_of_memory()),
+            (Err(error), ..) => Err(broken(&error)),
+        }
+    }
+
+    fn drive(
+        &mut self,
+        (action, index, form): (u32, u32, u32),
+        arguments: Vec<u8>,
+    ) -> wasmtime::Result<()> {
+        let (store, size) = (&mut self.store, arguments.len() as u32);
+        store.data_mut().pending = arguments;
         self.begin.call(&mut *store, (action, index, form, size))?;
         let mut news = (0, 0, 0.0);
         while self.resume.call(&mut *store, news)? == constant::WAITING {

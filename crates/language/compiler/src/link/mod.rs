@@ -1,6 +1,7 @@
 //! Makes one module of a compiled program and of the support that it can reach.
 
 mod encode;
+mod inline;
 mod suspend;
 
 use indexmap::IndexMap;
@@ -23,8 +24,12 @@ const WASM_PAGE_BYTES: u32 = 1 << 16;
 /// What is reached, in the order of discovery. An import has no code.
 type Reached = IndexMap<Slot, Function>;
 
-pub fn link(Compiled { mut functions, mut data, mut externs, description }: Compiled) -> Vec<u8> {
-    let exports = (0..).zip(&FUNCTIONS).filter(|(_, it)| it.role == "export");
+pub fn link(compiled: Compiled) -> Vec<u8> {
+    let Compiled { mut functions, mut data, mut externs, description, is_formula } = compiled;
+    let is_for_formula = |index| [function::RUN_FORMULA, function::FORMULA_ROOM].contains(&index);
+    let exports = (0..).zip(&FUNCTIONS);
+    let exports = exports
+        .filter(|&(index, it)| it.role == "export" && (is_formula || !is_for_formula(index)));
     let mut reached = reach(
         exports.clone().map(|(index, _)| Slot::Function(Callee::Support(index))).collect(),
         &mut functions,
@@ -104,7 +109,7 @@ pub fn link(Compiled { mut functions, mut data, mut externs, description }: Comp
     let (mut exported, mut elements, mut bytes) =
         (ExportSection::new(), ElementSection::new(), DataSection::new());
     exported.export("memory", ExportKind::Memory, 0);
-    exports.for_each(|(index, it)| {
+    exports.filter(|it| !(suspends && is_for_formula(it.0))).for_each(|(index, it)| {
         _ = exported.export(
             it.name,
             ExportKind::Func,
@@ -171,6 +176,7 @@ fn reach(
                 ops: Vec::new(),
             },
         };
+        inline::expand(&mut function);
         for op in &mut function.ops {
             let in_table = match *op {
                 Op::Slot(callee) => Slot::Function(callee),

@@ -89,8 +89,11 @@ pub fn rewrite(function: &mut Function, suspending: &FxHashSet<Slot>) {
     }
     function.locals.extend(std::iter::repeat_n(Word::I32, depths as usize + 2));
     let address = function.locals.len() as u32 - 1;
-    let places =
-        || (0..address).zip(&function.locals).map(|(local, &word)| (local, width(word), 8 * local));
+    let places = || {
+        (0..address)
+            .zip(&function.locals)
+            .map(|(local, &word)| (local, Width::from(word), 8 * local))
+    };
     let reserve =
         |helper| [Op::I32(8 * address as i32), Op::Call(Callee::Support(helper)), Op::Set(address)];
     let mut ops = vec![
@@ -135,13 +138,5 @@ impl Level {
         }
         all.extend(self.ops);
         all
-    }
-}
-
-fn width(word: Word) -> Width {
-    match word {
-        Word::I32 => Width::I32,
-        Word::I64 => Width::I64,
-        Word::F64 => Width::F64,
     }
 }

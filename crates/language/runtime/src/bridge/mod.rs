@@ -4,7 +4,7 @@
 pub mod extensions;
 mod wire;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -36,6 +36,8 @@ pub struct Port {
     unit: Rc<Unit>,
     /// Those that have come, each with the number of its request.
     replies: Rc<RefCell<VecDeque<Reply>>>,
+    /// Kept for its room.
+    parameters: Rc<Cell<Vec<Value>>>,
 }
 
 type Reply = (u32, Vec<u8>);
@@ -50,15 +52,17 @@ impl Bridge {
             &Arc::new(Module { host: host.clone(), style, flavor, ..Module::default() }),
             None,
         );
-        Self { port: Port { unit: instance.unit.clone(), replies: Rc::default() }, instance }
+        let (replies, parameters) = Default::default();
+        Self { port: Port { unit: instance.unit.clone(), replies, parameters }, instance }
     }
 
     pub fn set_limits(&mut self, limits: Limits) {
         self.instance.set_limits(limits);
     }
 
+    #[inline]
     pub fn run<T>(&mut self, work: impl FnOnce(&Port) -> Ending<T>) -> Ending<T> {
-        self.port.replies.take();
+        self.port.replies.borrow_mut().clear();
         self.instance.guarded(|_, _| Ok(work(&self.port)))?
     }
 }
@@ -75,6 +79,7 @@ fn reply(unit: &Unit, outcome: Outcome) -> Outcome<Vec<u8>> {
 }
 
 impl Port {
+    #[inline]
     fn ending<T>(&self, outcome: Outcome<T>) -> Ending<T> {
         outcome.map_err(|Unwind| {
             self.unit.machine.failure.take().expect("only a failure leaves a native")
@@ -106,6 +111,12 @@ impl Port {
             .map(|()| self.unit.machine.fuel.take())
     }
 
+    /// The same at the start of a run, where there is no need to look at the clock.
+    #[inline]
+    pub fn first_fuel(&self) -> i64 {
+        self.unit.machine.take_steps()
+    }
+
     pub fn print(&self, line: &str) -> Ending<()> {
         let written =
             self.unit.module.host.capabilities.output.iter().try_for_each(|write| write(line));
@@ -115,13 +126,42 @@ impl Port {
     }
 
     pub fn encode(&self, arguments: impl Arguments, are_parameters: bool) -> Ending<Vec<u8>> {
-        let (mut values, mut bytes) = (vec![Value::Unset; arguments.argument_count()], Vec::new());
+        let mut values = vec![Value::Unset; arguments.argument_count()];
         let slots = Slots(&self.unit, &mut values);
         let stored =
             if are_parameters { arguments.store_parameters(slots) } else { arguments.store(slots) };
-        let list = stored.and_then(|()| self.unit.array(values));
-        wire::write(&self.ending(list)?, &mut bytes);
+        self.ending(stored).and_then(|()| self.listed(values))
+    }
+
+    fn listed(&self, values: Vec<Value>) -> Ending<Vec<u8>> {
+        let mut bytes = Vec::new();
+        wire::write(&self.ending(self.unit.array(values))?, &mut bytes);
         Ok(bytes)
+    }
+
+    /// Puts the parameters of a formula into `room`, or if any is an object, encodes them all.
+    #[inline]
+    pub fn place(
+        &self,
+        parameters: impl Arguments,
+        room: &mut [[u8; 16]],
+    ) -> Ending<Option<Vec<u8>>> {
+        let mut values = self.parameters.take();
+        values.resize(parameters.argument_count(), Value::Unset);
+        self.ending(parameters.store_parameters(Slots(&self.unit, &mut values)))?;
+        let mut places = room.iter_mut();
+        if !values.iter().all(|value| places.next().is_some_and(|it| wire::write_plain(value, it)))
+        {
+            return self.listed(values).map(Some);
+        }
+        self.parameters.set(values);
+        Ok(None)
+    }
+
+    /// A value that is no object, as it lies in the program's memory.
+    #[inline]
+    pub fn decode_plain<T: DeserializeOwned>(&self, bytes: &[u8; 16]) -> Ending<T> {
+        self.ending(self.unit.decode(wire::read_plain(bytes)))
     }
 
     pub fn decode<T: DeserializeOwned>(&self, mut bytes: &[u8]) -> Ending<T> {

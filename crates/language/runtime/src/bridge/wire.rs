@@ -60,6 +60,38 @@ pub fn write(value: &Value, out: &mut Vec<u8>) {
     }
 }
 
+/// In memory, the payload comes first, and then the tag. Returns whether it is no object.
+#[inline]
+pub fn write_plain(value: &Value, out: &mut [u8; 16]) -> bool {
+    let (tag, word) = match *value {
+        Value::Void => (VOID, 0),
+        Value::Null => (NULL, 0),
+        Value::False => (BOOL, 0),
+        Value::True => (BOOL, 1),
+        Value::Int(whole) => (INT, whole as u64),
+        Value::Float(bits) => (FLOAT, bits),
+        _ => return false,
+    };
+    *out = (u128::from(tag) << 64 | u128::from(word)).to_le_bytes();
+    true
+}
+
+#[inline]
+pub fn read_plain(bytes: &[u8; 16]) -> Value {
+    plain(bytes[8], u64::from_le_bytes(bytes.as_chunks().0[0]))
+}
+
+#[inline]
+fn plain(tag: u8, word: u64) -> Value {
+    match tag {
+        NULL => Value::Null,
+        BOOL => Value::bool(word != 0),
+        INT => Value::Int(word as i64),
+        FLOAT => Value::Float(word),
+        _ => Value::Void,
+    }
+}
+
 pub fn read(unit: &Unit, bytes: &mut &[u8], depth: usize) -> Outcome {
     let malformed = || unit.stop(Cause::Usage, "the compiled program has given a malformed value");
     let Some(&tag) = bytes.split_off_first().filter(|_| depth < MAX_DEPTH) else {
@@ -75,11 +107,7 @@ pub fn read(unit: &Unit, bytes: &mut &[u8], depth: usize) -> Outcome {
     let word = head.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let mut inner = || read(unit, bytes, depth + 1);
     match tag {
-        ..=VOID => Ok(Value::Void),
-        NULL => Ok(Value::Null),
-        BOOL => Ok(Value::bool(word != 0)),
-        INT => Ok(Value::Int(word as i64)),
-        FLOAT => Ok(Value::Float(word)),
+        ..=FLOAT => Ok(plain(tag, word)),
         STRING => bytes
             .split_off(..word as usize)
             .map_or_else(malformed, |text| unit.string(String::from_utf8_lossy(text))),
