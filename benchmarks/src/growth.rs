@@ -100,7 +100,7 @@ const CASES: [Case; 9] = [
     Case {
         name: "a long function",
         commands: &["run -g cls --engine wasm -"],
-        size: 200,
+        size: 5_000,
         text: |it| {
             format!(
                 "function f(a) {{ var x = a; {} return x }} f(len(args))",
@@ -125,6 +125,7 @@ pub fn run() -> Outcome {
                     Command::new(&langyard)
                         .args(arguments.split(' '))
                         .current_dir(&home)
+                        .env("LANGYARD_CACHE", "")
                         .stdin(File::open(home.join("input.yard"))?)
                         .output()
                 };

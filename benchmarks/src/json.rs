@@ -1,15 +1,20 @@
 //! JSON, beside derived pest and simd-json.
 
+use std::fs;
 use std::hint::black_box;
+use std::path::Path;
+use std::process::Command;
 
 use langyard::{Engine, Grammar};
 use pest::Parser;
 
 use crate::inputs::Input;
 use crate::measure::{best_times, consume, heading, megabytes_per_second, ratio, row};
+use crate::outside::{command, succeed};
 use crate::{Outcome, compiled};
 
 const SMALL_TEXT: &str = r#"{"id":7,"ok":[true]}"#;
+const FILES: usize = 90;
 const SMALL_CALLS: usize = 1_000;
 
 #[derive(pest_derive::Parser)]
@@ -50,7 +55,32 @@ pub fn run(inputs: &[Input]) -> Outcome {
         let ratios = [ratio(native, pest, 30.0), ratio(native, simd, 0.9), ratio(vm, pest, 8.0)];
         row(&[&[name.clone()][..], &speeds, &ratios].concat());
     }
-    small(&native, &vm)
+    small(&native, &vm)?;
+    commands(inputs)
+}
+
+pub fn parse_folder(folder: &Path) -> Outcome {
+    for entry in folder.read_dir()? {
+        consume(simd_json::to_tape(&mut fs::read(entry?.path())?)?);
+    }
+    Ok(())
+}
+
+fn commands(inputs: &[Input]) -> Outcome {
+    let folder = tempfile::tempdir()?;
+    for (index, input) in inputs.iter().cycle().take(FILES).enumerate() {
+        fs::write(folder.path().join(format!("{index}.json")), &input.text)?;
+    }
+    let (mut own, mut peer) = (command()?, Command::new(std::env::current_exe()?));
+    succeed(
+        own.args(["parse", "--format", "none"]).arg(folder.path()).env("RAYON_NUM_THREADS", "1"),
+    )?;
+    succeed(peer.arg("--simd-json").arg(folder.path()))?;
+    let times = best_times([&mut || consume(own.status()), &mut || consume(peer.status())]);
+    heading("JSON as a command on one thread, ms", &["Files", "langyard", "simd-json", "ratio"]);
+    let [own, peer] = times.map(|it| format!("{:.0}", it * 1e3));
+    row(&[FILES.to_string(), own, peer, ratio(times[0], times[1], 1.3)]);
+    Ok(())
 }
 
 fn small(native: &Grammar, vm: &Grammar) -> Outcome {

@@ -58,6 +58,9 @@ struct Args {
     /// Print the time and the peak memory of one parse: LANGUAGE ENGINE COPIES
     #[arg(long, hide = true, num_args = 3)]
     probe: Vec<String>,
+    /// Parse the files of a folder with simd-json
+    #[arg(long, hide = true)]
+    simd_json: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -92,6 +95,9 @@ fn main() -> Outcome {
     let args = Args::parse();
     if let [language, engine, copies] = &args.probe[..] {
         return scaling::probe(language, engine, copies.parse()?);
+    }
+    if let Some(folder) = &args.simd_json {
+        return json::parse_folder(folder);
     }
     for &part in Part::value_variants()
         .iter()

@@ -78,5 +78,7 @@ pub fn command() -> Outcome<Command> {
     // With this package beside it, the two share what has been built.
     let build = "build --quiet --release -p langyard-cli -p langyard-benchmarks --bin langyard";
     succeed(Command::new(env!("CARGO")).args(build.split(' ')).current_dir(root))?;
-    Ok(Command::new(std::env::current_exe()?.with_file_name("langyard")))
+    let mut command = Command::new(std::env::current_exe()?.with_file_name("langyard"));
+    command.env("LANGYARD_CACHE", "");
+    Ok(command)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::measure::{best_times, consume, heading, ratio, row};
+use crate::measure::{Contender, best_times, consume, heading, ratio, row};
 use crate::outside::command;
 use crate::{Outcome, twins};
 
@@ -20,45 +20,45 @@ const SETS: [(&str, [&str; 5]); 2] = [
 ];
 
 pub fn run() -> Outcome {
-    let columns = [
-        "Program",
-        "interpreter",
-        "wasm",
-        "Lua",
-        "LuaJIT",
-        "interpreter : Lua",
-        "wasm : Lua",
-        "wasm : LuaJIT",
-    ];
-    heading("Well-known programs, ms for the whole process", &columns);
+    let times = ["interpreter", "wasm", "cached", "auto", "Lua", "LuaJIT"];
+    let ratios = ["interpreter : Lua", "wasm : Lua", "cached : LuaJIT", "auto : the faster"];
+    heading(
+        "Well-known programs, ms for the whole process",
+        &[&["Program"][..], &times, &ratios].concat(),
+    );
     let langyard = command()?.get_program().to_owned();
     for (set, names) in SETS {
-        let mut means = [1.0; 4];
+        let mut means = [1.0; 6];
         for name in names {
             let times = measure(langyard.as_ref(), name)?;
-            show(name, times, [0.8, 1.5]);
+            show(name, times, [0.8, 1.5, 0.0]);
             means = std::array::from_fn(|it| means[it] * times[it].powf(1.0 / names.len() as f64));
         }
-        show(&format!("geometric mean, {set}"), means, [1.2, 3.0]);
+        show(&format!("geometric mean, {set}"), means, [1.2, 3.0, 1.0]);
     }
     Ok(())
 }
 
-fn show(name: &str, times @ [interpreter, wasm, lua, luajit]: [f64; 4], targets: [f64; 2]) {
+fn show(
+    name: &str,
+    times @ [interpreter, wasm, cached, auto, lua, luajit]: [f64; 6],
+    targets: [f64; 3],
+) {
     let ratios = [
         ratio(interpreter, lua, targets[0]),
         ratio(wasm, lua, targets[1]),
-        ratio(wasm, luajit, 0.0),
+        ratio(cached, luajit, targets[2]),
+        ratio(auto, interpreter.min(wasm), 0.8),
     ];
     row(&[&[name.to_owned()][..], &times.map(|it| format!("{:.0}", it * 1e3)), &ratios].concat());
 }
 
-fn measure(langyard: &Path, name: &str) -> Outcome<[f64; 4]> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+fn measure(langyard: &Path, name: &str) -> Outcome<[f64; 6]> {
+    let (root, cache) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir()?);
     let path = root.join("programs/public").join(name);
-    let own = |engine: &str| {
+    let own = |engine: &str, cache: &Path| {
         let mut command = Command::new(langyard);
-        command.args(["run", "--engine", engine]).arg(&path);
+        command.args(["run", "--engine", engine]).arg(&path).env("LANGYARD_CACHE", cache);
         if name.ends_with(".lox") {
             command.arg("-g").arg(root.join("../examples/lox/lox.yard"));
         }
@@ -69,12 +69,20 @@ fn measure(langyard: &Path, name: &str) -> Outcome<[f64; 4]> {
         command.arg(path.with_extension("lua"));
         command
     };
-    let mut all = [own("interpreter"), own("wasm"), twin("lua5.4"), twin("luajit")];
+    let none = Path::new("");
+    let mut all = [
+        own("interpreter", none),
+        own("wasm", none),
+        own("wasm", cache.path()),
+        own("auto", none),
+        twin("lua5.4"),
+        twin("luajit"),
+    ];
     let expected =
-        String::from_utf8(all[2].output().map_err(|_| "this needs `lua5.4` and `luajit`")?.stdout)?;
+        String::from_utf8(all[4].output().map_err(|_| "this needs `lua5.4` and `luajit`")?.stdout)?;
     for command in &mut all {
         twins::agree(&path, String::from_utf8(command.output()?.stdout)?.trim(), expected.trim())?;
     }
-    let [first, second, third, fourth] = &mut all.each_mut().map(|it| move || consume(it.output()));
-    Ok(best_times([first, second, third, fourth]))
+    let mut runs = all.each_mut().map(|it| move || consume(it.output()));
+    Ok(best_times(runs.each_mut().map(|it| it as Contender<'_>)))
 }

@@ -139,7 +139,7 @@ fn front<T: FromArgMatches>(
 fn keep_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code)]
-    // SAFETY: it only takes numbers, and no other thread runs yet. On many JSON files it halves the time.
+    // SAFETY: it only takes numbers, and no other thread runs yet. Work on many or large files takes a tenth less time.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);

@@ -70,19 +70,23 @@ fn natives(input: ParseStream<'_>) -> syn::Result<Vec<Function>> {
     Ok(all)
 }
 
-fn function(syn::ItemFn { sig, block: body, .. }: &syn::ItemFn) -> syn::Result<Function> {
+fn function(syn::ItemFn { attrs, sig, block: body, .. }: &syn::ItemFn) -> syn::Result<Function> {
     let parameter = |it: &FnArg| match it {
         FnArg::Typed(typed) => Ok((binding(&typed.pat)?.0, type_name(&typed.ty))),
         FnArg::Receiver(_) => Err(unknown(it)),
     };
     Ok(Function {
         name: name(&sig.ident),
-        role: "",
+        role: if attrs.iter().any(is_always_inline) { "inline" } else { "" },
         source: "",
         parameters: sig.inputs.iter().map(parameter).collect::<syn::Result<_>>()?,
         result: if let syn::ReturnType::Type(_, it) = &sig.output { type_name(it) } else { "" },
         body: block(body, true)?,
     })
+}
+
+fn is_always_inline(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("inline") && attribute.meta.require_list().is_ok()
 }
 
 fn type_name(stated: &syn::Type) -> Name {

@@ -18,6 +18,16 @@ impl Value {
         Some((self.item(0)?, place as usize))
     }
 
+    /// Advances a cursor over a record.
+    pub fn next_of_record(&self) -> Option<Self> {
+        let Data::Array(parts) = self.data()? else { return None };
+        let mut parts = parts.borrow_mut();
+        let ([source, Self::Int(place)], _) = parts.as_mut_slices() else { return None };
+        let Data::Tuple(entries) = source.data()? else { return None };
+        *place += 2;
+        Some(entries.get(*place as usize - 1).cloned().unwrap_or_default())
+    }
+
     /// The key of the element that a cursor over a record has last given.
     pub fn key_of_cursor(&self) -> Option<Self> {
         self.source_and_place().and_then(|(source, place)| source.item(place.checked_sub(2)?))
@@ -66,7 +76,6 @@ impl Unit {
     pub fn advance(&self, cursor: &Value) -> Outcome<Progress> {
         let (source, place) = cursor.source_and_place().expect("the inner loop takes any other");
         let (element, next) = match source.data() {
-            Some(Data::Tuple(entries)) => (entries.get(place + 1).cloned(), place + 2),
             Some(Data::String(string)) => {
                 let end = string.text.ceil_char_boundary(place + 1);
                 ((end > place).then(|| self.string(&string.text[place..end])).transpose()?, end)

@@ -163,6 +163,11 @@ impl Record {
             let entry = &self.entries[it as usize];
             entry[0].is_same_object(key) || key_text(entry) == text
         };
+        // An equal key has been looked for, as when an entry is read and then written.
+        let guess = key.object()?.mark.get();
+        if guess != 0 && (guess as usize) < self.entries.len() && is_equal(&guess) {
+            return Some(guess as usize);
+        }
         let place = *table.find(state.hash_one(text), is_equal)?;
         key.object()?.mark.set(place);
         Some(place as usize)

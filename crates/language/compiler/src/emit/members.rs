@@ -142,23 +142,33 @@ impl Body<'_, '_> {
         let slow = |this: &mut Self| {
             this.support(function::FIND, &[object, Operand::word(access), Operand::word(1)], site)
         };
-        // Nothing can hide a method of a string or an array.
+        // Only in a record can anything hide a built-in method.
         let is_sure = |&(tag, native): &(Tag, usize)| {
-            matches!(tag, Tag::String | Tag::Array)
+            matches!(tag, Tag::String | Tag::Array | Tag::Record)
                 && object.kinds.has(Tags::of(tag).into())
                 && self.is_plain_function(native)
         };
-        if let Some((tag, native)) = langyard_runtime::builtin_members(named.1).find(is_sure) {
-            let kinds = Kinds::from(Tags::of(tag));
+        let built_ins: Vec<_> =
+            langyard_runtime::builtin_members(named.1).filter(is_sure).collect();
+        let mut merge = self.merge(ANY);
+        for (tag, native) in built_ins {
             let built_in = |this: &mut Self, other| {
-                this.unless(object.is(kinds), other);
+                this.unless(object.is(Tags::of(tag).into()), other);
+                if tag == Tag::Record {
+                    let lacks =
+                        this.support(function::LACKS_KEY, &[object, Operand::word(access)], 0);
+                    this.unless(lacks.address(), other);
+                }
                 Operand::constant(FUNCTION, this.native(native).into())
             };
-            return self.attempt((ANY, true), built_in, |this| {
-                this.attempt((ANY, object.kinds.has(OBJECT)), fast, slow)
-            });
+            if !self.path(&mut merge, built_in) {
+                return self.merged(merge);
+            }
         }
-        self.attempt((ANY, object.kinds.has(OBJECT)), fast, slow)
+        if !object.kinds.has(OBJECT) || self.path(&mut merge, fast) {
+            self.path(&mut merge, |this, _| slow(this));
+        }
+        self.merged(merge)
     }
 
     fn inherited(

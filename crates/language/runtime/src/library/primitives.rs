@@ -243,7 +243,10 @@ impl<'a> Call<'a> {
     }
 
     pub fn number_text(&self, number: &Value) -> Outcome {
-        at_once(self.text_in(Form::Plain, number))
+        match *number {
+            Value::Int(whole) => self.unit.string(itoa::Buffer::new().format(whole)),
+            _ => at_once(self.text_in(Form::Plain, number)),
+        }
     }
 
     pub fn parse_float(&self, text: &str) -> Outcome {

@@ -118,14 +118,20 @@ macro_rules! comparison {
     };
 }
 
-/// The end of a counting loop: an `AddInt` and the test of its sum, run as one.
+/// The end of a counting loop: an `Add` or an `AddInt` and the test of its sum, run as one.
 macro_rules! counting {
     ($right:ident, $test:ident) => {
+        counting!($right, $test, Int, ADD_INT)
+    };
+    ($right:ident, $test:ident, $stride:ident, $otherwise:ident) => {
         handler!(|step, it| {
-            let Value::Int(count) = &mut step.registers.run(it.a, 1)[0] else {
-                return step.pass_to(ADD_INT);
+            let &Value::Int(stride) = right!($stride, step, it.c, it) else {
+                return step.pass_to($otherwise);
             };
-            let Some(sum) = count.checked_add(it.k) else { return step.general() };
+            let Value::Int(count) = &mut step.registers.run(it.a, 1)[0] else {
+                return step.pass_to($otherwise);
+            };
+            let Some(sum) = count.checked_add(stride) else { return step.general() };
             *count = sum;
             let step = Step { at: step.following(), ..step };
             let test = step.instruction();
@@ -186,7 +192,15 @@ pub fn handler_of(instruction: &Instruction, next: Option<&Instruction>) -> Hand
         }),
         Op::NewCell => heavy!(|_, _, unit| Some(unit.new_value(Data::Cell(RefCell::default())))),
 
-        Op::Add => arithmetic!(Add, Register, |step| step.pass_to(JOIN)),
+        Op::Add => match next.filter(tests_sum).map(|it| (it.op, it.meaning)) {
+            Some((Op::LoopIfCompare, Meaning::Comparison(Comparison::Less))) => {
+                counting!(Register, lt, Register, ADD)
+            }
+            Some((Op::LoopIfCompare, Meaning::Comparison(Comparison::LessOrEqual))) => {
+                counting!(Register, le, Register, ADD)
+            }
+            _ => ADD,
+        },
         Op::Subtract => arithmetic!(Subtract, Register),
         Op::Multiply => arithmetic!(Multiply, Register),
         Op::Divide => arithmetic!(Divide, Register),
@@ -300,10 +314,12 @@ pub fn handler_of(instruction: &Instruction, next: Option<&Instruction>) -> Hand
         Op::Contains => heavy!(|it, registers, unit| {
             Some(unit.plain_contains(registers.get(it.c), registers.get(it.b))?.map(Value::bool))
         }),
-        Op::Advance => value!(|step, it| match (step.get(it.b).data(), step.get(it.c)) {
-            (Some(Data::Tuple(items)), &Value::Int(index)) =>
-                Some(items.get(index as usize).cloned().unwrap_or_default()),
-            _ => None,
+        Op::Advance => handler!(|step, it| match (step.get(it.b).data(), step.get(it.c)) {
+            (Some(Data::Tuple(items)), &Value::Int(index)) => {
+                let item = items.get(index as usize).cloned().unwrap_or_default();
+                step.store(item)
+            }
+            _ => step.pass_to(ADVANCE_IN_RECORD),
         }),
         Op::FixText => handler!(|step, it| if step.get(it.a).is_compound() {
             step.general()
@@ -326,6 +342,7 @@ pub fn handler_of(instruction: &Instruction, next: Option<&Instruction>) -> Hand
     }
 }
 
+const ADD: Handler = arithmetic!(Add, Register, |step| step.pass_to(JOIN));
 const ADD_INT: Handler = arithmetic!(Add, Int);
 
 const JOIN: Handler = heavy!(
@@ -376,6 +393,9 @@ const CLEAR_AND_FIND: Handler = handler!(|step, it| {
     let (stale, again) = (step.registers.take(it.a.after(1)), step.at);
     step.drop_and_go(stale, again)
 });
+
+const ADVANCE_IN_RECORD: Handler =
+    heavy!(|it, registers, _| registers.get(it.b).next_of_record().map(Ok));
 
 const GET_ENTRY: Handler =
     heavy!(|it, registers, _| registers.get(it.b).entry(registers.get(it.c)).map(Ok));

@@ -1,4 +1,4 @@
-//! Whether a bracket that is open at an error is closed later on.
+//! Which brackets are open at an error, and whether they are closed later on.
 
 use langyard_syntax::Span;
 
@@ -36,4 +36,17 @@ pub fn is_closed(lexicon: Lexicon<'_>, text: &str, openers: &[Span], mut pos: us
     }
     // Where the search has ended early, it is better to say nothing.
     true
+}
+
+/// What closes the brackets that the start of a line leaves open.
+pub fn closers(line: &str) -> String {
+    let mut due = String::new();
+    for byte in line.split(QUOTES).step_by(2).flat_map(str::bytes) {
+        match PAIRS.iter().find(|it| it.0 == byte) {
+            Some(&(_, closer)) => due.push(closer.into()),
+            None if due.ends_with(char::from(byte)) => _ = due.pop(),
+            None => {}
+        }
+    }
+    due.chars().rev().collect()
 }

@@ -3,6 +3,7 @@
 use langyard_syntax::Span;
 
 use super::Recovery;
+use super::brackets::closers;
 use super::context::ErrorContext;
 use super::repairs::{Kind, Repair};
 use crate::layout::{LINE_BREAKS, indentation};
@@ -211,6 +212,7 @@ impl Recovery<'_> {
                     .filter(|&it| it >= self.edits.end())
                     .map(insert),
             );
+            repairs.extend(self.endings_of_line(opener, quote));
         }
         repairs
     }
@@ -257,9 +259,25 @@ impl Recovery<'_> {
                     text: quote.to_owned(),
                     kind: Kind::Terminate(opener),
                 }));
+                repairs.extend(self.endings_of_line(opener, quote));
             }
         }
         repairs
+    }
+
+    /// A line that is still being typed lacks its closing brackets and its terminator too.
+    fn endings_of_line(&self, opener: Span, quote: &str) -> impl Iterator<Item = Repair> {
+        let (start, end) = (self.line_start(opener.start), self.line_end(opener.start));
+        let is_last = end - start <= MAX_LINE_BYTES
+            && end >= self.edits.end().max(opener.end)
+            && !self.text[opener.end..end].contains(quote);
+        let closed = is_last.then(|| quote.to_owned() + &closers(&self.text[start..opener.start]));
+        let texts = closed.into_iter().flat_map(|it| [it.clone(), it + ";"]);
+        texts.map(move |text| Repair {
+            span: Span::new(end, end),
+            text,
+            kind: Kind::Terminate(opener),
+        })
     }
 
     /// The quotes with which a token begins, after any letters, or those just before a piece of a string.

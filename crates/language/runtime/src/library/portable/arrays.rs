@@ -80,6 +80,7 @@ natives! {
 }
 
 /// An argument as an index into the object. A negative one counts from the end.
+#[inline(always)]
 fn slice_bound(call: &Call<'_>, argument: i32, otherwise: i32) -> Outcome<i32> {
     let length = call.get(0).count() as i64;
     let mut index = if call.has(argument) { call.int(argument)? } else { otherwise as i64 };
@@ -92,10 +93,12 @@ fn slice_bound(call: &Call<'_>, argument: i32, otherwise: i32) -> Outcome<i32> {
     Ok(if index > length { length as i32 } else { index as i32 })
 }
 
+#[inline(always)]
 pub fn slice_start(call: &Call<'_>) -> Outcome<i32> {
     slice_bound(call, 1, 0)
 }
 
+#[inline(always)]
 pub fn slice_end(call: &Call<'_>, start: i32) -> Outcome<i32> {
     let end = slice_bound(call, 2, call.get(0).count())?;
     Ok(if end < start { start } else { end })

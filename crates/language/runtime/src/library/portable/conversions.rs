@@ -69,6 +69,9 @@ natives! {
 
 pub async fn to_string(call: &Call<'_>) -> Outcome {
     let value = call.get(0);
+    if value.tag() == Tag::Int {
+        return call.number_text(&value);
+    }
     if value.tag() == Tag::String { Ok(value) } else { call.text_in(Form::Plain, &value).await }
 }
 

@@ -39,6 +39,7 @@ natives! {
 }
 
 /// Or unset.
+#[inline(always)]
 fn value_of_key(call: &Call<'_>) -> Outcome {
     Ok(call.look_up(&call.get(0), call.key_of(&call.get(1))?))
 }
