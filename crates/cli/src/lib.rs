@@ -32,6 +32,7 @@ mod repl;
 mod revise;
 mod run;
 mod sample;
+mod screen;
 mod search;
 mod test;
 mod tokens;

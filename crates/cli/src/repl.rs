@@ -20,7 +20,7 @@ use crate::args::ReplArgs;
 use crate::console::{Console, Failure, Status};
 use crate::grammars::{self, Grammars};
 use crate::program;
-use crate::run::Screen;
+use crate::screen::Screen;
 
 const LONG_INPUT_BYTES: usize = 1_000;
 

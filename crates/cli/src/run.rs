@@ -1,12 +1,12 @@
 //! `langyard run`.
 
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, Write};
 use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use langyard::{Ast, Cause, Checks, Error, Host, Program, internals};
+use langyard::{Ast, Cause, Checks, Error, Host, Instance, Program, internals};
 use langyard_dependencies::check_installed;
 use langyard_host::{equip, equip_buffered};
 use langyard_packages::{Origin, Package, archive, is_compiled};
@@ -17,14 +17,7 @@ use crate::console::{Console, Failure, Messages, Status};
 use crate::each::{self, Conditions, Lines};
 use crate::grammars::Grammars;
 use crate::program::{self, Given};
-
-/// Standard output. A terminal gets each line at once, and a pipe or a file whenever the program
-/// waits or ends.
-#[derive(Clone)]
-pub struct Screen {
-    out: Arc<Mutex<BufWriter<Stdout>>>,
-    is_watched: bool,
-}
+use crate::screen::Screen;
 
 enum Code {
     Tree(Box<Ast>),
@@ -88,16 +81,15 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
         let conditions = args.explain.then_some(&conditions);
         return each::run(console, lines, (&mut instance, &given.schema), conditions);
     }
-    let run = move |program: &Program| {
-        // Freeing a large heap would only delay the exit.
-        let mut instance = ManuallyDrop::new(program.instance());
-        instance.run_as_command(given.schema.facts("{}"))
-    };
+    let run = move |instance: &mut Instance| instance.run_as_command(given.schema.facts("{}"));
     let ended = match code {
         Code::Tree(ast) if args.engine == RunEngine::Auto && !args.explain => {
             internals::run_on_faster(&host, *ast, run)
         }
-        code => code.compile(&host, args.engine, &file, true).and_then(|it| run(&it)),
+        // Freeing a large heap would only delay the exit.
+        code => code
+            .compile(&host, args.engine, &file, true)
+            .and_then(|it| run(&mut ManuallyDrop::new(it.instance()))),
     };
     screen.write("", true)?;
     match ended {
@@ -185,43 +177,4 @@ fn with_stopped_clock(host: Host, start: Duration) -> Host {
         move || *read.lock().unwrap_or_else(PoisonError::into_inner),
         move |time| *moved.lock().unwrap_or_else(PoisonError::into_inner) += time,
     )
-}
-
-fn read_line() -> io::Result<String> {
-    let mut line = String::new();
-    if io::stdin().read_line(&mut line)? == 0 {
-        return Err(program::end_of_input());
-    }
-    // A file that is piped in may begin with a byte order mark.
-    Ok(line.trim_start_matches('\u{feff}').to_owned())
-}
-
-impl Screen {
-    pub fn new() -> Self {
-        Self {
-            out: Arc::new(Mutex::new(BufWriter::new(io::stdout()))),
-            is_watched: io::stdout().is_terminal(),
-        }
-    }
-
-    /// Gives `host` the terminal and the clock.
-    pub fn attach(&self, host: Host) -> Host {
-        let [printing, asking, sleeping] = [(); 3].map(|()| self.clone());
-        host.output(move |line| printing.write(line, printing.is_watched))
-            .input(move |prompt| asking.write(prompt, true).and_then(|()| read_line()))
-            .clock_with(
-                || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(),
-                move |time| {
-                    // The next `print` reports a failure.
-                    _ = sleeping.write("", true);
-                    std::thread::sleep(time);
-                },
-            )
-    }
-
-    pub fn write(&self, text: &str, flushes: bool) -> io::Result<()> {
-        let mut out = self.out.lock().unwrap_or_else(PoisonError::into_inner);
-        out.write_all(text.as_bytes())?;
-        if flushes { out.flush() } else { Ok(()) }
-    }
 }

@@ -34,6 +34,8 @@ pub struct Host {
     #[cfg(feature = "wasm")]
     pub(crate) is_stressed: bool,
     #[cfg(feature = "wasm")]
+    pub(crate) can_fall_back: bool,
+    #[cfg(feature = "wasm")]
     pub(crate) cache: Option<Arc<dyn langyard_compiler::Cache>>,
 }
 
@@ -66,6 +68,8 @@ impl Host {
             backend: Backend::Interpreter,
             #[cfg(feature = "wasm")]
             is_stressed: false,
+            #[cfg(feature = "wasm")]
+            can_fall_back: false,
             #[cfg(feature = "wasm")]
             cache: None,
         }

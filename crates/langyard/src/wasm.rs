@@ -47,6 +47,7 @@ impl Host {
             modules,
             is_float: langyard_analysis::widening::is_float,
             is_stressed: self.is_stressed,
+            can_fall_back: self.can_fall_back,
         };
         langyard_compiler::compile(
             self.lower(&ast.inner, linkage.as_ref(), Purpose::Program)?.module,

@@ -86,7 +86,8 @@ fn function(syn::ItemFn { attrs, sig, block: body, .. }: &syn::ItemFn) -> syn::R
 }
 
 fn is_always_inline(attribute: &syn::Attribute) -> bool {
-    attribute.path().is_ident("inline") && attribute.meta.require_list().is_ok()
+    attribute.path().is_ident("inline")
+        && attribute.parse_args::<syn::Ident>().is_ok_and(|it| it == "always")
 }
 
 fn type_name(stated: &syn::Type) -> Name {

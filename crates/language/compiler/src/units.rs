@@ -14,6 +14,8 @@ pub struct Context<'a> {
     pub is_float: fn(&str) -> bool,
     /// For tests: whether even short functions are split into pieces.
     pub is_stressed: bool,
+    /// Whether the interpreter goes on where the program runs out of room. A full stack then ends the run.
+    pub can_fall_back: bool,
 }
 
 /// Where the other files of a program come from.

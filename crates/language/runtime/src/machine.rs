@@ -84,10 +84,19 @@ impl Limits {
         Self { spent, ..self }
     }
 
-    /// The limits on steps, memory and time.
     #[doc(hidden)]
-    pub fn parts(self) -> (Option<u64>, Option<usize>, Option<Duration>) {
-        (self.steps, self.memory, self.time)
+    pub fn max_steps(self) -> Option<u64> {
+        self.steps
+    }
+
+    #[doc(hidden)]
+    pub fn max_memory(self) -> Option<usize> {
+        self.memory
+    }
+
+    #[doc(hidden)]
+    pub fn max_time(self) -> Option<Duration> {
+        self.time
     }
 }
 

@@ -132,6 +132,10 @@ impl Unit {
             self.reserve(if needed > before { needed } else { 0 })?;
             head.text.push_str(&tail.text);
             head.length += tail.length;
+            if needed > before {
+                // At its new address, it must not pass for the owner of the second cursor.
+                head.cursor.take();
+            }
             return self.charge(head.text.capacity() as isize - before as isize).map(|()| left);
         }
         let Data::String(head) = &object.data else { return Ok(left) };

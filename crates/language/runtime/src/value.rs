@@ -52,7 +52,7 @@ pub enum Data {
     Tuple(Box<[Value]>),
     Record(RefCell<Record>),
     Closure(Closure),
-    /// A function, and the object that it is a method of.
+    /// A function, and the object that it is a method of. Or two strings, between two joins: see `vm/joining.rs`.
     Bound([Value; 2]),
     /// A variable that closures share.
     Cell(RefCell<Value>),

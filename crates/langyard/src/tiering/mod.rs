@@ -2,6 +2,7 @@
 //! already at work.
 
 mod journal;
+mod modules;
 mod race;
 
 use std::sync::{Arc, mpsc};
@@ -31,7 +32,7 @@ pub fn compile_within_limits(
     is_one_run: bool,
     make: impl FnOnce(&Host) -> Result<Vec<u8>, Error> + Send + 'static,
 ) -> Result<Program, Error> {
-    let (start, (_, memory, time)) = (Instant::now(), host.limits.parts());
+    let (start, memory, time) = (Instant::now(), host.limits.max_memory(), host.limits.max_time());
     let refusal = |cause, message: String| Error::of_run(Failure::new(cause, message));
     let (host, name) = (host.clone(), name.to_owned());
     let compile = move || {

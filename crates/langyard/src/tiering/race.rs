@@ -4,6 +4,7 @@
 //! compiles it, and runs it from its start. Once that has taken more steps, the interpreter waits for
 //! it. If it does not catch up soon, it gives up.
 
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::JoinHandle;
@@ -12,7 +13,8 @@ use std::time::{Duration, Instant};
 use langyard_compiler::file;
 
 use super::journal::{Runner, runners};
-use crate::{Ast, Cause, Error, Host, Program};
+use super::modules::Modules;
+use crate::{Ast, Cause, Error, Host, Instance};
 
 /// How long the interpreter runs alone, and how much longer for each byte of the program.
 const HEAD_START: Duration = Duration::from_millis(2);
@@ -20,13 +22,16 @@ const HEAD_START_PER_BYTE: Duration = Duration::from_nanos(200);
 /// In so many times its delay, compiled code catches up if it is a fifth faster.
 const PATIENCE: u32 = 5;
 const LEAST_PATIENCE: Duration = Duration::from_millis(300);
+/// A larger one would take seconds and hundreds of megabytes, for a program that may need neither.
+const MAX_MODULE_BYTES: usize = 4 << 20;
 
 type Ending = Result<i64, Error>;
-type Run = dyn Fn(&Program) -> Ending + Send + Sync;
+type Run = dyn Fn(&mut Instance) -> Ending + Send + Sync;
 
 struct Race {
     host: Host,
     ast: Ast,
+    modules: Arc<Modules>,
     run: Box<Run>,
     start: Instant,
     /// Both engines draw the same random numbers.
@@ -41,15 +46,15 @@ struct Race {
     ending: OnceLock<Ending>,
 }
 
-/// `run` is called for each engine that is tried.
+/// `run` is called for each engine that is tried. The heap of the winner is not freed, which would only delay the exit.
 pub fn run_on_faster(
     host: &Host,
     ast: Ast,
-    run: impl Fn(&Program) -> Ending + Send + Sync + 'static,
+    run: impl Fn(&mut Instance) -> Ending + Send + Sync + 'static,
 ) -> Ending {
     // The engines count these differently, and a limit must stop the program at one place each time.
-    if !matches!(host.limits.parts(), (None, None, _)) {
-        return run(&host.compile(&ast)?);
+    if host.limits.max_steps().is_some() || host.limits.max_memory().is_some() {
+        return run(&mut ManuallyDrop::new(host.compile(&ast)?.instance()));
     }
     let [interpreted, compiled] = runners();
     let (interpreted_steps, compiled_steps, thread, ending) = Default::default();
@@ -58,6 +63,7 @@ pub fn run_on_faster(
     let race = Arc::new(Race {
         host,
         ast,
+        modules: Arc::default(),
         run,
         start,
         seed,
@@ -68,15 +74,17 @@ pub fn run_on_faster(
         thread,
         ending,
     });
-    let mut host = race.interpreted.attach(race.host.clone());
+    let mut host = race.interpreted.attach(race.modules.noted(race.host.clone()));
     let watching = race.clone();
     host.inner.capabilities.interrupt = Some(Arc::new(move || watching.stops_interpreter()));
-    let ending = (race.run)(&host.compile(&race.ast)?);
+    let ending = (race.run)(&mut ManuallyDrop::new(host.compile(&race.ast)?.instance()));
     if race.interpreted.finish() {
         return ending;
     }
     race.wait();
-    race.ending.get().cloned().unwrap_or_else(|| {
+    // Its time may have run out while it caught up on a compiled run that has given up.
+    let late = Some(ending).filter(|it| is_stopped_by(it, Cause::Time));
+    race.ending.get().cloned().or(late).unwrap_or_else(|| {
         Err(Error::new("the engines disagree about this program: choose one with `--engine`"))
     })
 }
@@ -112,7 +120,9 @@ impl Race {
 
     /// What cannot be compiled stays with the interpreter.
     fn run_compiled(self: &Arc<Self>) -> Option<()> {
-        let bytes = self.host.to_wasm(&self.ast).ok().filter(|it| can_race(it))?;
+        let mut compiling = self.host.clone();
+        compiling.can_fall_back = true;
+        let bytes = self.modules.compile(compiling, &self.ast).ok().filter(|it| can_race(it))?;
         let (mut host, race, deadline) =
             (self.compiled.attach(self.host.clone()), self.clone(), OnceLock::new());
         host.inner.capabilities.interrupt = Some(Arc::new(move || {
@@ -125,22 +135,26 @@ impl Race {
         let mut program = host.load_wasm(&self.ast.source().name, &bytes).ok()?;
         program.limits = program.limits.after(self.start.elapsed());
         fastrand::seed(self.seed);
-        let ending = (self.run)(&program);
-        let leaves_it = ending.as_ref().is_err_and(lacks_room) && self.compiled.retire();
-        (!leaves_it && self.compiled.finish()).then(|| _ = self.ending.set(ending))
+        let mut instance = program.instance();
+        let ending = (self.run)(&mut instance);
+        // The interpreter has a larger heap, and its frames are not on a stack.
+        let leaves_it = is_stopped_by(&ending, Cause::Memory) && self.compiled.retire();
+        (!leaves_it && self.compiled.finish()).then(|| {
+            std::mem::forget(instance);
+            _ = self.ending.set(ending);
+        })
     }
 }
 
 /// Waiting cannot be repeated, and for extensions compiled code only calls the interpreter's.
 fn can_race(module: &[u8]) -> bool {
-    file::imports(module).all(|(group, name)| {
-        matches!(group, "langyard" | "io" | "text" | "math" | "json" | "fs")
-            || (group, name) == ("clock", "now")
-    })
+    module.len() <= MAX_MODULE_BYTES
+        && file::imports(module).all(|(group, name)| {
+            matches!(group, "langyard" | "io" | "text" | "math" | "json" | "fs")
+                || (group, name) == ("clock", "now")
+        })
 }
 
-/// The interpreter has a larger heap, and other frames.
-fn lacks_room(error: &Error) -> bool {
-    error.stopped_by() == Some(Cause::Memory)
-        || error.diagnostics().first().is_some_and(|it| it.message == "stack overflow")
+fn is_stopped_by(ending: &Ending, cause: Cause) -> bool {
+    ending.as_ref().is_err_and(|it| it.stopped_by() == Some(cause))
 }

@@ -123,7 +123,7 @@ fn a_formula_takes_and_gives_plain_values_and_objects_by_turns() {
     use serde_json::{Value, json};
     let ast = Grammar::bundled("cls")
         .unwrap()
-        .ast("formula", "if (left == null) { return [right] } left + right")
+        .ast("formula", "var it = [right]; if (left != null) { it = left + right } it")
         .unwrap();
     let values = [json!(2), json!(0.5), json!("a"), json!(null), json!(true), json!(i64::MAX)];
     let [interpreted, compiled] = [Backend::Interpreter, Backend::Wasm].map(|backend| {

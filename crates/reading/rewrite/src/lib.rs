@@ -5,14 +5,19 @@
 //!
 //! This crate is internal to `langyard` and may change in any release. It does no IO.
 
+#[cfg(feature = "tools")]
 mod concrete;
+#[cfg(feature = "tools")]
 pub mod format;
+#[cfg(feature = "tools")]
 pub mod search;
 pub mod sites;
 
+#[cfg(feature = "tools")]
 pub use concrete::Concrete;
 
 /// Gives the tree of a text, unless that has syntax errors.
+#[cfg(feature = "tools")]
 pub trait Parse {
     fn parse<'a>(&'a self, text: &'a str) -> Option<Concrete<'a>>;
 }

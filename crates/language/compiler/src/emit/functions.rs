@@ -74,15 +74,15 @@ pub fn compile(compiler: &mut Compiler<'_>, version: usize) -> Draft {
 
 /// The pieces of a long one are added to `others`.
 pub fn finish(draft: Draft, piece_ops: usize, others: &mut Vec<Function>) -> Function {
-    let Draft { mut function, boundaries, mut root_count, counts_as_call } = draft;
-    let first_piece = others.len();
-    if function.ops.len() > MIN_PIECES * piece_ops {
-        root_count = split(&mut function, &boundaries, (4 * root_count, piece_ops), others) / 4;
+    let Draft { mut function, boundaries, root_count, counts_as_call } = draft;
+    let (used_bytes, locals_of_pieces) = if function.ops.len() > MIN_PIECES * piece_ops {
+        split(&mut function, &boundaries, (4 * root_count, piece_ops), others)
     } else {
         share_locals(&mut function.ops, &mut function.locals, function.parameters);
-    }
-    let locals = others[first_piece..].iter().chain([&function]).map(|it| it.locals.len()).sum();
-    let spent = i64::from(counts_as_call) << 32 | i64::from(frame_bytes(root_count, locals));
+        (4 * root_count, 0)
+    };
+    let frame = frame_bytes(used_bytes / 4, function.locals.len() + locals_of_pieces);
+    let spent = i64::from(counts_as_call) << 32 | i64::from(frame);
     let nothing: Vec<Op> = function.results.iter().map(|it| it.zero()).collect();
     let calls_left = [Op::Get(CONTEXT), Op::I64(32), I64ShrU.into(), I32WrapI64.into()];
     let prologue = [

@@ -171,6 +171,7 @@ pub fn compile(units: &Units, context: &Context<'_>) -> Result<Compiled, Box<Dia
     };
     let externs = vec![
         ("PROGRAM", program),
+        ("CAN_FALL_BACK", context.can_fall_back.into()),
         (
             "EXTENSION_OUTLET",
             extension.map_or(0, |_| data.slot(Slot::Outlet("builtin.extension.apply".into()))),

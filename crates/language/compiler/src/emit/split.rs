@@ -32,13 +32,14 @@ struct Splitter {
 }
 
 /// `boundaries` are the places between nodes, in order, and `others` the program's functions, which get
-/// the pieces. Returns where the slots end, which begin at `offset` in the frame.
+/// the pieces. Returns where the slots end, which begin at `offset` in the frame, and how many locals
+/// the pieces that are open at one time may have.
 pub fn split(
     function: &mut Function,
     boundaries: &[usize],
     (offset, piece_ops): (u32, usize),
     others: &mut Vec<Function>,
-) -> u32 {
+) -> (u32, usize) {
     let Function { parameters, results, locals, ops } = std::mem::take(function);
     let first = locals.len() as u32;
     let (exit, site, kept) = (first, first + 1, first + 2..first + 2 + results.len() as u32);
@@ -67,14 +68,20 @@ pub fn split(
     let given = (1..parameters as u32).flat_map(|it| slots.store(it));
     let ops = given.chain(slots.in_memory(&rest)).collect();
     *function = renumbered(ops, &locals, parameters, results);
+    let (mut of_callers, mut of_leaf) = (0, 0);
     for piece in &splitter.pieces {
         let is_piece = |op: &Op| matches!(*op, Op::Call(Callee::Own(it)) if it as usize >= splitter.first_index);
         let calls_piece = piece.iter().any(is_piece);
         let body = if calls_piece { slots.in_memory(piece) } else { slots.cached(piece) };
         let ops = [body, vec![Op::Get(site), Op::Get(exit)]].concat();
-        others.push(renumbered(ops, &locals, 1, vec![Word::I32; 2]));
+        let piece = renumbered(ops, &locals, 1, vec![Word::I32; 2]);
+        match calls_piece {
+            true => of_callers += piece.locals.len(),
+            false => of_leaf = piece.locals.len().max(of_leaf),
+        }
+        others.push(piece);
     }
-    offset + 8 * slots.offsets.len() as u32
+    (offset + 8 * slots.offsets.len() as u32, of_callers + of_leaf)
 }
 
 impl Splitter {

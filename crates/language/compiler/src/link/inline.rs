@@ -7,6 +7,7 @@ use crate::support::FUNCTIONS;
 
 /// Above the labels of any function, and below those that `suspend` adds.
 const FIRST_LABEL: Label = 1 << 30;
+const MAX_SHORT_OPS: usize = 2_500;
 
 struct Inliner<'a> {
     out: Vec<Op>,
@@ -19,7 +20,18 @@ struct Inliner<'a> {
 pub fn expand(function: &mut Function) {
     let (out, locals) = (Vec::with_capacity(function.ops.len()), &mut function.locals);
     let mut inliner = Inliner { out, locals, spare: Vec::new(), next_label: FIRST_LABEL };
-    function.ops.iter().for_each(|&op| inliner.add(op));
+    // For each open block, whether it is in a loop. Much code outside loops is not worth more compiling.
+    let mut are_hot = vec![function.ops.len() <= MAX_SHORT_OPS];
+    for &op in &function.ops {
+        let is_hot = are_hot[are_hot.len() - 1];
+        match op {
+            Op::Loop(_) => are_hot.push(true),
+            Op::Block(_) | Op::SiteBlock(_) | Op::If | Op::IfRarely => are_hot.push(is_hot),
+            Op::End => _ = are_hot.pop(),
+            _ => {}
+        }
+        if is_hot { inliner.add(op) } else { inliner.out.push(op) }
+    }
     function.ops = inliner.out;
 }
 
