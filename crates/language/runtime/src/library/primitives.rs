@@ -300,11 +300,25 @@ impl<'a> Call<'a> {
     }
 
     pub fn upper(&self, text: &str) -> Outcome {
-        self.unit.string(CompactString::from_str_to_uppercase(text))
+        self.recased(text, str::make_ascii_uppercase, CompactString::from_str_to_uppercase)
     }
 
     pub fn lower(&self, text: &str) -> Outcome {
-        self.unit.string(CompactString::from_str_to_lowercase(text))
+        self.recased(text, str::make_ascii_lowercase, CompactString::from_str_to_lowercase)
+    }
+
+    fn recased(
+        &self,
+        text: &str,
+        of_ascii: fn(&mut str),
+        of_any: fn(&str) -> CompactString,
+    ) -> Outcome {
+        if !text.is_ascii() {
+            return self.unit.string(of_any(text));
+        }
+        let mut copy = CompactString::new(text);
+        of_ascii(&mut copy);
+        self.unit.string(copy)
     }
 }
 
