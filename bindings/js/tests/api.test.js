@@ -101,7 +101,7 @@ test("the editor's answers", () => {
 test("a model reads its imports and follows references", () => {
     const folder = mkdtempSync(join(tmpdir(), "model-"));
     writeFileSync(join(folder, "a.proto"), "package p;\n// Größe.\nmessage A { optional int32 x = 1; }");
-    writeFileSync(join(folder, "b.proto"), 'import "a"; /* 🙂 */ message B { optional p.A a = 1; optional C c = 2; }');
+    writeFileSync(join(folder, "b.proto"), 'import "a.proto"; /* 🙂 */ message B { optional p.A a = 1; optional C c = 2; }');
     const grammar = Grammar.bundled("protobuf");
     const model = grammar.link({ files: [join(folder, "b.proto")] });
     assert.throws(() => grammar.link({ files: [join(folder, "c.proto")] }), /no such file/);

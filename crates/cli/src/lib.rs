@@ -84,7 +84,7 @@ pub fn toolchain(name: &'static str, language: &'static str) -> ExitCode {
                 command.after_help(examples.unwrap_or_default()).mut_args(
                     |argument| match argument.get_id().as_str() {
                         "grammar" => argument.required(false).default_value(language).hide(true),
-                        "language" | "rule" | "partial" | "tokens" => argument.hide(true),
+                        "language" | "rule" | "partial" | "first" | "tokens" => argument.hide(true),
                         _ => argument,
                     },
                 );

@@ -19,7 +19,7 @@ pub struct PlayArgs {
     /// A grammar, inputs, or a grammar and then its inputs [default: the bundled examples]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// A `.yard`, `.bnf`, `.pest`, `.ne` or saved `.json` file, or a bundled language [default: by each input's name]
+    /// A `.yard`, `.g4`, `.lark`, `.abnf`, `.pest`, `.bnf`, `.ne` or saved `.json` file, or a bundled language [default: by each input's name]
     #[arg(short, long)]
     grammar: Option<PathBuf>,
     /// A `.yard` file with the tokens for a `.ne` grammar that has a `@lexer`

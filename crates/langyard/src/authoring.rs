@@ -38,7 +38,7 @@ impl Grammar {
     /// in [`Self::text`], or in the module that a diagnostic names. A nearley grammar is also tried
     /// on sample texts, for one that is ambiguous.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let ambiguity = self.earley().and_then(|earley| earley.ambiguity());
+        let ambiguity = self.general().and_then(|general| general.ambiguity());
         let ambiguity = ambiguity.map(|it| self.checked().grammar.modules.locate(it));
         self.checked().warnings().into_iter().filter(is_the_authors).chain(ambiguity).collect()
     }
@@ -50,8 +50,8 @@ impl Grammar {
     }
 
     /// Calls `observe` for each rule and token that a parse of `text` tries, as the grammar is
-    /// written and with no optimization, up to the first error. A nearley grammar tries all at
-    /// once, so it tells of the rules that have matched in the end, or else of what was expected.
+    /// written and with no optimization, up to the first error. A grammar that is no PEG tries
+    /// many ways, so it tells of the rules that have matched in the end, or else of what was expected.
     pub fn trace(&self, text: &str, mut observe: impl FnMut(TraceStep<'_>)) {
         let mut observer = |Traced { name, is_literal, start, end, matched }: Traced<'_>| {
             let (outcome, end) = match matched {
@@ -78,14 +78,14 @@ impl Grammar {
         texts: impl IntoIterator<Item = &'text str>,
     ) -> Vec<Diagnostic> {
         let modules = &self.checked().grammar.modules;
-        let mut coverage = match self.earley() {
+        let mut coverage = match self.general() {
             None => self.coverage(texts.into_iter()),
-            Some(earley) => earley.coverage(texts.into_iter()),
+            Some(general) => general.coverage(texts.into_iter()),
         };
         // The calls of a macro share its places.
         coverage.sort_by_key(|&(span, name, is_taken)| (span, !is_taken, name));
         coverage.dedup_by_key(|&mut (span, name, _)| {
-            (span, if self.earley().is_some() { "" } else { name })
+            (span, if self.general().is_some() { "" } else { name })
         });
         let untaken = coverage
             .into_iter()

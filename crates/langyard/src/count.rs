@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use langyard_earley::BigUint;
+use langyard_general::BigUint;
 
 use crate::Diagnostic;
 

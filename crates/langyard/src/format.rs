@@ -45,6 +45,9 @@ impl Grammar {
     ///
     /// As for [`Self::format`].
     pub fn format_with(&self, text: &str, options: FormatOptions) -> Result<String, Error> {
+        if !self.checked().grammar.notation.has_ordered_choice {
+            return Err(crate::concrete::needs_yard(self.checked(), "formatting needs"));
+        }
         let reading = Reading::new(self, false)?;
         let format = |tree| {
             langyard_rewrite::format::format(&reading, &tree, options.width, options.range)

@@ -12,7 +12,7 @@ impl Grammar {
     ///
     /// # Errors
     ///
-    /// If the grammar is nearley's, a dialect, or too large.
+    /// If the grammar is no PEG, a dialect, or too large.
     pub fn to_rust(&self) -> Result<String, Error> {
         let code = langyard_codegen::rust(self.checked(), self.entry())
             .map_err(|faults| self.refusal(faults))?;
@@ -36,7 +36,7 @@ impl Grammar {
     ///
     /// # Errors
     ///
-    /// If the grammar is nearley's, is too large, or cannot be [saved](Self::to_json).
+    /// If the grammar is no PEG, is too large, or cannot be [saved](Self::to_json).
     pub fn to_python(&self) -> Result<String, Error> {
         langyard_codegen::python(
             self.checked(),

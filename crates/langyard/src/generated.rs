@@ -64,6 +64,7 @@ pub mod v1 {
                     fields: tables.fields.iter().map(|&name| name.to_owned()).collect(),
                     gap: tables.gap,
                     has_bare_leaves: tables.has_bare_leaves,
+                    alternatives: Vec::new(),
                 })
             });
             Tree::new(Origin::Generated(self), FlatTree::new(text, nodes, names), errors)

@@ -5,11 +5,11 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use langyard_earley::Earley;
+use langyard_general::General;
 use langyard_grammar::files::{self, BUNDLED};
 use langyard_grammar::{Checked, Compiled, Entry, Optimizations, Output};
 use langyard_languages::Language;
-use langyard_parser::{DialectCheck, Parser, TieredParser};
+use langyard_parser::{DialectCheck, Parser};
 use langyard_syntax::flat::{FlatTree, RawNode};
 use langyard_vm::{Limits, Parsed, Vm, unparsed};
 use wildmatch::WildMatch;
@@ -66,6 +66,7 @@ struct Start {
 pub struct Options {
     rule: Option<String>,
     partial: bool,
+    first_reading: bool,
     engine: Engine,
     depth_limit: u32,
 }
@@ -164,10 +165,10 @@ impl Grammar {
 
     /// The grammar's present options, to change some of them and keep the rest.
     pub fn options(&self) -> Options {
-        let Entry { rule, is_partial: partial, .. } = self.start.entry;
+        let Entry { rule, is_partial: partial, takes_first: first_reading, .. } = self.start.entry;
         let rule = (rule != self.checked().start().rule)
             .then(|| self.checked().grammar.rules[rule].name.text.clone());
-        Options { rule, partial, engine: self.engine, depth_limit: self.depth_limit }
+        Options { rule, partial, first_reading, engine: self.engine, depth_limit: self.depth_limit }
     }
 
     /// The same grammar with `options` in place of its present ones.
@@ -178,6 +179,7 @@ impl Grammar {
     pub fn with_options(&self, options: &Options) -> Result<Self, Error> {
         let mut entry = self.checked().start();
         entry.is_partial |= options.partial;
+        entry.takes_first |= options.first_reading;
         if let Some(name) = &options.rule {
             entry.rule = self.checked().entry_rule(name).map_err(Error::new)?;
         }
@@ -240,7 +242,7 @@ impl Grammar {
     }
 
     #[inline]
-    pub(crate) fn run(&self, parser: &TieredParser, text: &str) -> Parsed {
+    pub(crate) fn run(&self, parser: &Parser, text: &str) -> Parsed {
         parser.parse(text, self.engine, self.depth_limit)
     }
 
@@ -309,8 +311,8 @@ impl Grammar {
 
     /// Parses `text` again, for a leaf for each token.
     pub(crate) fn parse_tokens(&self, text: &str) -> Option<Vec<RawNode>> {
-        if let Some(earley) = self.earley() {
-            return Some(earley.tokens(text));
+        if let Some(general) = self.general() {
+            return Some(general.tokens(text));
         }
         let lister = self.start.token_lister.get_or_init(|| self.vm_for(Output::Tokens));
         Some(lister.as_ref()?.parse(text, self.limits(text)).nodes)
@@ -337,11 +339,11 @@ impl Grammar {
         self.start.parser()
     }
 
-    pub(crate) fn earley(&self) -> Option<&Earley> {
+    pub(crate) fn general(&self) -> Option<&General> {
         if !self.checked().grammar.notation.has_ordered_choice
-            && let Ok(Parser::Earley(earley)) = self.parser()
+            && let Ok(Parser::General(general)) = self.parser()
         {
-            Some(earley)
+            Some(general)
         } else {
             None
         }
@@ -408,6 +410,7 @@ impl Options {
         Self {
             rule: None,
             partial: false,
+            first_reading: false,
             engine: Engine::Auto,
             depth_limit: Self::DEFAULT_DEPTH_LIMIT,
         }
@@ -424,6 +427,12 @@ impl Options {
     #[must_use]
     pub fn partial(self, partial: bool) -> Self {
         Self { partial, ..self }
+    }
+
+    /// Gives an ambiguous text its first reading, and no error. Only in nearley's notation is that not always so.
+    #[must_use]
+    pub fn first_reading(self, first_reading: bool) -> Self {
+        Self { first_reading, ..self }
     }
 
     /// Chooses the engine. [`Engine::Native`] is compiled by [`Grammar::with_options`].

@@ -203,5 +203,7 @@ pub fn grammar_of_notation(path: &std::path::Path) -> Option<&'static Grammar> {
 
 /// Says that up to `total` bytes are to be formatted or searched, and after how many that is sure enough to compile for it.
 pub fn expect_texts(grammar: &Grammar, total: u64, sample: u64) {
-    _ = grammar.concrete(false).map(|it| it.parser.engines().expect(total, sample));
+    if let Ok(langyard_parser::Parser::Peg(peg)) = grammar.concrete(false).map(|it| &it.parser) {
+        peg.engines().expect(total, sample);
+    }
 }

@@ -37,20 +37,20 @@ impl Grammar {
         grammar.modules.locate_all(grammar.caveats.clone())
     }
 
-    /// The number of ways to read `text`. Only in nearley's notation can it be more than 1.
+    /// The number of ways to read `text`. For a PEG, it is at most 1.
     ///
     /// # Errors
     ///
     /// If counting would take too much work.
     pub fn count_derivations(&self, text: &str) -> Result<Count, Error> {
-        let Some(earley) = self.earley() else {
+        let Some(general) = self.general() else {
             let errors = self.parse(text).errors().to_vec();
             return Ok(Count { number: Some(u8::from(errors.is_empty()).into()), errors });
         };
-        let (number, error) = earley.count(text).map_err(|refusal| {
+        let (number, errors) = general.count(text).map_err(|refusal| {
             Error::in_source(&Arc::new(Source::new("input", text)), vec![*refusal])
         })?;
-        Ok(Count { number, errors: Vec::from_iter(error) })
+        Ok(Count { number, errors })
     }
 
     /// Converts a grammar of bnf-parser or pest. But for its warnings, it accepts the same texts, from
@@ -67,7 +67,7 @@ impl Grammar {
         }
         if !notation.converts_to_yard() {
             return Err(Error::new(format!(
-                "a `.{}` grammar cannot be converted, since its choices have no order",
+                "a `.{}` grammar cannot be converted, since it is no PEG",
                 notation.ending
             )));
         }

@@ -28,6 +28,9 @@ pub fn outline(out: &mut impl Write, tree: &Tree<'_>) -> io::Result<()> {
             write!(out, "{field}: ")?;
         }
         out.write_all(node.kind().as_bytes())?;
+        if let Some(alternative) = node.alternative() {
+            write!(out, " #{alternative}")?;
+        }
         if node.is_missing() {
             out.write_all(b" (missing)")?;
         } else if node.is_token() {
@@ -67,6 +70,10 @@ pub fn json(out: &mut impl Write, root: Node<'_>) -> io::Result<()> {
             Visit::Enter(node) => {
                 out.write_all(if follows_sibling { b",{\"kind\":\"" } else { b"{\"kind\":\"" })?;
                 out.write_all(node.kind().as_bytes())?;
+                if let Some(alternative) = node.alternative() {
+                    out.write_all(b"\",\"alternative\":\"")?;
+                    out.write_all(alternative.as_bytes())?;
+                }
                 if let Some(field) = node.field() {
                     out.write_all(b"\",\"field\":\"")?;
                     out.write_all(field.as_bytes())?;

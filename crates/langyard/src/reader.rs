@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use langyard_ast::actions::{self, Parse, Tokens};
 use langyard_grammar::{Actions, Checked, Entry};
-use langyard_parser::TieredParser;
+use langyard_parser::{Parser, TieredParser};
 use langyard_syntax::flat::RawNode;
 use langyard_vm::Parsed;
 
@@ -22,7 +22,7 @@ pub struct Hooks {
 
 pub struct Reader {
     actions: Arc<Actions>,
-    parser: TieredParser,
+    parser: Parser,
     /// By site. Each is compiled when its first token comes.
     insides: Box<[OnceLock<Option<Box<TieredParser>>>]>,
 }
@@ -70,11 +70,10 @@ impl Reader {
         let actions = checked.actions.clone().ok_or_else(|| {
             Error::new("the grammar has no actions (`=> …`), so it gives no AST and no program")
         })?;
-        let lowered = actions
-            .lower(entry)
+        let parser = Parser::for_actions(checked, &actions, entry)
             .map_err(|faults| Error::in_source(checked.grammar.modules.root(), faults))?;
         let insides = actions.sites.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { actions, parser: TieredParser::new(lowered), insides })
+        Ok(Self { actions, parser, insides })
     }
 
     pub fn read(

@@ -47,7 +47,7 @@ impl Grammar {
     ///
     /// # Errors
     ///
-    /// If it fits no rule, or the grammar is not in the `.yard` notation.
+    /// If it fits no rule, or the grammar is pest's or bnf-parser's.
     pub fn pattern(&self, code: &str) -> Result<Pattern, Error> {
         self.pattern_with_sign(
             code,
@@ -71,9 +71,9 @@ impl Grammar {
         }
         let holes = Holes::new(code, sign);
         let masked = holes.masked();
-        let pattern = match Reading::new(self, true)?.tree(&masked) {
+        let pattern = match Reading::new(self, true)?.pattern(&masked, &holes) {
             Ok(tree) => search::Pattern::new(&holes, &tree).map_err(|it| *it),
-            Err(errors) => Err(unfit(code, sign, errors[0].span)),
+            Err(place) => Err(unfit(code, sign, place)),
         };
         let query = Query::new(pattern.map_err(|it| faults_in("pattern", code, vec![it]))?);
         Ok(Pattern { grammar: self.clone(), sign: sign.to_owned(), query })
@@ -101,6 +101,16 @@ impl Pattern {
     /// If the grammar has no such rule.
     pub fn kind(mut self, name: &str) -> Result<Self, Error> {
         let checked = self.grammar.checked();
+        let names = &checked.node_names;
+        // In other notations, several kinds can have one name, and a label can be one too.
+        let is_named = |&kind: &KindId| {
+            names.kinds[usize::from(kind)].name == name || names.alternative(kind) == Some(name)
+        };
+        let named = Vec::from_iter((0..names.kinds.len() as KindId).filter(is_named));
+        if checked.grammar.notation.is_foreign() && !named.is_empty() {
+            self.query.kinds.extend(named);
+            return Ok(self);
+        }
         let rule = checked.rule_named(name).ok_or_else(|| {
             let meant = closest(name, checked.grammar.rules.iter().map(|it| it.name.text.as_str()));
             Error::new(format!(

@@ -185,7 +185,7 @@ pub struct TestArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("grammar", |grammar| grammar.required(true).help("A `.yard`, `.bnf`, `.pest`, `.ne` or saved `.json` file, or a bundled language")))]
+#[command(mut_arg("grammar", |grammar| grammar.required(true).help("A `.yard`, `.g4`, `.lark`, `.abnf`, `.pest`, `.bnf`, `.ne` or saved `.json` file, or a bundled language")))]
 pub struct SampleArgs {
     #[command(flatten)]
     pub grammar: GrammarArgs,
@@ -242,7 +242,7 @@ pub struct Force {
 
 #[derive(Args)]
 pub struct GrammarArgs {
-    /// A `.yard`, `.bnf`, `.pest`, `.ne` or saved `.json` file, or a bundled language such as json [default: by the file's name]
+    /// A `.yard`, `.g4`, `.lark`, `.abnf`, `.pest`, `.bnf`, `.ne` or saved `.json` file, or a bundled language such as json [default: by the file's name]
     #[arg(short, long)]
     pub grammar: Option<PathBuf>,
     /// A `.yard` file with the tokens for a `.ne` grammar that has a `@lexer`
@@ -254,6 +254,9 @@ pub struct GrammarArgs {
     /// Accept input that only begins with a match
     #[arg(long)]
     partial: bool,
+    /// Take the first reading of an input that a `.ne` grammar finds ambiguous
+    #[arg(long)]
+    first: bool,
     /// How the grammar is run
     #[arg(long, value_enum, default_value_t)]
     engine: EngineName,
@@ -311,6 +314,7 @@ impl GrammarArgs {
         match target {
             Target::Json | Target::Vscode if self.rule.is_some() => Some("--rule"),
             Target::Json | Target::Vscode if self.partial => Some("--partial"),
+            Target::Json | Target::Vscode if self.first => Some("--first"),
             Target::Json | Target::Rust | Target::Vscode if has_depth => Some("--max-depth"),
             _ => None,
         }
@@ -322,8 +326,11 @@ impl GrammarArgs {
             EngineName::Vm => Engine::Vm,
             EngineName::Native => Engine::Native,
         };
-        let options =
-            Options::new().partial(self.partial).engine(engine).depth_limit(self.max_depth);
+        let options = Options::new()
+            .partial(self.partial)
+            .first_reading(self.first)
+            .engine(engine)
+            .depth_limit(self.max_depth);
         self.rule.iter().fold(options, Options::rule)
     }
 }

@@ -142,7 +142,9 @@ impl Outline {
 
     /// The name of the file that a path leads to.
     pub fn target(&self, path: Span) -> String {
-        let path = self.text(path).trim_matches(['"', '`']);
+        let (written, notation) = (self.text(path).trim_matches(['"', '`']), self.notation.info());
+        let completed = format!("{}.{}", written.replace('.', "/"), notation.ending);
+        let path = if notation.links_have_endings { written } else { &completed };
         let joined = Path::new(&self.source.name).with_file_name(path);
         if path.starts_with(super::BUNDLED) {
             path.to_owned()

@@ -48,7 +48,7 @@ fn require_model(checked: &Checked, start: usize) -> Fallible<()> {
     let (grammar, ending) = (&checked.grammar, checked.grammar.notation.ending);
     if !grammar.notation.has_ordered_choice {
         let why = format!(
-            "no parser can be generated from a `.{ending}` grammar, since its choices have no order"
+            "no parser can be generated from a `.{ending}` grammar, since it is no PEG: save it with `--target json`"
         );
         return Err(refusal(checked, start, &why));
     }

@@ -77,3 +77,10 @@ pub fn common(first: &Class, second: &Class) -> Option<char> {
         ['\u{80}'].into_iter().chain(starts(first)).chain(starts(second)).find(is_common)
     })?
 }
+
+/// Without the halves of characters, which no text has.
+pub fn range_of_codes(first: u32, last: u32) -> Option<(char, char)> {
+    let ends =
+        (char::from_u32(first).unwrap_or('\u{E000}'), char::from_u32(last).unwrap_or('\u{D7FF}'));
+    Some(ends).filter(|(first, last)| first <= last)
+}

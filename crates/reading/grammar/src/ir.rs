@@ -2,9 +2,10 @@
 
 use std::hash::{Hash, Hasher};
 
-use langyard_plan::{Class, Stack};
+use langyard_plan::{Class, ModeChange, Stack};
 use langyard_syntax::flat::KindId;
 use langyard_syntax::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
 
 use crate::modules::Modules;
 use crate::notations::NotationInfo;
@@ -48,6 +49,40 @@ pub struct Grammar {
     pub caveats: Vec<Diagnostic>,
     /// Without their marks. They are kept only for converting.
     pub comments: Vec<Name>,
+    /// What its reader has found that is probably not meant.
+    pub warnings: Vec<Diagnostic>,
+    /// In a notation that splits a text into tokens first.
+    pub lexer: Option<Lexer>,
+    /// The alternatives that group to the right, where their order gives the precedence.
+    pub right_associative: Vec<Span>,
+    /// Whether it asks for the first reading of an ambiguous text.
+    pub takes_first: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Lexer {
+    /// The earlier is preferred.
+    pub tokens: Vec<Token>,
+    /// The name of the token that each literal of the rules stands for.
+    pub literals: FxHashMap<Literal, String>,
+    /// As in the [`Lexicon`](langyard_plan::Lexicon), with names for kinds.
+    pub is_contextual: bool,
+    pub end: Option<String>,
+    pub indentation: Option<[String; 3]>,
+}
+
+/// One way to make a token.
+#[derive(Clone, Debug)]
+pub struct Token {
+    /// If that does not begin as a name does, its leaves are of the kind `literal`.
+    pub name: String,
+    pub pattern: Expr,
+    pub mode: u32,
+    pub priority: i32,
+    pub is_skipped: bool,
+    /// Whether its text is only the beginning of the next token.
+    pub is_beginning: bool,
+    pub changes: Vec<ModeChange>,
 }
 
 /// An `@name` at the end of a rule, with what follows it.
@@ -181,7 +216,16 @@ pub enum ExprKind {
     /// The start of the input.
     Start,
 
-    // Only other notations have the next five.
+    // Only other notations have the next eight.
+    /// A repetition that prefers fewer rounds.
+    Lazy(Box<Expr>),
+    /// A regular expression, as Python writes them.
+    Regex(String),
+    /// The body, unless it is one of the texts of `words`.
+    Except {
+        body: Box<Expr>,
+        words: Box<Expr>,
+    },
     /// Blanks and comments.
     Skip,
     Push(Box<Expr>),
@@ -295,6 +339,13 @@ impl Grammar {
     }
 }
 
+impl Token {
+    pub fn new(name: impl Into<String>, pattern: Expr) -> Self {
+        let (mode, priority, is_skipped, is_beginning, changes) = Default::default();
+        Self { name: name.into(), pattern, mode, priority, is_skipped, is_beginning, changes }
+    }
+}
+
 impl Rule {
     pub fn is_lexical(&self) -> bool {
         matches!(self.kind, RuleKind::Token | RuleKind::Word | RuleKind::Skip)
@@ -330,7 +381,9 @@ macro_rules! children {
             ExprKind::Repeat { body, separator, .. } => {
                 (None, Some(body), separator.$iter().next())
             }
+            ExprKind::Except { body, words } => (None, Some(body), Some(words)),
             ExprKind::Look { body, .. }
+            | ExprKind::Lazy(body)
             | ExprKind::Commit(body)
             | ExprKind::Label { body, .. }
             | ExprKind::Push(body)
@@ -343,6 +396,7 @@ macro_rules! children {
             | ExprKind::Skip
             | ExprKind::Stack(_)
             | ExprKind::Token(_)
+            | ExprKind::Regex(_)
             | ExprKind::Use(_)
             | ExprKind::Layout(_)
             | ExprKind::LineStart

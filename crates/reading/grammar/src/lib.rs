@@ -14,6 +14,7 @@ mod convert;
 mod dead_alternatives;
 pub mod files;
 mod foreign;
+mod general;
 pub mod ir;
 mod line_breaks;
 mod lower;
@@ -42,6 +43,7 @@ use rustc_hash::FxHashMap;
 
 pub use actions::Actions;
 pub use concrete::Concrete;
+pub use general::Tokenizer;
 use ir::{ExprKind, Grammar, Literal, Rule, RuleKind};
 pub use lower::Lowered;
 pub use modules::{Load, MAX_GRAMMAR_BYTES};
@@ -79,6 +81,8 @@ pub struct Checked {
     uses_stack: bool,
     /// The grammar that makes the tokens, for one that does not read characters.
     lexer: Option<Arc<Checked>>,
+    /// For the general engine, the kind of each token by its name.
+    token_kinds: FxHashMap<String, KindId>,
 }
 
 /// What a plan is to parse, and to give.
@@ -87,6 +91,8 @@ pub struct Entry {
     pub rule: usize,
     /// Whether the rule may leave text over.
     pub is_partial: bool,
+    /// Whether an ambiguous text has its first reading, and no error.
+    pub takes_first: bool,
     pub output: Output,
 }
 
@@ -168,6 +174,7 @@ impl Checked {
             root_kind: None,
             uses_stack: false,
             lexer: None,
+            token_kinds: FxHashMap::default(),
         };
         none([checks::endless_loops(&checked), checks::unfinishable_rules(&checked)].concat())?;
         none(checks::idle_rules(&checked))?;
@@ -185,6 +192,7 @@ impl Checked {
         Entry {
             rule: self.names.start,
             is_partial: self.grammar.notation.end_rule.is_some(),
+            takes_first: self.grammar.notation.takes_first || self.grammar.takes_first,
             output: Output::Tree,
         }
     }
@@ -251,6 +259,9 @@ impl Checked {
             Some(lexer) => kind
                 .checked_sub(self.grammar.rules.len() as KindId)
                 .is_some_and(|it| lexer.is_skipped(it)),
+            None if let Some(lexer) = &self.grammar.lexer => {
+                lexer.tokens.iter().any(|it| it.is_skipped && self.token_kinds[&it.name] == kind)
+            }
             None => {
                 self.skip_instances().any(|it| kind_of_rule(self.instances.all[it].rule) == kind)
             }

@@ -118,7 +118,10 @@ impl TraitTable {
     pub fn inside(&self, expr: &Expr) -> Traits {
         match &expr.kind {
             ExprKind::Literal(literal) if literal.text.is_empty() => Traits::NOTHING,
-            ExprKind::Literal(_) | ExprKind::Class { .. } | ExprKind::Token(_) => Traits::TOKEN,
+            ExprKind::Literal(_)
+            | ExprKind::Class { .. }
+            | ExprKind::Token(_)
+            | ExprKind::Regex(_) => Traits::TOKEN,
             ExprKind::Layout(_) => {
                 Traits { tokenless: true, leads_with_layout: true, ..Traits::TOKEN }
             }
@@ -150,7 +153,10 @@ impl TraitTable {
             | ExprKind::Skip
             | ExprKind::Stack(_)
             | ExprKind::Recall(_) => Traits::NOTHING,
-            ExprKind::Commit(body) | ExprKind::Push(body) => self.expr(body),
+            ExprKind::Commit(body)
+            | ExprKind::Push(body)
+            | ExprKind::Lazy(body)
+            | ExprKind::Except { body, .. } => self.expr(body),
             ExprKind::Label { body, .. } => {
                 let body = self.expr(body);
                 Traits {

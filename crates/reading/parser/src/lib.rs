@@ -1,6 +1,6 @@
 //! A checked grammar as a parser, on the engine that suits it.
 //!
-//! [`Parser`] chooses between PEG and Earley by the grammar. For a PEG, [`TieredParser`] decides when
+//! [`Parser`] chooses between a PEG and the general engine by the grammar. For a PEG, [`TieredParser`] decides when
 //! to optimize the plan, and [`Engines`] whether the VM or the JIT runs it.
 //!
 //! This crate is internal to `langyard` and may change in any release.
@@ -11,8 +11,9 @@ mod tiers;
 
 use std::collections::BTreeSet;
 
-use langyard_earley::{Earley, Lexer};
-use langyard_grammar::{Checked, Compiled, Entry};
+use langyard_general::{General, Lexer, PlannedLexer};
+use langyard_grammar::{Actions, Checked, Compiled, Entry, Tokenizer};
+use langyard_plan::Productions;
 use langyard_syntax::Diagnostic;
 use langyard_vm::{Limits, Next, Parsed, Traced, Vm};
 
@@ -24,7 +25,7 @@ pub use tiers::TieredParser;
 pub enum Parser {
     /// For a grammar whose choices have an order.
     Peg(Box<TieredParser>),
-    Earley(Box<Earley>),
+    General(Box<General>),
 }
 
 impl Parser {
@@ -32,19 +33,39 @@ impl Parser {
         if checked.grammar.notation.has_ordered_choice {
             return Ok(Self::Peg(Box::new(TieredParser::new(checked.lower(entry)?))));
         }
-        let productions = checked.productions(entry);
-        let lexer = checked.tokenizer(&productions)?.map(|(compiled, rules)| {
-            let Compiled { careful, fast, vocabulary } = compiled;
-            Lexer::new(Vm::new(careful, &fast, vocabulary), rules)
-        });
-        Ok(Self::Earley(Box::new(Earley::new(productions, lexer))))
+        Self::general(checked, checked.productions(entry)?)
+    }
+
+    /// The parser on whose nodes the actions of a grammar run.
+    pub fn for_actions(
+        checked: &Checked,
+        actions: &Actions,
+        entry: Entry,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        if checked.grammar.notation.has_ordered_choice {
+            return Ok(Self::Peg(Box::new(TieredParser::new(actions.lower(entry)?))));
+        }
+        Self::general(checked, actions.productions(entry)?)
+    }
+
+    fn general(checked: &Checked, productions: Productions) -> Result<Self, Vec<Diagnostic>> {
+        let lexer = match checked.tokenizer(&productions)? {
+            Tokenizer::Characters => Lexer::Characters,
+            Tokenizer::Automaton(lexicon) => Lexer::Automaton(lexicon),
+            Tokenizer::Planned(compiled, rules) => {
+                let Compiled { careful, fast, vocabulary } = *compiled;
+                let vm = Vm::new(careful, &fast, vocabulary);
+                Lexer::Planned(Box::new(PlannedLexer::new(vm, rules, &productions)))
+            }
+        };
+        Ok(Self::General(Box::new(General::new(productions, lexer))))
     }
 
     /// Gets `engine` ready, or says why it cannot run.
     pub fn prepare(&self, engine: Engine) -> Result<(), String> {
         match self {
             Self::Peg(peg) => peg.engines().prepare(engine),
-            Self::Earley(_) => Ok(()),
+            Self::General(_) => Ok(()),
         }
     }
 
@@ -52,7 +73,7 @@ impl Parser {
     pub fn parse(&self, text: &str, engine: Engine, depth_limit: u32) -> Parsed {
         match self {
             Self::Peg(peg) => peg.parse(text, engine, depth_limit),
-            Self::Earley(earley) => earley.parse(text),
+            Self::General(general) => general.parse(text),
         }
     }
 
@@ -60,14 +81,14 @@ impl Parser {
     pub fn sample(&self, seed: u64, size: usize, depth_limit: u32) -> Option<String> {
         match self {
             Self::Peg(peg) => peg.engines().vm().sample(seed, size, depth_limit),
-            Self::Earley(earley) => earley.sample(seed, size),
+            Self::General(general) => general.sample(seed, size),
         }
     }
 
     pub fn trace(&self, text: &str, limits: Limits, observer: &mut dyn FnMut(Traced<'_>)) {
         match self {
             Self::Peg(peg) => peg.engines().vm().trace(text, limits, observer),
-            Self::Earley(earley) => earley.trace(text, observer),
+            Self::General(general) => general.trace(text, observer),
         }
     }
 
@@ -75,7 +96,7 @@ impl Parser {
     pub fn next_at(&self, text: &str, offset: usize, limits: Limits) -> Next {
         match self {
             Self::Peg(peg) => peg.engines().vm().next_at(text, offset, limits),
-            Self::Earley(earley) => earley.next_at(text, offset),
+            Self::General(general) => general.next_at(text, offset),
         }
     }
 
@@ -88,7 +109,7 @@ impl Parser {
     pub fn spellings(&self) -> BTreeSet<String> {
         match self {
             Self::Peg(peg) => peg.engines().vm().spellings(),
-            Self::Earley(_) => BTreeSet::new(),
+            Self::General(general) => general.spellings(),
         }
     }
 }

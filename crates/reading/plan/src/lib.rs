@@ -8,6 +8,7 @@
 mod build;
 mod facts;
 mod graph;
+mod lexicon;
 mod op;
 mod packed;
 mod print;
@@ -22,9 +23,13 @@ use rustc_hash::FxBuildHasher;
 
 pub use facts::{Effects, Facts};
 pub use graph::{components, fixpoint};
+pub use lexicon::{Indentation, LexerRule, Lexicon, ModeChange, Step};
 pub use op::{Arm, Call, Layout, Limit, Op, Stack, Tag};
 pub use packed::{pack, unpack};
-pub use productions::{Nonterminal, Production, Productions, Symbol, Terminal, Test, TokenRule};
+pub use productions::{
+    END_TERMINAL, Leaves, NodeRule, Nonterminal, Production, Productions, Symbol, Terminal, Test,
+    TokenRule, Weight, When,
+};
 pub use sets::{ByteSet, Class, END_BYTE, KeywordFilter, Wide};
 pub use vocabulary::{RuleInfo, TokenInfo, TokenRole, Vocabulary};
 

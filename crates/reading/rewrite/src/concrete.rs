@@ -188,7 +188,7 @@ fn is_line_break(text: &str) -> bool {
 }
 
 /// A backslash that only joins lines is no comment.
-fn trimmed(text: &str, node: RawNode) -> Option<Span> {
+pub fn trimmed(text: &str, node: RawNode) -> Option<Span> {
     let all = &text[node.start as usize..node.end as usize];
     let start = node.end as usize - all.trim_start().len();
     let is_join = all.trim() == "\\" && all.contains(['\n', '\r']);

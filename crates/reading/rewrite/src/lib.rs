@@ -10,6 +10,8 @@ mod concrete;
 #[cfg(feature = "tools")]
 pub mod format;
 #[cfg(feature = "tools")]
+pub mod plain;
+#[cfg(feature = "tools")]
 pub mod search;
 pub mod sites;
 

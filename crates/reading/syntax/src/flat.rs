@@ -46,6 +46,8 @@ pub struct Names {
     pub gap: Option<KindId>,
     /// Whether any rule may be a leaf, so that people want to see the text of those that are.
     pub has_bare_leaves: bool,
+    /// In order, the kinds that stand for one alternative of their rule, each with its label.
+    pub alternatives: Vec<(KindId, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +65,16 @@ impl Default for Names {
             fields: vec![String::new()],
             gap: None,
             has_bare_leaves: false,
+            alternatives: Vec::new(),
         }
+    }
+}
+
+impl Names {
+    #[inline]
+    pub fn alternative(&self, kind: KindId) -> Option<&str> {
+        let index = self.alternatives.binary_search_by_key(&kind, |it| it.0).ok()?;
+        Some(&self.alternatives[index].1)
     }
 }
 

@@ -26,6 +26,12 @@ impl<'tree> Node<'tree> {
         &self.tree.names.kinds[usize::from(self.raw().kind)].name
     }
 
+    /// The label of the alternative that matched, in a notation that has such: `Add` for ANTLR's `# Add`.
+    #[inline]
+    pub fn alternative(&self) -> Option<&'tree str> {
+        self.tree.names.alternative(self.raw().kind)
+    }
+
     /// The label under which the node stands in its parent.
     #[inline]
     pub fn field(&self) -> Option<&'tree str> {

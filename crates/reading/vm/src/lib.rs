@@ -12,7 +12,7 @@ mod fast;
 pub mod generated;
 mod layout;
 mod lexicon;
-mod lookalikes;
+pub mod lookalikes;
 mod matcher;
 mod recovery;
 mod sentences;
@@ -31,6 +31,9 @@ pub use careful::{Traced, match_at};
 use fast::{Outcome, Program};
 use lexicon::Lexicon;
 pub use matcher::Matcher;
+pub use recovery::{
+    CONFLICT_MESSAGE, MAX_ERRORS, is_conflict_marker, too_many_errors, with_skipped,
+};
 
 pub const DEFAULT_DEPTH_LIMIT: u32 = 10_000;
 

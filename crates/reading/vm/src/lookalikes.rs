@@ -1,5 +1,7 @@
 //! Characters that pass for others, as word processors and web pages bring them.
 
+use langyard_syntax::quote;
+
 /// What to call it, and what was meant.
 pub fn lookalike(character: char) -> Option<(&'static str, &'static str)> {
     Some(match character {
@@ -47,4 +49,19 @@ pub fn as_meant(text: &str) -> String {
     text.split_inclusive(|_| true)
         .map(|it| it.chars().find_map(lookalike).map_or(it, |it| it.1))
         .collect()
+}
+
+/// The message for a text that begins with one. It `is_mended` if what was meant would fit there.
+pub fn message(text: &str, is_mended: bool) -> Option<String> {
+    let first = text.chars().next()?;
+    let ((name, meant), code, seen) =
+        (lookalike(first)?, u32::from(first), quote(&first.to_string()));
+    Some(match meant {
+        "" => format!("here is {name} (U+{code:04X}): delete it"),
+        " " => format!("here is {name} (U+{code:04X}): write a plain space"),
+        _ if is_mended => {
+            format!("here is {name} {seen} (U+{code:04X}); did you mean {}?", quote(meant))
+        }
+        _ => format!("here is {name} {seen} (U+{code:04X}), which does not fit"),
+    })
 }

@@ -1,7 +1,5 @@
 //! Checks each action against the declarations of the common AST, and looks up its names.
 
-use std::collections::BTreeMap;
-
 use langyard_ast::actions::{Term, adapter, gives_text, read_float, read_int};
 use langyard_ast::{Holds, Kind, Sort, Spec};
 use langyard_syntax::flat::KindId;
@@ -15,11 +13,10 @@ use crate::{Checked, Fallible};
 const MAX_FAULTS: usize = 100;
 
 /// The term of each site.
-pub fn terms(
-    checked: &Checked,
-    copies: &BTreeMap<usize, usize>,
+pub fn terms<'a>(
+    checked: &'a Checked,
+    shapes: &Shapes<'a>,
 ) -> Result<Vec<(KindId, Term)>, Vec<Diagnostic>> {
-    let shapes = Shapes::new(checked, copies);
     let (mut terms, mut faults) = (Vec::new(), Vec::new());
     for instance in &checked.instances.all {
         instance.visit(|expr| {
@@ -37,6 +34,12 @@ pub fn terms(
         });
     }
     crate::none(faults)?;
+    // A file of nothing but tokens serves a nearley grammar.
+    if checked.names.is_lexical.iter().all(|&it| it)
+        && checked.grammar.rules.iter().filter(|it| it.makes_node()).count() > 1
+    {
+        return Ok(terms);
+    }
     let start = &checked.grammar.rules[checked.names.start].name;
     let mut root = shapes
         .value_of(checked.instances.of_rule[checked.names.start].expect("it has no parameters"));

@@ -5,6 +5,7 @@
 //! of its rules.
 
 mod check;
+mod general;
 mod implied;
 mod settings;
 mod shapes;
@@ -13,7 +14,7 @@ use std::collections::BTreeMap;
 
 use langyard_ast::Kind;
 use langyard_ast::actions::{Site, Term};
-use langyard_plan::fixpoint;
+use langyard_plan::{Productions, fixpoint};
 use langyard_syntax::flat::{KindId, LITERAL_KIND};
 use langyard_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
@@ -32,6 +33,8 @@ pub struct Actions {
     checked: Checked,
     /// For the site of a token with actions inside, its tight copy.
     insides: FxHashMap<usize, usize>,
+    /// By name, the site and the value of each such token.
+    tokens: FxHashMap<String, (KindId, shapes::Shape)>,
 }
 
 impl Actions {
@@ -68,7 +71,15 @@ impl Actions {
             return Ok(None);
         }
         let mut checked = plain.clone();
-        let mut sites = vec![Site::Children; checked.node_names.kinds.len()];
+        let lexer = plain.lexer.as_ref().and_then(|it| it.actions.as_deref());
+        let mut sites = lexer.map_or_else(
+            || vec![Site::Children; checked.node_names.kinds.len()],
+            |it| it.sites.clone(),
+        );
+        let supplied = match plain.grammar.notation.has_ordered_choice {
+            true => BTreeMap::new(),
+            false => general::prepare(&mut checked, lexer),
+        };
         sites[usize::from(LITERAL_KIND)] = Site::Action(Term::Matched);
         let copies = copy_tokens(&mut checked.instances);
         let mut numbering = Numbering { sites, is_full: false };
@@ -76,7 +87,8 @@ impl Actions {
             let rule = &plain.grammar.rules[instance.rule];
             if instance.mode != Mode::Lexical {
                 instance.visit_mut(|expr| {
-                    expr.site = expr.action.is_some().then(|| numbering.add(Site::Children))
+                    expr.site =
+                        expr.action.is_some().then(|| numbering.add(Site::Children)).or(expr.site)
                 });
             } else if rule.makes_node()
                 || rule.kind != RuleKind::Skip && copies.contains_key(&index)
@@ -98,13 +110,18 @@ impl Actions {
         }
         checked.traits = TraitTable::new(&checked.grammar, &checked.instances);
         let mut sites = numbering.sites;
-        for (site, term) in check::terms(&checked, &copies)? {
+        let shapes = shapes::Shapes::new(&checked, &copies, &supplied);
+        for (site, term) in check::terms(&checked, &shapes)? {
             sites[usize::from(site)] = Site::Action(term);
         }
-        let mut insides = FxHashMap::default();
+        let (mut insides, mut tokens) = (FxHashMap::default(), FxHashMap::default());
         for (&token, &copy) in &copies {
             let Some(site) = checked.instances.all[token].site.map(usize::from) else { continue };
             insides.insert(site, copy);
+            tokens.insert(
+                checked.name_of(token).to_owned(),
+                (site as KindId, shapes.value_of(token)),
+            );
             if let [Expr { site: Some(only), .. }] = checked.instances.all[copy].alternatives[..]
                 && let Site::Action(term) = sites[usize::from(only)].clone()
                 && !reads_fields(&term)
@@ -114,7 +131,7 @@ impl Actions {
             }
         }
         settings.extend(implied::by_actions(&sites));
-        Ok(Some(Self { sites, settings, checked, insides }))
+        Ok(Some(Self { sites, settings, checked, insides, tokens }))
     }
 
     /// The plan whose nodes the actions run on.
@@ -128,9 +145,17 @@ impl Actions {
         Ok(lowered)
     }
 
+    /// The same for the general engine.
+    pub fn productions(&self, entry: Entry) -> Result<Productions, Vec<Diagnostic>> {
+        crate::general::productions(&self.checked, entry, Some(&self.sites))
+    }
+
     /// The plan for the inside of the token of a site. It leaves the rest of the text over.
     pub fn lower_inside(&self, site: usize) -> Fallible<Lowered> {
-        lower::lower_inside(&self.checked, self.insides[&site])
+        match self.checked.lexer.as_ref().and_then(|it| it.actions.as_ref()) {
+            Some(lexer) => lexer.lower_inside(site),
+            None => lower::lower_inside(&self.checked, self.insides[&site]),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use langyard_ast::Kind;
 use langyard_plan::fixpoint;
 use langyard_syntax::Span;
+use langyard_syntax::flat::KindId;
 
 use crate::Checked;
 use crate::ir::{Action, ActionKind, Expr, ExprKind};
@@ -44,6 +45,8 @@ pub struct Children<'a> {
 pub struct Shapes<'a> {
     checked: &'a Checked,
     copies: &'a BTreeMap<usize, usize>,
+    /// By their sites, the values of tokens from another grammar.
+    supplied: &'a BTreeMap<KindId, Shape>,
     /// None until some match is known.
     of_instance: Vec<Option<Children<'a>>>,
 }
@@ -51,6 +54,15 @@ pub struct Shapes<'a> {
 impl Shape {
     pub fn of(item: Item) -> Self {
         Self { items: BTreeSet::from([item]), ..Self::default() }
+    }
+
+    /// The same for a use in another grammar.
+    pub fn placed_at(&self, span: Span) -> Self {
+        Self {
+            undecided: self.undecided.map(|_| span),
+            bare: self.bare.map(|_| span),
+            ..self.clone()
+        }
     }
 
     fn of_bare(span: Span) -> Self {
@@ -127,10 +139,14 @@ impl<'a> Children<'a> {
 }
 
 impl<'a> Shapes<'a> {
-    pub fn new(checked: &'a Checked, copies: &'a BTreeMap<usize, usize>) -> Self {
+    pub fn new(
+        checked: &'a Checked,
+        copies: &'a BTreeMap<usize, usize>,
+        supplied: &'a BTreeMap<KindId, Shape>,
+    ) -> Self {
         let mut graph = checked.instances.graph();
         copies.iter().for_each(|(&token, &copy)| graph[token].push(copy));
-        let mut shapes = Self { checked, copies, of_instance: vec![None; graph.len()] };
+        let mut shapes = Self { checked, copies, supplied, of_instance: vec![None; graph.len()] };
         fixpoint(&graph, |index| {
             // Joining with what was known makes sure that this comes to an end.
             let known = shapes.of_instance[index].clone();
@@ -193,7 +209,11 @@ impl<'a> Shapes<'a> {
                 branches.iter().filter_map(|branch| self.expr(branch)).reduce(Children::or)
             }
             ExprKind::Repeat { body, .. } => self.repeated(expr, self.expr(body)),
-            ExprKind::Commit(body) => self.expr(body),
+            ExprKind::Commit(body) | ExprKind::Except { body, .. } => self.expr(body),
+            ExprKind::Token(_) if let Some(site) = expr.site => Some(Children::one(
+                self.supplied[&site].clone(),
+                self.of_instance.len() + usize::from(site),
+            )),
             ExprKind::Label { label, body } => self.labelled(label, body),
             _ => Some(Children::default()),
         }

@@ -1,9 +1,9 @@
-//! The reader of bnf-parser's notation, and the trees that its version 3.1.6 gives.
+//! The reader of bnf-parser's notation, and the trees that its versions 3.1.6 and 4 give.
 
 use langyard_plan::Class;
 use langyard_syntax::{Diagnostic, Source, Span};
 
-use super::Scanner;
+use super::{Scanner, bnf_lines};
 use crate::Fallible;
 use crate::ir::{Expr, ExprKind, Grammar, Modifier, Shape};
 
@@ -32,6 +32,12 @@ enum Form {
 
 pub fn read(root: &Source, grammar: &mut Grammar) -> Fallible<()> {
     let mut scanner = Scanner::new(&root.text, 0, grammar.notation);
+    if bnf_lines::is_meant(scanner.fork()) {
+        bnf_lines::read(&mut scanner, grammar)?;
+    }
+    scanner.start();
+    let is_fourth =
+        scanner.comments.iter().any(|it| it.text.split_whitespace().eq(["@version", "4"]));
     while !scanner.next().is_empty() {
         let name = scanner.name("the name of a rule")?;
         scanner.expect("::=")?;
@@ -39,6 +45,7 @@ pub fn read(root: &Source, grammar: &mut Grammar) -> Fallible<()> {
         scanner.expect(";")?;
         let kind = name.text.clone();
         let body = match body.form {
+            _ if is_fourth => body.inside_in_fourth().shaped(Shape::Node(kind)),
             Form::Sequence(mut items)
                 if matches!(items[..], [Term { form: Form::Range(_, false), .. }]) =>
             {
@@ -80,7 +87,7 @@ fn expression(scanner: &mut Scanner<'_>, caveats: &mut Vec<Diagnostic>) -> Falli
     join(terms, is_select)
 }
 
-fn is_at_rule(scanner: &Scanner<'_>) -> bool {
+pub fn is_at_rule(scanner: &Scanner<'_>) -> bool {
     let mut ahead = scanner.fork();
     ahead.name("").is_ok() && ahead.eat("::=")
 }
@@ -127,7 +134,7 @@ fn operand(scanner: &mut Scanner<'_>, caveats: &mut Vec<Diagnostic>) -> Fallible
     Ok(Term { span: scanner.since(start), is_omitted, is_gathered, form, count, depth })
 }
 
-fn count(scanner: &mut Scanner<'_>) -> &'static str {
+pub fn count(scanner: &mut Scanner<'_>) -> &'static str {
     ["?", "*", "+"].into_iter().find(|mark| scanner.touch(mark)).unwrap_or_default()
 }
 
@@ -178,7 +185,7 @@ pub fn range(span: Span, low: char, high: char) -> Expr {
     }
 }
 
-fn literal(scanner: &mut Scanner<'_>) -> Fallible<String> {
+pub fn literal(scanner: &mut Scanner<'_>) -> Fallible<String> {
     let start = scanner.start();
     let Some(quote) = ['"', '\''].into_iter().find(|quote| scanner.touch(&quote.to_string()))
     else {
@@ -255,11 +262,43 @@ impl Term {
                     .fold(Expr::list(self.span, parts(items, false), ExprKind::Seq), Expr::shaped)
             }
         };
-        match self.count {
-            "" => once,
-            count => {
-                once.repeated(self.span, (u32::from(count == "+"), (count == "?").then_some(1)))
-            }
+        repeated(once, self.span, self.count)
+    }
+
+    /// With its node as version 4 has it.
+    fn in_fourth(mut self) -> Expr {
+        let (span, count, leaf) = (self.span, self.count, Shape::Leaf("literal".to_owned()));
+        let is_run = matches!(&self.form, Form::Text(it) | Form::Range(it, _) if !matches!(it.kind, ExprKind::Literal(_)));
+        if self.is_omitted || self.is_gathered || is_run {
+            let shape = if self.is_omitted { Shape::Omit } else { leaf };
+            return self.bare().shaped(shape);
         }
+        self.count = "";
+        let once = match self.form {
+            Form::Text(_) | Form::Range(..) => self.bare().shaped(leaf),
+            Form::Name(_) | Form::Select(_) => self.inside_in_fourth(),
+            Form::Sequence(_) => self.inside_in_fourth().shaped(Shape::Node("(...)".to_owned())),
+        };
+        if count.is_empty() {
+            once
+        } else {
+            repeated(once, span, count).shaped(Shape::Node(format!("(...){count}")))
+        }
+    }
+
+    fn inside_in_fourth(self) -> Expr {
+        let parts = |terms: Vec<Self>| terms.into_iter().map(Self::in_fourth).collect();
+        match self.form {
+            Form::Sequence(items) => Expr::list(self.span, parts(items), ExprKind::Seq),
+            Form::Select(options) => Expr::new(self.span, ExprKind::Choice(parts(options))),
+            _ => self.bare(),
+        }
+    }
+}
+
+pub fn repeated(once: Expr, span: Span, count: &str) -> Expr {
+    match count {
+        "" => once,
+        count => once.repeated(span, (u32::from(count == "+"), (count == "?").then_some(1))),
     }
 }

@@ -5,7 +5,7 @@ use regex_syntax::hir::ClassUnicode;
 
 use super::Scanner;
 use crate::Fallible;
-use crate::classes::{from_unicode, of_ranges};
+use crate::classes::{from_unicode, of_ranges, range_of_codes};
 
 const SPACES: [(char, char); 10] = [
     ('\t', '\r'),
@@ -74,9 +74,7 @@ pub fn read(scanner: &mut Scanner<'_>) -> Fallible<Class> {
 
 /// A range over all the halves of characters stands for all the characters that have halves.
 fn add(ranges: &mut Vec<(char, char)>, low: u32, high: u32) {
-    let ends =
-        (char::from_u32(low).unwrap_or('\u{E000}'), char::from_u32(high).unwrap_or('\u{D7FF}'));
-    ranges.extend(Some(ends).filter(|(low, high)| low <= high));
+    ranges.extend(range_of_codes(low, high));
     ranges.extend(
         (low <= 0xD800 && (0xDFFF..=0xFFFF).contains(&high)).then_some(('\u{10000}', char::MAX)),
     );

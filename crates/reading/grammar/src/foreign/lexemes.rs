@@ -24,9 +24,6 @@ struct Finder<'a> {
 }
 
 pub fn find(grammar: &Grammar, instances: &mut Instances, kinds: &mut flat::Names) {
-    if !grammar.notation.has_ordered_choice {
-        return;
-    }
     let originals = instances.all.clone();
     let (mut users, mut seeds) = (vec![Vec::new(); originals.len()], Vec::new());
     for (index, instance) in originals.iter().enumerate() {

@@ -1,18 +1,23 @@
-//! The notations of other tools: bnf-parser, pest and nearley.
+//! The notations of other tools: bnf-parser, pest, nearley, ANTLR, Lark and ABNF.
 //!
-//! A reader gives the IR as the grammar is written. [`instances`] then says where text is skipped
-//! and where nodes are made, and [`lexemes`] finds the tokens, which these notations do not declare.
+//! A reader gives the IR as the grammar is written. For a PEG, [`instances`] then says where text is skipped
+//! and where nodes are made, and [`lexemes`] finds the tokens, which those notations do not declare.
+//! The others go on to [`general`].
 
+pub mod abnf;
+pub mod antlr;
 pub mod bnf;
+mod bnf_lines;
 pub mod bnf_saved;
 mod charset;
 mod instances;
+pub mod lark;
 mod lexemes;
 mod macros;
 pub mod nearley;
+mod nearley_notes;
 pub mod pest;
 pub mod pest_builtins;
-mod productions;
 mod scanner;
 
 use std::sync::Arc;
@@ -24,7 +29,7 @@ use crate::ir::{Expr, ExprKind, Grammar, Modifier, Name, Rule, RuleKind};
 use crate::modules::Modules;
 use crate::notations::NotationInfo;
 use crate::traits::TraitTable;
-use crate::{Checked, Load, alone, checks, dead_alternatives, names};
+use crate::{Checked, Load, alone, checks, dead_alternatives, general, names};
 pub use instances::Context;
 pub use pest_builtins::SKIPPED;
 use scanner::Scanner;
@@ -78,16 +83,24 @@ pub fn check(mut grammar: Grammar, lexer: Option<Checked>) -> Result<Checked, Ve
     };
     let names = names::check(&grammar).map_err(|errors| suggest_built_ins(&grammar, errors))?;
     let (mut node_names, field_ids) = crate::node_names(&grammar, &names).map_err(alone)?;
-    node_names.has_bare_leaves = !grammar.notation.marks_leaves;
+    node_names.has_bare_leaves = !grammar.notation.marks_leaves && grammar.lexer.is_none();
     node_names.kinds.extend(
         lexer.iter().flat_map(|it| &it.grammar.rules).map(|rule| langyard_syntax::flat::Kind {
             name: rule.name.text.clone(),
             is_token: true,
         }),
     );
-    let (mut instances, root_kind) =
-        instances::instantiate(&grammar, &names, &mut node_names).map_err(alone)?;
-    lexemes::find(&grammar, &mut instances, &mut node_names);
+    let (instances, root_kind, token_kinds) = if grammar.notation.has_ordered_choice {
+        let (mut instances, root_kind) =
+            instances::instantiate(&grammar, &names, &mut node_names).map_err(alone)?;
+        lexemes::find(&grammar, &mut instances, &mut node_names);
+        (instances, root_kind, Default::default())
+    } else {
+        let (instances, token_kinds) =
+            general::instantiate(&grammar, &names, lexer.as_ref(), &mut node_names)
+                .map_err(alone)?;
+        (instances, None, token_kinds)
+    };
     let mut uses_stack = false;
     instances
         .all
@@ -109,6 +122,7 @@ pub fn check(mut grammar: Grammar, lexer: Option<Checked>) -> Result<Checked, Ve
         root_kind,
         uses_stack,
         lexer: lexer.map(Arc::new),
+        token_kinds,
     };
     if checked.grammar.notation.has_ordered_choice {
         crate::none(checks::idle_rules(&checked))?;
@@ -118,6 +132,8 @@ pub fn check(mut grammar: Grammar, lexer: Option<Checked>) -> Result<Checked, Ve
         {
             crate::none(undefined.clone())?;
         }
+    } else {
+        checked.actions = crate::Actions::of(&checked)?.map(Arc::new);
     }
     checked
         .grammar
@@ -134,7 +150,14 @@ pub fn tolerated_faults(checked: &Checked) -> Vec<Diagnostic> {
             checks::endless_loops(checked).into_iter().chain(dead_alternatives::find(checked)),
         );
     }
-    checked.grammar.caveats.iter().cloned().chain(faults.into_iter().map(tolerated)).collect()
+    checked
+        .grammar
+        .caveats
+        .iter()
+        .chain(&checked.grammar.warnings)
+        .cloned()
+        .chain(faults.into_iter().map(tolerated))
+        .collect()
 }
 
 fn tolerated(mut fault: Diagnostic) -> Diagnostic {

@@ -5,7 +5,7 @@ use langyard_syntax::{Diagnostic, Source, Span, closest};
 use rustc_hash::FxHashMap;
 
 use super::macros::Macros;
-use super::{Scanner, charset};
+use super::{Scanner, charset, nearley_notes};
 use crate::ir::{Expr, ExprKind, Grammar, Literal, MAX_EXPR_DEPTH, Modifier, Name, RuleKind};
 use crate::{Checked, Fallible, Load};
 
@@ -57,7 +57,7 @@ impl Reader<'_, '_> {
             rules[place].alternatives.extend(body.into_branches());
             self.grammar.start = self.grammar.start.or((offset == 0).then_some(place));
         }
-        Ok(())
+        nearley_notes::finish(scanner, self.grammar)
     }
 
     fn directive(&mut self, scanner: &mut Scanner<'_>, user: &Source) -> Fallible<()> {
@@ -103,7 +103,7 @@ impl Reader<'_, '_> {
             );
             self.grammar
                 .caveats
-                .push(warning.with_help("more may be accepted and counted than by nearley"));
+                .push(warning.with_help("more may be accepted than by nearley; if it keeps keywords from being names, list them in `#@except`"));
         }
         Ok(())
     }
@@ -127,11 +127,16 @@ impl Reader<'_, '_> {
         if items.is_empty() {
             return Err(scanner.expected("a symbol or `null`"));
         }
-        let span = scanner.since(start);
+        let (span, caveats) = (scanner.since(start), self.grammar.caveats.len());
         if scanner.rest().starts_with('{') {
             self.code(scanner)?;
         }
-        Ok(Expr::new(span, ExprKind::Seq(items)))
+        let option =
+            nearley_notes::apply(scanner, Expr::new(span, ExprKind::Seq(items)), self.grammar)?;
+        // The exceptions have taken the place of the code.
+        let is_replaced = matches!(option.kind, ExprKind::Except { .. });
+        self.grammar.caveats.truncate(if is_replaced { caveats } else { usize::MAX });
+        Ok(option)
     }
 
     fn repeated(&mut self, scanner: &mut Scanner<'_>) -> Fallible<Expr> {
@@ -150,11 +155,7 @@ impl Reader<'_, '_> {
     fn symbol(&mut self, scanner: &mut Scanner<'_>) -> Fallible<ExprKind> {
         let (start, rest) = (scanner.start(), scanner.rest());
         if rest.starts_with(['"', '`']) {
-            let text = string(scanner)?;
-            return match text.is_empty() {
-                true => Err(scanner.error(start, "a string cannot be empty: write `null`")),
-                false => Ok(ExprKind::Literal(Literal { text, caseless: scanner.touch("i") })),
-            };
+            return literal(scanner);
         }
         if rest.starts_with(['[', '.']) {
             let class = if scanner.touch(".") { charset::dot() } else { charset::read(scanner)? };
@@ -215,6 +216,14 @@ fn needs_tokens(span: Span) -> Box<Diagnostic> {
     Diagnostic::error(span, message)
         .with_help("give that file a `token`, `word` or `skip` rule for each kind of token")
         .into()
+}
+
+pub fn literal(scanner: &mut Scanner<'_>) -> Fallible<ExprKind> {
+    let (start, text) = (scanner.start(), string(scanner)?);
+    match text.is_empty() {
+        true => Err(scanner.error(start, "a string cannot be empty: write `null`")),
+        false => Ok(ExprKind::Literal(Literal { text, caseless: scanner.touch("i") })),
+    }
 }
 
 /// The name of a rule, or that of a macro with its parameters, and the arrow.

@@ -78,16 +78,19 @@ impl<'a> Scanner<'a> {
         loop {
             self.pos = self.text.len() - self.rest().trim_start().len();
             let rest = self.rest();
-            let (length, inside) = match rest.strip_prefix(self.notation.line_comment) {
-                Some(after) => {
-                    let line = after.split(['\n', '\r']).next().unwrap_or_default();
-                    (rest.len() - after.len() + line.len(), line)
-                }
-                None => match block_comment(rest).filter(|_| self.notation.has_block_comments) {
-                    Some(length) => (length, &rest[1..length - 2]),
-                    None => return self.offset + self.pos,
-                },
-            };
+            let (length, inside) =
+                match self.notation.line_comments.iter().find_map(|it| rest.strip_prefix(it)) {
+                    Some(after) => {
+                        let line = after.split(['\n', '\r']).next().unwrap_or_default();
+                        (rest.len() - after.len() + line.len(), line)
+                    }
+                    None => match block_comment(rest, self.notation.nests_comments)
+                        .filter(|_| self.notation.has_block_comments)
+                    {
+                        Some(length) => (length, &rest[1..length - 2]),
+                        None => return self.offset + self.pos,
+                    },
+                };
             let start = self.offset + self.pos;
             self.comments
                 .push(Name { text: inside.to_owned(), span: Span::new(start, start + length) });
@@ -99,6 +102,12 @@ impl<'a> Scanner<'a> {
     pub fn next(&mut self) -> &'a str {
         self.start();
         self.rest()
+    }
+
+    /// Whether a line break comes before the next thing that is not blank.
+    pub fn is_at_new_line(&mut self) -> bool {
+        self.start();
+        self.text[self.end..self.pos].contains(['\n', '\r'])
     }
 
     pub fn eat(&mut self, mark: &str) -> bool {
@@ -149,12 +158,12 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The length of the comment with which `text` begins, which may have others inside.
-fn block_comment(text: &str) -> Option<usize> {
+/// The length of the comment with which `text` begins.
+fn block_comment(text: &str, nests: bool) -> Option<usize> {
     let (mut rest, mut depth) = (text.strip_prefix("/*")?.as_bytes(), 1);
     while depth > 0 {
         (rest, depth) = match rest {
-            [b'/', b'*', after @ ..] => (after, depth + 1),
+            [b'/', b'*', after @ ..] if nests => (after, depth + 1),
             [b'*', b'/', after @ ..] => (after, depth - 1),
             _ => (rest.get(1..)?, depth),
         };

@@ -97,7 +97,12 @@ impl<'a> Lowering<'a> {
                 self.plan.add(Op::Push(body))
             }
             ExprKind::Stack(step) => self.stack_step(step, scope.mode),
-            ExprKind::Name { .. } | ExprKind::Shaped { .. } | ExprKind::Token(_) => {
+            ExprKind::Name { .. }
+            | ExprKind::Shaped { .. }
+            | ExprKind::Token(_)
+            | ExprKind::Lazy(_)
+            | ExprKind::Regex(_)
+            | ExprKind::Except { .. } => {
                 unreachable!("no instance of an ordered grammar has these")
             }
         }

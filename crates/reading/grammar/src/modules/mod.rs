@@ -78,6 +78,17 @@ impl Modules {
         Ok(self.all.last().filter(|_| is_new).map(|module| (module.source.clone(), module.offset)))
     }
 
+    /// The same, also if it has been added before.
+    pub(crate) fn include_again(
+        &mut self,
+        source: Source,
+        mention: Span,
+    ) -> Fallible<(Arc<Source>, usize)> {
+        self.include(source.clone(), mention)?;
+        let index = self.add(source, mention)?;
+        Ok((self.all[index].source.clone(), self.all[index].offset))
+    }
+
     /// The text of a span.
     pub fn text(&self, span: Span) -> &str {
         let Module { source, offset, .. } = &self.all[self.at(span)];

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use langyard_syntax::Source;
 
-use crate::foreign::{bnf, bnf_saved, nearley, pest, pest_builtins};
+use crate::foreign::{abnf, antlr, bnf, bnf_saved, lark, nearley, pest, pest_builtins};
 use crate::ir::Grammar;
 use crate::{Checked, Fallible, Load};
 
@@ -18,12 +18,18 @@ pub enum Notation {
     Bnf,
     /// pest's.
     Pest,
-    /// nearley's. Its choices have no order, so it runs on an Earley engine, which does not recover.
+    /// nearley's.
     Nearley,
+    /// That of ANTLR 4.
+    Antlr,
+    /// Lark's.
+    Lark,
+    /// ABNF, of RFC 5234 and RFC 7405.
+    Abnf,
 }
 
 /// In the order of [`Notation`].
-pub static ALL: [NotationInfo; 4] = [YARD, BNF, PEST, NEARLEY];
+pub static ALL: [NotationInfo; 7] = [YARD, BNF, PEST, NEARLEY, ANTLR, LARK, ABNF];
 
 const YARD: NotationInfo = NotationInfo {
     id: Notation::Yard,
@@ -33,11 +39,13 @@ const YARD: NotationInfo = NotationInfo {
     editor_grammar: include_str!("yard.yard"),
     exact_grammar: Some(include_str!("yard-exact.yard")),
 
-    line_comment: "//",
+    line_comments: &["//"],
     doc_comment: "///",
     has_block_comments: true,
+    nests_comments: true,
     signs_in_names: "",
     parameter_prefix: "",
+    links_have_endings: true,
 
     start_rule: None,
     end_rule: None,
@@ -48,6 +56,8 @@ const YARD: NotationInfo = NotationInfo {
     shares_rules_between_files: false,
 
     has_ordered_choice: true,
+    takes_first: true,
+    ranks_operators_by_place: false,
     takes_lexer: false,
     has_modifiers: false,
     folds_only_ascii: false,
@@ -66,7 +76,7 @@ const BNF: NotationInfo = NotationInfo {
     text_of_json: Some(bnf_saved::to_text),
     editor_grammar: include_str!("bnf.yard"),
     exact_grammar: None,
-    line_comment: "#",
+    line_comments: &["#"],
     doc_comment: "#",
     has_block_comments: false,
     start_rule: Some("program"),
@@ -104,7 +114,7 @@ const NEARLEY: NotationInfo = NotationInfo {
     reader: Some(nearley::read),
     editor_grammar: include_str!("nearley.yard"),
     exact_grammar: None,
-    line_comment: "#",
+    line_comments: &["#"],
     doc_comment: "#",
     has_block_comments: false,
     signs_in_names: "?+",
@@ -113,7 +123,55 @@ const NEARLEY: NotationInfo = NotationInfo {
     undefined_rule_advice: &[(&["_", "__"], "; `@builtin \"whitespace.ne\"` defines it")],
     shares_rules_between_files: true,
     has_ordered_choice: false,
+    takes_first: false,
     takes_lexer: true,
+    ..YARD
+};
+
+const ANTLR: NotationInfo = NotationInfo {
+    id: Notation::Antlr,
+    ending: "g4",
+    reader: Some(|root, grammar, _, load| antlr::read(root, grammar, load)),
+    editor_grammar: include_str!("antlr.yard"),
+    exact_grammar: None,
+    doc_comment: "//",
+    nests_comments: false,
+    links_have_endings: false,
+    built_in_rules: || vec![antlr::END],
+    shares_rules_between_files: true,
+    has_ordered_choice: false,
+    ranks_operators_by_place: true,
+    ..YARD
+};
+
+const LARK: NotationInfo = NotationInfo {
+    id: Notation::Lark,
+    ending: "lark",
+    reader: Some(|root, grammar, _, load| lark::read(root, grammar, load)),
+    editor_grammar: include_str!("lark.yard"),
+    exact_grammar: None,
+    line_comments: &["//", "#"],
+    doc_comment: "//",
+    has_block_comments: false,
+    links_have_endings: false,
+    start_rule: Some("start"),
+    has_ordered_choice: false,
+    ..YARD
+};
+
+const ABNF: NotationInfo = NotationInfo {
+    id: Notation::Abnf,
+    ending: "abnf",
+    reader: Some(|root, grammar, _, _| abnf::read(root, grammar)),
+    editor_grammar: include_str!("abnf.yard"),
+    exact_grammar: None,
+    line_comments: &[";"],
+    doc_comment: ";",
+    has_block_comments: false,
+    signs_in_names: "-",
+    built_in_rules: abnf::core_names,
+    allows_undefined_rules: true,
+    has_ordered_choice: false,
     ..YARD
 };
 
@@ -136,14 +194,17 @@ pub struct NotationInfo {
     pub exact_grammar: Option<&'static str>,
 
     // How it is written.
-    pub(crate) line_comment: &'static str,
+    pub(crate) line_comments: &'static [&'static str],
     /// What the comments that describe a rule begin with.
     pub doc_comment: &'static str,
     pub(crate) has_block_comments: bool,
+    pub(crate) nests_comments: bool,
     /// What a name may have beside letters, digits and `_`.
     pub(crate) signs_in_names: &'static str,
     /// What stands before the use of a parameter.
     pub parameter_prefix: &'static str,
+    /// Whether it names other files with their endings.
+    pub links_have_endings: bool,
 
     // What names mean.
     /// The rule of this name is the start, wherever it stands.
@@ -162,8 +223,12 @@ pub struct NotationInfo {
     pub shares_rules_between_files: bool,
 
     // How it matches.
-    /// Whether it is a PEG. Otherwise it runs on the Earley engine.
+    /// Whether it is a PEG. Otherwise it runs on the general engine.
     pub has_ordered_choice: bool,
+    /// Whether an ambiguous text has its first reading. Otherwise it is an error.
+    pub takes_first: bool,
+    /// Whether the alternatives of a left-recursive rule bind the tighter, the earlier they stand.
+    pub(crate) ranks_operators_by_place: bool,
     /// Whether a `.yard` grammar may supply its tokens.
     pub takes_lexer: bool,
     /// Whether a rule's [`Modifier`](crate::ir::Modifier) governs skipping and nodes inside it.
@@ -185,7 +250,7 @@ pub struct NotationInfo {
 }
 
 impl Notation {
-    /// The notation of a file whose name ends in `.yard`, `.bnf`, `.pest` or `.ne`.
+    /// The notation of a file whose name ends in `.yard`, `.bnf`, `.pest`, `.ne`, `.g4`, `.lark` or `.abnf`.
     pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
         let ending = path.as_ref().extension()?;
         ALL.iter().find(|it| ending.eq_ignore_ascii_case(it.ending)).map(|it| it.id)

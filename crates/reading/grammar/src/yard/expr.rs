@@ -141,7 +141,7 @@ impl Reader<'_> {
         Ok(self.expr_from(token.span.start, kind))
     }
 
-    fn action(&mut self) -> Fallible<Action> {
+    pub(super) fn action(&mut self) -> Fallible<Action> {
         let (token, text) = (self.peek(0).clone(), self.text(0).to_owned());
         let is_negative = self.at(0, "-") && self.peek(1).kind == TokenKind::Number;
         self.next += 1;
@@ -152,6 +152,10 @@ impl Reader<'_> {
                 let number = text + self.text(0);
                 self.next += 1;
                 ActionKind::Number(number)
+            }
+            TokenKind::Mark("$") if self.peek(0).kind == TokenKind::Number => {
+                self.next += 1;
+                ActionKind::Name(text + &self.source[token.span.end..self.previous_end()])
             }
             TokenKind::Mark("[") => ActionKind::List(self.actions("]")?),
             TokenKind::Word if self.eat("(") => ActionKind::Apply(text, self.actions(")")?),

@@ -8,7 +8,9 @@ use langyard_syntax::{Diagnostic, Span};
 
 use crate::Fallible;
 use crate::concrete::hints;
-use crate::ir::{Associativity, Attribute, Grammar, Level, Name, Rule, RuleKind, Word};
+use crate::ir::{
+    Action, ActionKind, Associativity, Attribute, Grammar, Level, Name, Rule, RuleKind, Word,
+};
 pub use expr::too_deep;
 use lexer::{Token, TokenKind};
 
@@ -31,6 +33,39 @@ pub fn read(source: &str, start: usize) -> Fallible<File> {
         reader.expect(";")?;
     }
     Ok(file)
+}
+
+/// Reads an action that stands alone, at `start` among the files of its grammar.
+pub fn read_action(text: &str, start: usize) -> Fallible<Action> {
+    const ARROW: &str = "=>";
+    let shift = |span: &mut Span| {
+        *span = Span::new(
+            start + span.start.saturating_sub(ARROW.len()),
+            start + span.end.saturating_sub(ARROW.len()),
+        );
+    };
+    let source = [ARROW, text].concat();
+    let action = lexer::tokenize(&source, 0).and_then(|tokens| {
+        let mut reader = Reader { source: &source, tokens, next: 1, depth: 0 };
+        let action = reader.action()?;
+        if reader.peek(0).kind == TokenKind::End {
+            Ok(action)
+        } else {
+            Err(reader.expected("the end of the line").into())
+        }
+    });
+    let mut action = action.map_err(|mut error| {
+        error.labels.iter_mut().map(|it| &mut it.span).chain([&mut error.span]).for_each(shift);
+        error
+    })?;
+    let mut due = vec![&mut action];
+    while let Some(Action { span, kind }) = due.pop() {
+        shift(span);
+        if let ActionKind::Apply(_, parts) | ActionKind::List(parts) = kind {
+            due.extend(parts);
+        }
+    }
+    Ok(action)
 }
 
 struct Reader<'source> {

@@ -31,7 +31,7 @@ pub enum Piece {
 pub struct Holes<'a> {
     pub(super) text: &'a str,
     /// Each with its name, and whether it is a run.
-    pub(super) all: Vec<(Span, &'a str, bool)>,
+    pub(crate) all: Vec<(Span, &'a str, bool)>,
 }
 
 impl<'a> Holes<'a> {
@@ -54,6 +54,14 @@ impl<'a> Holes<'a> {
             }
         }
         Self { text, all }
+    }
+
+    /// The parts of the text before, between and after them.
+    pub fn between(&self) -> impl Iterator<Item = Span> {
+        let (holes, mut start) = (self.all.iter().map(|it| it.0), 0);
+        holes
+            .chain([Span::new(self.text.len(), self.text.len())])
+            .map(move |it| Span::new(std::mem::replace(&mut start, it.end), it.start))
     }
 
     /// The text for the parser of patterns, in which each place is the same.

@@ -1,7 +1,7 @@
 //! The repairs that were made, and the way back from the repaired text to the real one.
 
 use langyard_plan::Vocabulary;
-use langyard_syntax::flat::{ERROR_KIND, MISSING, NO_FIELD, RawNode, place_empty_nodes};
+use langyard_syntax::flat::{ERROR_KIND, KindId, MISSING, NO_FIELD, RawNode, place_empty_nodes};
 use langyard_syntax::{Diagnostic, Span};
 
 use super::repairs::{Kind, Repair};
@@ -74,9 +74,6 @@ impl Edits {
         text: &str,
         vocabulary: &Vocabulary,
     ) -> Option<Vec<RawNode>> {
-        let is_leaf = |node: &RawNode| {
-            vocabulary.leaf_kinds.get(usize::from(node.kind)).is_none_or(|&is_leaf| is_leaf)
-        };
         for node in &mut nodes {
             let (start, end) = (node.start as usize, node.end as usize);
             (node.start, node.end) = (self.real_start(start) as u32, self.real_end(end) as u32);
@@ -87,28 +84,7 @@ impl Edits {
                 (node.start, node.end, node.field) = (place, place, node.field | MISSING);
             }
         }
-        place_empty_nodes(&mut nodes);
-        let skipped: Vec<RawNode> =
-            self.0.iter().filter_map(|edit| error_node(text, edit.real)).collect();
-        if let (Some(first), Some(last), Some(&(mut root))) =
-            (skipped.first(), skipped.last(), nodes.last())
-        {
-            if is_leaf(&root) {
-                root = RawNode { kind: vocabulary.root_kind, descendants: 1, ..root };
-            } else {
-                nodes.pop();
-            }
-            nodes.push(RawNode {
-                field: NO_FIELD,
-                start: root.start.min(first.start),
-                end: root.end.max(last.end),
-                ..root
-            });
-            if is_leaf(&root) {
-                return None;
-            }
-        }
-        Some(with_error_nodes(&nodes, skipped, is_leaf))
+        with_skipped(nodes, text, &self.places(), &vocabulary.leaf_kinds, vocabulary.root_kind)
     }
 
     fn last_from(&self, pos: usize) -> Option<&Edit> {
@@ -130,6 +106,40 @@ impl Edits {
             }
         })
     }
+}
+
+/// The tree, with an error node for each of the `places` that has more than blanks.
+pub fn with_skipped(
+    mut nodes: Vec<RawNode>,
+    text: &str,
+    places: &[Span],
+    leaf_kinds: &[bool],
+    root_kind: KindId,
+) -> Option<Vec<RawNode>> {
+    let is_leaf =
+        |node: &RawNode| leaf_kinds.get(usize::from(node.kind)).is_none_or(|&is_leaf| is_leaf);
+    place_empty_nodes(&mut nodes);
+    let skipped: Vec<RawNode> =
+        places.iter().filter_map(|&place| error_node(text, place)).collect();
+    if let (Some(first), Some(last), Some(&(mut root))) =
+        (skipped.first(), skipped.last(), nodes.last())
+    {
+        if is_leaf(&root) {
+            root = RawNode { kind: root_kind, descendants: 1, ..root };
+        } else {
+            nodes.pop();
+        }
+        nodes.push(RawNode {
+            field: NO_FIELD,
+            start: root.start.min(first.start),
+            end: root.end.max(last.end),
+            ..root
+        });
+        if is_leaf(&root) {
+            return None;
+        }
+    }
+    Some(with_error_nodes(&nodes, skipped, is_leaf))
 }
 
 fn error_node(text: &str, skipped: Span) -> Option<RawNode> {

@@ -47,13 +47,10 @@ pub fn error(
         }
         Some((Kind::Conflict, line)) => {
             let length = text[line.range()].find(LINE_BREAKS).unwrap_or(line.end - line.start);
-            (error.span, error.message, error.help) = (
-                Span::new(line.start, line.start + length),
-                "this is a marker of a merge conflict".into(),
-                None,
-            );
+            (error.span, error.message, error.help) =
+                (Span::new(line.start, line.start + length), super::CONFLICT_MESSAGE.into(), None);
         }
-        _ if let Some((span, (name, meant))) = lookalike_at(text, context)
+        _ if let Some(span) = lookalike_at(text, context)
             && !vocabulary
                 .tokens
                 .iter()
@@ -61,20 +58,8 @@ pub fn error(
         {
             let suggestion = Some(lookalikes::as_meant(&text[span.range()]))
                 .filter(|it| repair.is_none_or(|repair| repair.text == *it));
-            let (code, seen) = (
-                text[span.range()].chars().map(u32::from).next().unwrap_or_default(),
-                quote(&text[span.start..text.ceil_char_boundary(span.start + 1)]),
-            );
-            error.message = match meant {
-                "" => format!("here is {name} (U+{code:04X}): delete it"),
-                " " => format!("here is {name} (U+{code:04X}): write a plain space"),
-                _ if suggestion.is_none() => {
-                    format!("here is {name} {seen} (U+{code:04X}), which does not fit")
-                }
-                _ => {
-                    format!("here is {name} {seen} (U+{code:04X}); did you mean {}?", quote(meant))
-                }
-            };
+            error.message =
+                lookalikes::message(&text[span.range()], suggestion.is_some()).unwrap_or_default();
             (error.span, error.help, error.suggestion) = (span, None, suggestion);
         }
         _ if let Some(tag) = open_tag(text, context, repair) => {
@@ -91,19 +76,10 @@ pub fn error(
 }
 
 /// It may also be what a token has gone wrong on.
-fn lookalike_at(
-    text: &str,
-    context: &ErrorContext,
-) -> Option<(Span, (&'static str, &'static str))> {
-    [context.found.start].into_iter().chain(context.stop.partial.map(|it| it.1 as usize)).find_map(
-        |start| {
-            let rest = &text[start..];
-            Some((
-                Span::new(start, start + lookalikes::length(rest)?),
-                lookalikes::lookalike(rest.chars().next()?)?,
-            ))
-        },
-    )
+fn lookalike_at(text: &str, context: &ErrorContext) -> Option<Span> {
+    let mut starts =
+        [context.found.start].into_iter().chain(context.stop.partial.map(|it| it.1 as usize));
+    starts.find_map(|start| Some(Span::new(start, start + lookalikes::length(&text[start..])?)))
 }
 
 /// The name that a back-reference never repeats, where the repair adds it or the text ends.

@@ -42,9 +42,7 @@ impl Recovery<'_> {
     pub(super) fn conflict_markers(&self, context: &ErrorContext) -> Vec<Repair> {
         let start = self.line_start(context.found.start);
         let line = &self.text[start..self.line_end(start)];
-        let is_marker = ["<<<<<<< ", "||||||| ", ">>>>>>> "].iter().any(|it| line.starts_with(it))
-            || line == "=======";
-        if !is_marker {
+        if !is_conflict_marker(line) {
             return Vec::new();
         }
         let near = &self.text[start..self.text.floor_char_boundary(start + MAX_SEARCHED_BYTES)];
@@ -308,4 +306,10 @@ impl Recovery<'_> {
     pub(super) fn line_end(&self, pos: usize) -> usize {
         pos + self.text[pos..].split(LINE_BREAKS).next().unwrap_or_default().trim_ascii_end().len()
     }
+}
+
+pub const CONFLICT_MESSAGE: &str = "this is a marker of a merge conflict";
+
+pub fn is_conflict_marker(line: &str) -> bool {
+    ["<<<<<<< ", "||||||| ", ">>>>>>> "].iter().any(|it| line.starts_with(it)) || line == "======="
 }

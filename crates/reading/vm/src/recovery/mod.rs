@@ -22,6 +22,8 @@ use crate::lexicon::Lexicon;
 use crate::{Limits, Parsed, Vm};
 use context::ErrorContext;
 use edits::Edits;
+pub use edits::with_skipped;
+pub use foreign::{CONFLICT_MESSAGE, is_conflict_marker};
 pub use next::tokens_at;
 use repairs::{Kind, Repair};
 
@@ -131,12 +133,9 @@ impl<'a> Recovery<'a> {
                 repair.as_ref().map(|(repair, _)| repair),
             );
             if is_cut && !errors.is_empty() {
-                let message = format!(
-                    "too many errors: the text from here on is not checked, after {} of them",
-                    errors.len()
+                errors.push(
+                    self.edits.move_diagnostic_back(too_many_errors(error.span, errors.len())),
                 );
-                errors
-                    .push(self.edits.move_diagnostic_back(Diagnostic::error(error.span, message)));
             } else if !is_carried_on {
                 errors.push(self.edits.move_diagnostic_back(error));
             }
@@ -185,6 +184,12 @@ impl<'a> Recovery<'a> {
         self.text.replace_range(repair.span.range(), &repair.text);
         self.trial_agrees = self.trial_agrees.min(repair.span.start);
     }
+}
+
+pub fn too_many_errors(span: Span, count: usize) -> Diagnostic {
+    let message =
+        format!("too many errors: the text from here on is not checked, after {count} of them");
+    Diagnostic::error(span, message)
 }
 
 fn refuse(refusal: Refusal, limits: Limits) -> Diagnostic {

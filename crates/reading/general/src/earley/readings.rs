@@ -2,10 +2,11 @@
 
 use langyard_syntax::Span;
 
-use super::Fallible;
 use super::chart::Chart;
-use super::derivation::{Fork, Step, children};
+use super::derivation::{Step, children};
+use super::sameness::Difference;
 use super::tables::Dot;
+use crate::Fallible;
 
 /// Of a longer text, only the two ends are shown.
 const MAX_SHOWN_LENGTH: usize = 24;
@@ -18,8 +19,13 @@ pub struct Readings {
 }
 
 impl Chart<'_> {
-    pub(super) fn readings(&self, fork: Fork) -> Fallible<Readings> {
-        let both = [self.derive(true, None)?.0, self.derive(true, Some(fork))?.0];
+    /// Two whose trees differ, if there are such.
+    pub fn readings(&self) -> Fallible<Option<Readings>> {
+        let Some(Difference { path, turn }) = self.difference()? else { return Ok(None) };
+        let both = [
+            self.derive(true, path.clone())?,
+            self.derive(true, path.into_iter().chain([turn]).collect())?,
+        ];
         let [one, other] = &both;
         let extent = |step: &Step| (step.start, step.end);
         let place = one
@@ -32,11 +38,10 @@ impl Chart<'_> {
                 .rfind(|&parent| children(one, parent).any(|child| child == node))
                 .unwrap_or(0);
         }
-        let Dot::End(rule) = self.engine.tables.dots[one[node].dot as usize] else {
+        let Dot::End(rule) = self.tables.dots[one[node].dot as usize] else {
             unreachable!("a token has one reading")
         };
-        let (info, rule) =
-            (&self.engine.tables.rules[rule as usize], &self.engine.grammar.rules[rule as usize]);
+        let (info, rule) = (&self.tables.rules[rule as usize], &self.grammar.rules[rule as usize]);
         let mut shown = both.each_ref().map(|steps| self.show(steps, node));
         if shown[0] == shown[1] && one[node].dot != other[node].dot {
             for (shown, steps) in shown.iter_mut().zip(&both) {
@@ -46,14 +51,14 @@ impl Chart<'_> {
                 );
             }
         }
-        let subject = if rule.kind.is_some() { "" } else { "a part of " };
+        let subject = if rule.is_group { "a part of " } else { "" };
         let both =
             format!("{subject}`{}` can be read as {} or as {}", rule.name, shown[0], shown[1]);
-        Ok(Readings {
+        Ok(Some(Readings {
             both,
             span: self.input.span(one[node].start, one[node].end),
             rule: rule.span,
-        })
+        }))
     }
 
     /// The text of a step, with its rules as `name[…]` and its groups as `(…)`.
@@ -63,13 +68,13 @@ impl Chart<'_> {
         for step in
             children(steps, parent).collect::<Vec<_>>().into_iter().rev().map(|child| &steps[child])
         {
-            let Dot::End(rule) = self.engine.tables.dots[step.dot as usize] else { continue };
+            let Dot::End(rule) = self.tables.dots[step.dot as usize] else { continue };
             let (rule, span) =
-                (&self.engine.grammar.rules[rule as usize], self.input.span(step.start, step.end));
+                (&self.grammar.rules[rule as usize], self.input.span(step.start, step.end));
             let [start, end] = [span.start, span.end].map(|it| it.max(reached));
             let [before, inside] =
                 [reached..start, start..end].map(|range| shortened(&self.input.text[range]));
-            shown += &if rule.kind.is_some() {
+            shown += &if !rule.is_group {
                 format!("{before}{}[{inside}]", rule.name)
             } else {
                 format!("{before}({inside})")

@@ -4,9 +4,9 @@
 use langyard_plan::Symbol;
 use num_bigint::BigUint;
 
-use super::chart::{Chart, Link, NONE};
+use super::chart::{Chart, Link};
 use super::tables::Dot;
-use super::{Fallible, too_much_work};
+use crate::{Fallible, NONE, too_much_work};
 
 /// How many words of digits may be multiplied, and how many kept.
 const MAX_WORK: u64 = 4_000_000_000;
@@ -15,7 +15,7 @@ const MAX_WORDS: u64 = 50_000_000;
 const UNSEEN: u32 = u32::MAX;
 const OPEN: u32 = u32::MAX - 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Part {
     Item(u32),
     Match(u32),
@@ -26,13 +26,9 @@ pub enum Part {
 }
 
 impl Chart<'_> {
-    pub(super) fn count(&self) -> Fallible<Option<BigUint>> {
-        let sizes = [
-            self.items.len(),
-            self.matches.len(),
-            self.predictions.len(),
-            self.engine.tables.rules.len(),
-        ];
+    pub fn count(&self) -> Fallible<Option<BigUint>> {
+        let sizes =
+            [self.items.len(), self.matches.len(), self.predictions.len(), self.tables.rules.len()];
         let slot = |part| match part {
             Part::Item(id) => id as usize,
             Part::Match(id) => sizes[0] + id as usize,
@@ -100,7 +96,7 @@ impl Chart<'_> {
 
     /// Each is a list of parts, whose own derivations go together freely.
     fn for_each_derivation(&self, part: Part, mut visit: impl FnMut(&[Part])) {
-        let tables = &self.engine.tables;
+        let tables = &self.tables;
         match part {
             Part::Item(item) => self.links(item).for_each(|Link { before, cause, .. }| match self
                 .matches
@@ -137,7 +133,7 @@ impl Chart<'_> {
 
     /// The rule before which an item stands.
     pub(super) fn awaited(&self, item: u32) -> u32 {
-        match self.engine.tables.dots[self.items[item as usize].dot as usize] {
+        match self.tables.dots[self.items[item as usize].dot as usize] {
             Dot::Before(Symbol::Rule(rule)) => rule,
             _ => unreachable!("a link is made where a rule is passed"),
         }

@@ -5,23 +5,23 @@
 //! match is ever completed. Where only one item waits, and would be complete in turn, a completion
 //! goes straight to the top of that chain (Leo), which makes right recursion linear.
 
-use langyard_plan::Symbol;
+use langyard_plan::{ByteSet, Production, Productions, Symbol};
 use rustc_hash::FxHashMap;
 
-use super::input::{Input, has};
-use super::tables::Dot;
+use super::tables::{Dot, Tables};
 use super::{
-    ENTRIES_FOR_ANY_TEXT, ENTRIES_PER_BYTE, Earley, Fallible, MAX_ENTRIES, STEPS_FOR_ANY_TEXT,
-    STEPS_PER_BYTE, too_much_work,
+    ENTRIES_FOR_ANY_TEXT, ENTRIES_PER_BYTE, Input, MAX_ENTRIES, STEPS_FOR_ANY_TEXT, STEPS_PER_BYTE,
+    signature,
 };
+use crate::{Fallible, NONE, too_much_work};
 
-pub const NONE: u32 = u32::MAX;
 const UNKNOWN: u32 = u32::MAX - 1;
 /// The prediction that nothing waits for.
 const ROOT: u32 = 0;
 
 pub struct Chart<'a> {
-    pub engine: &'a Earley,
+    pub grammar: &'a Productions,
+    pub tables: &'a Tables,
     pub input: Input<'a>,
     pub items: Vec<Item>,
     pub more_links: Vec<Link>,
@@ -29,9 +29,6 @@ pub struct Chart<'a> {
     pub matches: Vec<Match>,
     /// The root's complete item, and where it ends.
     pub accepted: Option<(u32, u32)>,
-    /// At the place where nothing is looked ahead at: the terminals, and whether the root is complete.
-    pub expected: Vec<u32>,
-    pub could_end: bool,
     pub steps: u64,
     set: Set,
 }
@@ -74,8 +71,7 @@ pub struct Match {
 #[derive(Default)]
 struct Set {
     place: u32,
-    /// With none, all letters are taken to be there.
-    letters: Option<[u8; 2]>,
+    ahead: ByteSet,
     /// What has a lower number than these is of an earlier place.
     first_item: u32,
     first_prediction: u32,
@@ -92,39 +88,36 @@ struct Set {
 const NO_LINK: Link = Link { before: NONE, cause: NONE, next: NONE };
 
 impl<'a> Chart<'a> {
-    pub fn new(engine: &'a Earley, input: Input<'a>) -> Self {
+    pub fn new(grammar: &'a Productions, tables: &'a Tables, input: Input<'a>) -> Self {
         let set = Set {
-            by_dot: vec![NONE; engine.tables.dots.len()],
-            by_rule: vec![ROOT; engine.tables.rules.len()],
+            by_dot: vec![NONE; tables.dots.len()],
+            by_rule: vec![ROOT; tables.rules.len()],
             ..Set::default()
         };
-        let predictions =
-            vec![Prediction { start: input.first(), waiters: NONE, top: NONE, last_match: NONE }];
-        let (items, more_links, matches, expected) = Default::default();
+        let predictions = vec![Prediction { start: 0, waiters: NONE, top: NONE, last_match: NONE }];
+        let (items, more_links, matches) = Default::default();
         Self {
-            engine,
+            grammar,
+            tables,
             input,
             items,
             more_links,
             predictions,
             matches,
             accepted: None,
-            expected,
-            could_end: false,
             steps: 0,
             set,
         }
     }
 
-    /// Returns the place past which it cannot get. At `blind`, it notes all that could come.
-    pub fn run(&mut self, blind: Option<u32>) -> Fallible<u32> {
-        let (length, mut place) = (self.input.text.len() as u64, self.input.first());
+    pub fn run(&mut self) -> Fallible<()> {
+        let (length, mut place) = (self.input.text.len() as u64, 0);
         let max_steps = STEPS_FOR_ANY_TEXT + STEPS_PER_BYTE * length;
         self.push(0, ROOT, NO_LINK);
         loop {
             let set = &mut self.set;
-            (set.place, set.letters) =
-                (place, (blind != Some(place)).then(|| self.input.letters(place)));
+            let letter = self.input.tokens[place as usize].letter;
+            (set.place, set.ahead) = (place, signature(self.input.lookahead.terminals(letter)));
             (set.first_item, set.first_prediction, set.first_match) =
                 (self.items.len() as u32, self.predictions.len() as u32, self.matches.len() as u32);
             if !set.by_origin.is_empty() {
@@ -141,15 +134,15 @@ impl<'a> Chart<'a> {
                         + self.predictions.len()) as u64
                         > self.max_entries()
                 {
-                    return Err(too_much_work(self.input.unit(place)));
+                    return Err(too_much_work(self.input.span(place, place)));
                 }
             }
-            if self.set.scanned.is_empty() || blind == Some(place) {
-                return Ok(place);
+            if self.set.scanned.is_empty() {
+                return Ok(());
             }
             std::mem::swap(&mut self.set.due, &mut self.set.scanned);
             self.set.due.iter().for_each(|&item| self.items[item as usize].dot += 1);
-            place = self.input.next(place);
+            place += 1;
         }
     }
 
@@ -167,21 +160,13 @@ impl<'a> Chart<'a> {
 
     #[inline]
     fn process(&mut self, id: u32) {
-        let (Item { dot, origin, .. }, engine) = (self.items[id as usize], self.engine);
-        match engine.tables.dots[dot as usize] {
-            Dot::Before(Symbol::Terminal(terminal)) if self.set.letters.is_none() => {
-                self.expected.push(terminal)
-            }
+        let (Item { dot, origin, .. }, tables) = (self.items[id as usize], self.tables);
+        match tables.dots[dot as usize] {
             Dot::Before(Symbol::Terminal(terminal)) => {
-                if self
-                    .input
-                    .matches(&engine.grammar.terminals[terminal as usize].test, self.set.place)
-                {
-                    self.set.scanned.push(id);
-                }
+                self.set.scanned.extend(self.input.has(self.set.place, terminal).then_some(id));
             }
             Dot::Before(Symbol::Rule(rule)) => {
-                let info = &engine.tables.rules[rule as usize];
+                let info = &tables.rules[rule as usize];
                 if !info.empty_options.is_empty() {
                     self.advance(id, NONE);
                 }
@@ -192,14 +177,14 @@ impl<'a> Chart<'a> {
                 }
             }
             Dot::End(_) if origin == ROOT => {
-                self.could_end |= self.set.letters.is_none();
-                if engine.grammar.is_partial || self.set.place == self.input.last() {
+                if self.grammar.is_partial || self.input.is_end(self.set.place) {
                     self.accepted = Some((id, self.set.place));
                 }
             }
             Dot::End(_)
                 if origin < self.set.first_prediction
-                    && self.may_come(&engine.tables.ahead[dot as usize]) =>
+                    && self.may_come(&tables.ahead[dot as usize])
+                    && !self.is_excepted(dot, origin) =>
             {
                 self.complete(id, origin)
             }
@@ -207,9 +192,25 @@ impl<'a> Chart<'a> {
         }
     }
 
+    /// The option in which a dot stands, and the number of symbols before that. The root has none.
     #[inline]
-    fn may_come(&self, wanted: &langyard_plan::ByteSet) -> bool {
-        self.set.letters.is_none_or(|letters| has(wanted, letters))
+    pub fn option(&self, dot: u32) -> Option<(&'a Production, usize)> {
+        let [rule, option, symbols] = self.tables.places[dot as usize].map(|it| it as usize);
+        Some((&self.grammar.rules.get(rule)?.options[option], symbols))
+    }
+
+    #[inline]
+    fn is_excepted(&self, dot: u32, origin: u32) -> bool {
+        let taken = &self.input.tokens
+            [self.predictions[origin as usize].start as usize..self.set.place as usize];
+        self.option(dot).is_some_and(|it| {
+            self.input.lookahead.spell(taken.iter().map(|it| it.letter), &it.0.except)
+        })
+    }
+
+    #[inline]
+    fn may_come(&self, wanted: &ByteSet) -> bool {
+        self.set.ahead.overlaps(*wanted)
     }
 
     #[inline]
@@ -219,7 +220,7 @@ impl<'a> Chart<'a> {
             return known;
         }
         let (id, options) =
-            (self.predictions.len() as u32, &self.engine.tables.rules[rule as usize].options);
+            (self.predictions.len() as u32, &self.tables.rules[rule as usize].options);
         self.set.by_rule[rule as usize] = id;
         self.predictions.push(Prediction {
             start: self.set.place,
@@ -265,7 +266,8 @@ impl<'a> Chart<'a> {
         while self.predictions[prediction as usize].top == UNKNOWN {
             let waiter = self.items[self.predictions[prediction as usize].waiters as usize];
             if waiter.next == NONE
-                && matches!(self.engine.tables.dots[waiter.dot as usize + 1], Dot::End(_))
+                && matches!(self.tables.dots[waiter.dot as usize + 1], Dot::End(_))
+                && self.option(waiter.dot).is_none_or(|it| it.0.except.is_empty())
             {
                 self.set.path.push(std::mem::replace(&mut prediction, waiter.origin));
             } else {
@@ -286,7 +288,7 @@ impl<'a> Chart<'a> {
     fn advance(&mut self, before: u32, cause: u32) {
         let Item { dot, origin, .. } = self.items[before as usize];
         let (dot, link) = (dot + 1, Link { before, cause, next: NONE });
-        if !self.may_come(&self.engine.tables.ahead[dot as usize]) {
+        if !self.may_come(&self.tables.ahead[dot as usize]) {
             return;
         }
         let (id, first) = (self.items.len() as u32, self.set.by_dot[dot as usize]);

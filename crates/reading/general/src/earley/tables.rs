@@ -1,14 +1,18 @@
 //! What is known of a grammar before any text comes.
 
-use langyard_plan::{ByteSet, END_BYTE, Productions, Symbol, Test, fixpoint};
+use langyard_plan::{ByteSet, END_TERMINAL, Productions, Symbol, fixpoint};
 
-use super::input::letter_of_kind;
+use super::signature;
+use crate::NONE;
+use crate::facts::graph;
 
 pub struct Tables {
     /// Each place in each option, in order. The first two are those of the root, around the start.
     pub dots: Vec<Dot>,
     /// For each dot, the letters at which an item there can get on.
     pub ahead: Vec<ByteSet>,
+    /// For each dot, its rule, the index of its option, and the number of symbols before it.
+    pub places: Vec<[u32; 3]>,
     pub rules: Vec<RuleInfo>,
 }
 
@@ -26,18 +30,7 @@ pub struct RuleInfo {
     pub first: ByteSet,
     /// The options that can match nothing. The first does so without coming back to the rule.
     pub empty_options: Vec<u32>,
-    pub is_reached: bool,
-}
-
-/// The rules that each rule uses.
-pub fn graph(grammar: &Productions) -> Vec<Vec<usize>> {
-    let used =
-        |symbol: &Symbol| if let Symbol::Rule(rule) = *symbol { Some(rule as usize) } else { None };
-    grammar
-        .rules
-        .iter()
-        .map(|rule| rule.options.iter().flat_map(|it| &it.symbols).filter_map(used).collect())
-        .collect()
+    is_reached: bool,
 }
 
 /// The letters with which a symbol can begin, and whether it can match nothing.
@@ -52,16 +45,9 @@ fn start_of(symbol: Symbol, terminals: &[ByteSet], rules: &[RuleInfo]) -> (ByteS
 }
 
 impl Tables {
-    pub fn new(grammar: &Productions, has_tokens: bool) -> Self {
-        let letters = |test: &Test| match test {
-            Test::Character(_) if has_tokens => ByteSet::ALL,
-            Test::Character(class) => class.first_bytes(),
-            Test::Text(text) => ByteSet::of(text.bytes().take(1)),
-            &Test::Token(kind) => ByteSet::of([letter_of_kind(kind)]),
-        };
-        let terminals: Vec<ByteSet> =
-            grammar.terminals.iter().map(|it| letters(&it.test)).collect();
-
+    pub fn new(grammar: &Productions) -> Self {
+        let terminals =
+            Vec::from_iter((0..grammar.terminals.len() as u32).map(|it| signature([it])));
         let mut tables = Self::with_dots(grammar);
         tables.find_first_sets(grammar, &terminals);
         tables.find_lookaheads(grammar, &terminals);
@@ -70,15 +56,17 @@ impl Tables {
 
     fn with_dots(grammar: &Productions) -> Self {
         let mut dots = vec![Dot::Before(Symbol::Rule(grammar.start)), Dot::End(u32::MAX)];
+        let mut places = vec![[NONE, 0, 0]; 2];
         let mut rules = vec![RuleInfo::default(); grammar.rules.len()];
         for (index, (rule, info)) in (0..).zip(grammar.rules.iter().zip(&mut rules)) {
-            for option in &rule.options {
+            for (number, option) in (0..).zip(&rule.options) {
+                places.extend((0..=option.symbols.len() as u32).map(|it| [index, number, it]));
                 info.options.push((dots.len() as u32, ByteSet::NONE));
                 dots.extend(option.symbols.iter().copied().map(Dot::Before));
                 dots.push(Dot::End(index));
             }
         }
-        Self { ahead: vec![ByteSet::ALL; dots.len()], dots, rules }
+        Self { ahead: vec![ByteSet::ALL; dots.len()], dots, places, rules }
     }
 
     /// The FIRST set of each rule and option, and which options are nullable.
@@ -112,7 +100,7 @@ impl Tables {
         let Self { ahead, rules, .. } = self;
         let start = grammar.start as usize;
         let mut follow = vec![ByteSet::NONE; rules.len()];
-        follow[start] = if grammar.is_partial { ByteSet::ALL } else { ByteSet::of([END_BYTE]) };
+        follow[start] = if grammar.is_partial { ByteSet::ALL } else { signature([END_TERMINAL]) };
 
         let mut due = vec![start];
         while let Some(rule) = due.pop() {

@@ -3,13 +3,14 @@
 use std::cell::Cell;
 
 use fastrand::Rng;
-use langyard_plan::{Class, Production, Symbol, Test, Wide, fixpoint};
+use langyard_plan::{Production, Symbol};
 use langyard_syntax::Diagnostic;
 
-use super::readings::{Readings, shortened};
-use super::{Earley, Fallible, tables};
+use crate::earley::{Readings, shortened};
+use crate::facts::Shortest;
+use crate::lexing::Reader;
+use crate::{Fallible, General};
 
-const NEVER: usize = usize::MAX;
 const ATTEMPTS_PER_SAMPLE: usize = 100;
 /// How many sentences are tried for ambiguity, and by how much the longest may exceed the shortest.
 const SENTENCES: usize = 2_000;
@@ -17,40 +18,16 @@ const MAX_ROOM: usize = 100;
 /// The steps that all those parses may take.
 const MAX_SEARCH_STEPS: u64 = 100_000_000;
 
-/// For each rule, its fewest terminals, and an option that gets by with them and comes to an end.
-pub struct Shortest(Vec<(usize, usize)>);
-
-impl Shortest {
-    fn new(engine: &Earley) -> Self {
-        let mut shortest = Self(vec![(NEVER, 0); engine.grammar.rules.len()]);
-        fixpoint(&tables::graph(&engine.grammar), |rule| {
-            let lengths = engine.grammar.rules[rule].options.iter().map(|it| shortest.of(it));
-            let best = lengths.zip(0..).min().filter(|best| best.0 < shortest.0[rule].0);
-            best.map(|best| shortest.0[rule] = best).is_some()
-        });
-        shortest
-    }
-
-    fn of(&self, option: &Production) -> usize {
-        let length = |symbol: &Symbol| {
-            if let Symbol::Rule(rule) = *symbol { self.0[rule as usize].0 } else { 1 }
-        };
-        option.symbols.iter().map(length).fold(0, usize::saturating_add)
-    }
-}
-
-impl Earley {
-    /// A text of at most `size` bytes with one derivation, or failing that, with any.
+impl General {
+    /// A text of at most `size` bytes without errors, or failing that, an ambiguous one.
     pub fn sample(&self, seed: u64, size: usize) -> Option<String> {
         let (mut rng, mut ambiguous) = (Rng::with_seed(seed), None);
         let mut goal = rng.usize(size / 3..=size - size / 4);
         for _ in 0..ATTEMPTS_PER_SAMPLE {
             let text = self.sentence(&mut rng, goal, size).filter(|text| text.len() <= size);
-            match text
-                .as_ref()
-                .and_then(|text| self.chart(text).and_then(|chart| chart.derive(false, None)).ok())
-            {
-                Some((_, None)) => return text,
+            let parse = |text: &String| self.with_scratch(|it| self.parse_fast(it, text)).ok()?;
+            match text.as_ref().and_then(parse) {
+                Some(parsed) if parsed.errors.is_empty() => return text,
                 Some(_) => ambiguous = ambiguous.or(text),
                 None => {}
             }
@@ -61,8 +38,11 @@ impl Earley {
 
     /// A warning, placed in the grammar, of the shortest ambiguous text that is found.
     pub fn ambiguity(&self) -> Option<Diagnostic> {
+        if self.grammar.takes_first {
+            return None;
+        }
         let (mut rng, least) =
-            (Rng::with_seed(0), self.shortest().0[self.grammar.start as usize].0);
+            (Rng::with_seed(0), self.shortest().rule(self.grammar.start).0 as usize);
         let sentence =
             |index| self.sentence(&mut rng, least.saturating_add(index % MAX_ROOM), 100 * MAX_ROOM);
         let mut texts: Vec<String> = (0..SENTENCES).filter_map(sentence).collect();
@@ -73,7 +53,7 @@ impl Earley {
             let mut affordable = texts.take_while(|_| steps.get() < MAX_SEARCH_STEPS);
             affordable.find_map(|text| {
                 let found =
-                    self.readings(&text, &steps).inspect_err(|_| steps.set(MAX_SEARCH_STEPS));
+                    self.readings_of(&text, &steps).inspect_err(|_| steps.set(MAX_SEARCH_STEPS));
                 Some((text, found.ok()??))
             })
         };
@@ -93,24 +73,39 @@ impl Earley {
         ))
     }
 
-    fn readings(&self, text: &str, steps: &Cell<u64>) -> Fallible<Option<Readings>> {
-        steps.update(|it| it + 1_000 + self.tables.dots.len() as u64 / 8 + 100 * text.len() as u64);
-        let Ok(chart) = self.recognize(text)? else { return Ok(None) };
-        steps.update(|it| it + chart.steps);
-        chart.derive(false, None)?.1.map(|fork| chart.readings(fork)).transpose()
+    fn readings_of(&self, text: &str, steps: &Cell<u64>) -> Fallible<Option<Readings>> {
+        steps.update(|it| {
+            it + 1_000 + self.automaton.ops.len() as u64 / 8 + 100 * text.len() as u64
+        });
+        self.with_scratch(|scratch| {
+            let is_split = self.split_well(scratch, text)?;
+            let Some(chart) = self.chart(scratch, text)?.filter(|_| is_split) else {
+                return Ok(None);
+            };
+            steps.update(|it| it + chart.steps);
+            chart.readings()
+        })
     }
 
+    /// It does without the terminals that no rule of the lexer gives.
     fn shortest(&self) -> &Shortest {
-        self.shortest.get_or_init(|| Shortest::new(self))
+        self.shortest.get_or_init(|| {
+            let (mut rng, terminals) = (Rng::with_seed(0), self.grammar.terminals.iter());
+            Shortest::new(
+                &self.grammar,
+                terminals.map(|it| self.lexer.example(it, &mut rng).is_some()).collect(),
+            )
+        })
     }
 
     /// A sentence of about `goal` terminals, unless even the shortest has more than `most`.
     fn sentence(&self, rng: &mut Rng, goal: usize, most: usize) -> Option<String> {
         let shortest = self.shortest();
         let mut length =
-            Some(shortest.0[self.grammar.start as usize].0).filter(|&least| least <= most)?;
-        let spaced = self.lexer.as_ref().is_some_and(|lexer| {
-            lexer.split(" ", false).is_ok_and(|it| it.iter().all(|it| it.start == it.end))
+            Some(shortest.rule(self.grammar.start).0 as usize).filter(|&least| least <= most)?;
+        let spaced = self.with_scratch(|scratch| {
+            let mut reader = Reader::new(self, &mut scratch.cache, " ");
+            reader.next(&mut reader.start()).span.is_empty()
         });
         // With each symbol, how far the sentence may grow inside it.
         let (mut due, mut parts) = (vec![(Symbol::Rule(self.grammar.start), goal)], Vec::new());
@@ -119,13 +114,18 @@ impl Earley {
             let (rule, limit) = match due.pop() {
                 Some((Symbol::Rule(rule), limit)) => (rule as usize, limit),
                 Some((Symbol::Terminal(terminal), _)) => {
-                    parts.push(self.example(&self.grammar.terminals[terminal as usize].test, rng)?);
+                    parts
+                        .push(self.lexer.example(&self.grammar.terminals[terminal as usize], rng)?);
                     continue;
                 }
-                None => return Some(parts.join(if spaced { " " } else { "" })),
+                None => {
+                    parts.retain(|it: &String| !it.is_empty());
+                    return Some(parts.join(if spaced { " " } else { "" }));
+                }
             };
-            let (options, (least, usual)) = (&self.grammar.rules[rule].options, shortest.0[rule]);
-            let growth = |option: &Production| shortest.of(option) - least;
+            let (options, (least, usual)) =
+                (&self.grammar.rules[rule].options, shortest.rule(rule as u32));
+            let growth = |option: &Production| (shortest.of(&option.symbols) - least) as usize;
             let fitting = options
                 .iter()
                 .filter(|it| step < free_steps && length < limit && growth(it) <= limit - length);
@@ -137,32 +137,6 @@ impl Earley {
             due.extend(option.symbols.iter().rev().map(|&symbol| (symbol, limit)));
         }
         None
-    }
-
-    fn example(&self, test: &Test, rng: &mut Rng) -> Option<String> {
-        match test {
-            Test::Character(class) => member(class, rng).map(String::from),
-            Test::Text(text) => Some(text.clone()),
-            Test::Token(kind) => {
-                let lexer = self.lexer.as_ref()?;
-                lexer
-                    .vm
-                    .example(lexer.rules.iter().find(|rule| rule.kind == *kind)?.proc, rng.u64(..))
-            }
-        }
-    }
-}
-
-/// Printable ASCII if it can be, so that the text is easy to read.
-fn member(class: &Class, rng: &mut Rng) -> Option<char> {
-    let printable: Vec<u8> =
-        class.ascii.bytes().filter(|byte| (b' '..=b'~').contains(byte)).collect();
-    match (rng.choice(printable).or(class.ascii.bytes().next()), &class.wide) {
-        (Some(byte), _) => Some(byte.into()),
-        (None, Wide::Ranges(ranges)) => {
-            rng.choice(ranges.iter()).map(|&(first, last)| rng.char(first..=last))
-        }
-        (None, wide) => (*wide == Wide::All).then_some('é'),
     }
 }
 

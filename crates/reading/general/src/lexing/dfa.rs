@@ -1,0 +1,294 @@
+//! The lexer's automaton made deterministic, state by state as texts need them.
+//!
+//! A state is a list of threads in their order. Where one waits at a look-around, the state has no
+//! moves on characters, but one for each result of that test.
+
+use indexmap::IndexSet;
+use langyard_plan::{Lexicon, Step};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::NONE;
+
+pub type State = u16;
+
+const UNKNOWN: State = 0;
+const DEAD: State = 1;
+/// With more states or threads than these, the automaton is made anew before the next token.
+const MAX_KEPT_STATES: usize = 30_000;
+const MAX_KEPT_THREADS: usize = 4_000_000;
+/// What a step in making a state counts as, in bytes read.
+const WORK_PER_STEP: u64 = 20;
+
+#[derive(Default)]
+pub struct Dfa {
+    rows: Vec<[State; 256]>,
+    infos: Vec<Info>,
+    states: IndexSet<Box<[Thread]>, FxBuildHasher>,
+    /// The moves on characters beyond ASCII, and at the end.
+    wide: FxHashMap<(State, Option<char>), State>,
+    /// Each has a step to return to, and the stack below.
+    stacks: IndexSet<(u32, u32), FxBuildHasher>,
+    looks: FxHashMap<u32, State>,
+    /// By a number of the caller's choice.
+    starts: Vec<State>,
+    size: usize,
+    pub work: u64,
+    pub max_work: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Info {
+    /// The rule that has matched, and its rank. A later match needs a rank that is no higher.
+    rule: u32,
+    rank: u32,
+    /// The look-around that is to be tested.
+    test: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Thread {
+    step: u32,
+    stack: u32,
+    rule: u32,
+    is_lazy: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scanned {
+    pub rule: Option<u32>,
+    pub end: usize,
+    /// How far some rule has come.
+    pub reach: usize,
+}
+
+impl Dfa {
+    pub fn is_spent(&self) -> bool {
+        self.work > self.max_work
+    }
+
+    #[inline]
+    pub fn known_start(&self, number: usize) -> Option<State> {
+        let is_small = self.rows.len() < MAX_KEPT_STATES && self.size < MAX_KEPT_THREADS;
+        self.starts.get(number).copied().filter(|&it| it != UNKNOWN && is_small)
+    }
+
+    /// The state in which some rules begin. With a number, it is remembered under that.
+    pub fn start(
+        &mut self,
+        lexicon: &Lexicon,
+        number: Option<usize>,
+        rules: impl Iterator<Item = u32>,
+    ) -> State {
+        if self.rows.is_empty()
+            || self.rows.len() >= MAX_KEPT_STATES
+            || self.size >= MAX_KEPT_THREADS
+        {
+            *self = Self { work: self.work, max_work: self.max_work, ..Self::default() };
+            self.intern(lexicon, vec![Thread::new(0, NONE); 2]);
+            self.intern(lexicon, Vec::new());
+        }
+        let threads = rules.map(|rule| Thread::new(lexicon.rules[rule as usize].start, rule));
+        let state = self.state(lexicon, threads.collect(), false);
+        if let Some(number) = number.filter(|_| !self.is_spent()) {
+            self.starts.resize(self.starts.len().max(number + 1), UNKNOWN);
+            self.starts[number] = state;
+        }
+        state
+    }
+
+    #[inline]
+    pub fn scan(
+        &mut self,
+        lexicon: &Lexicon,
+        mut state: State,
+        text: &str,
+        start: usize,
+    ) -> Scanned {
+        let (bytes, mut pos) = (text.as_bytes(), start);
+        let (mut rule, mut rank, mut end, mut has_ended) = (NONE, NONE - 1, start, false);
+        while state != DEAD {
+            let info = self.infos[usize::from(state)];
+            if info.test != NONE {
+                state = self.test(lexicon, state, text, pos);
+                continue;
+            }
+            let (row, mut next) = (&self.rows[usize::from(state)], UNKNOWN);
+            while let Some(&byte) = bytes.get(pos) {
+                let target = row[usize::from(byte)];
+                if target != state {
+                    next = target;
+                    break;
+                }
+                pos += 1;
+            }
+            if info.rank <= rank {
+                (rule, rank, end) = (info.rule, info.rank, pos);
+            }
+            state = match next {
+                DEAD => break,
+                UNKNOWN if has_ended => break,
+                UNKNOWN => {
+                    let character = text[pos..].chars().next();
+                    let next = self.step(lexicon, state, character);
+                    pos += character.filter(|_| next != DEAD).map_or(0, char::len_utf8);
+                    has_ended = character.is_none();
+                    next
+                }
+                _ => {
+                    pos += 1;
+                    next
+                }
+            };
+        }
+        self.work += (pos - start) as u64;
+        Scanned { rule: (rule != NONE).then_some(rule), end, reach: pos }
+    }
+
+    #[inline(never)]
+    fn step(&mut self, lexicon: &Lexicon, state: State, character: Option<char>) -> State {
+        if let Some(&known) = self.wide.get(&(state, character)) {
+            return known;
+        }
+        let moved = |thread: &Thread| match (&lexicon.steps[thread.step as usize], character) {
+            (&Step::Class { class, next }, Some(it))
+                if lexicon.classes[class as usize].contains(it) =>
+            {
+                Some(Thread { step: next, ..*thread })
+            }
+            (&Step::End { next }, None) => Some(Thread { step: next, ..*thread }),
+            _ => None,
+        };
+        let threads = &self.states[usize::from(state)];
+        self.work += threads.len() as u64;
+        let next =
+            self.state(lexicon, threads.iter().filter_map(moved).collect(), character.is_none());
+        match character.filter(char::is_ascii) {
+            _ if self.is_spent() => {}
+            Some(ascii) => self.rows[usize::from(state)][ascii as usize] = next,
+            None => {
+                self.size += 1;
+                self.wide.insert((state, character), next);
+            }
+        }
+        next
+    }
+
+    #[inline(never)]
+    fn test(&mut self, lexicon: &Lexicon, state: State, text: &str, pos: usize) -> State {
+        let look = self.infos[usize::from(state)].test;
+        let Step::Look { body, behind, negated, next } = lexicon.steps[look as usize] else {
+            unreachable!("only a look-around is tested")
+        };
+        // A look-around in a loop that takes nothing would come back for ever.
+        self.work += WORK_PER_STEP + u64::from(behind);
+        let start = self.looks.get(&look).copied();
+        let start =
+            start.unwrap_or_else(|| self.state(lexicon, vec![Thread::new(body, NONE - 1)], false));
+        if self.is_spent() {
+            return DEAD;
+        }
+        self.looks.insert(look, start);
+        let from = match behind.checked_sub(1) {
+            None => Some(pos),
+            Some(skipped) => text[..pos].char_indices().nth_back(skipped as usize).map(|it| it.0),
+        };
+        let holds =
+            from.is_some_and(|it| self.scan(lexicon, start, text, it).rule.is_some()) != negated;
+        let known = self.rows[usize::from(state)][usize::from(holds)];
+        if known != UNKNOWN {
+            return known;
+        }
+        let passed = |&thread: &Thread| match thread.step == look {
+            true => holds.then_some(Thread { step: next, ..thread }),
+            false => Some(thread),
+        };
+        let threads = self.states[usize::from(state)].iter().filter_map(passed).collect();
+        let result = self.state(lexicon, threads, false);
+        if !self.is_spent() {
+            self.rows[usize::from(state)][usize::from(holds)] = result;
+        }
+        result
+    }
+
+    /// The state of all that `due` leads to without a character.
+    fn state(&mut self, lexicon: &Lexicon, mut due: Vec<Thread>, is_at_end: bool) -> State {
+        let (mut threads, mut seen, mut matched) = (Vec::new(), FxHashSet::default(), None);
+        due.reverse();
+        while let Some(thread) = due.pop() {
+            self.work += WORK_PER_STEP;
+            if self.is_spent() {
+                return DEAD;
+            }
+            let is_beaten = matched.is_some_and(|rule| match lexicon.is_contextual {
+                true => lexicon.rules.get(thread.rule as usize).is_none_or(|it| !it.is_text),
+                false => rule == thread.rule && thread.is_lazy,
+            });
+            if !seen.insert(thread) {
+                continue;
+            }
+            let at = |step| Thread { step, ..thread };
+            match lexicon.steps[thread.step as usize] {
+                Step::Fork { ref ways, is_lazy } => {
+                    let is_lazy = is_lazy || thread.is_lazy;
+                    due.extend(ways.iter().rev().map(|&step| Thread { is_lazy, ..at(step) }));
+                }
+                Step::Call { body, next } => {
+                    let stack = self.stacks.insert_full((next, thread.stack)).0 as u32;
+                    due.push(Thread { stack, ..at(body) });
+                }
+                Step::Return
+                    if let Some(&(next, stack)) = self.stacks.get_index(thread.stack as usize) =>
+                {
+                    due.push(Thread { stack, ..at(next) });
+                }
+                Step::End { next } if is_at_end => due.push(at(next)),
+                _ if is_beaten => {}
+                Step::Return => {
+                    matched = Some(thread.rule);
+                    threads.push(thread);
+                }
+                Step::Class { .. } | Step::Look { .. } | Step::End { .. } => threads.push(thread),
+            }
+        }
+        if self.rows.len() > usize::from(State::MAX) {
+            self.work = self.work.max(self.max_work + 1);
+            return DEAD;
+        }
+        self.intern(lexicon, threads)
+    }
+
+    fn intern(&mut self, lexicon: &Lexicon, threads: Vec<Thread>) -> State {
+        let (index, is_new) = self.states.insert_full(threads.into());
+        if is_new {
+            self.size += self.states[index].len();
+            self.rows.push([UNKNOWN; 256]);
+            self.infos.push(Info::new(lexicon, &self.states[index]));
+        }
+        index as State
+    }
+}
+
+impl Thread {
+    fn new(step: u32, rule: u32) -> Self {
+        Self { step, stack: NONE, rule, is_lazy: false }
+    }
+}
+
+impl Info {
+    fn new(lexicon: &Lexicon, threads: &[Thread]) -> Self {
+        let step = |it: &Thread| &lexicon.steps[it.step as usize];
+        let test = threads
+            .iter()
+            .find(|it| matches!(step(it), Step::Look { .. }))
+            .map_or(NONE, |it| it.step);
+        let mut matched =
+            threads.iter().filter(|it| matches!(step(it), Step::Return)).map(|it| it.rule);
+        let Some(first) = matched.next() else { return Self { rule: NONE, rank: NONE, test } };
+        let Some(own) = lexicon.rules.get(first as usize).filter(|_| lexicon.is_contextual) else {
+            return Self { rule: first, rank: 0, test };
+        };
+        let text =
+            matched.find(|&it| !own.is_text && lexicon.rules[it as usize].priority == own.priority);
+        Self { rule: text.unwrap_or(first), rank: first, test }
+    }
+}

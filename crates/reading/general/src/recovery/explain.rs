@@ -1,0 +1,169 @@
+//! Puts an error into the words of the grammar's author, as the recovery of PEGs does.
+
+use indexmap::IndexSet;
+use langyard_syntax::flat::ERROR_KIND;
+use langyard_syntax::{Diagnostic, Label, MAX_LISTED, Span, list, quote};
+use langyard_vm::{CONFLICT_MESSAGE, lookalikes};
+
+use super::Recovery;
+use super::repairs::{Kind, Repair, is_word};
+use crate::lexing::{Lexeme, Lexer};
+use crate::sets::Sets;
+
+const END: &str = "the end of the input";
+/// A diagnostic names at most this many of the rules around it.
+const MAX_RULES: usize = 1_000;
+
+impl Recovery<'_> {
+    pub(super) fn explain(&self, found: Lexeme, expected: &Sets, repair: &Repair) -> Diagnostic {
+        let (text, grammar) = (self.reader.text, &self.engine.grammar);
+        let mut terminals = Vec::from_iter(expected.members(0));
+        terminals.sort_by_key(|&it| self.engine.is_end(it));
+        let all = self.names(&terminals);
+        if all.len() > MAX_LISTED {
+            terminals
+                .sort_by_key(|it| (repair.supplied.first() != Some(it), self.unlikeliness(*it)));
+        }
+        let message = match self.describe(found) {
+            found if all.is_empty() => format!("unexpected {found}"),
+            found => format!("expected {}, found {found}", list(&self.names(&terminals), "or")),
+        };
+        let mut error = Diagnostic::error(self.place(found, repair), message);
+        error.expected = all;
+        let open = self.prefix.open_rules().map(|it| &grammar.rules[it as usize]);
+        let named = open.filter(|it| !it.is_group && !it.name.starts_with('_')).take(MAX_RULES);
+        error.rules = named.map(|it| it.name.clone()).collect();
+        error.rules.reverse();
+
+        let (own, is_unknown) =
+            (&text[found.span.range()], found.letter == self.reader.cache.lookahead.nothing());
+        let is_replaced = repair.skipped == found.span && repair.supplied.len() == 1;
+        match repair.kind {
+            Kind::Conflict => {
+                let length = text[repair.skipped.range()].trim_end().len();
+                (error.span.start, error.span.end) =
+                    (repair.skipped.start, repair.skipped.start + length);
+                error.message = CONFLICT_MESSAGE.to_owned();
+            }
+            Kind::Misspelt(span) => self.suggest_spelling(&mut error, span, repair.supplied[0]),
+            _ if is_unknown && let Some(message) = lookalikes::message(own, is_replaced) => {
+                (error.span, error.message) = (found.span, message);
+                error.suggestion = is_replaced.then(|| lookalikes::as_meant(own));
+            }
+            _ if found.kind == ERROR_KIND
+                && let Some(message) = broken_string(own) =>
+            {
+                (error.span, error.message) = (found.span, message.to_owned());
+            }
+            _ if is_replaced
+                && self.is_keyword(found)
+                && self.spelling(repair.supplied[0]).is_none() =>
+            {
+                error.help = Some(format!("{} is reserved, so it cannot be a name", quote(own)));
+            }
+            _ => error.labels.extend(self.unclosed(repair)),
+        }
+        error
+    }
+
+    fn names(&self, terminals: &[u32]) -> Vec<String> {
+        let name = |&it: &u32| {
+            if self.engine.is_end(it) {
+                END
+            } else {
+                &self.engine.grammar.terminals[it as usize].name
+            }
+        };
+        IndexSet::<&str>::from_iter(terminals.iter().map(name))
+            .into_iter()
+            .map(str::to_owned)
+            .collect()
+    }
+
+    fn is_keyword(&self, lexeme: Lexeme) -> bool {
+        let mut terminals = self.reader.cache.lookahead.terminals(lexeme.letter);
+        !self.reads_characters() && terminals.any(|it| self.spelling(it).is_some_and(is_word))
+    }
+
+    fn describe(&self, found: Lexeme) -> String {
+        let text = &self.reader.text[found.span.range()];
+        let indentation =
+            if let Lexer::Automaton(it) = &self.engine.lexer { it.indentation } else { None };
+        let what = match indentation {
+            _ if found.span.start == self.reader.text.len() => END,
+            Some(kinds) if found.kind == kinds.newline => "the end of the line",
+            Some(kinds) if found.kind == kinds.indent => "an indented line",
+            Some(kinds) if found.kind == kinds.dedent => "the end of the block",
+            Some(_) if text.is_empty() => "indentation that matches no outer level",
+            _ if self.is_keyword(found) => return format!("the keyword {}", quote(text)),
+            _ => return quote(text),
+        };
+        what.to_owned()
+    }
+
+    /// What a construct lacks is reported where it is lacking, and not on some later line.
+    fn place(&self, found: Lexeme, repair: &Repair) -> Span {
+        let Some(last) = self.taken.iter().rfind(|it| !it.lexeme.span.is_empty()) else {
+            return found.span;
+        };
+        let (end, text) = (last.lexeme.span.end, self.reader.text);
+        let is_lacking = repair.place == self.taken.len()
+            && repair.skipped.is_empty()
+            && repair.kind == Kind::Mend;
+        let is_later = text[end..found.span.start].contains(['\n', '\r']);
+        if found.span.start == text.len() || is_lacking && is_later {
+            Span::new(end, end)
+        } else {
+            found.span
+        }
+    }
+
+    /// The misspelt word may stand before the place of the error.
+    fn suggest_spelling(&self, error: &mut Diagnostic, span: Span, terminal: u32) {
+        let spelling = self.spelling(terminal).unwrap_or_default();
+        let meant = quote(spelling);
+        if span != error.span {
+            error.message +=
+                &format!("; did you mean {meant} for {}?", quote(&self.reader.text[span.range()]));
+            let mut label = Label::new(span, format!("did you mean {meant}?"));
+            label.suggestion = Some(spelling.to_owned());
+            return error.labels.push(label);
+        }
+        if error.expected != [meant.as_str()] {
+            error.message += &format!("; did you mean {meant}?");
+        }
+        error.suggestion = Some(spelling.to_owned());
+    }
+
+    /// The bracket that the repair closes.
+    fn unclosed(&self, repair: &Repair) -> Option<Label> {
+        let depth_of = |text: &str| match text {
+            "(" | "[" | "{" => 1,
+            ")" | "]" | "}" => -1,
+            _ => 0,
+        };
+        let mut depth = 0;
+        repair
+            .supplied
+            .iter()
+            .find(|&&it| (depth += self.spelling(it).map_or(0, depth_of), depth < 0).1)?;
+        let opener = self.taken[..repair.place].iter().rfind(|it| {
+            let mut terminals = self.reader.cache.lookahead.terminals(it.lexeme.letter);
+            depth += terminals.find_map(|it| self.spelling(it)).map_or(0, depth_of);
+            depth == 0
+        });
+        let span = opener.filter(|it| !it.is_supplied)?.lexeme.span;
+        Some(Label::new(
+            span,
+            format!("this {} is not closed", quote(&self.reader.text[span.range()])),
+        ))
+    }
+}
+
+fn broken_string(text: &str) -> Option<&'static str> {
+    let quote = text.chars().next().filter(|it| "\"'`".contains(*it) && text.len() > 1)?;
+    Some(match text.ends_with(quote) {
+        true => "this string has an escape or a character that cannot come in it",
+        false => "this string is not closed",
+    })
+}
