@@ -5,6 +5,7 @@ mod building;
 mod compiled_in;
 mod editor;
 mod formulas;
+mod general;
 mod growth;
 mod inputs;
 mod javascript;
@@ -52,6 +53,9 @@ struct Args {
     /// A folder of Lua files, such as those of Debian's `lua-penlight`
     #[arg(long, value_name = "FOLDER", default_value = "/usr/share/lua/5.1/pl")]
     lua: PathBuf,
+    /// A checkout of antlr/grammars-v4, and ANTLR's complete jar. Without them, the part `antlr` is left out
+    #[arg(long, num_args = 2, value_names = ["FOLDER", "JAR"])]
+    antlr: Vec<PathBuf>,
     /// Run only these parts
     #[arg(long, value_enum, value_delimiter = ',')]
     only: Vec<Part>,
@@ -84,6 +88,8 @@ enum Part {
     Bnf,
     Pest,
     Nearley,
+    Antlr,
+    Lark,
     Derived,
     Javascript,
     Wheel,
@@ -154,6 +160,9 @@ fn main() -> Outcome {
             Part::Bnf => notations::bnf()?,
             Part::Pest => notations::pest()?,
             Part::Nearley => notations::nearley()?,
+            Part::Antlr if let [grammars, jar] = &args.antlr[..] => general::antlr(grammars, jar)?,
+            Part::Antlr => eprintln!("the part `antlr` needs `--antlr FOLDER JAR`"),
+            Part::Lark => general::lark(&inputs::python_files(args.python.as_deref())?)?,
         }
     }
     Ok(())

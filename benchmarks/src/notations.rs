@@ -58,9 +58,18 @@ fn on_both_engines(grammar: &Grammar, options: Options) -> Outcome<[Grammar; 2]>
     Ok([on(Engine::Native)?, on(Engine::Vm)?])
 }
 
-fn speed(bytes: usize, seconds: f64) -> String {
+pub fn speed(bytes: usize, seconds: f64) -> String {
     let speed = bytes as f64 / seconds / 1e6;
-    format!("{speed:.0$}", if speed < 10.0 { 2 } else { 0 })
+    format!(
+        "{speed:.0$}",
+        if speed < 0.1 {
+            3
+        } else if speed < 10.0 {
+            2
+        } else {
+            0
+        }
+    )
 }
 
 pub fn bnf() -> Outcome {

@@ -22,6 +22,7 @@ pub struct GrammarSource {
 pub struct GrammarOptions {
     rule: Option<String>,
     partial: Option<bool>,
+    first_reading: Option<bool>,
     max_depth: Option<u32>,
 }
 
@@ -62,6 +63,7 @@ impl GrammarOptions {
     pub fn apply(&self, grammar: &Grammar) -> Result<Grammar, Error> {
         let options = self.rule.iter().fold(grammar.options(), Options::rule);
         let options = self.partial.into_iter().fold(options, Options::partial);
+        let options = self.first_reading.into_iter().fold(options, Options::first_reading);
         grammar.with_options(&self.max_depth.into_iter().fold(options, Options::depth_limit))
     }
 }

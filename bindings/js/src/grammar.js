@@ -102,7 +102,7 @@ export class Grammar {
 
     /** @param {import("./index.js").ParseOptions} given */
     withOptions(given) {
-        requireKnown(given, ["rule", "partial", "maxDepth"]);
+        requireKnown(given, ["rule", "partial", "firstReading", "maxDepth"]);
         const options = { ...given };
         return new Grammar(new Handle((number) => ask({ what: "withOptions", of: this.#handle, new: number, options })));
     }

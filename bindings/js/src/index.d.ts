@@ -21,6 +21,8 @@ export interface ParseOptions {
     rule?: string;
     /** Whether a text need only begin with a match. */
     partial?: boolean;
+    /** Whether a text that a nearley grammar finds ambiguous has its first reading, and no error. */
+    firstReading?: boolean;
     /** How deep a rule may stand inside itself. */
     maxDepth?: number;
 }

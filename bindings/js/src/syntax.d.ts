@@ -41,6 +41,8 @@ export interface NodeOf<Child> {
     readonly text: string;
     /** Whether it is a leaf with text. */
     readonly isToken: boolean;
+    /** `Add` for an alternative that ends in ANTLR's `# Add`. */
+    readonly alternativeLabel: string | undefined;
     /** Whether it is text that recovery has skipped. */
     readonly isError: boolean;
     /** Whether recovery has supplied it. */

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{ name: string, field: number, kinds: number[], isMany: boolean }} Accessor
- * @typedef {{ name: string, isToken: boolean, accessors: Accessor[] }} Kind
+ * @typedef {{ name: string, isToken: boolean, alternativeLabel?: string, accessors: Accessor[] }} Kind
  * @typedef {{ kinds: Kind[], fields: string[], hasGaps: boolean, hasEmptyNodes: boolean }} Names
  */
 
@@ -148,6 +148,10 @@ class Node {
         return this.#kind.isToken;
     }
 
+    get alternativeLabel() {
+        return this.#kind.alternativeLabel;
+    }
+
     get isError() {
         return (tagOf(this) & 0xffff) === 0;
     }
@@ -228,8 +232,8 @@ class Node {
     }
 
     toJSON() {
-        const { kind, field, start, end } = this;
-        return { kind, field, start, end, ...(this.isMissing && { missing: true }), ...(this.isToken ? { text: this.text } : { children: this.children }) };
+        const { kind, alternativeLabel: alternative, field, start, end } = this;
+        return { kind, ...(alternative && { alternative }), field, start, end, ...(this.isMissing && { missing: true }), ...(this.isToken ? { text: this.text } : { children: this.children }) };
     }
 
     [Symbol.for("nodejs.util.inspect.custom")]() {

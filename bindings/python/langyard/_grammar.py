@@ -135,16 +135,18 @@ class Grammar:
         *,
         rule: str | None = None,
         partial: bool | None = None,
+        first_reading: bool | None = None,
         max_depth: int | None = None,
         node_classes: Mapping[str, type[BaseNode]] | None = None,
     ) -> Grammar:
-        """The same grammar, but from another rule, for texts that only begin with a match, with another
-        limit on nesting, or with a subclass of `BaseNode` for the nodes of each kind."""
+        """The same grammar, but from another rule, for texts that only begin with a match, with the first
+        reading of an ambiguous text, with another limit on nesting, or with a subclass of `BaseNode` for the nodes of each kind."""
         classes = self._classes if node_classes is None else dict(node_classes)
         if not all(issubclass(it, _core.Node) for it in (classes or {}).values()):
             raise TypeError("a class for nodes must be a subclass of `BaseNode`")
-        parser = self._parser.with_options(json.dumps({"rule": rule, "partial": partial, "maxDepth": max_depth}), classes)
-        options = {"rule": rule, "partial": partial, "max_depth": max_depth, "node_classes": classes}
+        changes = {"rule": rule, "partial": partial, "firstReading": first_reading, "maxDepth": max_depth}
+        parser = self._parser.with_options(json.dumps(changes), classes)
+        options = {"rule": rule, "partial": partial, "first_reading": first_reading, "max_depth": max_depth, "node_classes": classes}
         made = Grammar(parser, (_call, (self, "with_options", (), options)))
         made._classes = classes
         return made

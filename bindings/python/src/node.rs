@@ -134,6 +134,12 @@ impl Node {
         self.inner().is_token()
     }
 
+    /// `Add` for an alternative that ends in ANTLR's `# Add`.
+    #[getter]
+    fn alternative_label(&self) -> Option<&str> {
+        self.inner().alternative_label()
+    }
+
     /// Whether it is text that recovery has skipped.
     #[getter]
     fn is_error(&self) -> bool {

@@ -56,7 +56,7 @@ impl Grammar {
         title: &str,
         old_manifest: Option<&str>,
     ) -> Result<Vec<(String, String)>, Error> {
-        let (grammar, lexer) = (self.checked(), self.tokens().map(Self::checked));
+        let (grammar, lexer) = (self.checked(), self.tokens().map(|it| it.grammar.checked()));
         let saved = self.to_json()?;
         langyard_codegen::vscode(Extension { name, title, grammar, lexer, saved, old_manifest })
             .map_err(|faults| self.refusal(faults))

@@ -36,8 +36,7 @@ struct Loaded {
     checked: Checked,
     hooks: Hooks,
     files: Vec<WildMatch>,
-    /// For a nearley grammar, that of its tokens.
-    tokens: Option<Grammar>,
+    tokens: Option<Tokens>,
     /// They are read after the rules, since they may be written in the language itself.
     scripts: OnceLock<Scripts>,
     /// A bundled grammar reads its scripts only once they are needed, by loading this twin.
@@ -46,6 +45,13 @@ struct Loaded {
     links: OnceLock<Links>,
     /// The version of the saved grammar that it comes from, if it does.
     saved_version: Option<u64>,
+}
+
+/// For a nearley grammar, that of its tokens.
+pub struct Tokens {
+    pub grammar: Grammar,
+    /// Whether the grammar names their file itself, which makes that one of its own.
+    pub is_noted: bool,
 }
 
 /// A grammar, compiled for one rule to start from.
@@ -95,7 +101,7 @@ impl Grammar {
     pub(crate) fn new(
         checked: Checked,
         modules: Vec<Module>,
-        tokens: Option<Self>,
+        tokens: Option<Tokens>,
         saved_version: Option<u64>,
     ) -> Result<Self, Error> {
         let (entry, files) = (checked.start(), patterns(&checked.grammar.files));
@@ -155,7 +161,10 @@ impl Grammar {
     /// loaded with it.
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         let scripts = self.with_scripts().scripts.get().into_iter().flat_map(Scripts::sources);
-        self.checked().grammar.modules.sources().map(|source| &**source).chain(scripts)
+        let noted = self.start.loaded.tokens.iter().filter(|it| it.is_noted).map(|it| &it.grammar);
+        let own =
+            [self].into_iter().chain(noted).flat_map(|it| it.checked().grammar.modules.sources());
+        own.map(|source| &**source).chain(scripts)
     }
 
     /// Whether the grammar has actions, and so gives an [AST](Self::ast).
@@ -252,7 +261,7 @@ impl Grammar {
         check.errors(self.checked(), text, self.depth_limit)
     }
 
-    pub(crate) fn tokens(&self) -> Option<&Self> {
+    pub(crate) fn tokens(&self) -> Option<&Tokens> {
         self.start.loaded.tokens.as_ref()
     }
 

@@ -8,6 +8,7 @@ use langyard_grammar::files::{Files, read};
 use langyard_grammar::notations::NotationInfo;
 use langyard_grammar::{Checked, Load};
 
+use crate::grammar::Tokens;
 use crate::saved::{self, Links};
 use crate::scripts::Loading;
 use crate::{Ast, Diagnostic, Error, Grammar, Notation, Source};
@@ -169,8 +170,16 @@ impl Loader {
             .map(Notation::info)
             .or(saved)
             .unwrap_or_default();
-        if self
-            .tokens
+        let noted = notation
+            .notes(&root.text, "tokens")
+            .next()
+            .filter(|_| notation.takes_lexer && self.tokens.is_none());
+        let noted = noted.map(|path| {
+            let found = find(path.trim_matches('"'), &root).map_err(Error::new)?;
+            Self::new().notation(Notation::Yard).load_rules(found, find)
+        });
+        let (is_noted, tokens) = (noted.is_some(), noted.transpose()?.or(self.tokens.clone()));
+        if tokens
             .as_ref()
             .is_some_and(|tokens| !notation.takes_lexer || tokens.notation().info().is_foreign())
         {
@@ -178,7 +187,7 @@ impl Loader {
                 "tokens can be supplied only to a `.ne` grammar, and only by a `.yard` one",
             ));
         }
-        let lexer = self.tokens.as_ref().map(|tokens| tokens.checked().clone());
+        let lexer = tokens.as_ref().map(|tokens| tokens.checked().clone());
         let checked = Checked::from_notation(notation, root.clone(), lexer, find)
             .map_err(|faults| Error::in_source(&Arc::new(root), faults))?;
         let supplied = |source: &Arc<Source>| {
@@ -186,7 +195,12 @@ impl Loader {
         };
         let modules =
             checked.grammar.modules.in_order_of_use().into_iter().filter_map(supplied).collect();
-        Grammar::new(checked, modules, self.tokens.clone(), self.saved_version)
+        Grammar::new(
+            checked,
+            modules,
+            tokens.map(|grammar| Tokens { grammar, is_noted }),
+            self.saved_version,
+        )
     }
 
     /// Loads the grammar in a file, with the modules that it names.

@@ -28,7 +28,7 @@ pub fn outline(out: &mut impl Write, tree: &Tree<'_>) -> io::Result<()> {
             write!(out, "{field}: ")?;
         }
         out.write_all(node.kind().as_bytes())?;
-        if let Some(alternative) = node.alternative() {
+        if let Some(alternative) = node.alternative_label() {
             write!(out, " #{alternative}")?;
         }
         if node.is_missing() {
@@ -70,7 +70,7 @@ pub fn json(out: &mut impl Write, root: Node<'_>) -> io::Result<()> {
             Visit::Enter(node) => {
                 out.write_all(if follows_sibling { b",{\"kind\":\"" } else { b"{\"kind\":\"" })?;
                 out.write_all(node.kind().as_bytes())?;
-                if let Some(alternative) = node.alternative() {
+                if let Some(alternative) = node.alternative_label() {
                     out.write_all(b"\",\"alternative\":\"")?;
                     out.write_all(alternative.as_bytes())?;
                 }

@@ -154,7 +154,7 @@ impl Content {
         Self {
             notation,
             files: grammar.sources().map(file).collect(),
-            tokens: tokens.map(|it| Box::new(Self::of(it))),
+            tokens: tokens.filter(|it| !it.is_noted).map(|it| Box::new(Self::of(&it.grammar))),
         }
     }
 

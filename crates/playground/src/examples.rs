@@ -11,11 +11,14 @@ macro_rules! samples {
 }
 
 /// A small grammar in each notation, with an input.
-const STARTERS: [[(&str, &str); 2]; 4] = [
+const STARTERS: [[(&str, &str); 2]; 7] = [
     samples!["rules.yard", "seats.rules"],
     samples!["settings.pest", "server.settings"],
     samples!["links.bnf", "search.links"],
     samples!["sentences.ne", "fox.sentences"],
+    samples!["Query.g4", "orders.query"],
+    samples!["turtle.lark", "square.turtle"],
+    samples!["version.abnf", "beta.version"],
 ];
 
 /// Each bundled language takes the first of these that suits it.

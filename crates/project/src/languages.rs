@@ -15,10 +15,14 @@ pub fn sort(grammars: &mut [Grammar]) {
     grammars.sort_by_key(|grammar| used.contains(grammar.text()));
 }
 
-/// Other notations have no `files`, so `query.pest` is for `*.query`.
+/// In other notations, a grammar that names no files is for those with its own name as their ending.
 pub fn is_for(grammar: &Grammar, path: &Path) -> bool {
     let stem = grammar.sources().next().and_then(|root| Path::new(&root.name).file_stem());
-    grammar.is_for_file(path) || grammar.notation().info().is_foreign() && stem == path.extension()
+    let is_by_name =
+        grammar.notation().info().is_foreign() && grammar.file_patterns().next().is_none();
+    grammar.is_for_file(path)
+        || is_by_name
+            && stem.zip(path.extension()).is_some_and(|it| it.0.eq_ignore_ascii_case(it.1))
 }
 
 /// What the file is to one of the grammars, if it is a prelude or a check script.

@@ -10,8 +10,8 @@ import type { Client } from "../../../crates/reading/codegen/src/vscode/package/
 import { describe, isForFile, type Language } from "./language";
 
 const MANIFEST_NAMES = ["langyard.json", "cls.json"];
-export const GRAMMAR_FILE = /\.(yard|bnf|pest|ne)$/i;
-const WATCHED = "*.{yard,bnf,pest,ne,json}";
+export const GRAMMAR_FILE = /\.(yard|bnf|pest|ne|g4|lark|abnf)$/i;
+const WATCHED = "*.{yard,bnf,pest,ne,g4,lark,abnf,json}";
 
 export class Projects {
     /** By the path of the grammar. */

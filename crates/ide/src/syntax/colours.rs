@@ -63,7 +63,7 @@ fn class_of(token: &Token<'_>, hint: Option<Class>, spellings: &BTreeSet<String>
         _ if is_quoted(text) => Class::String,
         _ if !is_literal && let Some(hint) = hint => hint,
         _ if unsigned.starts_with(|it: char| it.is_ascii_digit()) => Class::Number,
-        kind if is_wordlike(text) && (is_literal || spellings.contains(text) && !is_name(kind)) => {
+        kind if is_wordlike(text) && (is_literal || is_spelt(text, kind, spellings)) => {
             Class::Keyword
         }
         _ if text.contains(char::is_alphabetic) || text.chars().all(is_word_character) => {
@@ -87,6 +87,14 @@ fn is_quoted(text: &str) -> bool {
     let after = text.trim_start_matches(char::is_alphabetic);
     let is_whole = after.len() > 1 && after.ends_with(QUOTES) || text.len() == after.len();
     text.len() - after.len() <= 2 && after.starts_with(QUOTES) && is_whole
+}
+
+/// Where a keyword has a token of its own, that may take it in any case.
+fn is_spelt(text: &str, kind: &str, spellings: &BTreeSet<String>) -> bool {
+    let is_own_token = kind.to_lowercase().trim_end_matches('_').ends_with(&text.to_lowercase());
+    let in_any_case =
+        || spellings.contains(&text.to_uppercase()) || spellings.contains(&text.to_lowercase());
+    spellings.contains(text) && !is_name(kind) || is_own_token && in_any_case()
 }
 
 fn is_name(kind: &str) -> bool {

@@ -2,7 +2,8 @@
 
 mod bnf;
 mod convert;
-mod earley;
+mod counting;
+mod general;
 mod pairs;
 mod published;
 mod random_pest;

@@ -18,6 +18,8 @@ pub enum Target {
 pub struct KindView {
     pub name: String,
     pub is_token: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alternative_label: Option<String>,
     pub accessors: Vec<AccessorView>,
 }
 
@@ -36,13 +38,13 @@ impl Target {
         match self {
             Self::JavaScript => Spelling {
                 types: "AnyNode BaseNode Diagnostic NodeOf ParseError Place Recovered Root",
-                accessors: "childByField children childrenByField constructor descendants end field \
+                accessors: "alternativeLabel childByField children childrenByField constructor descendants end field \
                     isError isMissing isToken kind parent start text then toJSON toString",
                 accessor: |words| words.to_lower_camel_case(),
             },
             Self::Python => Spelling {
                 types: "AnyNode False None Root True",
-                accessors: "and as assert async await break child_by_field children children_by_field \
+                accessors: "alternative_label and as assert async await break child_by_field children children_by_field \
                     class continue def del descendants elif else end except field finally for from global \
                     if import in is is_error is_missing is_token kind lambda nonlocal not or parent pass \
                     position raise return start text tree try while with yield",
@@ -65,7 +67,8 @@ pub fn kinds(checked: &Checked, rule: usize, target: Target) -> Vec<KindView> {
     let all = (0..).zip(&checked.node_names.kinds).map(|(id, kind)| {
         let node = model.iter().filter_map(|it| it.nodes.get(&id));
         let accessors = node.flat_map(|it| &it.accessors).map(view).collect();
-        KindView { name: kind.name.clone(), is_token: kind.is_token, accessors }
+        let alternative_label = checked.node_names.alternative(id).map(str::to_owned);
+        KindView { name: kind.name.clone(), is_token: kind.is_token, alternative_label, accessors }
     });
     all.collect()
 }

@@ -23,6 +23,8 @@ pub struct Prefix<'a> {
     places: Vec<Place>,
     /// Whether the last token has shown that the start is complete.
     pub is_done: bool,
+    /// Where a text began that an option would have matched before the last token, but for its exceptions.
+    pub excepted: Option<usize>,
     pub steps: u64,
     /// The rest is needed for one token at a time. For each state, the round and the first call in it.
     round: u64,
@@ -69,6 +71,7 @@ impl<'a> Prefix<'a> {
             callers: Vec::new(),
             places: vec![Place { letter: NONE, threads: 1, calls: 1, callers: 0 }],
             is_done: false,
+            excepted: None,
             steps: 0,
             round: 0,
             first_seen: vec![(0, 0); automaton.ops.len()],
@@ -106,7 +109,7 @@ impl<'a> Prefix<'a> {
         let (automaton, pos, place) = (self.automaton, self.len() as u32, self.places[self.len()]);
         let mut due = std::mem::take(&mut self.due);
         due.extend(self.current().iter().rev());
-        self.round += 1;
+        (self.round, self.excepted) = (self.round + 1, None);
         if !self.seen.is_empty() {
             self.seen = FxHashSet::with_capacity_and_hasher(self.seen.len(), Default::default());
         }
@@ -152,10 +155,11 @@ impl<'a> Prefix<'a> {
                 Op::Except { list, next } => {
                     let taken = &self.places[self.calls[call as usize].start as usize + 1..];
                     let list = &automaton.exceptions[list as usize];
-                    due.extend(
-                        (!lookahead.spell(taken.iter().map(|it| it.letter), list))
-                            .then_some(on(next)),
-                    );
+                    if lookahead.spell(taken.iter().map(|it| it.letter), list) {
+                        self.excepted = Some(self.len() - taken.len());
+                    } else {
+                        due.push(on(next));
+                    }
                 }
                 Op::Return => {
                     let own = &mut self.calls[call as usize];

@@ -59,7 +59,11 @@ pub fn tree<'a>(
     mut nodes: Vec<RawNode>,
     skipped: impl Iterator<Item = RawNode>,
 ) -> Concrete<'a> {
+    let mut end = 0;
     for node in &mut nodes {
+        // A token for the end of the text lies after the last blanks.
+        end = if node.descendants == 0 && node.start < node.end { node.end } else { end };
+        node.end = end.max(node.start);
         node.kind = match node.kind {
             LITERAL_KIND => site_of_literal(&text[node.start as usize..node.end as usize]),
             kind => ROLES.len() as KindId + kind,

@@ -28,7 +28,7 @@ impl<'tree> Node<'tree> {
 
     /// The label of the alternative that matched, in a notation that has such: `Add` for ANTLR's `# Add`.
     #[inline]
-    pub fn alternative(&self) -> Option<&'tree str> {
+    pub fn alternative_label(&self) -> Option<&'tree str> {
         self.tree.names.alternative(self.raw().kind)
     }
 

@@ -38,11 +38,11 @@ pub struct Dfa {
 
 #[derive(Clone, Copy)]
 struct Info {
-    /// The rule that has matched, and its rank. A later match needs a rank that is no higher.
+    /// The rule that has matched.
     rule: u32,
-    rank: u32,
-    /// The look-around that is to be tested.
+    /// The look-around that is to be tested, and the states for when it fails and holds.
     test: u32,
+    results: [State; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,7 +50,8 @@ struct Thread {
     step: u32,
     stack: u32,
     rule: u32,
-    is_lazy: bool,
+    /// Whether it has passed a lazy fork. Among contextual rules, whether an earlier one has matched.
+    yields: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -96,8 +97,33 @@ impl Dfa {
         state
     }
 
-    #[inline]
-    pub fn scan(
+    /// Most tokens end in a known state that has matched, so earlier matches are not noted at first.
+    #[inline(always)]
+    pub fn scan(&mut self, lexicon: &Lexicon, first: State, text: &str, start: usize) -> Scanned {
+        let (bytes, mut state, mut pos) = (text.as_bytes(), first, start);
+        'text: loop {
+            let row = &self.rows[usize::from(state)];
+            let next = loop {
+                let Some(&byte) = bytes.get(pos) else { break 'text };
+                pos += 1;
+                if row[usize::from(byte)] != state {
+                    break row[usize::from(byte)];
+                }
+            };
+            if next <= DEAD {
+                let rule = self.infos[usize::from(state)].rule;
+                if next == UNKNOWN || rule == NONE {
+                    break;
+                }
+                return Scanned { rule: Some(rule), end: pos - 1, reach: pos - 1 };
+            }
+            state = next;
+        }
+        self.scan_with_care(lexicon, first, text, start)
+    }
+
+    #[inline(never)]
+    fn scan_with_care(
         &mut self,
         lexicon: &Lexicon,
         mut state: State,
@@ -105,7 +131,7 @@ impl Dfa {
         start: usize,
     ) -> Scanned {
         let (bytes, mut pos) = (text.as_bytes(), start);
-        let (mut rule, mut rank, mut end, mut has_ended) = (NONE, NONE - 1, start, false);
+        let (mut rule, mut end, mut has_ended) = (NONE, start, false);
         while state != DEAD {
             let info = self.infos[usize::from(state)];
             if info.test != NONE {
@@ -121,8 +147,8 @@ impl Dfa {
                 }
                 pos += 1;
             }
-            if info.rank <= rank {
-                (rule, rank, end) = (info.rule, info.rank, pos);
+            if info.rule != NONE {
+                (rule, end) = (info.rule, pos);
             }
             state = match next {
                 DEAD => break,
@@ -192,9 +218,10 @@ impl Dfa {
             None => Some(pos),
             Some(skipped) => text[..pos].char_indices().nth_back(skipped as usize).map(|it| it.0),
         };
-        let holds =
-            from.is_some_and(|it| self.scan(lexicon, start, text, it).rule.is_some()) != negated;
-        let known = self.rows[usize::from(state)][usize::from(holds)];
+        let holds = from
+            .is_some_and(|it| self.scan_with_care(lexicon, start, text, it).rule.is_some())
+            != negated;
+        let known = self.infos[usize::from(state)].results[usize::from(holds)];
         if known != UNKNOWN {
             return known;
         }
@@ -205,7 +232,7 @@ impl Dfa {
         let threads = self.states[usize::from(state)].iter().filter_map(passed).collect();
         let result = self.state(lexicon, threads, false);
         if !self.is_spent() {
-            self.rows[usize::from(state)][usize::from(holds)] = result;
+            self.infos[usize::from(state)].results[usize::from(holds)] = result;
         }
         result
     }
@@ -214,14 +241,15 @@ impl Dfa {
     fn state(&mut self, lexicon: &Lexicon, mut due: Vec<Thread>, is_at_end: bool) -> State {
         let (mut threads, mut seen, mut matched) = (Vec::new(), FxHashSet::default(), None);
         due.reverse();
-        while let Some(thread) = due.pop() {
+        while let Some(mut thread) = due.pop() {
+            thread.yields |= lexicon.is_contextual && matched.is_some();
             self.work += WORK_PER_STEP;
             if self.is_spent() {
                 return DEAD;
             }
             let is_beaten = matched.is_some_and(|rule| match lexicon.is_contextual {
                 true => lexicon.rules.get(thread.rule as usize).is_none_or(|it| !it.is_text),
-                false => rule == thread.rule && thread.is_lazy,
+                false => rule == thread.rule && thread.yields,
             });
             if !seen.insert(thread) {
                 continue;
@@ -229,8 +257,8 @@ impl Dfa {
             let at = |step| Thread { step, ..thread };
             match lexicon.steps[thread.step as usize] {
                 Step::Fork { ref ways, is_lazy } => {
-                    let is_lazy = is_lazy || thread.is_lazy;
-                    due.extend(ways.iter().rev().map(|&step| Thread { is_lazy, ..at(step) }));
+                    let yields = thread.yields || is_lazy && !lexicon.is_contextual;
+                    due.extend(ways.iter().rev().map(|&step| Thread { yields, ..at(step) }));
                 }
                 Step::Call { body, next } => {
                     let stack = self.stacks.insert_full((next, thread.stack)).0 as u32;
@@ -244,7 +272,11 @@ impl Dfa {
                 Step::End { next } if is_at_end => due.push(at(next)),
                 _ if is_beaten => {}
                 Step::Return => {
-                    matched = Some(thread.rule);
+                    matched = if lexicon.is_contextual && thread.yields {
+                        matched
+                    } else {
+                        Some(thread.rule)
+                    };
                     threads.push(thread);
                 }
                 Step::Class { .. } | Step::Look { .. } | Step::End { .. } => threads.push(thread),
@@ -270,7 +302,7 @@ impl Dfa {
 
 impl Thread {
     fn new(step: u32, rule: u32) -> Self {
-        Self { step, stack: NONE, rule, is_lazy: false }
+        Self { step, stack: NONE, rule, yields: false }
     }
 }
 
@@ -281,14 +313,17 @@ impl Info {
             .iter()
             .find(|it| matches!(step(it), Step::Look { .. }))
             .map_or(NONE, |it| it.step);
-        let mut matched =
-            threads.iter().filter(|it| matches!(step(it), Step::Return)).map(|it| it.rule);
-        let Some(first) = matched.next() else { return Self { rule: NONE, rank: NONE, test } };
-        let Some(own) = lexicon.rules.get(first as usize).filter(|_| lexicon.is_contextual) else {
-            return Self { rule: first, rank: 0, test };
-        };
-        let text =
-            matched.find(|&it| !own.is_text && lexicon.rules[it as usize].priority == own.priority);
-        Self { rule: text.unwrap_or(first), rank: first, test }
+        let mut matched = threads.iter().filter(|it| matches!(step(it), Step::Return));
+        let first = matched
+            .next()
+            .filter(|it| !(lexicon.is_contextual && it.yields))
+            .map_or(NONE, |it| it.rule);
+        // A text takes over from an expression.
+        let own =
+            lexicon.rules.get(first as usize).filter(|it| lexicon.is_contextual && !it.is_text);
+        let text = own.and_then(|own| {
+            matched.find(|it| lexicon.rules[it.rule as usize].priority == own.priority)
+        });
+        Self { rule: text.map_or(first, |it| it.rule), test, results: [UNKNOWN; 2] }
     }
 }

@@ -162,8 +162,10 @@ impl<'a> Reader<'a> {
         loop {
             let lexeme = self.next(&mut cursor);
             tokens.push(lexeme.token());
-            if lexeme.letter == END_TERMINAL {
-                return;
+            if lexeme.span.is_empty() && self.cache.lookahead.has(lexeme.letter, END_TERMINAL) {
+                let more = if lexeme.letter == END_TERMINAL { 0 } else { END_TOKENS.into() };
+                tokens.extend(std::iter::repeat_n(lexeme.token(), more.max(1) - 1));
+                return tokens.extend((more > 0).then(|| self.end().token()));
             }
         }
     }

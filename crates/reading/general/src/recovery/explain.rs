@@ -15,7 +15,13 @@ const END: &str = "the end of the input";
 const MAX_RULES: usize = 1_000;
 
 impl Recovery<'_> {
-    pub(super) fn explain(&self, found: Lexeme, expected: &Sets, repair: &Repair) -> Diagnostic {
+    pub(super) fn explain(
+        &self,
+        found: Lexeme,
+        expected: &Sets,
+        excepted: Option<usize>,
+        repair: &Repair,
+    ) -> Diagnostic {
         let (text, grammar) = (self.reader.text, &self.engine.grammar);
         let mut terminals = Vec::from_iter(expected.members(0));
         terminals.sort_by_key(|&it| self.engine.is_end(it));
@@ -39,6 +45,16 @@ impl Recovery<'_> {
             (&text[found.span.range()], found.letter == self.reader.cache.lookahead.nothing());
         let is_replaced = repair.skipped == found.span && repair.supplied.len() == 1;
         match repair.kind {
+            _ if let Some(word) =
+                excepted.and_then(|it| self.taken.get(it..)).filter(|it| !it.is_empty()) =>
+            {
+                error.span =
+                    Span::new(word[0].lexeme.span.start, word[word.len() - 1].lexeme.span.end);
+                error.message = format!(
+                    "{} is reserved, so it cannot come here",
+                    quote(&text[error.span.range()])
+                );
+            }
             Kind::Conflict => {
                 let length = text[repair.skipped.range()].trim_end().len();
                 (error.span.start, error.span.end) =
@@ -60,6 +76,18 @@ impl Recovery<'_> {
                 && self.spelling(repair.supplied[0]).is_none() =>
             {
                 error.help = Some(format!("{} is reserved, so it cannot be a name", quote(own)));
+            }
+            _ if own == "\n" && error.expected.iter().any(|it| it == "`\\r\\n`") => {
+                error.help =
+                    Some("the grammar's lines end in CR LF, and this one in LF alone".to_owned());
+            }
+            _ if is_unknown
+                && own.starts_with(['\n', '\r'])
+                && text[found.span.start..].trim().is_empty() =>
+            {
+                error.help = Some(
+                    "the grammar has no place for the line break at the end of the text".to_owned(),
+                );
             }
             _ => error.labels.extend(self.unclosed(repair)),
         }

@@ -143,11 +143,12 @@ impl<'a> Recovery<'a> {
         let is_cut = self.errors.len() >= MAX_ERRORS
             || self.repairs.len() >= MAX_REPAIRS
             || self.search_steps_left == 0;
-        let (expected, steps) = (self.prefix.expected(), self.prefix.steps);
+        let (excepted, expected, steps) =
+            (self.prefix.excepted, self.prefix.expected(), self.prefix.steps);
         let repair = if is_cut { None } else { self.search(found, &expected) };
         self.search_steps_left = self.search_steps_left.saturating_sub(self.prefix.steps - steps);
         let repair = repair.unwrap_or_else(|| self.cut(found));
-        let error = self.explain(found.0, &expected, &repair);
+        let error = self.explain(found.0, &expected, excepted, &repair);
         if is_cut && !self.errors.is_empty() {
             self.errors.push(too_many_errors(error.span, self.errors.len()));
         } else if !is_carried_on || repair.is_conflict() {
@@ -162,10 +163,9 @@ impl<'a> Recovery<'a> {
 
     /// Whether an error is so near the last repair that it is most likely the same mistake.
     fn follows_repair(&self, found: Lexeme) -> bool {
-        let since =
-            self.repairs.last().and_then(|it| self.reader.text.get(it.end..found.span.start));
+        let since = self.repairs.last().map_or(0, |it| it.end);
         let is_near = self.reads_characters() || self.taken.len() - self.floor < self.enough();
-        self.taken.len() == self.floor || is_near && since.is_some_and(|it| !it.contains('\n'))
+        is_near && !self.crosses_lines(since, found.span.start) || self.taken.len() == self.floor
     }
 
     fn reads_characters(&self) -> bool {

@@ -43,6 +43,7 @@ pub enum Kind {
 }
 
 struct Search {
+    error: usize,
     /// Where the tokens from the error on start.
     ahead: Vec<usize>,
     best: Option<(usize, Repair)>,
@@ -82,8 +83,11 @@ impl Recovery<'_> {
     pub(super) fn search(&mut self, found: Found, expected: &Sets) -> Option<Repair> {
         let (place, cursor) = (self.taken.len(), self.cursor);
         let coming = self.coming(found, WINDOW + 1);
-        let mut search =
-            Search { ahead: coming.iter().map(|it| it.0.span.start).collect(), best: None };
+        let mut search = Search {
+            error: found.0.span.start,
+            ahead: coming.iter().map(|it| it.0.span.start).collect(),
+            best: None,
+        };
         let lowest = place.saturating_sub(MAX_EARLIER).max(self.floor);
         let saved = self.taken[lowest..].to_vec();
         let earlier = |index: usize| {
@@ -120,9 +124,12 @@ impl Recovery<'_> {
         }
         let left = self.taken.len();
         self.restore(left, &saved[left - lowest..], cursor);
-        if search.best.as_ref().is_none_or(|it| it.0 < search.goal()) {
-            let is_in_line =
-                |it: &&Found| !self.reader.text[found.0.span.start..it.0.span.end].contains('\n');
+        if search
+            .best
+            .as_ref()
+            .is_none_or(|it| it.0 < search.goal() && !self.crosses_lines(search.error, it.0))
+        {
+            let is_in_line = |it: &&Found| !self.crosses_lines(search.error, it.0.span.end);
             let in_line = coming.iter().take(MAX_SMALL).take_while(is_in_line).count();
             let runs =
                 Vec::from_iter((2..=in_line).map(|count| self.mend(&coming[..count], Vec::new())));
@@ -150,6 +157,10 @@ impl Recovery<'_> {
 
     pub(super) fn is_end(&self, lexeme: Lexeme) -> bool {
         self.reader.cache.lookahead.has(lexeme.letter, END_TERMINAL)
+    }
+
+    pub(super) fn crosses_lines(&self, start: usize, end: usize) -> bool {
+        self.reader.text.get(start..end).is_some_and(|it| it.contains('\n'))
     }
 
     /// At most so many tokens, from `found` up to the end.
@@ -246,7 +257,10 @@ impl Recovery<'_> {
             let (reach, _) = self.trial(&repair, search.goal(), usize::MAX);
             let fitting =
                 search.ahead.iter().filter(|&&it| (repair.resume.pos..reach).contains(&it));
-            let goes_on = reach >= search.goal() || fitting.count() >= self.enough();
+            // The next mistake may be near, but then it is on another line.
+            let (count, is_later) =
+                (fitting.count(), self.crosses_lines(repair.resume.pos.max(search.error), reach));
+            let goes_on = reach >= search.goal() || count >= self.enough() || count > 0 && is_later;
             if goes_on && search.best.as_ref().is_none_or(|it| it.0 < reach) {
                 search.best = Some((reach, repair));
             }
@@ -288,7 +302,9 @@ impl Recovery<'_> {
                 {
                     let repair = self.mend(&skipped, finishing[..count].to_vec());
                     let (reach, taken) = self.trial(&repair, usize::MAX, WINDOW);
-                    let goes_on = reach == usize::MAX || taken > self.enough();
+                    let goes_on = reach == usize::MAX
+                        || taken > self.enough()
+                        || taken > 1 && self.crosses_lines(next.0.span.start, reach);
                     if goes_on && best.as_ref().is_none_or(|it| it.0 < reach) {
                         best = Some((reach, repair));
                     }

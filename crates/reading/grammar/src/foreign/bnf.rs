@@ -35,9 +35,7 @@ pub fn read(root: &Source, grammar: &mut Grammar) -> Fallible<()> {
     if bnf_lines::is_meant(scanner.fork()) {
         bnf_lines::read(&mut scanner, grammar)?;
     }
-    scanner.start();
-    let is_fourth =
-        scanner.comments.iter().any(|it| it.text.split_whitespace().eq(["@version", "4"]));
+    let is_fourth = grammar.notation.notes(&root.text, "version").any(|it| it == "4");
     while !scanner.next().is_empty() {
         let name = scanner.name("the name of a rule")?;
         scanner.expect("::=")?;

@@ -75,7 +75,7 @@ fn read_action(note: &Name, option: &mut Expr) -> Fallible<Box<Action>> {
                 let count = items.len();
                 let item = number.parse().ok().and_then(|it: usize| items.get_mut(it));
                 let message = format!(
-                    "there is no `{name}`: this option has {count} symbols, and they count from 0"
+                    "there is no `{name}`: the symbols of this option count from 0, and stop before {count}"
                 );
                 let item = item.ok_or_else(|| Diagnostic::error(*span, message))?;
                 if let ExprKind::Label { label, .. } = &item.kind {

@@ -1,7 +1,7 @@
 //! Builds the automaton of a grammar's tokens. Steps are made from the last to the first.
 
 use indexmap::IndexSet;
-use langyard_plan::{Class, Indentation, LexerRule, Lexicon, Step};
+use langyard_plan::{Class, Indentation, LexerRule, Lexicon, Step, components};
 use langyard_syntax::{Diagnostic, Span};
 use regex_syntax::hir::{self, Hir, HirKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -52,6 +52,14 @@ pub fn build(checked: &Checked, lexer: &Lexer) -> Fallible<Lexicon> {
             *body = start;
         }
     }
+    if let Some(rule) = left_recursive(&builder.steps, &starts) {
+        let name = &checked.grammar.rules[rule].name;
+        return Err(Diagnostic::error(
+            name.span,
+            format!("the token `{}` can begin with itself", name.text),
+        )
+        .into());
+    }
     let kind = |name: &String| checked.token_kinds.get(name).copied();
     let indentation = lexer.indentation.as_ref().and_then(|[newline, indent, dedent]| {
         Some(Indentation { newline: kind(newline)?, indent: kind(indent)?, dedent: kind(dedent)? })
@@ -64,6 +72,23 @@ pub fn build(checked: &Checked, lexer: &Lexer) -> Fallible<Lexicon> {
         end: lexer.end.as_ref().and_then(kind),
         indentation,
     })
+}
+
+/// One of the rules that can call themselves before any character. Where a rule that can be empty
+/// hides that, the lexer runs into its budget.
+fn left_recursive(steps: &[Step], starts: &FxHashMap<usize, u32>) -> Option<usize> {
+    let next = |step: &Step| match step {
+        Step::Fork { ways, .. } => ways.iter().map(|&it| it as usize).collect(),
+        &Step::Call { body, .. } => vec![body as usize],
+        _ => Vec::new(),
+    };
+    let graph = Vec::from_iter(steps.iter().map(next).take_while(|_| !starts.is_empty()));
+    let cycles =
+        components(&graph).into_iter().filter(|it| it.len() > 1 || graph[it[0]].contains(&it[0]));
+    let called = cycles
+        .flatten()
+        .find_map(|it| if let Step::Call { body, .. } = steps[it] { Some(body) } else { None })?;
+    starts.iter().filter(|it| *it.1 == called).map(|it| *it.0).min()
 }
 
 /// For each token, its text if it has only one, case aside.

@@ -273,9 +273,19 @@ impl NotationInfo {
         ALL.iter().find(|it| it.text_of_json.is_some())
     }
 
-    /// Whether it is another tool's. Those have no modules, actions, `files` lines or declared tokens.
+    /// Whether it is another tool's. Those have no modules, scripts or attributes.
     pub fn is_foreign(&self) -> bool {
         self.reader.is_some()
+    }
+
+    /// What follows `@word` in each comment that starts a line. Another tool passes over such a note.
+    pub fn notes<'a>(&self, text: &'a str, word: &str) -> impl Iterator<Item = &'a str> {
+        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_start);
+        let comments =
+            lines.filter_map(|line| self.line_comments.iter().find_map(|it| line.strip_prefix(it)));
+        comments.filter_map(move |it| {
+            Some(it.strip_prefix('@')?.strip_prefix(word)?.strip_prefix(' ')?.trim())
+        })
     }
 
     pub fn converts_to_yard(&self) -> bool {

@@ -7,6 +7,13 @@ use crate::Fallible;
 use crate::classes::{of_ranges, range_of_codes};
 use crate::foreign::Scanner;
 
+/// Those that ANTLR has beside Unicode's.
+const OWN_PROPERTIES: [(&str, &str); 3] = [
+    ("{EmojiPresentation=EmojiDefault}", r"\p{Emoji_Presentation}"),
+    ("{EmojiPresentation=TextDefault}", r"\p{Emoji}--\p{Emoji_Presentation}"),
+    ("{EmojiPresentation=Text}", r"\P{Emoji}"),
+];
+
 /// The code points of a literal, from its quote on. They may be halves of characters.
 pub fn literal(scanner: &mut Scanner<'_>) -> Fallible<Vec<u32>> {
     let (start, mut codes) = (scanner.start(), Vec::new());
@@ -75,7 +82,11 @@ fn property(scanner: &mut Scanner<'_>) -> Fallible<ClassUnicode> {
     let (start, rest) = (scanner.start(), scanner.rest());
     let length = rest.find(['}', ']', '\n']).map_or(rest.len(), |it| it + 1);
     let written = scanner.take(length);
-    match regex_syntax::parse(written).map(hir::Hir::into_kind) {
+    let negation = if written.starts_with("\\P") { "^" } else { "" };
+    let own = OWN_PROPERTIES.iter().find(|it| it.0.eq_ignore_ascii_case(&written[2..]));
+    match regex_syntax::parse(&own.map_or(written.to_owned(), |it| format!("[{negation}{}]", it.1)))
+        .map(hir::Hir::into_kind)
+    {
         Ok(HirKind::Class(hir::Class::Unicode(class))) => Ok(class),
         Ok(HirKind::Literal(only)) => {
             Ok(of_ranges(String::from_utf8_lossy(&only.0).chars().map(|it| (it, it))))

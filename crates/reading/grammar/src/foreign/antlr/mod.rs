@@ -108,12 +108,13 @@ fn add_tokens(lexer: &mut Lexer, rules: &mut [Declared]) -> Fallible<()> {
         let mut token = Token::new(&rule.name.text, Expr::name(rule.name.span, &rule.name.text));
         token.mode = own_mode.as_ref().and_then(|it| modes.get_index_of(it)).unwrap_or(0) as u32;
         for (command, argument) in commands {
-            match (command.text.as_str(), argument) {
+            // ANTLR also takes them with a capital.
+            match (command.text.to_lowercase().as_str(), argument) {
                 ("skip", None) => token.is_skipped = true,
                 ("more", None) => token.is_beginning = true,
-                ("popMode", None) => token.changes.push(ModeChange::Pop),
+                ("popmode", None) => token.changes.push(ModeChange::Pop),
                 ("mode", Some(name)) => token.changes.push(ModeChange::Set(mode(name)?)),
-                ("pushMode", Some(name)) => token.changes.push(ModeChange::Push(mode(name)?)),
+                ("pushmode", Some(name)) => token.changes.push(ModeChange::Push(mode(name)?)),
                 ("type", Some(name)) => token.name.clone_from(&name.text),
                 ("channel", Some(name)) => {
                     token.is_skipped |= !matches!(&*name.text, "0" | "DEFAULT_TOKEN_CHANNEL")

@@ -63,10 +63,13 @@ impl Importer<'_, '_> {
             Some(all) => all,
             None => {
                 let found = (self.load)(&format!("{}.lark", path.replace('.', "/")), user);
-                let (source, offset) = self
-                    .grammar
-                    .modules
-                    .include_again(found.map_err(|why| Diagnostic::error(*span, why))?, *span)?;
+                let found = found.map_err(|why| {
+                    let mut error = Diagnostic::error(*span, why);
+                    let help = "of Lark's own grammars, `common` and `unicode` are built in: copy any other beside this file";
+                    error.help = (!import.is_relative).then(|| help.to_owned());
+                    error
+                });
+                let (source, offset) = self.grammar.modules.include_again(found?, *span)?;
                 self.bytes += source.text.len() + 1_000;
                 if depth == MAX_DEPTH || self.bytes > MAX_BYTES {
                     return Err(Diagnostic::error(

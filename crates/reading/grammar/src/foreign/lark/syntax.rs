@@ -171,7 +171,8 @@ fn definition(scanner: &mut Scanner<'_>) -> Fallible<Definition> {
         })?;
     }
     if scanner.eat(".") {
-        definition.priority = number(scanner)?;
+        definition.priority =
+            number::<i128>(scanner)?.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
     }
     scanner.expect(":")?;
     Ok(Definition { alternatives: alternatives(scanner)?, ..definition })

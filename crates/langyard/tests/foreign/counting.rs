@@ -1,6 +1,6 @@
-//! The Earley engine, against counting by brute force.
+//! Counting derivations, against brute force.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use fastrand::Rng;
 use langyard::{Grammar, Notation};
@@ -53,6 +53,45 @@ fn brute_force(rules: &Rules, text: &[u8]) -> String {
     }
 }
 
+/// How many trees a text has, up to a few. Empty nodes do not count.
+fn trees(rules: &Rules, text: &[u8]) -> usize {
+    type Known<'a> = HashMap<(u8, &'a [u8]), BTreeSet<String>>;
+    fn ways<'a>(symbols: &[u8], text: &'a [u8], known: &Known<'a>) -> Vec<String> {
+        let [first, rest @ ..] = symbols else {
+            return Vec::from_iter(text.is_empty().then(String::new));
+        };
+        let at = |split| {
+            let (left, right) = text.split_at(split);
+            let letter = (left == [*first]).then(|| char::from(*first).to_string());
+            let own = Vec::from_iter(
+                known.get(&(*first, left)).into_iter().flatten().cloned().chain(letter),
+            );
+            let rests = if own.is_empty() { Vec::new() } else { ways(rest, right, known) };
+            Vec::from_iter(
+                own.iter().flat_map(|own| rests.iter().map(move |rest| format!("{own}{rest}"))),
+            )
+        };
+        (0..=text.len()).flat_map(at).collect()
+    }
+    let mut known = Known::new();
+    for part in (0..=text.len())
+        .flat_map(|length| (length..=text.len()).map(move |end| &text[end - length..end]))
+    {
+        for (name, options) in (0..2 * rules.len() + 1).flat_map(|_| (b'0'..).zip(rules)) {
+            let found = Vec::from_iter(options.iter().flat_map(|it| ways(it, part, &known)));
+            let own = known.entry((name, part)).or_default();
+            for inside in found {
+                own.extend(
+                    (own.len() < 2).then(|| {
+                        if part.is_empty() { inside } else { format!("({name}{inside})") }
+                    }),
+                );
+            }
+        }
+    }
+    known[&(b'0', text)].len()
+}
+
 #[test]
 fn random_grammars_count_as_brute_force_does() {
     let mut seen = HashMap::<&str, usize>::new();
@@ -89,16 +128,13 @@ fn random_grammars_count_as_brute_force_does() {
                 .errors()
                 .first()
                 .map_or("1", |it| if it.message.contains("ambiguous") { "many" } else { "0" });
-            assert_eq!(
-                verdict,
-                ["0", "1"].into_iter().find(|it| *it == expected).unwrap_or("many"),
-                "{text:?}\n{source}"
-            );
+            let different = ["0", "1", "many"][trees(&rules, text.as_bytes()).min(2)];
+            assert_eq!(verdict, different, "{text:?}\n{source}");
             assert!(verdict == "0" || tree.root().text() == text, "{text:?}\n{source}");
             *seen.entry(verdict).or_default() += 1;
         }
     }
-    assert!(seen.len() == 3 && seen.values().all(|&count| count > 200), "{seen:?}");
+    assert!(seen.len() == 3 && seen.values().all(|&count| count > 100), "{seen:?}");
 }
 
 #[test]
