@@ -28,7 +28,16 @@ impl ConcreteParser {
             let entry =
                 Entry { output: Output::Concrete, is_partial: false, takes_first: true, ..entry };
             let parser = Parser::new(checked, entry).map_err(fault)?;
-            return Ok(Self { parser, sites: plain::sites(&checked.node_names) });
+            let Parser::General(general) = &parser else {
+                unreachable!("its choices have no order")
+            };
+            let skips_spaces = general
+                .tokens_of_part(" ", Span::new(0, 1))
+                .iter()
+                .all(|it| checked.is_skipped(it.kind));
+            let sites =
+                plain::sites(&checked.node_names, general.spellings_by_kind(), skips_spaces);
+            return Ok(Self { parser, sites });
         }
         if notation.is_foreign() {
             return Err(needs_yard(checked, "formatting and searching need"));

@@ -68,7 +68,10 @@ impl Hooks {
 impl Reader {
     pub fn new(checked: &Checked, entry: Entry) -> Result<Self, Error> {
         let actions = checked.actions.clone().ok_or_else(|| {
-            Error::new("the grammar has no actions (`=> …`), so it gives no AST and no program")
+            let form = if checked.grammar.notation.takes_lexer { "#@action" } else { "=>" };
+            Error::new(format!(
+                "the grammar has no actions (`{form} …`), so it gives no AST and no program"
+            ))
         })?;
         let parser = Parser::for_actions(checked, &actions, entry)
             .map_err(|faults| Error::in_source(checked.grammar.modules.root(), faults))?;

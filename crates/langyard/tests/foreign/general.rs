@@ -192,3 +192,17 @@ fn deep_and_long_texts_stay_within_the_budget() {
         assert_eq!(grammar.parse(&(text + "x")).errors().len(), 1, "{before}{after}");
     }
 }
+
+/// Each would take exponential or quadratic time, and so be refused, if a thread could pass a point twice.
+#[test]
+fn wrong_first_guesses_stay_within_the_budget() {
+    for (source, text) in [
+        ("m = 1*w \"<\" / 1*ALPHA \"@\"\nw = 1*ALPHA", "a".repeat(200) + "@"),
+        ("s = r \"a\" / r \"c\"\nr = \"\" / \"b\" r r", "b".repeat(40) + "c"),
+        ("list = ALPHA / ALPHA \",\" list", ["a"; 50_000].join(",")),
+    ] {
+        let grammar = Grammar::from_text(Notation::Abnf, source).unwrap();
+        assert_eq!(grammar.parse(&text).errors(), [], "{source}");
+        assert_eq!(grammar.parse(&(text + "!")).errors().len(), 1, "{source}");
+    }
+}

@@ -12,6 +12,8 @@ pub type State = u32;
 pub const FAIL: State = 0;
 /// Groups that lie deeper are called, since writing them in place recurses.
 const MAX_INLINED_DEPTH: usize = 50;
+/// Past so many states, everything is called, since copies take room.
+const MAX_INLINED_STATES: usize = 200_000;
 /// A rule with no more options than this, each of one terminal, is written in every place.
 const MAX_COPIED_OPTIONS: usize = 12;
 
@@ -327,7 +329,10 @@ impl Builder<'_> {
     }
 
     fn call(&mut self, rule: u32, next: State) -> State {
-        if self.is_inlined[rule as usize] && self.depth < MAX_INLINED_DEPTH {
+        if self.is_inlined[rule as usize]
+            && self.depth < MAX_INLINED_DEPTH
+            && self.automaton.ops.len() < MAX_INLINED_STATES
+        {
             self.depth += 1;
             let entry = self.rule(rule, next);
             self.depth -= 1;

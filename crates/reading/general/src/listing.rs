@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use langyard_plan::{END_TERMINAL, Test};
 use langyard_syntax::Span;
-use langyard_syntax::flat::{ERROR_KIND, NO_FIELD, RawNode};
+use langyard_syntax::flat::{ERROR_KIND, KindId, NO_FIELD, RawNode};
 use langyard_vm::Next;
 
 use crate::General;
@@ -67,6 +67,14 @@ impl General {
         }
     }
 
+    /// The kinds of token that have only one text, each with that.
+    pub fn spellings_by_kind(&self) -> impl Iterator<Item = (KindId, &str)> {
+        self.grammar.terminals.iter().filter_map(|it| match it.test {
+            Test::Token(kind) => Some((kind, it.spelling.as_deref()?)),
+            _ => None,
+        })
+    }
+
     /// The texts of the tokens that the grammar spells out.
     pub fn spellings(&self) -> BTreeSet<String> {
         self.grammar.terminals.iter().filter_map(|it| it.spelling.clone()).collect()
@@ -86,7 +94,7 @@ impl Reader<'_> {
     }
 }
 
-fn leaf(kind: u16, span: Span) -> RawNode {
+fn leaf(kind: KindId, span: Span) -> RawNode {
     RawNode {
         kind,
         field: NO_FIELD,

@@ -81,6 +81,12 @@ impl Lookahead {
         as_long.any(|run| letters.clone().zip(run).all(|(letter, &it)| self.has(letter, it)))
     }
 
+    #[inline]
+    pub fn may_take(&self, automaton: &Automaton, state: State, letter: Letter) -> bool {
+        let end = automaton.is_partial.then_some(END_TERMINAL);
+        self.terminals(letter).chain(end).any(|it| automaton.may_take(state, it))
+    }
+
     /// Forgets the answers, for another automaton of the same terminals.
     pub fn forget(&mut self) {
         self.rows.clear();
@@ -103,9 +109,7 @@ impl Lookahead {
 
     #[cold]
     fn work_out(&mut self, automaton: &Automaton, decision: u32, letter: Letter) -> u32 {
-        let end = automaton.is_partial.then_some(END_TERMINAL);
-        let is_open =
-            |&way: &State| self.terminals(letter).chain(end).any(|it| automaton.may_take(way, it));
+        let is_open = |&way: &State| self.may_take(automaton, way, letter);
         // A way that is a decision with only one way open is as good as that.
         let shortcut = |&way: &State| {
             let Op::Choose { decision } = automaton.ops[way as usize] else { return None };

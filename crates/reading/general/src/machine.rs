@@ -20,6 +20,10 @@ const STEPS: [u64; 2] = [2_000, 100_000_000];
 /// The same for its entries, which take some 30 bytes each, and the most of those.
 const ENTRIES: [usize; 2] = [400, 10_000_000];
 const MAX_ENTRIES: usize = 200_000_000;
+/// No state has this bit. With it in its entry, a call is not found.
+const CLOSED: u32 = 1 << 31;
+/// It tells a state from a decision.
+const JOINED: u32 = 1 << 31;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -38,7 +42,8 @@ pub struct Machine {
     callers: Vec<(Thread, u32)>,
     matches: Vec<Match>,
     choices: Vec<Choice>,
-    /// The decisions that have been gone back to, and the later ends of calls, each with call and token.
+    /// The decisions that have been gone back to, the states that have joined a call, and the later ends
+    /// of calls, each with call and token.
     seen: FxHashSet<[u32; 3]>,
     log: Log,
     /// The longest match of the start, and where it ends.
@@ -102,6 +107,8 @@ enum Cause {
     Match(u32),
     /// It is the first caller, which has the match already.
     Return,
+    /// All that follows the empty match of its call has been tried, so others can join that again.
+    Reopen,
 }
 
 impl Machine {
@@ -140,9 +147,10 @@ impl Machine {
         tokens: &[Token],
     ) -> bool {
         self.max_steps = self.max_steps.min(8 * self.steps + 1_000);
-        !self.has_merged
-            && self.run(automaton, lookahead, tokens, FAIL) == Outcome::Failed
-            && !self.has_merged
+        if self.has_merged {
+            return false;
+        }
+        self.run(automaton, lookahead, tokens, FAIL) == Outcome::Failed && !self.has_merged
     }
 
     pub fn nodes(&mut self) -> Vec<RawNode> {
@@ -212,8 +220,12 @@ impl Machine {
                     }
                     if let Some(known) = self.find(entry, pos) {
                         call = self.share_frames(call);
-                        let mark = self.log.mark();
-                        self.join(known, Thread { state: next, call, pos, mark });
+                        if self.note([JOINED | state, call, pos]) {
+                            let mark = self.log.mark();
+                            self.join(known, Thread { state: next, call, pos, mark });
+                        } else {
+                            self.has_merged = true;
+                        }
                         FAIL
                     } else {
                         self.frames.push(Frame { entry, next, start: pos, count: self.log.count });
@@ -259,6 +271,9 @@ impl Machine {
                 }
                 Op::Return => match self.frames.pop() {
                     Some(frame) => frame.next,
+                    None if !lookahead.may_take(automaton, state, tokens[pos as usize].letter) => {
+                        FAIL
+                    }
                     None => {
                         let next = self.finish(automaton, call, pos);
                         call = self.calls[call as usize].parent;
@@ -293,6 +308,7 @@ impl Machine {
                             pos = end;
                         }
                         Cause::Return => {}
+                        Cause::Reopen => self.calls[call as usize].frame.entry &= !CLOSED,
                     }
                     if self.is_spent(steps) {
                         break Outcome::Spent(pos);
@@ -400,12 +416,14 @@ impl Machine {
         let (mark, found) = (self.log.mark(), self.matches.len() as u32);
         let next = std::mem::replace(&mut call.matches, found);
         self.matches.push(Match { end: pos, nodes: mark.after(call.frame.count), next });
-        // The next call at this place would get the matches that are yet to come out of their order.
+        // A call from what follows would get the matches that are yet to come out of their order.
         if call.frame.start == pos
             && !automaton.has_left_recursion
             && self.choices.last().is_some_and(|it| it.thread.call >= id)
         {
-            call.frame.entry = NONE;
+            call.frame.entry |= CLOSED;
+            let thread = Thread { state: FAIL, call: id, pos, mark };
+            self.choices.push(Choice { thread, cause: Cause::Reopen });
         }
         if call.callers == NONE {
             return call.frame.next;

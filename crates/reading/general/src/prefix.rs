@@ -161,6 +161,7 @@ impl<'a> Prefix<'a> {
                         due.push(on(next));
                     }
                 }
+                Op::Return if !lookahead.may_take(automaton, state, letter) => {}
                 Op::Return => {
                     let own = &mut self.calls[call as usize];
                     own.has_matched_nothing |= own.start == pos;

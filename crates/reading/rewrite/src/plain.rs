@@ -8,8 +8,8 @@ use crate::concrete::{is_in_word, trimmed};
 use crate::search::Holes;
 use crate::sites::{Role, Site, Sites};
 
-/// The sites before those of the kinds.
-const ROLES: [Role; 11] = [
+/// The sites before those of the kinds. The first three are those that every grammar has.
+const FIXED: [Role; 11] = [
     Role::Node,
     Role::Comment,
     Role::Newline,
@@ -22,37 +22,52 @@ const ROLES: [Role; 11] = [
     Role::Token,
     Role::Token,
 ];
-const HOLE: KindId = 3;
-const KEYWORD: KindId = 9;
-const CASELESS_KEYWORD: KindId = 10;
+/// The last of them.
+const CASELESS: KindId = FIXED.len() as KindId - 1;
+/// Any two of these might be one token.
+const SIGNS: &[u8] = b"!#$%&*+-./:<=>?@\\^|~";
 
-pub fn sites(names: &Names) -> Sites {
-    let role = |(site, role)| Site {
-        is_keyword: site >= KEYWORD,
-        is_caseless: site == CASELESS_KEYWORD,
-        ..Site::new(role)
-    };
+/// `spelt` has the kinds that have only one text.
+pub fn sites<'a>(
+    names: &Names,
+    spelt: impl Iterator<Item = (KindId, &'a str)>,
+    skips_spaces: bool,
+) -> Sites {
     let kinds = (0..).zip(&names.kinds).map(|(kind, it)| Site {
         kind: Some(kind),
         ..Site::new(if it.is_token { Role::Token } else { Role::Node })
     });
-    let all = (0..).zip(ROLES).map(role).chain(kinds).collect();
-    Sites { all, skips_spaces: true, skips_line_breaks: true, ..Sites::default() }
+    let mut all = Vec::from_iter(FIXED.into_iter().map(Site::new).chain(kinds));
+    all[usize::from(CASELESS)].is_caseless = true;
+    spelt.for_each(|(kind, text)| all[FIXED.len() + usize::from(kind)].role = role_of(text));
+    let pairs = SIGNS.iter().flat_map(|&first| SIGNS.iter().map(move |&second| [first, second]));
+    let joined = pairs.filter(|_| skips_spaces).collect();
+    Sites {
+        all,
+        joined,
+        skips_spaces,
+        skips_line_breaks: skips_spaces,
+        is_plain: true,
+        ..Sites::default()
+    }
 }
 
-fn site_of_literal(text: &str) -> KindId {
-    let role = match text {
+fn role_of(text: &str) -> Role {
+    match text {
         "(" | "[" | "{" => Role::Opener,
         ")" | "]" | "}" => Role::Closer,
         "," => Role::Separator,
         ";" => Role::Terminator,
         _ if text.bytes().next().is_none_or(is_in_word) => Role::Token,
         _ => Role::Operator,
-    };
-    ROLES.iter().position(|&it| it == role).unwrap_or_default() as KindId
+    }
 }
 
-/// In `nodes`, every token has a leaf, which is a literal if the grammar spells it out.
+fn site_of(role: Role) -> KindId {
+    FIXED.iter().position(|&it| it == role).unwrap_or_default() as KindId
+}
+
+/// In `nodes`, every token has a leaf, which is a literal if the syntax tree has none.
 pub fn tree<'a>(
     text: &'a str,
     sites: &'a Sites,
@@ -65,8 +80,8 @@ pub fn tree<'a>(
         end = if node.descendants == 0 && node.start < node.end { node.end } else { end };
         node.end = end.max(node.start);
         node.kind = match node.kind {
-            LITERAL_KIND => site_of_literal(&text[node.start as usize..node.end as usize]),
-            kind => ROLES.len() as KindId + kind,
+            LITERAL_KIND => site_of(role_of(&text[node.start as usize..node.end as usize])),
+            kind => FIXED.len() as KindId + kind,
         };
     }
     let mut tree = Concrete::new(text, sites, &with_root(text, nodes));
@@ -81,11 +96,13 @@ pub fn pattern<'a>(
     holes: &Holes<'_>,
     tokens: impl Iterator<Item = (Span, bool)>,
 ) -> Concrete<'a> {
-    let site = |(span, is_caseless): (Span, bool)| match site_of_literal(&text[span.range()]) {
-        KEYWORD if is_caseless => (span, CASELESS_KEYWORD),
-        site => (span, site),
+    let site = |(span, is_caseless): (Span, bool)| match role_of(&text[span.range()]) {
+        Role::Token if is_caseless => (span, CASELESS),
+        role => (span, site_of(role)),
     };
-    let mut all = Vec::from_iter(tokens.map(site).chain(holes.all.iter().map(|it| (it.0, HOLE))));
+    let mut all = Vec::from_iter(
+        tokens.map(site).chain(holes.all.iter().map(|it| (it.0, site_of(Role::Hole)))),
+    );
     all.sort_unstable();
     let leaves = all.into_iter().map(|(span, kind)| node(kind, span, 0)).collect();
     Concrete::new(text, sites, &with_root(text, leaves))

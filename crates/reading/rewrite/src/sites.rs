@@ -21,6 +21,8 @@ pub struct Sites {
     /// Whether there is a `NEWLINE`.
     pub has_lines: bool,
     pub has_indentation: bool,
+    /// Whether nothing is known of statements and lists.
+    pub is_plain: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,8 @@
 //! Reading by the first rule that matches among those that the parser can use.
 //!
 //! The fast run takes all that can follow the token before, anywhere in the grammar. If the one that
-//! wins can be used here, it also wins among those that can. If not, the careful run asks again.
+//! wins can be used here, it also wins among those that can. If not, or if it is a text that
+//! only wins by way of an expression, the careful run asks again.
 
 use langyard_plan::Lexicon;
 use langyard_syntax::flat::{ERROR_KIND, KindId};
@@ -59,7 +60,13 @@ impl Reader<'_> {
                     cursor.pos = scanned.end;
                     self.skip(rule.kind, start, scanned.end);
                 }
-                Some(rule) => return self.take(lexicon, cursor, rule.kind, scanned.end),
+                Some(rule) => {
+                    let mut lexeme = self.take(lexicon, cursor, rule.kind, scanned.end);
+                    if scanned.is_contested && rule.is_text && expected.is_none() {
+                        lexeme.letter = self.cache.lookahead.nothing();
+                    }
+                    return lexeme;
+                }
                 // The parser cannot use it, but it is a token all the same.
                 None if cursor.context != ANYWHERE && expected.is_none() => {
                     cursor.context = ANYWHERE
@@ -101,7 +108,7 @@ impl Reader<'_> {
                 || terminals.any(|it| usable.contains(0, it))
         };
         let rules: Vec<u32> = (0..lexicon.rules.len() as u32).filter(is_wanted).collect();
-        cache.dfa.start(lexicon, expected.is_none().then_some(context as usize), rules.into_iter())
+        cache.dfa.start(lexicon, expected.is_none().then_some(context as usize), rules)
     }
 
     /// The token that wins among the `expected` terminals.
@@ -131,7 +138,7 @@ impl Reader<'_> {
                 if !is_skipped && !is_expected {
                     continue;
                 }
-                let state = self.cache.dfa.start(lexicon, None, [index].into_iter());
+                let state = self.cache.dfa.start(lexicon, None, vec![index]);
                 let end = self.cache.dfa.scan(lexicon, state, self.text, pos).end;
                 if is_skipped && !places.contains(&end) && places.len() < MAX_PLACES {
                     places.push(end);

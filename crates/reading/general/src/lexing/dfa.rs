@@ -31,6 +31,8 @@ pub struct Dfa {
     looks: FxHashMap<u32, State>,
     /// By a number of the caller's choice.
     starts: Vec<State>,
+    /// By their rules.
+    other_starts: FxHashMap<Vec<u32>, State>,
     size: usize,
     pub work: u64,
     pub max_work: u64,
@@ -40,6 +42,8 @@ pub struct Dfa {
 struct Info {
     /// The rule that has matched.
     rule: u32,
+    /// Whether only a text has, after an earlier rule.
+    is_contested: bool,
     /// The look-around that is to be tested, and the states for when it fails and holds.
     test: u32,
     results: [State; 2],
@@ -52,6 +56,8 @@ struct Thread {
     rule: u32,
     /// Whether it has passed a lazy fork. Among contextual rules, whether an earlier one has matched.
     yields: bool,
+    /// Whether it only records that its look-around has been tested at this place.
+    is_tested: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +66,8 @@ pub struct Scanned {
     pub end: usize,
     /// How far some rule has come.
     pub reach: usize,
+    /// Whether a longer text would win if the rule that has come first could not be used.
+    pub is_contested: bool,
 }
 
 impl Dfa {
@@ -74,12 +82,7 @@ impl Dfa {
     }
 
     /// The state in which some rules begin. With a number, it is remembered under that.
-    pub fn start(
-        &mut self,
-        lexicon: &Lexicon,
-        number: Option<usize>,
-        rules: impl Iterator<Item = u32>,
-    ) -> State {
+    pub fn start(&mut self, lexicon: &Lexicon, number: Option<usize>, rules: Vec<u32>) -> State {
         if self.rows.is_empty()
             || self.rows.len() >= MAX_KEPT_STATES
             || self.size >= MAX_KEPT_THREADS
@@ -88,8 +91,16 @@ impl Dfa {
             self.intern(lexicon, vec![Thread::new(0, NONE); 2]);
             self.intern(lexicon, Vec::new());
         }
-        let threads = rules.map(|rule| Thread::new(lexicon.rules[rule as usize].start, rule));
-        let state = self.state(lexicon, threads.collect(), false);
+        let state = self.other_starts.get(&rules).copied().unwrap_or_else(|| {
+            let threads =
+                rules.iter().map(|&rule| Thread::new(lexicon.rules[rule as usize].start, rule));
+            let state = self.state(lexicon, threads.collect(), false);
+            if !self.is_spent() {
+                self.size += rules.len();
+                self.other_starts.insert(rules, state);
+            }
+            state
+        });
         if let Some(number) = number.filter(|_| !self.is_spent()) {
             self.starts.resize(self.starts.len().max(number + 1), UNKNOWN);
             self.starts[number] = state;
@@ -115,7 +126,12 @@ impl Dfa {
                 if next == UNKNOWN || rule == NONE {
                     break;
                 }
-                return Scanned { rule: Some(rule), end: pos - 1, reach: pos - 1 };
+                return Scanned {
+                    rule: Some(rule),
+                    end: pos - 1,
+                    reach: pos - 1,
+                    is_contested: false,
+                };
             }
             state = next;
         }
@@ -131,7 +147,7 @@ impl Dfa {
         start: usize,
     ) -> Scanned {
         let (bytes, mut pos) = (text.as_bytes(), start);
-        let (mut rule, mut end, mut has_ended) = (NONE, start, false);
+        let (mut rule, mut end, mut has_ended, mut is_contested) = (NONE, start, false, false);
         while state != DEAD {
             let info = self.infos[usize::from(state)];
             if info.test != NONE {
@@ -148,8 +164,9 @@ impl Dfa {
                 pos += 1;
             }
             if info.rule != NONE {
-                (rule, end) = (info.rule, pos);
+                (rule, end, is_contested) = (info.rule, pos, false);
             }
+            is_contested |= info.is_contested;
             state = match next {
                 DEAD => break,
                 UNKNOWN if has_ended => break,
@@ -167,7 +184,7 @@ impl Dfa {
             };
         }
         self.work += (pos - start) as u64;
-        Scanned { rule: (rule != NONE).then_some(rule), end, reach: pos }
+        Scanned { rule: (rule != NONE).then_some(rule), end, reach: pos, is_contested }
     }
 
     #[inline(never)]
@@ -205,7 +222,6 @@ impl Dfa {
         let Step::Look { body, behind, negated, next } = lexicon.steps[look as usize] else {
             unreachable!("only a look-around is tested")
         };
-        // A look-around in a loop that takes nothing would come back for ever.
         self.work += WORK_PER_STEP + u64::from(behind);
         let start = self.looks.get(&look).copied();
         let start =
@@ -225,11 +241,14 @@ impl Dfa {
         if known != UNKNOWN {
             return known;
         }
-        let passed = |&thread: &Thread| match thread.step == look {
-            true => holds.then_some(Thread { step: next, ..thread }),
-            false => Some(thread),
+        let passed = |&thread: &Thread| match thread.step == look && !thread.is_tested {
+            true => [
+                Some(Thread { is_tested: true, ..thread }),
+                holds.then_some(Thread { step: next, ..thread }),
+            ],
+            false => [Some(thread), None],
         };
-        let threads = self.states[usize::from(state)].iter().filter_map(passed).collect();
+        let threads = self.states[usize::from(state)].iter().flat_map(passed).flatten().collect();
         let result = self.state(lexicon, threads, false);
         if !self.is_spent() {
             self.infos[usize::from(state)].results[usize::from(holds)] = result;
@@ -251,7 +270,7 @@ impl Dfa {
                 true => lexicon.rules.get(thread.rule as usize).is_none_or(|it| !it.is_text),
                 false => rule == thread.rule && thread.yields,
             });
-            if !seen.insert(thread) {
+            if !seen.insert(Thread { is_tested: false, ..thread }) {
                 continue;
             }
             let at = |step| Thread { step, ..thread };
@@ -302,7 +321,7 @@ impl Dfa {
 
 impl Thread {
     fn new(step: u32, rule: u32) -> Self {
-        Self { step, stack: NONE, rule, yields: false }
+        Self { step, stack: NONE, rule, yields: false, is_tested: false }
     }
 }
 
@@ -311,19 +330,18 @@ impl Info {
         let step = |it: &Thread| &lexicon.steps[it.step as usize];
         let test = threads
             .iter()
-            .find(|it| matches!(step(it), Step::Look { .. }))
+            .find(|it| matches!(step(it), Step::Look { .. }) && !it.is_tested)
             .map_or(NONE, |it| it.step);
         let mut matched = threads.iter().filter(|it| matches!(step(it), Step::Return));
-        let first = matched
-            .next()
-            .filter(|it| !(lexicon.is_contextual && it.yields))
-            .map_or(NONE, |it| it.rule);
+        let first = matched.next();
+        let is_contested = first.is_some_and(|it| lexicon.is_contextual && it.yields);
+        let first = first.filter(|_| !is_contested).map_or(NONE, |it| it.rule);
         // A text takes over from an expression.
         let own =
             lexicon.rules.get(first as usize).filter(|it| lexicon.is_contextual && !it.is_text);
         let text = own.and_then(|own| {
             matched.find(|it| lexicon.rules[it.rule as usize].priority == own.priority)
         });
-        Self { rule: text.map_or(first, |it| it.rule), test, results: [UNKNOWN; 2] }
+        Self { rule: text.map_or(first, |it| it.rule), is_contested, test, results: [UNKNOWN; 2] }
     }
 }

@@ -22,6 +22,7 @@ pub use planned::PlannedLexer;
 
 /// A lexer may read each byte this many times, and this many bytes more.
 const WORK: [u64; 2] = [200, 200_000_000];
+pub const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// How often the token for the end of the text can be matched.
 const END_TOKENS: u8 = 64;
 
@@ -58,6 +59,8 @@ pub struct Cursor {
     open_brackets: u32,
     /// The indentation of a line that has not yet had its tokens for that.
     pending_width: u32,
+    /// How many tokens without text have come in a row, and how many at the end.
+    empty_tokens: u8,
     end_tokens: u8,
 }
 
@@ -147,6 +150,7 @@ impl<'a> Reader<'a> {
             stack: NONE,
             open_brackets: 0,
             pending_width: NONE,
+            empty_tokens: 0,
             end_tokens: 0,
         }
     }
@@ -214,18 +218,30 @@ impl<'a> Reader<'a> {
     /// Text that no rule matches, though one has come up to `reach`. A broken string is one such.
     fn unmatched(&self, cursor: &mut Cursor, start: usize, reach: usize) -> Lexeme {
         let (text, first_end) = (self.text, self.text.ceil_char_boundary(start + 1));
-        let line_end =
-            |from: usize| text[from..].find(['\n', '\r']).map_or(text.len(), |it| from + it);
         cursor.pos = match text[start..].chars().next() {
-            Some(quote @ ('"' | '\'' | '`')) if reach > start => {
-                let (end, reach) = (line_end(start), reach.max(first_end));
-                text.get(reach..end).and_then(|it| it.find(quote)).map_or(end, |it| reach + it + 1)
+            Some(quote) if QUOTES.contains(&quote) && reach > start => {
+                let reach = reach.max(first_end);
+                let line_end = text[start..reach].find(['\n', '\r']).map(|it| start + it);
+                let end = line_end
+                    .or_else(|| text[reach..].find([quote, '\n', '\r']).map(|it| reach + it));
+                end.map_or(text.len(), |it| it + usize::from(text[it..].starts_with(quote)))
             }
             _ => {
                 start + langyard_vm::lookalikes::length(&text[start..]).unwrap_or(first_end - start)
             }
         };
         self.lexeme(ERROR_KIND, start, cursor.pos)
+    }
+
+    /// Whether something to be skipped begins at `start`, after `cursor`, and never ends.
+    pub fn is_unclosed(&mut self, cursor: Cursor, start: usize) -> bool {
+        let Lexer::Automaton(lexicon) = &self.engine.lexer else { return false };
+        let rules = (0..).zip(&lexicon.rules).filter(|(_, it)| {
+            it.is_skipped && (lexicon.is_contextual || it.mode == cursor.context)
+        });
+        let state = self.cache.dfa.start(lexicon, None, rules.map(|it| it.0).collect());
+        let scanned = self.cache.dfa.scan(lexicon, state, self.text, start);
+        scanned.rule.is_none() && scanned.reach == self.text.len() && scanned.reach > start + 2
     }
 
     fn push_on_stack(&mut self, cursor: &mut Cursor, value: u32) {

@@ -15,16 +15,16 @@ impl Reader<'_> {
             let (dfa, mode) = (&mut self.cache.dfa, cursor.context);
             let state = dfa.known_start(mode as usize).unwrap_or_else(|| {
                 let rules = (0..).zip(&lexicon.rules).filter(|it| it.1.mode == mode);
-                dfa.start(lexicon, Some(mode as usize), rules.map(|it| it.0))
+                dfa.start(lexicon, Some(mode as usize), rules.map(|it| it.0).collect())
             });
             let scanned = dfa.scan(lexicon, state, self.text, cursor.pos);
             let is_empty = scanned.end == cursor.pos;
-            cursor.end_tokens = if is_empty { cursor.end_tokens + 1 } else { 0 };
+            cursor.empty_tokens = if is_empty { cursor.empty_tokens + 1 } else { 0 };
             let rule = scanned.rule.map(|it| &lexicon.rules[it as usize]);
             let Some(rule) = rule.filter(|it| {
-                !is_empty || !it.changes.is_empty() && cursor.end_tokens < MAX_EMPTY_TOKENS
+                !is_empty || !it.changes.is_empty() && cursor.empty_tokens < MAX_EMPTY_TOKENS
             }) else {
-                cursor.end_tokens = 0;
+                cursor.empty_tokens = 0;
                 let mut lexeme = self.unmatched(cursor, cursor.pos, scanned.reach);
                 lexeme.span.start = start;
                 return lexeme;

@@ -7,7 +7,7 @@ use langyard_vm::{CONFLICT_MESSAGE, lookalikes};
 
 use super::Recovery;
 use super::repairs::{Kind, Repair, is_word};
-use crate::lexing::{Lexeme, Lexer};
+use crate::lexing::{Lexeme, Lexer, QUOTES};
 use crate::sets::Sets;
 
 const END: &str = "the end of the input";
@@ -26,7 +26,7 @@ impl Recovery<'_> {
         let mut terminals = Vec::from_iter(expected.members(0));
         terminals.sort_by_key(|&it| self.engine.is_end(it));
         let all = self.names(&terminals);
-        if all.len() > MAX_LISTED {
+        if all.len() > MAX_LISTED && !self.reads_characters() {
             terminals
                 .sort_by_key(|it| (repair.supplied.first() != Some(it), self.unlikeliness(*it)));
         }
@@ -61,13 +61,18 @@ impl Recovery<'_> {
                     (repair.skipped.start, repair.skipped.start + length);
                 error.message = CONFLICT_MESSAGE.to_owned();
             }
+            Kind::Unclosed(start) => {
+                (error.span, error.message) =
+                    (Span::new(start, text.len()), "this comment is not closed".to_owned())
+            }
             Kind::Misspelt(span) => self.suggest_spelling(&mut error, span, repair.supplied[0]),
             _ if is_unknown && let Some(message) = lookalikes::message(own, is_replaced) => {
                 (error.span, error.message) = (found.span, message);
                 error.suggestion = is_replaced.then(|| lookalikes::as_meant(own));
             }
-            _ if found.kind == ERROR_KIND
-                && let Some(message) = broken_string(own) =>
+            _ if is_unknown
+                && !self.reads_characters()
+                && let Some(message) = broken_string(own, found.kind == ERROR_KIND) =>
             {
                 (error.span, error.message) = (found.span, message.to_owned());
             }
@@ -81,10 +86,7 @@ impl Recovery<'_> {
                 error.help =
                     Some("the grammar's lines end in CR LF, and this one in LF alone".to_owned());
             }
-            _ if is_unknown
-                && own.starts_with(['\n', '\r'])
-                && text[found.span.start..].trim().is_empty() =>
-            {
+            _ if own.starts_with(['\n', '\r']) && text[found.span.start..].trim().is_empty() => {
                 error.help = Some(
                     "the grammar has no place for the line break at the end of the text".to_owned(),
                 );
@@ -110,7 +112,8 @@ impl Recovery<'_> {
 
     fn is_keyword(&self, lexeme: Lexeme) -> bool {
         let mut terminals = self.reader.cache.lookahead.terminals(lexeme.letter);
-        !self.reads_characters() && terminals.any(|it| self.spelling(it).is_some_and(is_word))
+        !self.reads_characters()
+            && terminals.any(|it| self.spelling(it).is_some_and(|it| is_word(it) && it.len() > 1))
     }
 
     fn describe(&self, found: Lexeme) -> String {
@@ -170,11 +173,11 @@ impl Recovery<'_> {
             ")" | "]" | "}" => -1,
             _ => 0,
         };
-        let mut depth = 0;
-        repair
-            .supplied
-            .iter()
-            .find(|&&it| (depth += self.spelling(it).map_or(0, depth_of), depth < 0).1)?;
+        let mut depths = repair.supplied.iter().scan(0, |depth, &it| {
+            *depth += self.spelling(it).map_or(0, depth_of);
+            Some(*depth)
+        });
+        let mut depth = depths.find(|&it| it < 0)?;
         let opener = self.taken[..repair.place].iter().rfind(|it| {
             let mut terminals = self.reader.cache.lookahead.terminals(it.lexeme.letter);
             depth += terminals.find_map(|it| self.spelling(it)).map_or(0, depth_of);
@@ -188,9 +191,11 @@ impl Recovery<'_> {
     }
 }
 
-fn broken_string(text: &str) -> Option<&'static str> {
-    let quote = text.chars().next().filter(|it| "\"'`".contains(*it) && text.len() > 1)?;
-    Some(match text.ends_with(quote) {
+/// The lexer has given up on `text`, or else has taken its first quote for a token.
+fn broken_string(text: &str, is_given_up: bool) -> Option<&'static str> {
+    let quote =
+        text.chars().next().filter(|it| QUOTES.contains(it) && is_given_up != (text.len() == 1))?;
+    Some(match text[1..].ends_with(quote) {
         true => "this string has an escape or a character that cannot come in it",
         false => "this string is not closed",
     })

@@ -5,7 +5,7 @@ use langyard_syntax::flat::LITERAL_KIND;
 use langyard_syntax::{Span, closest};
 use langyard_vm::is_conflict_marker;
 
-use super::{Found, Recovery};
+use super::{Found, Recovery, Taken};
 use crate::lexing::{Cursor, Lexeme};
 use crate::sets::Sets;
 
@@ -38,6 +38,8 @@ pub enum Kind {
     /// The one supplied terminal is what this text means.
     Misspelt(Span),
     Conflict,
+    /// It skips a comment that runs from here to the end.
+    Unclosed(usize),
     /// Nothing is left after it.
     Last,
 }
@@ -55,7 +57,7 @@ impl Repair {
     }
 
     pub fn is_last(&self) -> bool {
-        self.kind == Kind::Last
+        matches!(self.kind, Kind::Last | Kind::Unclosed(_))
     }
 }
 
@@ -97,14 +99,18 @@ impl Recovery<'_> {
         if let Some(marker) = self.conflict_marker(found) {
             return Some(marker);
         }
+        if let Some(rest) = self.unclosed_comment(found) {
+            return Some(rest);
+        }
         let misspelt = self.misspelling(found, expected);
         let mut is_good = self.try_all(&mut search, misspelt);
-        if let Some(last) = saved.len().checked_sub(1).filter(|_| !is_good) {
-            self.go_back(place - 1);
+        let is_solid = |it: &Taken| !self.reader.text[it.lexeme.span.range()].trim().is_empty();
+        if let Some(last) = saved.iter().rposition(is_solid).filter(|_| !is_good) {
+            self.go_back(lowest + last);
             let expected = self.prefix.expected();
             let misspelt = self.misspelling(earlier(last), &expected);
             is_good = self.try_all(&mut search, misspelt);
-            self.restore(place - 1, &saved[last..], cursor);
+            self.restore(lowest + last, &saved[last..], cursor);
         }
         if !is_good {
             let finishing = self.completion(MAX_SMALL);
@@ -194,7 +200,10 @@ impl Recovery<'_> {
         let line_start =
             text.as_bytes()[near..found.span.start].iter().rposition(|&it| it == b'\n');
         let start = line_start.map(|it| near + it + 1).or((near == 0).then_some(0))?;
-        let line = text[start..].lines().next().filter(|it| is_conflict_marker(it))?;
+        let line = text[start..]
+            .lines()
+            .next()
+            .filter(|it| is_conflict_marker(it) && found.span.start < start + it.len())?;
         let mut resume = after;
         resume.pos = text.len().min(start + line.len() + 1);
         let place = self.taken.partition_point(|it| it.lexeme.span.start < start).max(self.floor);
@@ -206,6 +215,14 @@ impl Recovery<'_> {
             kind: Kind::Conflict,
             resume,
         })
+    }
+
+    /// Its first sign may have passed for an operator.
+    fn unclosed_comment(&mut self, found: Found) -> Option<Repair> {
+        let last = self.taken[self.floor..].last().map(|it| (it.before, it.lexeme.span.start));
+        let mut places = last.into_iter().chain([(self.cursor, found.0.span.start)]);
+        let (_, start) = places.find(|&(cursor, start)| self.reader.is_unclosed(cursor, start))?;
+        Some(Repair { kind: Kind::Unclosed(start), ..self.cut(found) })
     }
 
     /// A word that is nearly a keyword which could stand there.

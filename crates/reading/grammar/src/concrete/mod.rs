@@ -72,6 +72,7 @@ impl Checked {
         let sites = Sites {
             all,
             optional,
+            is_plain: false,
             style: self.hints.style.clone(),
             group: shapes.group.clone(),
             joined: signs::joined(self),

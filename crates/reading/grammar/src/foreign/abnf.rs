@@ -85,9 +85,9 @@ fn core(span: Span, name: &str) -> Option<Expr> {
 fn next<'a>(scanner: &mut Scanner<'a>) -> &'a str {
     while scanner.is_at_new_line() {
         let line = scanner.rest().lines().next().unwrap_or_default().trim_end();
-        let is_foot = line
-            .rsplit_once("[Page ")
-            .is_some_and(|it| it.1.trim_end_matches(']').parse::<u32>().is_ok());
+        let is_foot = line.rsplit_once("[Page ").is_some_and(|it| {
+            !it.0.contains([';', '=']) && it.1.trim_end_matches(']').parse::<u32>().is_ok()
+        });
         let is_head = line
             .strip_prefix("RFC ")
             .is_some_and(|it| it.starts_with(|it: char| it.is_ascii_digit()));

@@ -40,6 +40,9 @@ fn sequence(scanner: &mut Scanner<'_>) -> Fallible<Expr> {
         while scanner.eat("|") {
             options.push(operand(scanner)?);
         }
+        if let Some(last) = options.pop() {
+            options.extend(last.into_branches());
+        }
         items.push(Expr::list(scanner.since(start), options, ExprKind::Choice));
     }
     Ok(match &items[..] {

@@ -212,9 +212,9 @@ impl Reader<'_, '_> {
 }
 
 fn needs_tokens(span: Span) -> Box<Diagnostic> {
-    let message = "the grammar's tokens come from JavaScript, which is not run: supply them with `--tokens FILE.yard`";
+    let message = "the grammar's tokens come from JavaScript, which is not run: supply them with `--tokens FILE.yard`, or a line `#@tokens FILE.yard`";
     Diagnostic::error(span, message)
-        .with_help("give that file a `token`, `word` or `skip` rule for each kind of token; a line `#@tokens FILE.yard` names it too")
+        .with_help("give that file a `token`, `word` or `skip` rule for each kind of token")
         .into()
 }
 

@@ -1,22 +1,39 @@
 //! What a nearley grammar says in `#@` comments, in place of the JavaScript that is not run.
 
-use langyard_syntax::{Diagnostic, Span};
+use langyard_syntax::{Diagnostic, Span, closest};
 
 use super::Scanner;
 use crate::ir::{Action, ActionKind, Expr, ExprKind, Grammar, Name};
 use crate::{Fallible, yard};
 
+const WORDS: [&str; 5] = ["action", "except", "first", "tokens", "files"];
+
 /// The word of a note, and the rest of it.
 fn note(comment: &Name) -> Option<(&str, Name)> {
     let text = comment.text.strip_prefix('@')?;
-    let word = ["action", "except", "first"]
-        .into_iter()
-        .find(|it| text.split_whitespace().next() == Some(it) && text.starts_with(it))?;
-    let rest = text[word.len()..].to_owned();
+    let (word, rest) =
+        text.split_at(text.find(|it: char| !it.is_alphabetic()).unwrap_or(text.len()));
     Some((
         word,
-        Name { span: Span::new(comment.span.end - rest.len(), comment.span.end), text: rest },
+        Name {
+            span: Span::new(comment.span.end - rest.len(), comment.span.end),
+            text: rest.to_owned(),
+        },
     ))
+}
+
+/// A line can have several notes.
+fn split(mut comment: Name) -> Vec<Name> {
+    let mut all = Vec::new();
+    while let Some(place) = comment.text.rfind(" #@").filter(|_| comment.text.starts_with('@')) {
+        let (end, text) = (comment.span.end, comment.text.split_off(place));
+        comment.span.end -= text.len();
+        all.push(Name {
+            text: text[" #".len()..].to_owned(),
+            span: Span::new(comment.span.end + 1, end),
+        });
+    }
+    all.into_iter().chain([comment]).rev().collect()
 }
 
 /// Applies the notes that stand in an option or after it.
@@ -26,7 +43,7 @@ pub fn apply(scanner: &mut Scanner<'_>, mut option: Expr, grammar: &Grammar) -> 
     let own = scanner
         .comments
         .split_off(scanner.comments.partition_point(|it| it.span.start < span.start));
-    for comment in own {
+    for comment in own.into_iter().flat_map(split) {
         match note(&comment) {
             Some(("action", rest)) if action.is_none() => {
                 action = Some(read_action(&rest, &mut option)?)
@@ -48,7 +65,14 @@ pub fn finish(scanner: &Scanner<'_>, grammar: &mut Grammar) -> Fallible<()> {
     for comment in &scanner.comments {
         match note(comment) {
             Some(("first", _)) => grammar.takes_first = true,
-            Some((word, _)) => {
+            Some((word, _)) if let Some(meant) = closest(word, WORDS).filter(|&it| it != word) => {
+                let warning = Diagnostic::warning(
+                    comment.span,
+                    format!("there is no note `#@{word}`; did you mean `#@{meant}`?"),
+                );
+                grammar.caveats.push(warning);
+            }
+            Some((word @ ("action" | "except"), _)) => {
                 let error = Diagnostic::error(
                     comment.span,
                     format!("this `#@{word}` has no option of its own"),
@@ -57,7 +81,7 @@ pub fn finish(scanner: &Scanner<'_>, grammar: &mut Grammar) -> Fallible<()> {
                     .with_help("put it after the option, and give each option just one action")
                     .into());
             }
-            None => {}
+            _ => {}
         }
     }
     Ok(())

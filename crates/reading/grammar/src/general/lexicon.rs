@@ -105,7 +105,10 @@ pub fn spellings(checked: &Checked) -> FxHashMap<&str, Option<String>> {
 
 fn spell(checked: &Checked, expr: &Expr, depth: usize, text: &mut String) -> Option<()> {
     let one_of = |all: &[Expr], depth, text: &mut String| {
-        let own = |it| (|mut own| spell(checked, it, depth, &mut own).map(|()| own))(String::new());
+        let own = |it| {
+            let mut own = String::new();
+            spell(checked, it, depth, &mut own).map(|()| own)
+        };
         let first = own(all.first().filter(|_| all.len() <= 2)?)?;
         all[1..]
             .iter()
@@ -114,7 +117,10 @@ fn spell(checked: &Checked, expr: &Expr, depth: usize, text: &mut String) -> Opt
     };
     match &expr.kind {
         _ if text.len() > MAX_SPELLING_LENGTH => None,
-        ExprKind::Literal(literal) => Some(*text += &literal.text),
+        ExprKind::Literal(literal) => {
+            *text += &literal.text;
+            Some(())
+        }
         ExprKind::Class { class, .. } => {
             let first = class.ascii.bytes().next()?;
             let is_alone = class.ascii.bytes().all(|it| it.eq_ignore_ascii_case(&first));
@@ -209,10 +215,7 @@ impl Builder<'_> {
                 self.repeat((*min, *max, is_lazy), next, &|this, next| this.expr(body, next))
             }
             ExprKind::Look { .. } => self.add(Step::End { next }),
-            ExprKind::Regex(pattern) => match regex::parse(pattern) {
-                Ok(hir) => self.hir(&hir, next),
-                Err(why) => fail(format!("this regular expression cannot be used: {why}")),
-            },
+            ExprKind::Regex(pattern) => self.hir(&regex::parse(pattern, expr.span)?, next),
             ExprKind::Name { name, .. } => {
                 let rule = self.checked.names.rules[name];
                 if !self.checked.grammar.rules[rule].is_lexical() {
@@ -272,13 +275,13 @@ impl Builder<'_> {
         use hir::Look::{End, EndLF, Start, StartLF, WordAsciiNegate, WordUnicodeNegate};
         let (class, ways): (_, &[[Option<bool>; 2]]) = match look {
             Start => ("(?s:.)", &[[Some(false), None]]),
-            End => ("(?s:.)", &[[None, Some(false)]]),
+            End => return self.hir(&regex::parse(r"(?=\n?\Z)", self.span)?, next),
             StartLF => (".", &[[Some(false), None]]),
             EndLF => (".", &[[None, Some(false)]]),
             WordUnicodeNegate | WordAsciiNegate => ("\\w", &[[Some(true); 2], [Some(false); 2]]),
             _ => ("\\w", &[[Some(true), Some(false)], [Some(false), Some(true)]]),
         };
-        let body = self.hir(&regex::parse(class).expect("it is sound"), RETURN)?;
+        let body = self.hir(&regex::parse(class, self.span)?, RETURN)?;
         let way = |sides: &[Option<bool>; 2]| {
             let mut tests = sides
                 .iter()

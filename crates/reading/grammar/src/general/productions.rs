@@ -17,11 +17,14 @@ use crate::{Checked, Entry, Fallible, KEYWORD_KIND, Output, classes, kind_of_rul
 
 const MAX_SYMBOLS: usize = 4 * MAX_TOTAL_SIZE;
 
+/// The engine keeps a set of terminals for each symbol.
+const MAX_TABLE_SIZE: usize = 1_000_000_000;
+
 struct Lowering<'a> {
     checked: &'a Checked,
     /// For the tree on which actions run.
     sites: Option<&'a [Site]>,
-    /// Whether every token has a leaf, which is a literal unless it tells more than its text.
+    /// Whether every token has a leaf, which is a literal if the tree does not show it.
     is_concrete: bool,
     rules: Vec<Nonterminal>,
     /// The instances that have been reached, each with its rule.
@@ -71,6 +74,14 @@ impl<'a> Lowering<'a> {
         }
         while let Some(instance) = self.due.pop() {
             self.instance(instance)?;
+        }
+        if self.size.saturating_mul(self.terminals.len()) > MAX_TABLE_SIZE {
+            return Err(too_large(
+                &checked.grammar.rules[entry.rule],
+                MAX_TABLE_SIZE,
+                "for its symbols times its terminals",
+            )
+            .into());
         }
         let leaf_kinds = match self.sites {
             Some(sites) => sites.iter().map(|it| matches!(it, Site::Token { .. })).collect(),
@@ -281,9 +292,7 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::Token(name) => {
                 let terminal = self.token(name);
-                let is_plain =
-                    self.is_concrete && self.terminals[terminal as usize].spelling.is_some();
-                let kind = expr.site.filter(|_| !is_plain).or(plain.kind);
+                let kind = expr.site.or(plain.kind);
                 self.push(into, Symbol::Terminal(terminal), Leaves { kind, field })
             }
             ExprKind::Literal(literal) => self

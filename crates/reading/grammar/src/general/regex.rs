@@ -4,25 +4,44 @@ use std::fmt::Write;
 
 use regex_syntax::hir::{Capture, Hir, HirKind};
 
-/// Each look-around becomes a group whose name begins with its letters.
-const LOOKS: [(&str, &str); 4] = [("(?=", "ay"), ("(?!", "an"), ("(?<=", "by"), ("(?<!", "bn")];
+use langyard_syntax::{Diagnostic, Span};
+
+use crate::Fallible;
+
+/// Each look-around becomes a group whose name begins with its word.
+const LOOKS: [(&str, &str); 4] =
+    [("(?=", "ahead_"), ("(?!", "not_ahead_"), ("(?<=", "behind_"), ("(?<!", "not_behind_")];
+const MAX_BYTES: usize = 500_000;
+/// Each of `\w` and its like takes some kilobytes.
+const MAX_UNICODE_CLASSES: usize = 2_000;
 
 pub struct Look {
     pub is_behind: bool,
     pub negated: bool,
 }
 
-pub fn parse(pattern: &str) -> Result<Hir, String> {
-    regex_syntax::parse(&translate(pattern)?).map_err(|error| match error {
-        regex_syntax::Error::Parse(error) => error.kind().to_string(),
-        regex_syntax::Error::Translate(error) => error.kind().to_string(),
-        other => other.to_string(),
+pub fn parse(pattern: &str, span: Span) -> Fallible<Hir> {
+    let classes = pattern.split('\\').filter(|it| it.starts_with(['w', 'W', 'd', 'D', 'p', 'P']));
+    let translated = match pattern.len() > MAX_BYTES || classes.count() > MAX_UNICODE_CLASSES {
+        true => Err("it is too large".to_owned()),
+        false => translate(pattern),
+    };
+    let parsed = translated.and_then(|it| {
+        regex_syntax::parse(&it).map_err(|error| match error {
+            regex_syntax::Error::Parse(error) => error.kind().to_string(),
+            regex_syntax::Error::Translate(error) => error.kind().to_string(),
+            other => other.to_string(),
+        })
+    });
+    parsed.map_err(|why| {
+        Diagnostic::error(span, format!("this regular expression cannot be used: {why}")).into()
     })
 }
 
 pub fn look(group: &Capture) -> Option<Look> {
-    let name = group.name.as_deref()?.as_bytes();
-    Some(Look { is_behind: name[0] == b'b', negated: name[1] == b'n' })
+    let (opener, _) =
+        LOOKS.iter().find(|it| group.name.as_ref().is_some_and(|name| name.starts_with(it.1)))?;
+    Some(Look { is_behind: opener.contains('<'), negated: opener.contains('!') })
 }
 
 /// The fewest characters of a match, and the most.
@@ -113,9 +132,13 @@ fn count(text: &str) -> Option<&str> {
 
 /// These two return how much of `text` they have taken.
 fn escape(text: &str, is_in_class: bool, out: &mut String) -> usize {
-    let Some(escaped) = text[1..].chars().next() else { return (out.push('\\'), 1).1 };
+    let Some(escaped) = text[1..].chars().next() else {
+        out.push('\\');
+        return 1;
+    };
     match escaped {
-        'Z' => out.push_str("\\z"),
+        // The parser gives `\z` and `$` as one, and Python's `$` also matches before a last line break.
+        'Z' | 'z' => *out += &format!("(?P<{}end{}>(?s:.))", LOOKS[1].1, out.len()),
         'b' if is_in_class => plain('\u{8}', out),
         '0' => {
             let digits =
@@ -141,12 +164,16 @@ fn class(text: &str, out: &mut String) -> usize {
         let is_range = next == '-' && may_range && !text[pos..].starts_with("-]");
         let is_set =
             next == '\\' && text[pos + 1..].starts_with(['d', 'D', 's', 'S', 'w', 'W', 'p', 'P']);
-        pos += match next {
-            ']' if pos > start => return (out.push(']'), pos + 1).1,
-            '\\' => escape(&text[pos..], true, out),
-            _ if is_range || next.is_ascii_alphanumeric() => (out.push(next), 1).1,
-            _ => (plain(next, out), next.len_utf8()).1,
-        };
+        match next {
+            ']' if pos > start => {
+                out.push(']');
+                return pos + 1;
+            }
+            '\\' => pos += escape(&text[pos..], true, out) - 1,
+            _ if is_range || next.is_ascii_alphanumeric() => out.push(next),
+            _ => plain(next, out),
+        }
+        pos += next.len_utf8();
         (may_range, is_in_range) = (!is_range && !is_in_range && !is_set, is_range);
     }
     pos

@@ -37,8 +37,8 @@ impl<'a> Matcher<'a> {
         Self { query, pieces, tree, bound, limit: 0, parent: None, start: 0, end: 0, steps_left }
     }
 
-    pub fn all(mut self) -> Result<Vec<Found>, Box<Diagnostic>> {
-        let (tree, is_sequence) = (self.tree, self.query.pattern.is_sequence);
+    pub fn all(mut self, is_sequence: bool) -> Result<Vec<Found>, Box<Diagnostic>> {
+        let tree = self.tree;
         let edge = |piece: Option<&'a Piece>| match piece {
             Some(Piece::Token { text, is_caseless: false, is_separator: false }) => text.as_bytes(),
             _ => &[],
@@ -110,7 +110,8 @@ impl<'a> Matcher<'a> {
 
     fn sequence_at(&mut self, node: usize) -> Option<Found> {
         let (tree, parent) = (self.tree, self.tree.parent(node));
-        if tree.role(node) != Role::Statement
+        if !tree.sites.is_plain
+            && tree.role(node) != Role::Statement
             && !(tree.site(parent).list.is_block && tree.site(node).kind.is_some())
         {
             return None;

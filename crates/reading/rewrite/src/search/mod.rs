@@ -69,9 +69,22 @@ impl Query {
 
     /// Outer matches come before those inside them.
     pub fn find(&self, tree: &Concrete<'_>) -> Result<Vec<Found>, Box<Diagnostic>> {
-        let mut found = Matcher::new(self, tree).all()?;
+        self.find_as(tree, self.pattern.is_sequence)
+    }
+
+    /// As a sequence, a match may be any run of neighbours.
+    fn find_as(
+        &self,
+        tree: &Concrete<'_>,
+        is_sequence: bool,
+    ) -> Result<Vec<Found>, Box<Diagnostic>> {
+        let mut found = Matcher::new(self, tree).all(is_sequence)?;
         for Relation { other, is_around, is_wanted } in &self.relations {
-            let others = Vec::from_iter(other.find(tree)?.into_iter().map(|it| it.span));
+            // There, a clause such as `WHERE $X` need not be a node.
+            let is_sequence = other.pattern.is_sequence
+                || tree.sites.is_plain && !is_around && other.pattern.pieces.len() > 1;
+            let others =
+                Vec::from_iter(other.find_as(tree, is_sequence)?.into_iter().map(|it| it.span));
             let holds: Box<dyn Fn(Span) -> bool> = if *is_around {
                 Box::new(any_around(others))
             } else {

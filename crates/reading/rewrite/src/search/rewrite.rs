@@ -35,7 +35,7 @@ pub fn rewrite(
     found: &[Found],
     template: &Template,
 ) -> Result<String, Box<Diagnostic>> {
-    let refusal = |index: usize, why: &str| {
+    let refusal = |index: usize, why: &str| -> Result<String, Box<Diagnostic>> {
         Err(Diagnostic::error(found[index].span, format!("the file is not rewritten, since {why}"))
             .into())
     };
@@ -102,7 +102,14 @@ pub fn rewrite(
             let changed = changed_context(tree, &new, &tokens, &written.context);
             let after = |at| found.partition_point(|it| it.span.start <= at).saturating_sub(1);
             if let Some(index) = due.first().map(|it| it.0).or(changed.map(after)) {
-                return refusal(index, "the new code here would run into its neighbours");
+                let mut refused = refusal(index, "the new code here would run into its neighbours");
+                if let Err(error) = &mut refused
+                    && tree.sites.is_plain
+                {
+                    error.help =
+                        Some("put brackets around the template, or around its holes".to_owned());
+                }
+                return refused;
             }
             let (text, count) =
                 (writer.with_comments(), new.comments.len() + written.rescued.len());

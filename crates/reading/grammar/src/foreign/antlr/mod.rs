@@ -47,7 +47,7 @@ pub fn read(root: &Source, grammar: &mut Grammar, load: &mut Load<'_>) -> Fallib
     let mut lexer = Lexer { end: Some(END.to_owned()), ..Lexer::default() };
     add_tokens(&mut lexer, &mut rules)?;
     add_literals(&mut lexer, &rules, (part == Part::Both).then_some(is_caseless))?;
-    declared.extend(lexer.tokens.iter().map(|it| it.name.clone()));
+    declared.extend(lexer.tokens.iter().filter(|it| !it.is_skipped).map(|it| it.name.clone()));
     grammar.warnings.extend(mark_tokens(&mut rules, declared));
     grammar.rules = rules.into_iter().map(|it| it.rule).collect();
     if part == Part::Lexer {
@@ -99,7 +99,7 @@ fn add_tokens(lexer: &mut Lexer, rules: &mut [Declared]) -> Fallible<()> {
             .ok()
             .filter(|&it| it < modes.len()));
         number.map(|it| it as u32).ok_or_else(|| {
-            Diagnostic::error(name.span, format!("there is no mode `{}`", name.text))
+            Box::new(Diagnostic::error(name.span, format!("there is no mode `{}`", name.text)))
         })
     };
     for Declared { rule, mode: own_mode, commands, .. } in
@@ -180,8 +180,11 @@ fn add_literals(lexer: &mut Lexer, rules: &[Declared], is_caseless: Option<bool>
 
 /// Tells the tokens that have no rule from the names of rules, and warns of those that never come.
 fn mark_tokens(rules: &mut [Declared], mut declared: FxHashSet<String>) -> Vec<Diagnostic> {
-    let defined: FxHashMap<String, bool> =
-        rules.iter().map(|it| (it.rule.name.text.clone(), it.is_fragment)).collect();
+    // Each with whether it is kept from the parser.
+    let defined: FxHashMap<String, bool> = rules
+        .iter()
+        .map(|it| (it.rule.name.text.clone(), it.is_fragment || it.rule.kind == RuleKind::Skip))
+        .collect();
     let mut warnings = Vec::new();
     for rule in rules.iter_mut().map(|it| &mut it.rule) {
         let is_lexical = rule.is_lexical();
@@ -194,7 +197,7 @@ fn mark_tokens(rules: &mut [Declared], mut declared: FxHashSet<String>) -> Vec<D
                 {
                     warnings.push(Diagnostic::warning(
                         expr.span,
-                        format!("no rule of the lexer gives the token `{name}`"),
+                        format!("the lexer never gives the parser the token `{name}`"),
                     ));
                 }
                 if !defined.contains_key(name) {

@@ -146,8 +146,11 @@ fn code(scanner: &mut Scanner<'_>, [opener, closer]: [char; 2]) -> Fallible<Span
             '"' | '\'' => {
                 let (mut is_escaped, line) =
                     (false, rest[1..].char_indices().take(1_000).take_while(|it| it.1 != '\n'));
-                let mut plain =
-                    line.filter(|it| !(is_escaped, is_escaped = !is_escaped && it.1 == '\\').0);
+                let mut plain = line.filter(|it| {
+                    let is_plain = !is_escaped;
+                    is_escaped = is_plain && it.1 == '\\';
+                    is_plain
+                });
                 scanner.take(plain.find(|it| it.1 == next).map_or(0, |it| it.0 + 1));
             }
             _ => depth += i32::from(next == opener) - i32::from(next == closer),

@@ -178,10 +178,12 @@ impl<'a> Expander<'a> {
             }
             ExprKind::Literal(_) => self.terminals.add(expr, false).map(|_| true)?,
             ExprKind::Regex(_) => {
-                (expr.kind = ExprKind::Token(self.terminals.add(expr, false)?), false).1
+                expr.kind = ExprKind::Token(self.terminals.add(expr, false)?);
+                false
             }
             ExprKind::Choice(ways) => {
-                (ways.sort_by_cached_key(|it| std::cmp::Reverse(self.priority(it))), false).1
+                ways.sort_by_cached_key(|it| std::cmp::Reverse(self.priority(it)));
+                false
             }
             _ => false,
         };
@@ -197,11 +199,16 @@ impl<'a> Expander<'a> {
         let ExprKind::Name { name, arguments } = &mut expr.kind else { return Ok(()) };
         let fail = |message: String| Err(Diagnostic::error(span, message).into());
         let template = match self.definitions.get(name) {
+            None if common::module("common", span).is_some_and(|it| it.contains_key(name)) => {
+                return fail(format!(
+                    "there is no terminal `{name}`; `%import common.{name}` brings it in"
+                ));
+            }
             None if arguments.is_empty() => return Ok(()),
             None => return fail(format!("there is no template `{name}`")),
             Some(it) if it.parameters.len() != arguments.len() => {
                 return fail(format!(
-                    "`{name}` has {} parameters, and is given {}",
+                    "`{name}` takes {} in its braces, not {}",
                     it.parameters.len(),
                     arguments.len()
                 ));

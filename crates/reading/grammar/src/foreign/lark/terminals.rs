@@ -67,13 +67,7 @@ impl Pattern {
     }
 
     fn widths(&self) -> Fallible<(u32, u32)> {
-        let refusal = |why| {
-            Diagnostic::error(
-                self.expr.span,
-                format!("this regular expression cannot be used: {why}"),
-            )
-        };
-        Ok(regex::widths(&regex::parse(&self.as_regex()).map_err(refusal)?))
+        Ok(regex::widths(&regex::parse(&self.as_regex(), self.expr.span)?))
     }
 }
 
