@@ -3,9 +3,11 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anstream::{AutoStream, ColorChoice};
 use langyard::{Diagnostic, Report, Severity, Style};
+use langyard_messages::{Wording, Wordings};
 
 use crate::args::DiagnosticStyle;
 
@@ -37,10 +39,11 @@ pub enum Failure {
 #[derive(Clone, Copy)]
 pub struct Console {
     style: Style,
+    pub wordings: &'static Wordings,
 }
 
 impl Console {
-    pub fn new(style: DiagnosticStyle) -> Self {
+    pub fn new(style: DiagnosticStyle, locale: Option<String>) -> Self {
         let style = match style {
             DiagnosticStyle::Human if AutoStream::choice(&io::stderr()) == ColorChoice::Never => {
                 Style::Human
@@ -49,7 +52,12 @@ impl Console {
             DiagnosticStyle::Short => Style::Short,
             DiagnosticStyle::Json => Style::Json,
         };
-        Self { style }
+        Self { style, wordings: Box::leak(Box::new(Wordings::new(locale, None))) }
+    }
+
+    /// That of the project which the file lies in.
+    pub fn wording(self, file: &str) -> Arc<Wording> {
+        self.wordings.for_file(file, |why| _ = self.warning(why).print())
     }
 
     pub fn is_for_people(self) -> bool {
@@ -58,7 +66,7 @@ impl Console {
 
     /// The same console, but with no more than a line for each diagnostic.
     pub fn brief(self) -> Self {
-        if self.is_for_people() { Self { style: Style::Short } } else { self }
+        if self.is_for_people() { Self { style: Style::Short, ..self } } else { self }
     }
 
     /// `diagnostics` about a text. They have the status `if_errors` unless all are warnings.
@@ -72,16 +80,24 @@ impl Console {
         if diagnostics.is_empty() {
             return Messages::default();
         }
-        let report = Report::new(name, text);
+        // An error in a prelude is worded as the program that has met it is.
+        let first = &diagnostics[0];
+        let outermost =
+            first.trace.first().and_then(|it| it.source.as_ref()).or(first.source.as_ref());
+        let wording =
+            self.wording(outermost.filter(|_| text.is_empty()).map_or(name, |it| &it.name));
+        let headings = Report::HEADINGS.map(|it| wording.phrase(it));
+        let report = Report::new(name, text).with_headings(headings.each_ref().map(String::as_str));
+        let render = |english| match wording.is_plain() && self.style != Style::Json {
+            true => report.render(english, self.style),
+            false => report.render(&wording.diagnostic(english), self.style),
+        };
         let ending = if self.is_for_people() { "\n\n" } else { "\n" };
         let has_errors =
             diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error);
         Messages {
             status: if has_errors { if_errors } else { Status::Success },
-            text: diagnostics
-                .iter()
-                .map(|diagnostic| report.render(diagnostic, self.style) + ending)
-                .collect(),
+            text: diagnostics.iter().map(|diagnostic| render(diagnostic) + ending).collect(),
         }
     }
 

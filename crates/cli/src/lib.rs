@@ -11,6 +11,7 @@ mod check;
 mod console;
 mod convert;
 mod corpus;
+mod dap;
 mod diagram;
 mod each;
 mod format;
@@ -68,7 +69,7 @@ pub fn langyard_with(arguments: Vec<OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    let console = Console::new(cli.diagnostics);
+    let console = Console::new(cli.diagnostics, cli.locale.clone());
     finish(console, |out| dispatch(console, out, &cli.command, Cli::command)).code()
 }
 
@@ -91,7 +92,7 @@ pub fn toolchain(name: &'static str, language: &'static str) -> ExitCode {
             if is_for_authors { command.hide(true) } else { command }
         });
     front(name, command.clone(), |cli: Cli| {
-        let console = Console::new(cli.diagnostics);
+        let console = Console::new(cli.diagnostics, cli.locale.clone());
         finish(console, |out| dispatch(console, out, &cli.command, || command.name(name)))
     })
 }
@@ -112,7 +113,7 @@ fn examples_for(name: &str, examples: &str) -> String {
 /// Only runs programs of one bundled language, and packages.
 pub fn runner(name: &'static str, language: &'static str) -> ExitCode {
     front(name, RunnerCli::command(), |cli: RunnerCli| {
-        let console = Console::new(cli.diagnostics);
+        let console = Console::new(cli.diagnostics, None);
         finish(console, |_| run::run(console, &cli.into_run(language)))
     })
 }
@@ -186,6 +187,7 @@ fn dispatch(
         Command::Install(args) => packages::install(console, out, args),
         Command::Publish(args) => packages::publish(console, out, args),
         Command::Lsp(args) => lsp::run(console, out, args),
+        Command::Dap(args) => dap::run(console, args),
         Command::Test(args) => test::run(console, out, args),
         Command::Sample(args) => sample::run(console, out, args),
         Command::Trace(args) => trace::run(console, out, args),

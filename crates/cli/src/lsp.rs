@@ -22,7 +22,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &LspArgs) -> Result<Sta
         io::stdin(),
         out,
         program::Given::new(console, &Default::default(), &args.parameters)?.host(),
-        named,
+        (named, console.wordings.chosen.clone()),
     )?;
     Ok(if is_orderly { Status::Success } else { Status::Rejected })
 }

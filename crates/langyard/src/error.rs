@@ -72,6 +72,17 @@ impl Error {
             cause: Some(failure.cause),
         }))
     }
+
+    /// Says of a traceback that it is not whole, if the program has tail calls.
+    #[cfg(feature = "grammars")]
+    pub(crate) fn with_tail_calls(mut self, has_any: bool) -> Self {
+        let innermost = self.0.diagnostics.first_mut().and_then(|it| it.trace.last_mut());
+        innermost
+            .filter(|_| has_any)
+            .into_iter()
+            .for_each(|it| it.message += "; any tail calls are left out");
+        self
+    }
 }
 
 /// A line for each diagnostic, or else the message.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use langyard_analysis::types::survey::{self, Survey};
 use langyard_ast::Setting;
@@ -9,8 +10,10 @@ pub use langyard_grammar::files::beside;
 use langyard_grammar::files::{self, Files};
 pub use langyard_grammar::ir::ScriptKind;
 pub use langyard_model::{FileId, Target};
-pub use langyard_runtime::{MODULES as BUILTIN_MODULES, Sandbox, redact_url, time_since_1970};
-pub use langyard_syntax::LineIndex;
+pub use langyard_runtime::{
+    Failure, MODULES as BUILTIN_MODULES, Sandbox, debug, redact_url, time_since_1970,
+};
+pub use langyard_syntax::{LineIndex, closest};
 pub use langyard_vm::Next;
 
 pub use crate::docs::lines_above;
@@ -19,7 +22,7 @@ pub use crate::model::store::{Open, Opened, Shape, Store};
 pub use crate::scripts::{as_script, host_for_checking as check_script_host};
 #[cfg(feature = "wasm")]
 pub use crate::tiering::{ModuleCache, compile_within_limits, run_on_faster, with_cache};
-use crate::{Ast, Checker, Diagnostic, Error, Grammar, Loader, Model, ModelFile, Source};
+use crate::{Ast, Checker, Diagnostic, Error, Grammar, Host, Loader, Model, ModelFile, Source};
 
 pub const PRELUDE_SCHEME: &str = langyard_ast::Prelude::SCHEME;
 
@@ -27,12 +30,49 @@ pub fn inside(ast: &Ast) -> &langyard_ast::Ast {
     &ast.inner
 }
 
+/// Its programs run only in the interpreter.
+pub fn with_debugger(mut host: Host, debugger: Arc<dyn debug::Debugger>) -> Host {
+    host.inner.debug(debugger);
+    host.optimize(false)
+}
+
+/// What [`debug::Pause::evaluate`] runs.
+pub fn compile_input(
+    host: &Host,
+    input: &Ast,
+    declared: Vec<(String, String)>,
+) -> Result<Arc<langyard_runtime::Module>, Error> {
+    host.session().compile(input, declared).map(|it| it.2)
+}
+
+/// Where each statement starts at which a debugger can stop.
+pub fn statement_starts(ast: &Ast) -> BTreeSet<usize> {
+    langyard_lowering::statements(&ast.inner).map(|(node, _)| ast.inner.span(node).start).collect()
+}
+
+/// The usual name of an inspection, with the number that it takes by default.
+pub fn inspection(name: &str) -> Option<(&'static str, Option<usize>)> {
+    let found = langyard_analysis::inspect::find(name).ok()?;
+    let default = |it: &_| {
+        if let &langyard_analysis::inspect::Parameter::Number(default) = it {
+            default
+        } else {
+            None
+        }
+    };
+    Some((found.names[0], found.parameters.first().and_then(default)))
+}
+
+pub fn inspection_names() -> impl Iterator<Item = &'static str> {
+    langyard_analysis::inspect::all().map(|it| it.names[0])
+}
+
 pub fn store(model: &Model) -> &Store {
     &model.store
 }
 
 pub fn store_mut(model: &mut Model) -> &mut Store {
-    std::sync::Arc::make_mut(&mut model.store)
+    Arc::make_mut(&mut model.store)
 }
 
 pub fn model_of(file: ModelFile<'_>) -> &Model {

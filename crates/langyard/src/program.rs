@@ -41,13 +41,13 @@ enum Running {
 
 /// Runs the same call on either kind of instance.
 macro_rules! on_instance {
-    ($running:expr, $method:ident($($argument:expr),+)) => {
-        match $running {
+    ($instance:expr, $method:ident($($argument:expr),+)) => {
+        match &mut $instance.inner {
             Running::Bytecode(inner) => inner.$method($($argument),+),
             #[cfg(feature = "wasm")]
             Running::Wasm(inner) => inner.$method($($argument),+),
         }
-        .map_err(Error::of_run)
+        .map_err(|failure| Error::of_run(failure).with_tail_calls($instance.program.has_tail_calls()))
     };
 }
 
@@ -71,6 +71,14 @@ impl Program {
         let mut instance = Instance { inner, program: self.clone() };
         instance.set_limits(self.limits);
         instance
+    }
+
+    fn has_tail_calls(&self) -> bool {
+        match &self.code {
+            Code::Bytecode(module, _) => module.has_tail_calls,
+            #[cfg(feature = "wasm")]
+            Code::Wasm(program) => program.has_tail_calls(),
+        }
     }
 
     /// Its name, and whether it runs a function `main`.
@@ -103,7 +111,7 @@ impl Instance {
     /// If the program fails or passes a limit, or its value is no `T`.
     #[inline]
     pub fn run<T: DeserializeOwned>(&mut self, arguments: impl Arguments) -> Result<T, Error> {
-        on_instance!(&mut self.inner, run(arguments))
+        on_instance!(self, run(arguments))
     }
 
     /// The same, but its value comes as JSON, in which a `Decimal` is a number with all its digits.
@@ -112,7 +120,7 @@ impl Instance {
     ///
     /// If the program fails or passes a limit, or JSON cannot hold its value.
     pub fn run_to_json(&mut self, arguments: impl Arguments) -> Result<String, Error> {
-        on_instance!(&mut self.inner, run_to_json(arguments))
+        on_instance!(self, run_to_json(arguments))
     }
 
     /// Runs the program as `langyard run` does, and returns its exit status: that of `exit` or of
@@ -124,13 +132,13 @@ impl Instance {
     pub fn run_as_command(&mut self, arguments: impl Arguments) -> Result<i64, Error> {
         let (value_output, runs_main) =
             (&self.program.value_output, self.program.name_and_main().1);
-        let (status, text) = match on_instance!(
-            &mut self.inner,
-            run_for_status(arguments, value_output.is_some())
-        ) {
-            Err(error) if let Some(Cause::Exit(status)) = error.stopped_by() => return Ok(status),
-            other => other?,
-        };
+        let (status, text) =
+            match on_instance!(self, run_for_status(arguments, value_output.is_some())) {
+                Err(error) if let Some(Cause::Exit(status)) = error.stopped_by() => {
+                    return Ok(status);
+                }
+                other => other?,
+            };
         let written =
             value_output.iter().zip(text).try_for_each(|(write, text)| write(&(text + "\n")));
         written.map_err(|error| Error::of_run(Failure::of_output(&error)))?;
@@ -154,7 +162,7 @@ impl Instance {
         name: &str,
         arguments: impl Arguments,
     ) -> Result<T, Error> {
-        on_instance!(&mut self.inner, call(name, arguments))
+        on_instance!(self, call(name, arguments))
     }
 
     /// Reads a variable that the program declares at its top. The program is run as for [`Self::call`].
@@ -163,7 +171,7 @@ impl Instance {
     ///
     /// If there is no such variable, or it holds no `T`.
     pub fn get<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Error> {
-        on_instance!(&mut self.inner, get(name))
+        on_instance!(self, get(name))
     }
 }
 

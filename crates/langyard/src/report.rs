@@ -33,6 +33,8 @@ pub struct Report<'a> {
     lines: Arc<LineIndex>,
     /// The other sources that diagnostics have named.
     others: Arc<Mutex<Vec<Indexed>>>,
+    /// For an error, a warning, a note and a help.
+    headings: [&'a str; 4],
 }
 
 type Indexed = (Arc<Source>, Arc<LineIndex>);
@@ -65,7 +67,23 @@ pub enum Style {
 impl<'a> Report<'a> {
     /// A report on `text`, which is called `name`.
     pub fn new(name: &'a str, text: &'a str) -> Self {
-        Self { name, text, lines: Arc::new(LineIndex::new(text)), others: Arc::default() }
+        Self {
+            name,
+            text,
+            lines: Arc::new(LineIndex::new(text)),
+            others: Arc::default(),
+            headings: Self::HEADINGS,
+        }
+    }
+
+    #[doc(hidden)]
+    pub const HEADINGS: [&'static str; 4] = ["error", "warning", "note", "help"];
+
+    /// Other words for those, in the styles for people.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_headings(self, headings: [&'a str; 4]) -> Self {
+        Self { headings, ..self }
     }
 
     /// The diagnostic as text, with no line break after it.
@@ -116,7 +134,13 @@ impl<'a> Report<'a> {
         let lines = known.unwrap_or_else(|| {
             others.push_mut((source.clone(), Arc::new(LineIndex::new(&source.text)))).1.clone()
         });
-        Report { name: &source.name, text: &source.text, lines, others: self.others.clone() }
+        Report {
+            name: &source.name,
+            text: &source.text,
+            lines,
+            others: self.others.clone(),
+            headings: self.headings,
+        }
     }
 
     fn place(&self, span: Span) -> String {
@@ -138,6 +162,7 @@ impl<'a> Report<'a> {
         let label = |label: &Label| placed(&self.on(&label.source), label.span, &label.message);
         let mut value = placed(self, diagnostic.span, &diagnostic.message);
         value["severity"] = diagnostic.severity.to_string().into();
+        diagnostic.code.into_iter().for_each(|code| value["code"] = code.into());
         value["labels"] = diagnostic.labels.iter().map(label).collect();
         value["help"] = diagnostic.help.clone().into();
         value["expected"] = diagnostic.expected.clone().into();
@@ -150,6 +175,12 @@ impl<'a> Report<'a> {
     fn human(&self, diagnostic: &Diagnostic, renderer: &Renderer) -> String {
         let position = self.lines.position(self.text, diagnostic.span.start);
         let mut marks = vec![(diagnostic.span, None)];
+        let named = |index: usize| {
+            [Level::ERROR, Level::WARNING, Level::NOTE, Level::HELP][index]
+                .clone()
+                .with_name(self.headings[index])
+        };
+        let [error, warning, note, help] = std::array::from_fn(named);
         let (mut notes, mut apart) = (Vec::new(), Vec::new());
         for label @ Label { span, message, source, .. } in &diagnostic.labels {
             let place =
@@ -161,7 +192,7 @@ impl<'a> Report<'a> {
             match is_near {
                 _ if source.is_some() => apart.push((label, message.clone())),
                 true => marks.push((*span, Some(message.as_str()))),
-                false => notes.push(Level::NOTE.message(format!("at {place}: {message}"))),
+                false => notes.push(note.clone().message(format!("at {place}: {message}"))),
             }
         }
         apart.extend(
@@ -171,19 +202,18 @@ impl<'a> Report<'a> {
                 .zip(1..)
                 .map(|(frame, number)| (frame, format!("{number}. {}", frame.message))),
         );
-        notes.extend(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
+        notes.extend(diagnostic.help.iter().map(|text| help.clone().message(text)));
 
         let mut excerpts = vec![self.excerpt(&marks)];
         excerpts.extend(
             apart.iter().map(|(label, _)| self.on(&label.source).excerpt(&[(label.span, None)])),
         );
-        let level =
-            if diagnostic.severity == Severity::Warning { Level::WARNING } else { Level::ERROR };
+        let level = if diagnostic.severity == Severity::Warning { warning } else { error };
         let own = Group::with_title(level.primary_title(&diagnostic.message))
             .element(excerpts[0].snippet());
         let mut groups = vec![own.elements(notes)];
         groups.extend(apart.iter().zip(&excerpts[1..]).map(|((_, title), excerpt)| {
-            Group::with_title(Level::NOTE.primary_title(title)).element(excerpt.snippet())
+            Group::with_title(note.clone().primary_title(title)).element(excerpt.snippet())
         }));
         let (mut rendered, mut done) = (renderer.render(&groups), 0);
         for Excerpt { places: [shown, right], .. } in &excerpts {

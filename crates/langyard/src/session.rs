@@ -48,10 +48,8 @@ impl Session {
     pub fn run_to_text(&mut self, input: &Ast) -> Result<Option<String>, Error> {
         self.linkage.embedded.add_those_of(&input.inner);
         self.linkage.run_check_scripts(input)?;
-        let ast = self.prepared(input);
-        let lowered =
-            self.host.lower(&ast, Some(&self.linkage), Purpose::Input(&self.constants))?;
-        let module = Arc::new(langyard_runtime::compile(&lowered.module, &self.host.inner, false));
+        let declared = self.instance.iter().flat_map(|it| it.session_names()).collect();
+        let (ast, lowered, module) = self.compile(input, declared)?;
         let linker = Some(self.linkage.clone() as _);
         let instance =
             self.instance.get_or_insert_with(|| langyard_runtime::Instance::new(&module, linker));
@@ -61,7 +59,21 @@ impl Session {
         Ok(text)
     }
 
-    fn prepared(&mut self, input: &Ast) -> langyard_ast::Ast {
+    /// `declared` has the name and the type of each variable that it finds.
+    pub(crate) fn compile(
+        &mut self,
+        input: &Ast,
+        declared: Vec<(String, String)>,
+    ) -> Result<(langyard_ast::Ast, Lowered, Arc<langyard_runtime::Module>), Error> {
+        self.linkage.embedded.add_those_of(&input.inner);
+        let ast = self.prepared(input, declared);
+        let lowered =
+            self.host.lower(&ast, Some(&self.linkage), Purpose::Input(&self.constants))?;
+        let module = Arc::new(langyard_runtime::compile(&lowered.module, &self.host.inner, false));
+        Ok((ast, lowered, module))
+    }
+
+    fn prepared(&mut self, input: &Ast, declared: Vec<(String, String)>) -> langyard_ast::Ast {
         // `Include` binds only the names that are mentioned, and a later input may want any.
         let (written, mut ast) = (&input.inner, input.inner.clone());
         let surroundings = Surroundings::new(&self.host.inner, Some(&self.linkage), written);
@@ -73,14 +85,10 @@ impl Session {
                 .into_iter()
                 .for_each(|it| ast.mention(it));
         }
-        let declared = self
-            .instance
-            .iter()
-            .flat_map(|it| it.session_names())
-            .filter(|it| ast.symbol(it).is_some());
-        let typed = |name: String| {
-            let written = if self.floats.contains(&*name) { "Float" } else { "Any" };
-            (name, written.to_owned())
+        let declared = declared.into_iter().filter(|(name, _)| ast.symbol(name).is_some());
+        let typed = |(name, written): (String, String)| {
+            let written = if self.floats.contains(&*name) { "Float".to_owned() } else { written };
+            (name, written)
         };
         self.host.inner.parameters = declared.map(typed).collect();
         ast

@@ -108,6 +108,10 @@ impl Environment for Surroundings<'_> {
         self.host.find(None, EXPLAINER)
     }
 
+    fn debugger(&self) -> Option<usize> {
+        self.host.find(None, langyard_runtime::debug::DEBUGGER)
+    }
+
     fn member_docs(&self, owner: &str) -> Vec<(&str, &str)> {
         self.host
             .indexes(Some(owner))

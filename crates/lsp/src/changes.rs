@@ -28,6 +28,7 @@ impl Server<'_> {
             "textDocument/didSave" => {
                 // Not every client watches files, so this is the time to look at all of them.
                 self.workspace.look_again();
+                self.wordings.forget();
                 self.review(|_, _| true);
             }
             "workspace/didChangeWorkspaceFolders" => self.change_folders(from_value(params)?),
@@ -92,6 +93,7 @@ impl Server<'_> {
     fn change_on_disk(&mut self, params: DidChangeWatchedFilesParams) {
         let changed: Vec<String> = params.changes.iter().map(|it| name_of(&it.uri)).collect();
         self.workspace.look_again();
+        self.wordings.forget();
         self.review(|workspace, name| {
             changed.iter().any(|it| workspace.depends_on_saved(name, it))
         });

@@ -40,6 +40,9 @@ impl Server<'_> {
     }
 
     pub fn diagnostic(&self, uri: &Uri, lines: &Lines, found: &langyard::Diagnostic) -> Diagnostic {
+        let name = self.document(uri).map_or("", |it| it.name());
+        let wording = self.wordings.for_file(name, |why| eprintln!("warning: {why}"));
+        let found = &wording.diagnostic(found);
         let takes_labels = self.client.can("/textDocument/publishDiagnostics/relatedInformation");
         let related = found.labels.iter().filter(|_| takes_labels).filter_map(|label| {
             let location = match label.source.clone() {
@@ -52,7 +55,7 @@ impl Server<'_> {
             };
             Some(DiagnosticRelatedInformation { location, message: label.message.clone() })
         });
-        let help = found.help.iter().map(|help| format!("\nhelp: {help}"));
+        let help = found.help.iter().map(|help| format!("\n{}: {help}", wording.phrase("help")));
         Diagnostic {
             range: lines.range(found.span),
             severity: Some(if found.is_error() {
@@ -60,6 +63,7 @@ impl Server<'_> {
             } else {
                 DiagnosticSeverity::Warning
             }),
+            code: found.code.map(|it| it.to_owned().into()),
             source: Some("langyard".to_owned()),
             message: (found.message.clone() + &help.collect::<String>()).into(),
             related_information: Some(related.collect::<Vec<_>>()).filter(|it| !it.is_empty()),

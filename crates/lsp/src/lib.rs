@@ -23,14 +23,17 @@ use std::io::{self, BufReader, Read, Write};
 use langyard::Host;
 use langyard_ide::{Named, Workspace};
 
-/// Serves until the client leaves, and returns whether it had asked for a shutdown by then.
+pub use wire::read_frame;
+
+/// Serves until the client leaves, and returns whether it had asked for a shutdown by then. The
+/// `locale` overrides those of manifests and of the editor.
 pub fn serve(
     input: impl Read + Send + 'static,
     output: &mut dyn Write,
     host: Host,
-    named: Option<Named>,
+    (named, locale): (Option<Named>, Option<String>),
 ) -> io::Result<bool> {
     let inbox = wire::Inbox::listen(BufReader::new(input));
     let workspace = Workspace::new(host, named, inbox.cancelled());
-    server::Server::new(workspace, output).run(&inbox)
+    server::Server::new(workspace, output, locale).run(&inbox)
 }

@@ -7,6 +7,7 @@ use std::sync::mpsc::TryRecvError;
 
 use gen_lsp_types::{TextDocumentPositionParams, Uri};
 use langyard_ide::Workspace;
+use langyard_messages::Wordings;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -21,6 +22,7 @@ pub struct Server<'a> {
     pub workspace: Workspace,
     pub documents: Documents,
     pub client: Client,
+    pub wordings: Wordings,
     output: &'a mut dyn Write,
     stage: Stage,
     /// The documents whose diagnostics are due, the most urgent first.
@@ -48,13 +50,14 @@ impl From<serde_json::Error> for Fault {
 }
 
 impl<'a> Server<'a> {
-    pub fn new(workspace: Workspace, output: &'a mut dyn Write) -> Self {
+    pub fn new(workspace: Workspace, output: &'a mut dyn Write, locale: Option<String>) -> Self {
         let (documents, client, due) = Default::default();
         let stage = Stage::New;
         Self {
             workspace,
             documents,
             client,
+            wordings: Wordings::new(locale, None),
             output,
             stage,
             due,
@@ -141,6 +144,7 @@ impl<'a> Server<'a> {
     }
 
     fn initialize(&mut self, client: Client) -> Value {
+        self.wordings.usual = client.0["locale"].as_str().map(str::to_owned);
         self.workspace.folders().extend(client.folders().iter().map(|uri| name_of(uri).into()));
         (self.documents.encoding, self.stage) = (client.encoding().1, Stage::Running);
         self.client = client;

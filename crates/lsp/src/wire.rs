@@ -105,6 +105,11 @@ fn lock(pending: &Mutex<Pending>) -> MutexGuard<'_, Pending> {
     pending.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The body of the next message, for a protocol with the same headers. It is empty if those are wrong.
+pub fn read_frame(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    read_body(input).map(Result::unwrap_or_default)
+}
+
 /// The outer error is the end of the input.
 fn read_body(input: &mut impl BufRead) -> io::Result<Result<Vec<u8>, Malformed>> {
     let (mut length, mut bytes) = (None, Vec::new());

@@ -34,6 +34,10 @@ pub struct Manifest {
     import_roots: Vec<PathBuf>,
     /// A JSON Schema of the parameters of its programs.
     facts: Option<PathBuf>,
+    /// The language of messages, such as `es`.
+    pub locale: Option<String>,
+    /// A catalogue that rewords messages.
+    messages: Option<PathBuf>,
     pub dependencies: BTreeMap<String, String>,
     pub dev_dependencies: BTreeMap<String, String>,
     project: Layout,
@@ -192,6 +196,10 @@ impl Project {
     /// The file of the schema that the manifest names.
     pub fn facts_path(&self) -> Option<PathBuf> {
         self.manifest.facts.as_ref().map(|it| self.root.join(it))
+    }
+
+    pub fn messages_path(&self) -> Option<PathBuf> {
+        self.manifest.messages.as_ref().map(|it| self.root.join(it))
     }
 
     pub fn output_folder(&self) -> PathBuf {

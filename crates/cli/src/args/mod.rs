@@ -29,6 +29,9 @@ pub struct Cli {
     /// How errors and warnings are written to standard error
     #[arg(long, global = true, value_enum, default_value_t, value_name = "STYLE")]
     pub diagnostics: DiagnosticStyle,
+    /// The language of errors and warnings: `en` or `es` [default: the manifest's `locale`, or else `en`]
+    #[arg(long, global = true, value_parser = locale)]
+    pub locale: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -109,6 +112,9 @@ pub enum Command {
     /// Serve an editor by the Language Server Protocol, on standard input and output
     #[command(after_help = "Examples:\n  langyard lsp\n  langyard lsp -g my.yard")]
     Lsp(LspArgs),
+    /// Serve a debugger by the Debug Adapter Protocol, on standard input and output
+    #[command(after_help = "Examples:\n  langyard dap\n  langyard dap -g my.yard")]
+    Dap(DapArgs),
     /// Run corpus files of inputs with their expected trees and errors
     #[command(after_help = "Example:\n  langyard test -g my.yard tests/ --update")]
     Test(TestArgs),
@@ -333,4 +339,9 @@ impl GrammarArgs {
             .depth_limit(self.max_depth);
         self.rule.iter().fold(options, Options::rule)
     }
+}
+
+fn locale(written: &str) -> Result<String, String> {
+    let unknown = || format!("the locales are `{}`", langyard_messages::LOCALES.join("` and `"));
+    langyard_messages::Catalog::of(written).map(|_| written.to_owned()).ok_or_else(unknown)
 }

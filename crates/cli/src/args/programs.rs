@@ -9,7 +9,7 @@ use langyard::internals::time_since_1970;
 use langyard_languages::defaults::{APP_ENDING, APP_STEM, COMPILED_ENDING, LANGUAGE};
 use serde_json::Value;
 
-use super::{DiagnosticStyle, GrammarArgs, LineFormat};
+use super::{DiagnosticStyle, GrammarArgs};
 
 /// Runs a program or a package.
 #[derive(Parser)]
@@ -171,10 +171,32 @@ pub struct InspectArgs {
     pub grammar: GrammarArgs,
     /// How verdicts are written
     #[arg(long, value_enum, default_value_t)]
-    pub format: LineFormat,
+    pub format: VerdictFormat,
+    #[command(flatten, next_help_heading = "Limits of each test")]
+    pub limits: LimitArgs,
     /// List every inspection instead
-    #[arg(long, conflicts_with_all = ["paths", "rules"])]
+    #[arg(long, conflicts_with_all = ["paths", "rules"], help_heading = None)]
     pub reference: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum VerdictFormat {
+    /// A line for each rule and test of each program
+    #[default]
+    Text,
+    /// A line of JSON for each program
+    Json,
+    /// One table, with a row for each program
+    Table,
+    /// The same as CSV, with what to tell each student
+    Csv,
+}
+
+#[derive(Args)]
+pub struct DapArgs {
+    /// The grammar of the program [default: as for `run`]
+    #[arg(short, long, value_name = "GRAMMAR")]
+    pub grammar: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -199,7 +221,11 @@ pub enum RunEngine {
 impl LimitArgs {
     /// `sandbox` is the time that the manifest allows.
     pub fn limits(&self, sandbox: Option<Duration>) -> Limits {
-        let limits = self.max_steps.into_iter().fold(Limits::new(), Limits::steps);
+        self.instead_of(Limits::new(), sandbox)
+    }
+
+    pub fn instead_of(&self, usual: Limits, sandbox: Option<Duration>) -> Limits {
+        let limits = self.max_steps.into_iter().fold(usual, Limits::steps);
         let limits = self
             .max_memory
             .map(|mib| mib.saturating_mul(1 << 20))

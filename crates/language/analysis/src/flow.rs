@@ -35,7 +35,10 @@ pub(crate) fn dead_code(ast: &Ast) -> Vec<Diagnostic> {
         };
         let last = body.iter().position(|it| leaves[it.index()])?;
         let runs = |&&it: &&NodeId| {
-            !matches!(ast.kind(ast.unmodified(it).0), Kind::Function | Kind::Signature | Kind::Nil)
+            !matches!(
+                ast.kind(ast.unmodified(it).0),
+                Kind::Function | Kind::Data | Kind::Signature | Kind::Nil
+            )
         };
         let dead = *body[last + 1..].iter().find(runs)?;
         Some(
@@ -67,6 +70,57 @@ pub fn hoisted(ast: &Ast, statements: &[NodeId]) -> Vec<NodeId> {
     found
 }
 
+/// The data types among the statements of a scope, which are bound on entry to it.
+pub fn data_types(ast: &Ast, statements: &[NodeId]) -> impl Iterator<Item = NodeId> {
+    statements.iter().map(|&it| ast.unmodified(it).0).filter(|&it| ast.kind(it) == Kind::Data)
+}
+
+/// Adds the calls in `node` whose value is the function's result. If `is_result`, that of `node` is.
+pub fn tail_calls(ast: &Ast, node: NodeId, is_result: bool, found: &mut FxHashSet<NodeId>) {
+    let (last, others) = match ast.view(node) {
+        // A `Try` must outlive its calls, and the rest have results of their own.
+        View::Try { .. } | View::Function { .. } | View::Lambda { .. } | View::Partial { .. } => {
+            return;
+        }
+        View::Return { value: Some(value) } => {
+            return with_stack(|| tail_calls(ast, value, true, found));
+        }
+        View::Block { body } | View::Sequence { body } => (body.last().copied(), &[][..]),
+        View::If { then, otherwise, .. } => {
+            otherwise
+                .into_iter()
+                .for_each(|it| with_stack(|| tail_calls(ast, it, is_result, found)));
+            return with_stack(|| tail_calls(ast, then, is_result, found));
+        }
+        View::Switch { cases: all, .. }
+        | View::Match { arms: all, .. }
+        | View::Guards { guards: all } => (None, all),
+        View::Case { body, .. }
+        | View::Arm { body, .. }
+        | View::Equation { body, .. }
+        | View::Guard { body, .. }
+        | View::Let { body, .. }
+        | View::With { body, .. } => (Some(body), &[][..]),
+        _ => (None, &[][..]),
+    };
+    if is_result && ast.kind(node) == Kind::Call {
+        found.insert(node);
+    }
+    for child in ast.children(node) {
+        let gives = Some(child) == last || others.binary_search(&child).is_ok();
+        with_stack(|| tail_calls(ast, child, is_result && gives, found));
+    }
+}
+
+/// Whether the body of an arm has only guards that may all fail.
+pub fn may_fall_through(ast: &Ast, mut body: NodeId) -> bool {
+    while let View::Let { body: inner, .. } = ast.view(body) {
+        body = inner;
+    }
+    let may_fail = |&guard: &NodeId| matches!(ast.view(guard), View::Guard { test: Some(test), .. } if ast.kind(test) != Kind::True);
+    matches!(ast.view(body), View::Guards { guards } if guards.iter().all(may_fail))
+}
+
 /// The expression whose value a function or a lambda gives if it reaches its end.
 pub fn final_expression(ast: &Ast, body: NodeId, result: Option<NodeId>) -> Option<NodeId> {
     let (body, _) = ast.plain_body(body);
@@ -84,7 +138,11 @@ pub fn final_expression(ast: &Ast, body: NodeId, result: Option<NodeId>) -> Opti
         | View::Step { .. }
         | View::Binary { .. }
         | View::Unary { .. } => true,
-        _ => matches!(langyard_ast::Spec::of(ast.kind(last)).group, "Values" | "Names and access"),
+        View::Data { .. } | View::Unpack { .. } => false,
+        _ => matches!(
+            langyard_ast::Spec::of(ast.kind(last)).group,
+            "Values" | "Names and access" | "Functional programs"
+        ),
     };
     is_expression.then_some(last)
 }
@@ -112,8 +170,14 @@ pub(crate) fn may_finish(ast: &Ast, exhaustive: &FxHashSet<NodeId>, node: NodeId
             (finishes(body) || catches.first().is_some_and(|&it| finishes(it)))
                 && finally.is_none_or(finishes)
         }
+        View::Match { arms: all, .. } | View::Guards { guards: all } => {
+            all.iter().any(|&it| finishes(it))
+        }
         View::With { body, .. }
         | View::Case { body, .. }
+        | View::Arm { body, .. }
+        | View::Guard { body, .. }
+        | View::Let { body, .. }
         | View::Catch { body, .. }
         | View::Async { body } => finishes(body),
         View::Discard { value } => finishes(value),

@@ -15,7 +15,7 @@ pub mod resolve;
 pub mod types;
 pub mod widening;
 
-use langyard_ast::{Ast, Setting};
+use langyard_ast::{Ast, Kind, Setting};
 use langyard_syntax::{Diagnostic, Severity};
 
 use doubt::Doubt;
@@ -62,6 +62,9 @@ pub trait Environment {
 
     /// The index of the function that is to hear of each condition.
     fn explainer(&self) -> Option<usize>;
+
+    /// The same for each statement, as [`langyard_core::Hook`] describes.
+    fn debugger(&self) -> Option<usize>;
 }
 
 /// All that is wrong with a program, in source order.
@@ -96,6 +99,13 @@ pub fn check(ast: &Ast, environment: &dyn Environment, mut checks: Checks) -> Ve
 
 /// What keeps a program from starting.
 pub fn obstacles(ast: &Ast, environment: &dyn Environment) -> Vec<Diagnostic> {
+    if let Some(node) = ast
+        .all(Kind::NEVER_RUN)
+        .min_by_key(|&it| ast.span(it).start)
+        .filter(|_| ast.errors().is_empty())
+    {
+        return vec![Diagnostic::error(ast.span(node), never_runs(ast.kind(node)))];
+    }
     let names = ast.has(Setting::TextOrder);
     if !names && !ast.has(Setting::PrintsValue) {
         let faults = ast.errors().is_empty().then(|| literals::faults(ast, environment));
@@ -104,6 +114,20 @@ pub fn obstacles(ast: &Ast, environment: &dyn Environment) -> Vec<Diagnostic> {
     let mut found = check(ast, environment, Checks { names, types: false, ..Checks::USUAL });
     found.retain(Diagnostic::is_error);
     found
+}
+
+/// Why a program with a node of one of [`Kind::NEVER_RUN`] does not start.
+pub fn never_runs(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Yield => "a generator can be checked and inspected, but not run",
+        _ => "a logic program can be checked and inspected, but not run",
+    }
+}
+
+/// For a pattern that takes a constructor apart in another way than it is declared.
+pub fn wrong_field_count(name: &str, declared: usize, given: usize) -> String {
+    let plural = if declared == 1 { "" } else { "s" };
+    format!("`{name}` has {declared} field{plural}, but this pattern has {given}")
 }
 
 /// Finding what a name may be a slip for takes a look at all others, so only the first errors get that.

@@ -63,6 +63,13 @@ fn pinned(ast: &Ast) -> Vec<bool> {
             }
         }
     }
+    for (.., body) in ast.all([Kind::Arm, Kind::Equation]).filter_map(|it| ast.arm(it)) {
+        is_pinned[body.index()] = true;
+    }
+    // Guards fall through, a hole is a parameter and a declaration is no test, only right there.
+    let parts =
+        ast.all([Kind::Let, Kind::Partial, Kind::Comprehension]).flat_map(|it| ast.children(it));
+    parts.for_each(|it| is_pinned[it.index()] = true);
     for node in ast.subtree(ast.root()).rev() {
         if let (View::If { then, .. }, true) = (ast.view(node), is_pinned[node.index()]) {
             is_pinned[then.index()] = true;
@@ -132,6 +139,7 @@ impl Optimizer<'_> {
         let can_go = |dead: Option<NodeId>| dead.is_none_or(|dead| !self.declares[dead.index()]);
         let is_true = |node: NodeId| constant(node)?.truth(self.truth);
         match self.ast.view(node) {
+            _ if self.ast.children(node).any(|it| self.ast.kind(it) == Kind::Hole) => None,
             View::Unary { op: UnaryOp::Not, operand } => {
                 Some(Replacement::Constant(Constant::Bool(!is_true(operand)?)))
             }

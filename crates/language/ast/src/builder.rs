@@ -41,21 +41,35 @@ pub enum Argument<'a> {
 pub struct Builder {
     pub(crate) arena: Arena,
     pub(crate) source: Arc<Source>,
+    pub(crate) has_equations: bool,
 }
 
 impl Builder {
     pub fn new(source: Arc<Source>) -> Self {
-        Self { arena: Arena::default(), source }
+        Self { arena: Arena::default(), source, has_equations: false }
     }
 
     /// With room for about so many nodes.
     pub(crate) fn with_capacity(source: Arc<Source>, nodes: usize) -> Self {
         let (nodes, slots) = (Vec::with_capacity(nodes), Vec::with_capacity(2 * nodes));
-        Self { arena: Arena { nodes, slots, ..Arena::default() }, source }
+        Self { arena: Arena { nodes, slots, ..Arena::default() }, source, has_equations: false }
     }
 
     /// A new node, or what is wrong with it. Empty slots at the end may be left out.
     pub fn add(
+        &mut self,
+        kind: Kind,
+        span: Span,
+        arguments: &[Argument<'_>],
+    ) -> Result<NodeId, String> {
+        self.has_equations |= kind == Kind::Equation;
+        match self.has_equations {
+            true => self.add_with_functions(kind, span, arguments),
+            false => self.add_as_given(kind, span, arguments),
+        }
+    }
+
+    pub(crate) fn add_as_given(
         &mut self,
         kind: Kind,
         span: Span,
@@ -88,7 +102,15 @@ impl Builder {
         }
         let (start, end) = (span.start as u32, span.end as u32);
         let node = NodeId(self.arena.nodes.len() as u32);
-        self.arena.nodes.push(Stored { kind, height, start, end, first_slot, size });
+        self.arena.nodes.push(Stored {
+            kind,
+            is_nested: false,
+            height,
+            start,
+            end,
+            first_slot,
+            size,
+        });
         Ok(node)
     }
 

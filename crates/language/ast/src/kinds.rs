@@ -17,17 +17,17 @@ declare! {
         /// Nothing: an empty slot, or else void.
         Nil: Code;
         /// The value `null`.
-        Null: Code;
+        Null: Code | Pattern;
         /// The value `true`.
-        True: Code;
+        True: Code | Pattern;
         /// The value `false`.
-        False: Code;
+        False: Code | Pattern;
         /// A 64-bit integer.
-        Int: Code { value: Int };
+        Int: Code | Pattern { value: Int };
         /// A 64-bit floating-point number.
-        Float: Code { value: Float };
+        Float: Code | Pattern { value: Float };
         /// An exact number, such as `19.90`, which keeps its digits.
-        Decimal: Code { value: Text };
+        Decimal: Code | Pattern { value: Text };
         /// A day, such as `2026-12-31`.
         Date: Code { value: Text };
         /// An instant, such as `2026-12-31T18:00Z` or `2026-12-31T19:00[Europe/Paris]`.
@@ -37,9 +37,9 @@ declare! {
         /// A regular expression.
         Regex: Code { value: Text };
         /// A string.
-        String: Code { value: Text };
+        String: Code | Pattern { value: Text };
         /// A character, which acts as a string.
-        Char: Code { value: Text };
+        Char: Code | Pattern { value: Text };
         /// A string made of the text forms of its parts.
         Template: Code { parts: Many(Code) };
         /// A new array.
@@ -147,11 +147,23 @@ declare! {
         /// interface.
         Signature: Code | Signature { name: One(Name), annotation: One(Type) };
         /// A class of variables, constants and functions, one of which may be its `Constructor`.
+        /// Its mixins stand between it and its parent, the last nearest. It must fit its interfaces.
         Class: Code | Declaration {
             name: One(Name),
             members: Many(Declaration),
             parent: Maybe(Code),
             type_parameters: Many(TypeParameter),
+            mixins: Many(Code),
+            interfaces: Many(Type),
+        };
+        /// Members for any class to include. `Super` in them means what the class had before.
+        Mixin: Code | Declaration { name: One(Name), members: Many(Declaration) };
+        /// The only instance of a class without a name.
+        Object: Code | Declaration {
+            name: One(Name),
+            members: Many(Declaration),
+            parent: Maybe(Code),
+            mixins: Many(Code),
         };
         /// The members that a value must have. Only the type checker reads it.
         Interface: Code | Declaration {
@@ -171,6 +183,97 @@ declare! {
         };
         /// Runs its body once, and becomes a record of what that declared.
         Namespace: Code | Declaration { name: One(Name), body: Many(Code) };
+    }
+    group "Functional programs" {
+        /// Runs the first arm that the subjects match, and gives its value. With none, it is an error.
+        Match: Code { subjects: Many(Code), arms: Many(Arm) };
+        /// One arm of a `Match`, with a pattern for each subject.
+        Arm: Arm { patterns: Many(Pattern), body: One(Code), guard: Maybe(Code) };
+        /// Neighbours of one name become a `Function` whose body is a `Match` of them. Outside a
+        /// class, those without patterns become a `Constant`.
+        Equation: Code | Declaration | Arm {
+            name: One(Name),
+            patterns: Many(Pattern),
+            body: One(Code),
+            guard: Maybe(Code),
+        };
+        /// Gives the body of the first guard that holds. If none does, the body of an arm yields to
+        /// the next arm, also from inside a `Let`. Anywhere else, that is an error.
+        Guards: Code { guards: Many(Guard) };
+        /// One of those. Without a test, it is `otherwise`.
+        Guard: Guard { test: Maybe(Code), body: One(Code) };
+        /// A type whose values are made by its variants. It is bound from the start of its scope.
+        Data: Code | Declaration {
+            name: One(Name),
+            variants: Many(Variant),
+            type_parameters: Many(TypeParameter),
+        };
+        /// A constructor of a `Data`. Without fields, it is a value.
+        Variant: Variant { name: One(Name), fields: Many(Type) };
+        /// Declares the names of a pattern. A value that does not match is an error.
+        Unpack: Code { pattern: One(Pattern), value: One(Code) };
+        /// Gives the body, in a scope with the declarations.
+        Let: Code { declarations: Many(Code), body: One(Code) };
+        /// An array of the value for each way through the clauses. A clause is a `Generator`, a
+        /// declaration, or else a test.
+        Comprehension: Code { value: One(Code), clauses: Many(Code) };
+        /// Goes through the elements that match the pattern.
+        Generator: Code { pattern: One(Pattern), items: One(Code) };
+        /// A new array of the head and the elements of the tail.
+        Cons: Code { head: One(Code), tail: One(Code) };
+        /// The function of one argument that hands the result of `inner` to `outer`.
+        Compose: Code { outer: One(Code), inner: One(Code) };
+        /// A function with a parameter for each `Hole` among the operands: `Partial(Add(Hole, 1))`.
+        Partial: Code { operation: One(Code) };
+        /// An operand or an argument that a `Partial` leaves open.
+        Hole: Code;
+    }
+    group "Patterns" {
+        /// Matches anything.
+        Wildcard: Pattern;
+        /// Matches anything, and binds it. A `Name` in the place of a pattern becomes this.
+        NamePattern: Pattern { name: One(Name) };
+        /// Matches what equals the value. A literal of a number, a string, a truth value or `null`
+        /// is such a pattern by itself.
+        ValuePattern: Pattern { value: One(Code) };
+        /// Matches a tuple of as many items.
+        TuplePattern: Pattern { items: Many(Pattern) };
+        /// Matches an array of as many items.
+        ListPattern: Pattern { items: Many(Pattern) };
+        /// Matches an array that is not empty. The tail is a copy of the rest.
+        ConsPattern: Pattern { head: One(Pattern), tail: One(Pattern) };
+        /// Matches a value of a `Variant` or a `Structure`, field by field.
+        ConstructorPattern: Pattern { name: One(Name), fields: Many(Pattern) };
+        /// Matches a record that has at least these keys.
+        RecordPattern: Pattern { entries: Many(EntryPattern) };
+        /// One of those.
+        EntryPattern: EntryPattern { key: One(Name), pattern: One(Pattern) };
+        /// Matches what any alternative does. Each must bind the same names.
+        OrPattern: Pattern { alternatives: Many(Pattern) };
+        /// Matches what the pattern does, and also binds the whole.
+        AsPattern: Pattern { name: One(Name), pattern: One(Pattern) };
+    }
+    group "Only for inspections" {
+        /// A fact of a logic program. Its terms are patterns.
+        Fact: Code { name: One(Name), terms: Many(Pattern) };
+        /// A rule, which holds if all its goals do.
+        Rule: Code { name: One(Name), terms: Many(Pattern), goals: Many(Code) };
+        /// Goals that must all hold.
+        Query: Code { goals: Many(Code) };
+        /// A use of a predicate. A cut is the goal `!`.
+        Goal: Code { name: One(Name), terms: Many(Pattern) };
+        /// Negation as failure.
+        NotProvable: Code { goal: One(Code) };
+        /// Gathers the template for each solution of the goal.
+        Findall: Code { template: One(Pattern), goal: One(Code), bag: One(Pattern) };
+        /// Holds if the action does for each solution of the condition.
+        Forall: Code { condition: One(Code), action: One(Code) };
+        /// Unifies two terms.
+        Unify: Code { left: One(Pattern), right: One(Pattern) };
+        /// Unifies a term with the value of arithmetic, as Prolog's `is` does.
+        Evaluate: Code { target: One(Pattern), value: One(Code) };
+        /// Hands a value to whoever goes through a generator.
+        Yield: Code { value: Maybe(Code) };
     }
     group "Modules" {
         /// Binds the record of a module's exports to a name: by default, the last part of the path.
@@ -200,6 +303,8 @@ declare! {
         IndexedType: Type { object: One(Type), key: One(Code) };
         /// A type that is never substituted or inferred.
         PhantomType: Type { inner: One(Type) };
+        /// A type that needs no declaration and stands for any, such as the `a` of `[a] -> Int`.
+        TypeVariable: Type { name: One(Name) };
     }
     group "Settings" {
         /// Only these built-in functions are in scope. They may be those of the module `math`.
@@ -284,6 +389,11 @@ declare! {
         /// The constructor gives its object, also when it is called as a method, and cannot return
         /// anything else.
         ConstructorGivesObject,
+        /// A call whose value is the function's result takes no stack, and leaves no frame in a traceback.
+        TailCalls,
+        /// A function, a lambda or a constructor takes its arguments one at a time, so that fewer
+        /// give a function of the rest. Methods and built-ins take all of theirs at once.
+        Curried,
     }
     family "Operators" Binary(BinaryOp): Code { left: One(Code), right: One(Code) } {
         /// Adds numbers, or joins strings.
@@ -381,6 +491,13 @@ impl Kind {
     pub fn named(name: &str) -> Option<Self> {
         Self::all().find(|kind| kind.name() == name)
     }
+
+    /// Those that can be built and inspected, but not run.
+    #[doc(hidden)]
+    pub const NEVER_RUN: [Self; 10] = {
+        use Kind::*;
+        [Fact, Rule, Query, Goal, NotProvable, Findall, Forall, Unify, Evaluate, Yield]
+    };
 
     /// Every kind.
     pub fn all() -> impl Iterator<Item = Self> {

@@ -4,7 +4,11 @@ use langyard_core::Role;
 use langyard_syntax::Diagnostic;
 
 use crate::conventions::named_method;
+use crate::patterns::check_names;
 use crate::{Ast, Conventions, Kind, Modifier, NodeId, Setting, View};
+
+/// Each generator lies inside those before it, and the passes recurse on that.
+const MAX_CLAUSES: usize = 64;
 
 /// What surrounds a node.
 #[derive(Clone, Copy, Default)]
@@ -34,7 +38,9 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
                 let gives_object = outer.gives_object && is_member;
                 Context { in_loop: false, in_function: true, gives_object, ..outer }
             }
-            View::Structure { .. } => Context { in_loop: false, in_function: false, ..outer },
+            View::Structure { .. } | View::Partial { .. } => {
+                Context { in_loop: false, in_function: false, ..outer }
+            }
             _ => outer,
         };
         let inner = Context { parent: Some(node), ..inner };
@@ -44,6 +50,7 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
         let is_place = |target| {
             matches!(ast.kind(target), Kind::Name | Kind::Member | Kind::Index | Kind::Invalid)
         };
+        let is_in = |parent: Option<NodeId>, kind| parent.is_some_and(|it| ast.kind(it) == kind);
         let not_a_place = "only a name, a member or an element can be assigned to";
         match view {
             View::While { body, .. }
@@ -51,7 +58,9 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
             | View::For { body, .. }
             | View::ForEach { body, .. }
             | View::Repeat { body, .. } => contexts[body.index()].in_loop = true,
-            View::Class { members, .. } => {
+            View::Class { members, .. }
+            | View::Mixin { members, .. }
+            | View::Object { members, .. } => {
                 for &member in members {
                     let (declaration, modifiers) = ast.unmodified(member);
                     let has_object = !modifiers.has(Modifier::Static);
@@ -105,6 +114,45 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
                 View::Invalid => {}
                 _ => report(operation, "only arithmetic can be combined with an assignment"),
             },
+            View::Match { subjects, arms } => {
+                for (arm, (patterns, ..)) in arms.iter().filter_map(|&it| Some((it, ast.arm(it)?)))
+                {
+                    let (count, wanted) = (patterns.len(), subjects.len());
+                    if count != wanted && !patterns.iter().any(|&it| ast.kind(it) == Kind::Invalid)
+                    {
+                        let plural = if wanted == 1 { "" } else { "s" };
+                        let message =
+                            format!("this must have {wanted} pattern{plural}, not {count}");
+                        errors.push(Diagnostic::error(ast.span(arm), message));
+                    }
+                    check_names(ast, patterns, &mut errors);
+                }
+            }
+            View::Equation { .. } if !is_in(outer.parent, Kind::Match) => {
+                report(node, "an equation can stand only in a list of statements")
+            }
+            View::Generator { .. }
+                if !outer.parent.is_some_and(|it| is_clause_of(ast, node, it)) =>
+            {
+                report(node, "a generator can stand only in a comprehension")
+            }
+            View::Generator { pattern, .. } | View::Unpack { pattern, .. } => {
+                check_names(ast, &[pattern], &mut errors)
+            }
+            View::Comprehension { clauses, .. } if clauses.len() > MAX_CLAUSES => {
+                report(node, &format!("a comprehension can have at most {MAX_CLAUSES} clauses"))
+            }
+            View::Hole
+                if !is_in(
+                    outer.parent.and_then(|it| contexts[it.index()].parent),
+                    Kind::Partial,
+                ) =>
+            {
+                report(
+                    node,
+                    "this can stand only for an operand or an argument of a partial application",
+                )
+            }
             View::Switch { cases, .. } => {
                 let is_default =
                     |case: &&NodeId| matches!(ast.view(**case), View::Case { value: None, .. });
@@ -122,6 +170,10 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
 
 fn is_body_of(ast: &Ast, node: NodeId, parent: NodeId) -> bool {
     matches!(ast.view(parent), View::Function { body, .. } | View::Lambda { body, .. } if body == node)
+}
+
+fn is_clause_of(ast: &Ast, node: NodeId, parent: NodeId) -> bool {
+    matches!(ast.view(parent), View::Comprehension { value, .. } if value != node)
 }
 
 /// The message for a node that is not in `place`. It is called by its first word.

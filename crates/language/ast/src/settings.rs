@@ -12,7 +12,7 @@ impl Ast {
         // The settings are the last slot of the last node, so the nodes stay in post-order.
         let mut arena = std::mem::take(&mut self.arena);
         arena.nodes.pop();
-        let mut builder = Builder { arena, source: self.source.clone() };
+        let mut builder = Builder { arena, source: self.source.clone(), has_equations: false };
         let texts: Vec<_> = texts.iter().copied().map(Argument::Text).collect();
         settings.push(builder.add(kind, Span::default(), &texts).expect("the texts fit the slots"));
         let slots = [Argument::List(&body), Argument::List(&settings)];

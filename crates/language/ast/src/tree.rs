@@ -51,6 +51,8 @@ pub(crate) struct Arena {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Stored {
     pub kind: Kind,
+    /// Whether an action has made it inside another of its nodes.
+    pub is_nested: bool,
     pub height: u16,
     pub start: u32,
     pub end: u32,
@@ -270,7 +272,13 @@ impl Ast {
     /// The declarations at the top that other modules may import.
     pub fn exports(&self) -> impl Iterator<Item = NodeId> {
         let declarations = self.body().iter().map(|&statement| self.unmodified(statement));
-        declarations.filter(|(_, modifiers)| modifiers.has(Modifier::Export)).map(|(node, _)| node)
+        let exported = declarations.filter(|(_, modifiers)| modifiers.has(Modifier::Export));
+        exported.flat_map(|(node, _)| [node].into_iter().chain(self.variants(node).iter().copied()))
+    }
+
+    /// Whether an action has made the node inside another, so that the text may have no such thing.
+    pub fn is_nested(&self, node: NodeId) -> bool {
+        self.arena.nodes[node.index()].is_nested
     }
 
     /// Changes what messages call the text.

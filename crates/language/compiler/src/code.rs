@@ -60,6 +60,10 @@ pub enum Op {
     Call(Callee),
     /// Calls a closure's code, by its index in the table.
     CallClosure,
+    /// The same in the place of the function, whose results it must share.
+    TailCallClosure,
+    /// What the function's prologue has taken off the context.
+    Spent,
     /// Calls an import that takes and gives values, by its index in the table.
     CallOutlet,
     /// These stand around a call, with its arguments and the storing of its results.

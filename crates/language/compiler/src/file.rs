@@ -40,6 +40,8 @@ pub struct Description {
     pub parameters: Vec<String>,
     pub runs_main: bool,
     pub prints_value: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_tail_calls: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sandbox: Option<Sandbox>,
     /// The site where a value of an extension first comes in.

@@ -9,6 +9,7 @@
 mod arity;
 mod conversion;
 mod expr;
+mod hook;
 mod module;
 mod operators;
 mod roles;
@@ -17,6 +18,7 @@ mod tags;
 pub use arity::Arity;
 pub use conversion::Conversion;
 pub use expr::{Access, Class, Constant, Expr, Label, Member, MemberFlags, Primitive};
+pub use hook::Hook;
 pub use module::{
     ExprId, Flavor, Function, FunctionId, Module, Node, Parameter, Storage, Style, Text, Truth,
     Variable, VariableId,

@@ -27,6 +27,8 @@ pub struct Module {
     /// Whether its value is that of its entry function, and so an exit status.
     pub runs_main: bool,
     pub prints_value: bool,
+    /// Whether its language has the convention `TailCalls`.
+    pub has_tail_calls: bool,
     /// If so, its functions print as the built-ins of the program that uses it do.
     pub is_prelude: bool,
     pub flavor: Flavor,
@@ -40,6 +42,9 @@ pub struct Node {
     pub span: Option<Span>,
     /// Whether it may store into a variable, and so change an operand that was read before it.
     pub assigns: bool,
+    /// Whether it is a `Call` or a `CallMember` whose value is the function's result, so that a
+    /// callee of the program takes over the frame.
+    pub is_tail_call: bool,
 }
 
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! Calls, members and markup.
 
 use langyard_analysis::resolve::{Role, TOP_SCOPE, is_component};
-use langyard_ast::{Kind, NodeId, View};
+use langyard_ast::{Kind, NodeId, Setting, View};
 use langyard_core::{Access, Constant, Expr, ExprId, Primitive, Tag};
 
 use crate::Lowering;
@@ -11,16 +11,35 @@ impl Lowering<'_> {
         if let View::Optional { access } = self.ast.view(callee) {
             return self.optional_access(access, Some((node, arguments)));
         }
-        let call = if let Some(call) = self.known_call(callee, arguments) {
-            call
-        } else if let Some(callee) = self.builtin_export(callee) {
+        if self.ast.has(Setting::Curried) && !self.takes_all_at_once(callee) {
+            return self.curried_call(node, callee, arguments);
+        }
+        if let Some(call) = self.direct_call(node, callee, arguments) {
+            return call;
+        }
+        let call = if let Some(callee) = self.builtin_export(callee) {
             Expr::Call { callee, arguments: self.values(arguments) }
         } else if matches!(self.ast.kind(callee), Kind::Member | Kind::Super) {
             Expr::CallMember { access: self.access(callee), arguments: self.values(arguments) }
         } else {
             Expr::Call { callee: self.value(callee), arguments: self.values(arguments) }
         };
-        self.at(node, call)
+        let call = self.at(node, call);
+        self.in_tail_position(call, self.context.tail_calls.has(node))
+    }
+
+    /// A call that needs no closure to be looked at.
+    pub fn direct_call(
+        &mut self,
+        node: NodeId,
+        callee: NodeId,
+        arguments: &[NodeId],
+    ) -> Option<ExprId> {
+        if self.context.tail_calls.has(node) {
+            return self.next_round(callee, arguments);
+        }
+        let call = self.known_call(callee, arguments)?;
+        Some(self.at(node, call))
     }
 
     /// The declaration of the one function that a name always means.
@@ -42,8 +61,12 @@ impl Lowering<'_> {
             arguments.len() <= parameters.len() && self.arity(parameters).admits(arguments.len());
         let is_async = ast.plain_body(body).1;
         let function = resolution.function_of(declaration).filter(|_| fits && !is_async)?;
-        let closure =
-            (!resolution.functions[function].captures.is_empty()).then(|| self.read(callee));
+        let has_captures = !resolution.functions[function].captures.is_empty();
+        // The variable then holds a function of the first argument, and not the closure.
+        if has_captures && parameters.len() > 1 && ast.has(Setting::Curried) {
+            return None;
+        }
+        let closure = has_captures.then(|| self.read(callee));
         let mut given = self.values(arguments).into_vec();
         for &parameter in &parameters[arguments.len()..] {
             let has_default =

@@ -137,25 +137,38 @@ impl Lowering<'_> {
             (self.hidden_variable(Storage::Local), self.value(items), self.label());
         let cursor = self.primitive(items, Primitive::Iterate, &[source]);
         self.bind(cursor, |this, cursor| {
-            let place = [cursor, this.get(counter)];
-            let element = this.primitive(items, Primitive::Advance, &place);
-            let before = this.bind(element, |this, element| {
-                let (is_done, leave) =
-                    (this.has_tag(Tag::Unset, element), this.add(Expr::Break(end)));
-                let mut parts = vec![this.when(is_done, leave)];
-                parts.extend(this.enter_scope(node));
+            let before = this.with_next(items, (cursor, counter), end, |this, element| {
+                let mut parts = this.enter_scope(node);
                 parts.push(this.declare(name, element));
                 if let Some(index) = index {
+                    let place = [cursor, this.get(counter)];
                     let key = this.primitive(items, Primitive::Key, &place);
                     let key = this.widened_if(this.module.flavor.floats_only, key);
                     parts.push(this.declare(index, key));
                 }
-                this.sequence(parts)
+                parts
             });
             let (zero, always, step) = (this.int(0), this.bool(true), this.count(node, counter, 1));
             let start = this.set(counter, zero);
             let rounds = this.looping((node, always, body), Some(end), [Some(before), Some(step)]);
             this.sequence([start, rounds])
+        })
+    }
+
+    /// Runs what `then` gives for the next element of a cursor, or if there is none, goes to `end`.
+    pub fn with_next(
+        &mut self,
+        items: NodeId,
+        (cursor, counter): (ExprId, VariableId),
+        end: Label,
+        then: impl FnOnce(&mut Self, ExprId) -> Vec<ExprId>,
+    ) -> ExprId {
+        let place = [cursor, self.get(counter)];
+        let element = self.primitive(items, Primitive::Advance, &place);
+        self.bind(element, |this, element| {
+            let (is_done, leave) = (this.has_tag(Tag::Unset, element), this.add(Expr::Break(end)));
+            let parts = [vec![this.when(is_done, leave)], then(this, element)].concat();
+            this.sequence(parts)
         })
     }
 
@@ -178,23 +191,28 @@ impl Lowering<'_> {
                 arms.push((test, this.node(body, is_used)));
             }
             let default = this.optional(default, is_used);
-            if arms.len() <= MAX_CHAIN {
-                return arms
-                    .into_iter()
-                    .rfold(default, |later, (test, body)| this.choose(test, body, later));
-            }
-            let (result, label) = (this.hidden_variable(Storage::Local), this.label());
-            let mut parts = Vec::new();
-            for (test, body) in arms {
-                let taken = [this.set(result, body), this.add(Expr::Break(label))];
-                let taken = this.sequence(taken);
-                parts.push(this.when(test, taken));
-            }
-            parts.push(this.set(result, default));
-            let body = this.sequence(parts);
-            let parts = [this.add(Expr::Block { label, body }), this.get(result)];
-            this.sequence(parts)
+            this.first_of(arms, default)
         })
+    }
+
+    /// The value of the first body whose test holds, or else the default.
+    pub fn first_of(&mut self, arms: Vec<(ExprId, ExprId)>, default: ExprId) -> ExprId {
+        if arms.len() <= MAX_CHAIN {
+            return arms
+                .into_iter()
+                .rfold(default, |later, (test, body)| self.choose(test, body, later));
+        }
+        let (result, label) = (self.hidden_variable(Storage::Local), self.label());
+        let mut parts = Vec::new();
+        for (test, body) in arms {
+            let taken = [self.set(result, body), self.add(Expr::Break(label))];
+            let taken = self.sequence(taken);
+            parts.push(self.when(test, taken));
+        }
+        parts.push(self.set(result, default));
+        let body = self.sequence(parts);
+        let parts = [self.add(Expr::Block { label, body }), self.get(result)];
+        self.sequence(parts)
     }
 
     pub fn attempt(

@@ -1,7 +1,10 @@
 //! Classes, structures, enums and namespaces.
 
 use langyard_ast::{Ast, Kind, Modifier, NodeId, Setting, View};
-use langyard_core::{Class, Constant, Expr, ExprId, Member, MemberFlags, Primitive, Role, Style};
+use langyard_core::{
+    Class, Constant, Expr, ExprId, Member, MemberFlags, Primitive, Role, Storage, Style, Tag,
+    VariableId,
+};
 
 use crate::Lowering;
 
@@ -17,35 +20,89 @@ pub fn initializer(ast: &Ast, field: NodeId) -> Option<NodeId> {
 }
 
 impl Lowering<'_> {
+    /// Of a `Class`, a `Structure` or an `Object`.
     pub fn class(
         &mut self,
         node: NodeId,
         name: NodeId,
         members: &[NodeId],
-        parent: Option<NodeId>,
+        (parent, mixins): (Option<NodeId>, &[NodeId]),
     ) -> ExprId {
         let mut parts = self.enter_scope(node);
-        let inherited = match parent {
+        let mut inherited = match parent {
             Some(parent) => self.value(parent),
-            None => self.constant(Constant::Null),
+            None if mixins.is_empty() => self.constant(Constant::Null),
+            None => self.class_of(node, name, &[], None).0,
         };
+        if !mixins.is_empty() {
+            let so_far = self.hidden_variable(Storage::Local);
+            parts.push(self.set(so_far, inherited));
+            inherited = self.get(so_far);
+            for &mixin in mixins {
+                let callee = self.value(mixin);
+                let mixed = self.bind(callee, |this, callee| {
+                    let (is_mixin, wrong) = (
+                        this.has_tag(Tag::Function, callee),
+                        this.fail_with_type(mixin, "only a mixin can be included, not ", callee),
+                    );
+                    let call = this.at(mixin, Expr::Call { callee, arguments: [inherited].into() });
+                    this.choose(is_mixin, call, wrong)
+                });
+                parts.push(self.set(so_far, mixed));
+            }
+        }
+        let has_parent = parent.is_some() || !mixins.is_empty();
         let definition = self.bind(inherited, |this, inherited| {
-            // The methods find the parent in the first variable of the class's scope.
-            let holder =
-                this.resolution.scope_of(node).map(|it| this.resolution.scopes[it].variables[0]);
-            let mut parts = Vec::from_iter(holder.map(|it| this.set(it, inherited)));
-            let (class, statics) = this.class_of(node, name, members, parent.map(|_| inherited));
-            parts.push(this.bind(class, |this, class| {
-                let mut parts = vec![this.declare(name, class)];
-                for (name, value) in statics {
-                    parts.push(this.primitive(node, Primitive::SetStatic, &[class, name, value]));
+            let mut parts =
+                Vec::from_iter(this.parent_variable(node).map(|it| this.set(it, inherited)));
+            let made = this.class_of(node, name, members, has_parent.then_some(inherited));
+            parts.push(this.with_statics(node, made, |this, class| {
+                if this.ast.kind(node) != Kind::Object {
+                    return [Some(this.declare(name, class)), None];
                 }
-                this.sequence(parts)
+                let object = this.at(node, Expr::Call { callee: class, arguments: [].into() });
+                [None, Some(this.declare(name, object))]
             }));
             this.sequence(parts)
         });
         parts.push(definition);
         self.sequence(parts)
+    }
+
+    /// The body of the function that a `Mixin` is.
+    pub fn mixed_class(
+        &mut self,
+        node: NodeId,
+        name: NodeId,
+        members: &[NodeId],
+        parent: VariableId,
+    ) -> ExprId {
+        let parent = self.get(parent);
+        let made = self.class_of(node, name, members, Some(parent));
+        self.with_statics(node, made, |_, class| [None, Some(class)])
+    }
+
+    /// The methods find the parent in the first variable of the class's scope.
+    pub fn parent_variable(&self, class: NodeId) -> Option<VariableId> {
+        self.resolution.scope_of(class).map(|it| self.resolution.scopes[it].variables[0])
+    }
+
+    /// `around` gives what runs before and after the static fields get their values.
+    fn with_statics(
+        &mut self,
+        node: NodeId,
+        (class, statics): (ExprId, Vec<(ExprId, ExprId)>),
+        around: impl FnOnce(&mut Self, ExprId) -> [Option<ExprId>; 2],
+    ) -> ExprId {
+        self.bind(class, |this, class| {
+            let [before, after] = around(this, class);
+            let mut parts = Vec::from_iter(before);
+            for (name, value) in statics {
+                parts.push(this.primitive(node, Primitive::SetStatic, &[class, name, value]));
+            }
+            parts.extend(after);
+            this.sequence(parts)
+        })
     }
 
     /// With the name and the value of each static field, which may use the class.

@@ -28,7 +28,9 @@ impl Lowering<'_> {
 
     /// Unless it `is_used`, the result may have any value.
     pub fn node(&mut self, node: NodeId, is_used: bool) -> ExprId {
-        with_stack(|| self.dispatch(node, is_used))
+        let hook = self.before_statement(node);
+        let lowered = with_stack(|| self.dispatch(node, is_used));
+        hook.map_or(lowered, |hook| self.sequence([hook, lowered]))
     }
 
     fn dispatch(&mut self, node: NodeId, is_used: bool) -> ExprId {
@@ -62,12 +64,13 @@ impl Lowering<'_> {
             View::Array { items } => self.apply(node, Primitive::Array, items),
             View::Tuple { items } => self.apply(node, Primitive::Tuple, items),
             View::Record { entries } => self.record(node, entries),
-            View::Lambda { .. } => self.closure(node, false),
+            View::Lambda { .. } | View::Partial { .. } => self.function_value(node),
             View::Element { tag, attributes, children } => {
                 self.markup(node, tag, attributes, children)
             }
             View::Await { value } => self.apply(node, Primitive::Await, &[value]),
 
+            View::Name { .. } if ast.has(Setting::Curried) => self.read_curried(node),
             View::Name { .. } | View::This => self.read(node),
             View::Member { .. } if let Some(export) = self.builtin_export(node) => export,
             View::Member { .. } | View::Super { .. } => {
@@ -131,8 +134,15 @@ impl Lowering<'_> {
             View::Interface { name, .. } | View::Alias { name, .. } => self.declaration(name, None),
             View::Function { name, .. } if self.is_hoisted(node, name) => self.void(),
             View::Function { .. } => self.bind_function(node),
-            View::Class { name, members, parent, .. } => self.class(node, name, members, parent),
-            View::Structure { name, fields } => self.class(node, name, fields, None),
+            View::Class { name, members, parent, mixins, .. }
+            | View::Object { name, members, parent, mixins } => {
+                self.class(node, name, members, (parent, mixins))
+            }
+            View::Structure { name, fields } => self.class(node, name, fields, (None, &[])),
+            View::Mixin { name, .. } => {
+                let function = self.closure(node, false);
+                self.declare(name, function)
+            }
             View::Enum { name, variants } => self.enumeration(node, name, variants),
             View::Namespace { name, body } => self.namespace(node, name, body),
             View::Modified { declaration, .. } => self.node(declaration, is_used),
@@ -140,12 +150,51 @@ impl Lowering<'_> {
                 self.import(node, ast.text(path))
             }
 
+            View::Match { subjects, arms } => self.matching(node, subjects, arms, is_used),
+            View::Guards { .. } => self.guards(node, is_used),
+            View::Data { .. } => self.data(node),
+            View::Unpack { pattern, value } => self.unpack(pattern, value),
+            View::Let { declarations, body } => {
+                self.statements(node, &[declarations, &[body]].concat(), is_used)
+            }
+            View::Comprehension { value, clauses } => self.comprehension(node, value, clauses),
+            View::Cons { head, tail } => self.cons(node, head, tail),
+            View::Compose { outer, inner } => self.compose(node, [outer, inner]),
+            View::Hole => self.hole(node),
+            View::Fact { .. }
+            | View::Rule { .. }
+            | View::Query { .. }
+            | View::Goal { .. }
+            | View::NotProvable { .. }
+            | View::Findall { .. }
+            | View::Forall { .. }
+            | View::Unify { .. }
+            | View::Evaluate { .. }
+            | View::Yield { .. } => self.fail(node, langyard_analysis::never_runs(ast.kind(node))),
+
             View::Program { .. }
             | View::Async { .. }
             | View::Entry { .. }
             | View::Rename { .. }
             | View::Case { .. }
             | View::Catch { .. }
+            | View::Arm { .. }
+            | View::Equation { .. }
+            | View::Guard { .. }
+            | View::Variant { .. }
+            | View::Generator { .. }
+            | View::NamePattern { .. }
+            | View::ValuePattern { .. }
+            | View::TuplePattern { .. }
+            | View::ListPattern { .. }
+            | View::ConsPattern { .. }
+            | View::ConstructorPattern { .. }
+            | View::RecordPattern { .. }
+            | View::EntryPattern { .. }
+            | View::OrPattern { .. }
+            | View::AsPattern { .. }
+            | View::TypeVariable { .. }
+            | View::Wildcard
             | View::Parameter { .. }
             | View::TypeParameter { .. }
             | View::NamedType { .. }
@@ -181,7 +230,7 @@ impl Lowering<'_> {
 
     /// The statements of the scope that `node` opens, if it opens one.
     pub fn statements(&mut self, node: NodeId, body: &[NodeId], is_used: bool) -> ExprId {
-        let mut parts = self.enter_scope(node);
+        let mut parts = self.enter_statements(node, body);
         let Some((&last, earlier)) = body.split_last() else {
             parts.push(self.void());
             return self.sequence(parts);
@@ -191,7 +240,14 @@ impl Lowering<'_> {
         self.sequence(parts)
     }
 
-    fn apply(&mut self, node: NodeId, primitive: Primitive, operands: &[NodeId]) -> ExprId {
+    /// What must run before them.
+    pub fn enter_statements(&mut self, node: NodeId, body: &[NodeId]) -> Vec<ExprId> {
+        let (ast, mut parts) = (self.ast, self.enter_scope(node));
+        parts.extend(langyard_analysis::flow::data_types(ast, body).map(|it| self.data(it)));
+        parts
+    }
+
+    pub fn apply(&mut self, node: NodeId, primitive: Primitive, operands: &[NodeId]) -> ExprId {
         let operands = self.values(operands);
         self.at(node, Expr::Primitive(primitive, operands))
     }

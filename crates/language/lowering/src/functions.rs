@@ -4,12 +4,13 @@ use langyard_analysis::flow;
 use langyard_analysis::resolve::{Role, TOP_SCOPE};
 use langyard_ast::{ENTRY_FUNCTION, NodeId, Setting, View};
 use langyard_core::{
-    Arity, Constant, Expr, ExprId, Function, Parameter, Primitive, Storage, Style, Tag, VariableId,
+    Arity, Constant, Expr, ExprId, Function, Hook, Parameter, Primitive, Storage, Style, Tag,
+    VariableId,
 };
 
 use crate::{Context, Due, Lowering, Purpose};
 
-const ANONYMOUS: &str = "<anonymous>";
+pub const ANONYMOUS: &str = "<anonymous>";
 
 impl<'a> Lowering<'a> {
     pub fn file(&mut self, purpose: Purpose<'a>) {
@@ -32,13 +33,13 @@ impl<'a> Lowering<'a> {
         self.module.top_variables =
             resolution.scopes[TOP_SCOPE].variables.iter().filter_map(named).collect();
 
-        let mut parts = Vec::new();
         let given = if let Purpose::Input(constants) = purpose {
             self.session = Some((self.hidden_variable(Storage::Global), constants));
             Vec::from_iter(self.session.map(|it| it.0))
         } else {
             resolution.parameters.clone()
         };
+        let mut parts = Vec::from_iter(self.start_debugging());
         let parameters = given.into_iter().map(|it| self.parameter(it, None, &mut parts)).collect();
         parts.extend(self.builtin_module_caches());
         for prelude in ast.prelude_imports() {
@@ -55,6 +56,10 @@ impl<'a> Lowering<'a> {
         parts.extend(is_import.then(|| self.exports()));
         parts.extend(main.map(|main| self.call_entry(main)));
         let body = self.sequence(parts);
+        let body = self.watched(
+            body,
+            if matches!(purpose, Purpose::Program) { Hook::Uncaught } else { Hook::Unwind },
+        );
         self.module.runs_main = main.is_some();
         let file = &mut self.module.functions[0];
         (file.parameters, file.body) = (parameters, body);
@@ -101,7 +106,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn bind_function(&mut self, node: NodeId) -> ExprId {
-        let closure = self.closure(node, false);
+        let closure = self.function_value(node);
         self.declare(self.ast.name_of(node).expect("a function has a name"), closure)
     }
 
@@ -114,40 +119,67 @@ impl<'a> Lowering<'a> {
         let (ast, resolution) = (self.ast, self.resolution);
         let function = resolution.function_of(node).expect("the resolver has seen every function");
         let gives_float = self.widening.applies_to(node);
-        self.context = Context { function, class, gives_float, gives_object, exits: Vec::new() };
+        let name = ast.name_of(node).map_or(ANONYMOUS, |name| ast.name(name));
+        self.context = Context {
+            function,
+            name: name.into(),
+            class,
+            gives_float,
+            gives_object,
+            ..Context::default()
+        };
+        let (mut parts, mut parameters) = (self.enter_scope(node), Vec::new());
         let (declared, body, gives_body) =
             if let View::Function { parameters, body, result, .. }
             | View::Lambda { parameters, body, result } = ast.view(node)
             {
                 (
                     parameters,
-                    body,
+                    Some(body),
                     flow::final_expression(ast, body, result).is_some() && !gives_object,
                 )
+            } else if let View::Partial { operation } = ast.view(node) {
+                parameters = self.parameters_for_holes(operation);
+                (&[][..], Some(operation), true)
             } else {
-                (&[][..], crate::definitions::initializer(ast, node).expect("it is a field"), true)
+                (&[][..], crate::definitions::initializer(ast, node), true)
             };
-        let ((body, is_async), mut parts) = (ast.plain_body(body), self.enter_scope(node));
-        let mut parameters = Vec::new();
         for &parameter in declared {
             let View::Parameter { name, default, .. } = ast.view(parameter) else { continue };
             let variable = resolution.variable_of(name).expect("the resolver has seen it");
             parameters.push(self.parameter(variable, default, &mut parts));
         }
-        if !gives_body {
-            parts.push(self.effect(body));
+        let (body, is_async) = body.map(|it| ast.plain_body(it)).unzip();
+        let is_async = is_async == Some(true);
+        if let View::Mixin { name, members } = ast.view(node) {
+            let parent = self.parent_variable(node).expect("the resolver has seen it");
+            parameters.push(self.parameter(parent, None, &mut parts));
+            parts.push(self.mixed_class(node, name, members, parent));
+        } else if let Some(body) = body {
+            if ast.has(Setting::TailCalls) && !(is_async || gives_float || gives_object) {
+                self.find_tail_calls(node, (body, gives_body), &parameters);
+            }
+            if !gives_body {
+                parts.push(self.effect(body));
+            }
+            parts.push(self.result(gives_body.then_some(body)));
         }
-        parts.push(self.result(gives_body.then_some(body)));
-        let name = ast.name_of(node).map_or(ANONYMOUS, |name| ast.name(name));
+        let (body, count) = (self.sequence(parts), parameters.len());
+        let is_exact = declared.is_empty() && count > 0 && !ast.has(Setting::LooseArity);
+        let body = self.repeated_by_tail_calls(node, body);
         self.module.functions[function] = Function {
             name: name.into(),
             text: Style::fill(self.conventions.function_text, name),
             this: resolution.functions[function].this,
             parameters,
-            arity: self.arity(declared),
+            arity: if is_exact {
+                Arity { least: count, most: count }
+            } else {
+                self.arity(declared)
+            },
             captures: resolution.functions[function].captures.clone(),
             is_async,
-            body: self.sequence(parts),
+            body: self.watched(body, Hook::Unwind),
             span: ast.span(node),
         };
     }

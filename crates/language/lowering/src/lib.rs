@@ -8,16 +8,23 @@
 
 mod assignments;
 mod calls;
+mod closures;
+mod comprehensions;
 mod control;
+mod data;
+mod debugging;
 mod definitions;
 mod dispatch;
 mod explaining;
 mod functions;
 mod imports;
+mod matching;
 mod nodes;
 mod operators;
 mod optionals;
+mod patterns;
 mod ranges;
+mod tail_calls;
 mod variables;
 
 use std::collections::HashSet;
@@ -29,6 +36,7 @@ use langyard_ast::{Ast, Conventions, NodeId, Setting};
 use langyard_core::{FunctionId, Label, Module, Text, VariableId};
 
 use control::Exit;
+pub use debugging::statements;
 use imports::BuiltinModules;
 
 /// What a file is lowered as.
@@ -64,7 +72,10 @@ struct Lowering<'a> {
     last_label: Label,
     /// Whether the file sums up an array, in a program that may have decimals or durations.
     has_sums: bool,
+    /// The data types that have been declared, at the start of their scope or else in their place.
+    declared_data: HashSet<NodeId>,
     explainer: Option<explaining::Explainer>,
+    debugging: Option<debugging::Debugging>,
 }
 
 struct Due {
@@ -77,11 +88,16 @@ struct Due {
 #[derive(Default)]
 struct Context {
     function: FunctionId,
+    /// That of the file is empty.
+    name: Text,
     /// The class in which it is written.
     class: Option<NodeId>,
     gives_float: bool,
     gives_object: bool,
     exits: Vec<Exit>,
+    tail_calls: tail_calls::TailCalls,
+    /// The parameter for each `Hole`, in order.
+    holes: Vec<(NodeId, VariableId)>,
 }
 
 /// The AST must have no errors.
@@ -96,6 +112,7 @@ pub fn lower(ast: &Ast, environment: &dyn Environment, purpose: Purpose<'_>) -> 
         runs_main: false,
         is_prelude: matches!(purpose, Purpose::Prelude),
         prints_value: ast.has(Setting::PrintsValue),
+        has_tail_calls: ast.has(Setting::TailCalls),
         flavor: conventions.flavor,
         style: conventions.style.clone(),
     };
@@ -112,8 +129,10 @@ pub fn lower(ast: &Ast, environment: &dyn Environment, purpose: Purpose<'_>) -> 
         due: Vec::new(),
         context: Context::default(),
         last_label: 0,
+        declared_data: HashSet::new(),
         has_sums: operators::has_sums(ast, environment),
         explainer: explaining::Explainer::of(ast, environment, purpose),
+        debugging: debugging::Debugging::of((ast, &resolution), environment, purpose),
     };
     lowering.file(purpose);
     while let Some(due) = lowering.due.pop() {

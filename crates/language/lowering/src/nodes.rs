@@ -2,7 +2,8 @@
 
 use langyard_ast::NodeId;
 use langyard_core::{
-    Constant, Expr, ExprId, Label, Node, Primitive, Storage, Tag, Tags, Text, Variable, VariableId,
+    Access, Constant, Expr, ExprId, Label, Node, Primitive, Storage, Tag, Tags, Text, Variable,
+    VariableId,
 };
 
 use crate::Lowering;
@@ -11,7 +12,7 @@ impl Lowering<'_> {
     /// An expression that cannot fail.
     pub fn add(&mut self, expr: Expr) -> ExprId {
         let assigns = matches!(expr, Expr::Set(..)) || expr.any_child(|it| self.module[it].assigns);
-        self.module.nodes.push(Node { expr, span: None, assigns });
+        self.module.nodes.push(Node { expr, span: None, assigns, is_tail_call: false });
         ExprId(self.module.nodes.len() as u32 - 1)
     }
 
@@ -102,6 +103,53 @@ impl Lowering<'_> {
     pub fn either(&mut self, first: ExprId, second: ExprId) -> ExprId {
         let yes = self.bool(true);
         self.choose(first, yes, second)
+    }
+
+    /// Tests joined by `join`, in a tree that stays shallow. With none, it is `empty`.
+    pub fn joined(
+        &mut self,
+        tests: &[ExprId],
+        join: fn(&mut Self, ExprId, ExprId) -> ExprId,
+        empty: bool,
+    ) -> ExprId {
+        match *tests {
+            [] => self.bool(empty),
+            [only] => only,
+            _ => {
+                let (first, second) = tests.split_at(tests.len() / 2);
+                let halves = [first, second].map(|it| self.joined(it, join, empty));
+                join(self, halves[0], halves[1])
+            }
+        }
+    }
+
+    /// A member that no node names.
+    pub fn plain_access(&self, object: ExprId, name: &str) -> Box<Access> {
+        let name = name.into();
+        Box::new(Access {
+            object,
+            parent: None,
+            name,
+            class: None,
+            is_through_this: false,
+            is_only_key: false,
+        })
+    }
+
+    pub fn call_member(
+        &mut self,
+        node: NodeId,
+        object: ExprId,
+        name: &str,
+        arguments: &[ExprId],
+    ) -> ExprId {
+        self.at(
+            node,
+            Expr::CallMember {
+                access: self.plain_access(object, name),
+                arguments: arguments.into(),
+            },
+        )
     }
 
     pub fn not(&mut self, test: ExprId) -> ExprId {

@@ -178,7 +178,8 @@ impl Lowering<'_> {
             if self.module.variables[id].storage == Storage::Cell {
                 parts.push(self.at(node, Expr::NewCell(id)));
             }
-            if variable.is_checked && !is_given && !is_kept {
+            // A debugger asks about every variable.
+            if (variable.is_checked || self.debugging.is_some()) && !is_given && !is_kept {
                 let unset = self.constant(Constant::Unset);
                 parts.push(self.add(Expr::Set(id, unset)));
             }

@@ -137,6 +137,16 @@ impl Class {
 }
 
 impl Value {
+    /// A function's for a constructor of data, which may have to be curried, and otherwise `Any`.
+    pub fn type_for_input(&self) -> String {
+        match self.data() {
+            Some(Data::Class(class)) if class.methods.contains_key(core::Member::OF_VARIANT) => {
+                format!("({}) -> Any", vec!["Any"; class.declared_count].join(", "))
+            }
+            _ => "Any".to_owned(),
+        }
+    }
+
     /// The entries of a record in order, or the public fields of an instance.
     pub fn public_entries(&self, keeps_order: bool) -> Option<Vec<(String, Self)>> {
         self.entries(keeps_order, MemberFlags(MemberFlags::PRIVATE.0 | MemberFlags::PROTECTED.0))

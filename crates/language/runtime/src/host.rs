@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::capabilities::{Capabilities, Platform};
 use crate::convert::{self, Callback, Given};
+use crate::debug::{DEBUGGER, Debugger};
 use crate::explanation::{Condition, EXPLAINER};
 use crate::extensions::{HostKind, KINDS, NEGATE, kind_named};
 use crate::failure::Outcome;
@@ -186,6 +187,14 @@ impl Host {
         self.add(None, EXPLAINER, "(Any...) -> Void".into(), Body::Function(Arc::new(run)));
     }
 
+    pub fn debug(&mut self, debugger: Arc<dyn Debugger>) {
+        let run: Arc<Waiting> = Arc::new(move |unit, values| {
+            let (debugger, values) = (debugger.clone(), values.to_vec());
+            Ok(Box::pin(async move { unit.hook(&*debugger, values).await.map(|()| Value::Void) }))
+        });
+        self.add(None, DEBUGGER, "(Any...) -> Void".into(), Body::Waiting(run));
+    }
+
     pub fn add_type(&mut self, kind: HostKind) {
         self.own_types.retain(|it| it.name != kind.name);
         self.own_types.push(kind.into());
@@ -257,7 +266,10 @@ impl Host {
     pub fn indexes(&self, owner: Option<&str>) -> impl Iterator<Item = usize> {
         let is_owned = move |&index: &usize| match NATIVES.get(index) {
             Some(native) => Some(native.owner) == owner && self.capabilities.has(native.needs),
-            None => self.global(index).owner == owner && self.global(index).name != EXPLAINER,
+            None => {
+                self.global(index).owner == owner
+                    && ![EXPLAINER, DEBUGGER].contains(&&*self.global(index).name)
+            }
         };
         (0..NATIVES.len() + self.globals.len()).filter(is_owned)
     }

@@ -170,9 +170,10 @@ impl Instance {
         })
     }
 
-    /// The names that the inputs so far have declared.
-    pub fn session_names(&self) -> Vec<String> {
-        self.session.public_entries(true).into_iter().flatten().map(|(name, _)| name).collect()
+    /// The names that the inputs so far have declared, each with its type as far as lowering needs that.
+    pub fn session_names(&self) -> Vec<(String, String)> {
+        let entries = self.session.public_entries(true).into_iter().flatten();
+        entries.map(|(name, value)| (name, value.type_for_input())).collect()
     }
 
     fn variable(&mut self, name: &str) -> Ending<Value> {

@@ -14,6 +14,7 @@ mod capabilities;
 mod class;
 mod comparison;
 mod convert;
+pub mod debug;
 mod elements;
 mod explanation;
 mod extensions;

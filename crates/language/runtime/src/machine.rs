@@ -103,6 +103,8 @@ impl Limits {
 /// What all the modules of an instance share.
 #[derive(Default)]
 pub struct Machine {
+    /// What a debugger has been told, if there is one.
+    pub watch: RefCell<Option<Box<crate::debug::Watch>>>,
     /// The steps that may be taken before the limits are looked at.
     pub fuel: Cell<i64>,
     /// What the job that runs asks for, and its unit.

@@ -7,9 +7,9 @@ use langyard_ast::{Kind, Prelude, Slot};
 use langyard_grammar::Load;
 use langyard_grammar::ir::{Name, Script, ScriptKind};
 
-use super::{ScriptFile, Scripts, as_script, host_for_checking};
+use super::{ScriptFile, Scripts, as_script};
 use crate::model::store::Store;
-use crate::{Ast, Checks, Diagnostic, Error, Grammar, Loader, Source};
+use crate::{Ast, Diagnostic, Error, Grammar, Loader, Source};
 
 /// The limit for one grammar, with those of the languages that they are written in.
 const MAX_SCRIPTS: usize = 64;
@@ -81,13 +81,7 @@ impl<'a> Loading<'a> {
         if line.kind == ScriptKind::Prelude {
             scripts.add_prelude(Prelude { name: short_name, ast: ast.inner });
         } else {
-            let checks = Checks::new().types(false);
-            crate::internals::require_no_errors(&host_for_checking().checker(checks), &ast)?;
-            scripts.checks.push(super::Check {
-                kind: line.kind,
-                script: ast,
-                program: Default::default(),
-            });
+            scripts.checks.push(super::Check::new(ast, line.kind)?);
         }
         Ok(())
     }

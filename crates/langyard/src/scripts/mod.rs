@@ -18,7 +18,7 @@ use langyard_grammar::ir::ScriptKind;
 pub use embedded::EmbeddedModules;
 pub use functions::host as host_for_checking;
 pub use load::Loading;
-pub use run::{check_ast, check_model, require_no_errors};
+pub use run::{check_ast, check_model, require_no_errors, run_checks};
 
 use crate::{Ast, Error, Grammar, Program, Source};
 
@@ -37,7 +37,7 @@ pub struct Scripts {
     has_rust_code: bool,
 }
 
-struct Check {
+pub struct Check {
     kind: ScriptKind,
     script: Ast,
     program: OnceLock<Result<Program, Error>>,

@@ -47,8 +47,17 @@ pub fn check_ast<E: Environment>(ast: &Ast, environment: impl FnOnce() -> E) -> 
     let Some(grammar) = ast.checked_by().filter(|_| ast.errors().is_empty()) else {
         return Vec::new();
     };
-    let (scripts, ast) = (&grammar.scripts().checks, &ast.inner);
-    let facts: Arc<[Facts]> = match scripts.iter().any(|it| needs_facts(&it.script)) {
+    let scripts = Vec::from_iter(grammar.scripts().checks.iter().map(|it| (it, it.kind)));
+    run_checks(&scripts, (grammar, &ast.inner), environment)
+}
+
+/// Each script comes with what it is to walk.
+pub fn run_checks<E: Environment>(
+    scripts: &[(&Check, ScriptKind)],
+    (grammar, ast): (&Grammar, &langyard_ast::Ast),
+    environment: impl FnOnce() -> E,
+) -> Vec<Diagnostic> {
+    let facts: Arc<[Facts]> = match scripts.iter().any(|(it, _)| needs_facts(&it.script)) {
         true => survey(ast, &environment(), |survey| survey.facts()).into(),
         false => Arc::default(),
     };
@@ -57,7 +66,7 @@ pub fn check_ast<E: Environment>(ast: &Ast, environment: impl FnOnce() -> E) -> 
         let view = View::of_tree(ast.source().clone(), &grammar.parse(&ast.source().text));
         Arc::new(if facts.is_empty() { view } else { view.with_facts(ast, facts.clone()) })
     });
-    let found = scripts.iter().flat_map(|it| match it.kind {
+    let found = scripts.iter().flat_map(|(it, kind)| match kind {
         ScriptKind::TreeCheck => it.run(grammar, &of_tree, None),
         ScriptKind::AstCheck | ScriptKind::Prelude => it.run(grammar, &of_ast, None),
     });
@@ -82,6 +91,12 @@ fn needs_facts(script: &Ast) -> bool {
 }
 
 impl Check {
+    pub fn new(script: Ast, kind: ScriptKind) -> Result<Self, Error> {
+        let (script, checks) = (super::as_script(script, kind), crate::Checks::new().types(false));
+        crate::internals::require_no_errors(&functions::host().checker(checks), &script)?;
+        Ok(Self { kind, script, program: Default::default() })
+    }
+
     fn run(
         &self,
         grammar: &Grammar,

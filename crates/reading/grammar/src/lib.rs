@@ -406,7 +406,6 @@ fn too_large(rule: &Rule, limit: impl std::fmt::Display, of: &str) -> Diagnostic
         .with_help(format!("the limit is {limit} {of}"))
 }
 
-#[expect(clippy::boxed_local, reason = "it is what `map_err` is handed")]
 fn alone(error: Box<Diagnostic>) -> Vec<Diagnostic> {
     vec![*error]
 }

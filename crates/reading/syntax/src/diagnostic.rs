@@ -11,6 +11,9 @@ use crate::Span;
 pub struct Diagnostic {
     /// Whether it is an error or a warning.
     pub severity: Severity,
+    /// The name of its kind, such as `undeclared-name`, which no release or locale changes. The
+    /// command and the language server set it.
+    pub code: Option<&'static str>,
     /// One line that says what is wrong.
     pub message: String,
     /// Where it is wrong. The span is empty where something is missing.
@@ -90,6 +93,7 @@ impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
+            code: None,
             message: message.into(),
             span,
             labels: Vec::new(),

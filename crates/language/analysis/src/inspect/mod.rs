@@ -3,10 +3,12 @@
 //! Each is one row of a table, with a test for a single node. A search runs the test over the
 //! definitions of a binding and all that they reach, or over the whole program.
 
+mod paradigms;
 mod program;
 mod smells;
 mod structure;
 mod type_text;
+mod written;
 
 use std::cell::OnceCell;
 use std::fmt::Write;
@@ -14,12 +16,6 @@ use std::fmt::Write;
 use langyard_ast::{Ast, NodeId};
 
 pub use program::Program;
-
-/// These concern what the common AST has no node for: patterns, guards, mixins and logic programs.
-const BEYOND_THE_AST: &str = "DeclaresObject Implements IncludeMixin Includes UsesMixins UsesTemplateMethod \
-    UsesAnonymousVariable UsesComposition UsesComprehension UsesForComprehension UsesGuards UsesOtherwise \
-    UsesPatternMatching UsesYield DeclaresFact DeclaresPredicate DeclaresRule UsesFindall UsesForall UsesNot \
-    HasRedundantGuards ShouldUseOtherwise HasRedundantReduction UsesCut UsesFail UsesUnificationOperator";
 
 pub struct Inspection {
     /// The first is the usual one.
@@ -62,8 +58,8 @@ macro_rules! inspections {
 }
 use inspections;
 
-fn all() -> impl Iterator<Item = &'static Inspection> {
-    structure::ALL.iter().chain(smells::ALL)
+pub fn all() -> impl Iterator<Item = &'static Inspection> {
+    structure::ALL.iter().chain(paradigms::ALL).chain(smells::ALL)
 }
 
 /// The inspection of this name, or why there is none. `HasX` is an old name for `UsesX`.
@@ -71,9 +67,6 @@ pub fn find(name: &str) -> Result<&'static Inspection, String> {
     let renamed = name.strip_prefix("Has").map_or(name.to_owned(), |rest| format!("Uses{rest}"));
     let named = |name: &str| all().find(|inspection| inspection.names.contains(&name));
     named(name).or_else(|| named(&renamed)).ok_or_else(|| {
-        if BEYOND_THE_AST.split_whitespace().any(|it| it == name || it == renamed) {
-            return format!("`{name}` asks about what the common AST has no node for");
-        }
         let meant = langyard_syntax::closest(name, all().flat_map(|it| it.names.iter().copied()));
         let suggestion =
             meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
@@ -91,7 +84,13 @@ pub fn reference() -> String {
         }
         text
     };
-    [("Inspections", structure::ALL), ("Smells", smells::ALL)].map(table).join("\n")
+    [
+        ("Inspections", structure::ALL),
+        ("Functional, object and logic programs", paradigms::ALL),
+        ("Smells", smells::ALL),
+    ]
+    .map(table)
+    .join("\n")
 }
 
 impl std::fmt::Display for Parameter {

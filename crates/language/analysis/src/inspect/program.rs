@@ -1,11 +1,14 @@
 //! A program as inspections see it: in terms that mean the same in every language.
 
 use indexmap::IndexSet;
-use langyard_ast::{Ast, Kind, NodeId, Symbol, View};
+use langyard_ast::{Ast, Kind, NodeId, Setting, Symbol, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::resolve::{Resolution, resolve};
 use crate::{Environment, flow, types};
+
+/// What has fields and methods.
+pub(super) const CLASSES: &[Kind] = &[Kind::Class, Kind::Object, Kind::Mixin];
 
 pub struct Program<'a> {
     pub(super) ast: &'a Ast,
@@ -14,7 +17,9 @@ pub struct Program<'a> {
     built_in: FxHashSet<Symbol>,
     /// By node.
     contexts: Vec<Context>,
+    is_implied: Vec<bool>,
     /// By name, the definitions that are reached through an object: those in classes and namespaces.
+    /// Facts and rules count too.
     members: FxHashMap<Symbol, Vec<NodeId>>,
     /// The functions and lambdas with a `Return` of a value.
     returning: FxHashSet<NodeId>,
@@ -53,6 +58,7 @@ impl<'a> Program<'a> {
             ast,
             resolution: resolve(ast, environment),
             contexts: vec![Context::default(); ast.node_count()],
+            is_implied: super::written::implied(ast),
             members: FxHashMap::default(),
             returning: FxHashSet::default(),
             signatures: FxHashMap::default(),
@@ -82,7 +88,8 @@ impl<'a> Program<'a> {
             .collect()
     }
 
-    /// The nodes of `roots`, and if `is_transitive` then those of all that they reach. Each comes once.
+    /// The nodes of `roots`, and if `is_transitive` then those of all that they reach. Each comes once,
+    /// unless the text has no such thing.
     pub fn nodes(&self, roots: &[NodeId], is_transitive: bool) -> Vec<NodeId> {
         let mut due: IndexSet<NodeId, rustc_hash::FxBuildHasher> = roots.iter().copied().collect();
         let (mut nodes, mut is_seen) = (Vec::new(), vec![false; self.ast.node_count()]);
@@ -103,6 +110,7 @@ impl<'a> Program<'a> {
             }
             next += 1;
         }
+        nodes.retain(|node| !self.is_implied[node.index()]);
         nodes
     }
 
@@ -110,11 +118,14 @@ impl<'a> Program<'a> {
         let (ast, own) = (self.ast, self.contexts[node.index()]);
         let (parent, function) = match ast.view(node) {
             View::Modified { .. } => (own.parent, own.function),
-            View::Function { .. } | View::Lambda { .. } => (Some(node), Some(node)),
+            View::Function { .. } | View::Lambda { .. } | View::Rule { .. } => {
+                (Some(node), Some(node))
+            }
             _ => (Some(node), own.function),
         };
         let declared = match ast.view(node) {
             View::Member { .. } | View::Super { .. } | View::NamedType { .. } => None,
+            View::Goal { .. } | View::ConstructorPattern { .. } => None,
             View::Entry { key, .. } => Some(key),
             _ => ast.name_of(node),
         };
@@ -130,10 +141,7 @@ impl<'a> Program<'a> {
             (View::Signature { annotation, .. }, Some(name)) => {
                 _ = self.signatures.insert((own.parent, name), annotation)
             }
-            (_, Some(name))
-                if self.is_definition(node)
-                    && self.is_in(node, &[Kind::Class, Kind::Namespace]) =>
-            {
+            (_, Some(name)) if self.is_definition(node) && self.is_found_by_name(node) => {
                 self.members.entry(name).or_default().push(node);
             }
             _ => {}
@@ -150,6 +158,15 @@ impl<'a> Program<'a> {
 
     pub(super) fn is_in(&self, node: NodeId, parents: &[Kind]) -> bool {
         self.parent(node).is_some_and(|parent| parents.contains(&self.ast.kind(parent)))
+    }
+
+    /// Whether a use of its name may mean it, wherever that stands.
+    pub(super) fn is_found_by_name(&self, node: NodeId) -> bool {
+        self.is_in(node, CLASSES) || self.is_in(node, &[Kind::Namespace]) || self.is_clause(node)
+    }
+
+    pub(super) fn is_clause(&self, node: NodeId) -> bool {
+        matches!(self.ast.kind(node), Kind::Fact | Kind::Rule)
     }
 
     pub(super) fn contains(&self, outer: NodeId, inner: NodeId) -> bool {
@@ -172,11 +189,22 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn is_definition(&self, node: NodeId) -> bool {
-        use Kind::{Alias, Class, Enum, Interface, Namespace, Signature, Structure};
+        use Kind::{
+            Alias, Class, Data, Enum, Interface, Mixin, Namespace, Object, Signature, Structure,
+        };
         self.computation(node).is_some()
             || matches!(
                 self.ast.kind(node),
-                Class | Interface | Structure | Enum | Alias | Namespace | Signature
+                Class
+                    | Object
+                    | Mixin
+                    | Interface
+                    | Structure
+                    | Data
+                    | Enum
+                    | Alias
+                    | Namespace
+                    | Signature
             )
     }
 
@@ -187,11 +215,11 @@ impl<'a> Program<'a> {
 
     /// The same, but not a field.
     pub(super) fn is_variable(&self, node: NodeId) -> bool {
-        self.is_storage(node) && !self.is_in(node, &[Kind::Class])
+        self.is_storage(node) && !self.is_in(node, CLASSES)
     }
 
     pub(super) fn is_method(&self, node: NodeId) -> bool {
-        self.ast.kind(node) == Kind::Function && self.is_in(node, &[Kind::Class])
+        self.ast.kind(node) == Kind::Function && self.is_in(node, CLASSES)
     }
 
     pub(super) fn value_of(&self, node: NodeId) -> Option<NodeId> {
@@ -203,8 +231,23 @@ impl<'a> Program<'a> {
 
     /// A function with a name.
     pub(super) fn computation(&self, node: NodeId) -> Option<Computation<'a>> {
-        let lambda = self.value_of(node).filter(|&value| self.ast.kind(value) == Kind::Lambda);
+        let value = self.value_of(node);
+        if let Some(body) = value.filter(|&it| self.is_point_free(node, it)) {
+            return Some(Computation { node, parameters: &[], body, result: None });
+        }
+        let lambda = value.filter(|&value| self.ast.kind(value) == Kind::Lambda);
         self.callable(lambda.unwrap_or(node)).filter(|_| self.ast.kind(node) != Kind::Lambda)
+    }
+
+    /// Whether a variable is a function without parameters of its own, as in `f = g . h`.
+    fn is_point_free(&self, variable: NodeId, value: NodeId) -> bool {
+        let is_stated =
+            self.signature_of(variable).is_some_and(|it| self.ast.kind(it) == Kind::FunctionType);
+        match self.ast.kind(value) {
+            Kind::Compose | Kind::Partial => true,
+            Kind::Call | Kind::Name => is_stated && self.ast.has(Setting::Curried),
+            _ => false,
+        }
     }
 
     pub(super) fn callable(&self, node: NodeId) -> Option<Computation<'a>> {
@@ -213,13 +256,17 @@ impl<'a> Program<'a> {
             | View::Lambda { parameters, body, result } => {
                 Some(Computation { node, parameters, body: self.ast.plain_body(body).0, result })
             }
+            View::Fact { terms, .. } | View::Rule { terms, .. } => {
+                Some(Computation { node, parameters: terms, body: node, result: None })
+            }
             _ => None,
         }
     }
 
     /// Whether a computation that is no method gives a value.
     pub(super) fn gives_value(&self, node: NodeId) -> Option<bool> {
-        let it = self.computation(node).filter(|_| !self.is_method(node))?;
+        let it =
+            self.computation(node).filter(|_| !self.is_method(node) && !self.is_clause(node))?;
         Some(match it.result {
             Some(result) => self.name(result).map(types::usual_name) != Some("Void"),
             None => {
@@ -239,13 +286,19 @@ impl<'a> Program<'a> {
     pub(super) fn meaning(&self, node: NodeId) -> Option<NodeId> {
         let is_plain = self.is_mention(node) && !self.is_in(node, &[Kind::Super]);
         let variable = self.resolution.variable_of(node).filter(|_| is_plain)?;
-        Some(self.resolution.variables[variable].declaration).filter(|&it| self.is_definition(it))
+        let declaration = self.resolution.variables[variable].declaration;
+        // In a functional language, a constant is a definition like any other.
+        let is_equation =
+            self.ast.has(Setting::Curried) && self.ast.kind(declaration) == Kind::Constant;
+        Some(declaration).filter(|&it| is_equation || self.is_definition(it))
     }
 
-    /// The name of the member that the node reads.
+    /// The name of the member that the node reads, or of the predicate that it uses.
     pub(super) fn message(&self, node: NodeId) -> Option<Symbol> {
         match self.ast.view(node) {
-            View::Member { name, .. } | View::Super { name } => self.ast.name_symbol(name),
+            View::Member { name, .. } | View::Super { name } | View::Goal { name, .. } => {
+                self.ast.name_symbol(name)
+            }
             _ => None,
         }
     }
@@ -262,7 +315,11 @@ impl<'a> Program<'a> {
     }
 
     pub(super) fn callee(&self, node: NodeId) -> Option<NodeId> {
-        if let View::Call { callee, .. } = self.ast.view(node) { Some(callee) } else { None }
+        match self.ast.view(node) {
+            View::Call { callee, .. } => Some(callee),
+            View::Goal { .. } => Some(node),
+            _ => None,
+        }
     }
 
     /// Whether the node calls a function of one of these names that the program does not declare.
@@ -298,7 +355,10 @@ impl<'a> Program<'a> {
     /// The methods of a class or an interface.
     pub(super) fn methods(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let members = match self.ast.view(node) {
-            View::Class { members, .. } | View::Interface { members, .. } => members,
+            View::Class { members, .. }
+            | View::Object { members, .. }
+            | View::Mixin { members, .. }
+            | View::Interface { members, .. } => members,
             _ => &[],
         };
         members.iter().map(|&member| self.ast.unmodified(member).0).filter(|&member| {

@@ -64,7 +64,10 @@ inspections! {
         })
     },
     "HasRedundantParameter"(): "a parameter that is never read, unless it begins with `_`" => |it, node| {
-        let name = it.ast.name_of(node).filter(|_| it.is(node, Kind::Parameter) && !it.program.is_in(node, &[Kind::Structure]));
+        let name = it.ast.name_of(node).filter(|_| match it.ast.kind(node) {
+            Kind::Parameter => !it.program.is_in(node, &[Kind::Structure]),
+            kind => kind == Kind::NamePattern && it.program.is_in(node, &[Kind::Equation]),
+        });
         let variable = name.filter(|&name| !it.ast.name(name).starts_with('_')).and_then(|name| it.program.resolution.variable_of(name));
         variable.is_some_and(|variable| !it.program.resolution.variables[variable].is_read)
     },
@@ -98,7 +101,7 @@ inspections! {
         matches!(it.ast.view(node), View::If { then, otherwise: Some(otherwise), .. } if it.is_empty(then) && !it.is_empty(otherwise))
     },
     "UsesNamedSelfReference"(): "a class that mentions its own name" => |it, node| {
-        it.program.meaning(node).is_some_and(|class| it.is(class, Kind::Class) && it.program.contains(class, node))
+        it.program.meaning(node).is_some_and(|class| (it.is(class, Kind::Class) || it.is(class, Kind::Object)) && it.program.contains(class, node))
     },
     "UsesWrongCaseBindings" | "HasWrongCaseIdentifiers"(Style): "a variable, a function or a parameter whose name is not in that style, by default `camel`" => wrong_case,
 }
@@ -242,9 +245,24 @@ fn redundant_lambda(it: &Search<'_>, node: NodeId) -> bool {
 fn wrong_case(it: &Search<'_>, node: NodeId) -> bool {
     let is_styled = matches!(
         it.ast.kind(node),
-        Kind::Variable | Kind::Constant | Kind::Function | Kind::Parameter | Kind::ForEach
+        Kind::Variable
+            | Kind::Constant
+            | Kind::Function
+            | Kind::Parameter
+            | Kind::ForEach
+            | Kind::NamePattern
     );
-    let Some(name) = it.program.name(node).filter(|_| is_styled) else { return false };
+    let Some(name) = it.program.name(node).filter(|_| {
+        is_styled
+            && (!it.is(node, Kind::NamePattern)
+                || it
+                    .ast
+                    .name_of(node)
+                    .and_then(|name| it.program.resolution.variable_of(name))
+                    .is_some())
+    }) else {
+        return false;
+    };
     if it.is(node, Kind::Constant) && !name.contains(char::is_lowercase)
         || it.program.is_method(node) && Conventions::of(it.ast).has_any_role(name)
     {

@@ -5,6 +5,7 @@ use langyard_core::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parameter::{Name, Number, Type};
+use super::program::CLASSES;
 use super::{Search, inspections, type_text};
 use crate::types::usual_name;
 
@@ -29,8 +30,9 @@ const OPERATORS: [(&str, Role); 15] = [
 
 inspections! {
     "Assigns"(Name): "an assignment to it, or its declaration as a variable or a field" => assigns,
-    "Calls"(Name): "a call of that function or method" => |it, node| {
-        it.program.callee(node).is_some_and(|callee| it.is_named(callee))
+    "Calls"(Name): "a call or a composition of that function or method, or that goal" => |it, node| {
+        let is_composed = it.is(node, Kind::Name) && it.program.is_in(node, &[Kind::Compose]);
+        it.program.callee(node).or(is_composed.then_some(node)).is_some_and(|callee| it.is_named(callee))
     },
     "Declares"(Name): "any declaration of it; under a binding, other than the binding's own" => |it, node| {
         let is_own = it.bound.is_some() && it.is_subject(node);
@@ -38,7 +40,7 @@ inspections! {
     },
     "DeclaresAttribute"(Name): "a field of a class or a structure" => |it, node| {
         let is_field = it.program.is_storage(node) || it.is(node, Kind::Parameter);
-        is_field && it.program.is_in(node, &[Kind::Class, Kind::Structure]) && it.is_named(node)
+        is_field && (it.program.is_in(node, CLASSES) || it.program.is_in(node, &[Kind::Structure])) && it.is_named(node)
     },
     "DeclaresClass"(Name): "a class" => |it, node| it.declares(node, Kind::Class),
     "DeclaresComputation"(Name): "a function, a procedure or a method that is not inside another" => |it, node| {
@@ -71,7 +73,7 @@ inspections! {
         (if it.arguments.is_empty() { it.is_subject(node) } else { it.is_named(node) }) && it.is_among(node, || recursive(it))
     },
     "DeclaresSuperclass" | "Inherits"(Name): "a class whose parent that is" => |it, node| {
-        matches!(it.ast.view(node), View::Class { parent: Some(parent), .. } if it.is_named(parent))
+        matches!(it.ast.view(node), View::Class { parent: Some(parent), .. } | View::Object { parent: Some(parent), .. } if it.is_named(parent))
     },
     "DeclaresTypeAlias"(Name): "an alias" => |it, node| it.declares(node, Kind::Alias),
     "DeclaresTypeSignature" | "HasTypeSignature"(Name): "a function or a variable whose type is stated" => |it, node| {
@@ -123,12 +125,14 @@ inspections! {
         let named = it.program.meaning(node).filter(|&function| it.program.contains(function, node));
         let sent = it.program.function_around(node).filter(|&method| {
             let is_to_this = matches!(it.ast.view(node), View::Member { object, .. } if it.is(object, Kind::This));
-            is_to_this && it.program.is_method(method) && it.program.name(method) == it.program.name(node)
+            (is_to_this && it.program.is_method(method) || it.is(node, Kind::Goal)) && it.program.name(method) == it.program.name(node)
         });
         named.or(sent).is_some_and(|function| it.program.computation(function).is_some() && it.is_subject(function))
     },
-    "UsesDynamicMethodOverload"(): "two methods of one class with the same name and different counts of parameters" => |it, node| {
-        overloads(it, node, |one, other| one != other)
+    "UsesDynamicMethodOverload"(): "two methods of one class with the same name and different counts of parameters, or a method of several equations" => |it, node| {
+        let is_equation = |arm: NodeId| it.is(arm, Kind::Equation);
+        let body = it.program.computation(node).filter(|_| it.program.is_method(node)).map(|method| method.body);
+        overloads(it, node, |one, other| one != other) || body.is_some_and(|body| it.ast.children(body).filter(|&arm| is_equation(arm)).count() > 1)
     },
     "UsesDynamicPolymorphism"(Name): "a use of a method that several classes declare" => |it, node| {
         let candidates = it.program.message(node).map_or(&[][..], |name| it.program.members_named(name));
@@ -136,10 +140,10 @@ inspections! {
         it.is_named(node) && classes.next().is_some_and(|first| classes.any(|other| other != first))
     },
     "UsesExceptionHandling"(): "a `Try`" => |it, node| it.is(node, Kind::Try),
-    "UsesFor"(): "a `For` or a `ForEach`" => |it, node| it.is(node, Kind::For) || it.is(node, Kind::ForEach),
+    "UsesFor"(): "a `For`, a `ForEach` or a `Comprehension`" => |it, node| matches!(it.ast.kind(node), Kind::For | Kind::ForEach | Kind::Comprehension),
     "UsesForEach"(): "a `ForEach`" => |it, node| it.is(node, Kind::ForEach),
     "UsesForLoop"(): "a `For`, with its three clauses" => |it, node| it.is(node, Kind::For),
-    "UsesInheritance"(): "a class with a parent" => |it, node| matches!(it.ast.view(node), View::Class { parent: Some(_), .. }),
+    "UsesInheritance"(): "a class with a parent" => |it, node| matches!(it.ast.view(node), View::Class { parent: Some(_), .. } | View::Object { parent: Some(_), .. }),
     "UsesLambda"(): "a `Lambda`" => |it, node| it.is(node, Kind::Lambda),
     "UsesLogic"(): "`And`, `Or` or `Not`" => |it, node| matches!(it.ast.kind(node), Kind::And | Kind::Or | Kind::Not),
     "UsesLoop"(): "any loop" => |it, node| {
@@ -148,7 +152,7 @@ inspections! {
     "UsesObjectComposition"(): "a field that is given a new instance" => |it, node| {
         let value = match it.ast.view(node) {
             View::Assign { target, value } if matches!(it.ast.view(target), View::Member { object, .. } if it.is(object, Kind::This)) => Some(value),
-            _ => it.program.value_of(node).filter(|_| it.program.is_in(node, &[Kind::Class])),
+            _ => it.program.value_of(node).filter(|_| it.program.is_in(node, CLASSES)),
         };
         value.and_then(|value| it.program.instantiated(value)).is_some()
     },
@@ -157,10 +161,10 @@ inspections! {
     "UsesStaticMethodOverload" | "UsesStaticPolymorphism"(): "two methods of one class with the same name" => |it, node| {
         overloads(it, node, |_, _| true)
     },
-    "UsesSwitch"(): "a `Switch`" => |it, node| it.is(node, Kind::Switch),
+    "UsesSwitch"(): "a `Switch` or a `Match`" => |it, node| it.is(node, Kind::Switch) || it.is(node, Kind::Match),
     "UsesType"(Name): "that type, by any of its names" => |it, node| {
         let is_wanted = |name| it.is_wanted(0, name) || it.arguments.first().map(|it| usual_name(it)) == Some(usual_name(name));
-        it.is(node, Kind::NamedType) && it.program.name(node).is_some_and(is_wanted)
+        (it.is(node, Kind::NamedType) || it.is(node, Kind::TypeVariable)) && it.program.name(node).is_some_and(is_wanted)
     },
     "UsesWhile"(): "a `While` or a `DoWhile`" => |it, node| it.is(node, Kind::While) || it.is(node, Kind::DoWhile),
 }
@@ -170,7 +174,7 @@ impl Search<'_> {
         self.ast.kind(node) == kind
     }
 
-    fn declares(&self, node: NodeId, kind: Kind) -> bool {
+    pub(super) fn declares(&self, node: NodeId, kind: Kind) -> bool {
         self.is(node, kind) && self.is_named(node)
     }
 
@@ -197,7 +201,8 @@ fn assigns(it: &Search<'_>, node: NodeId) -> bool {
 }
 
 fn is_entry_point(it: &Search<'_>, node: NodeId) -> bool {
-    it.is(node, Kind::Function)
+    (it.is(node, Kind::Function)
+        || it.is(node, Kind::Constant) && it.ast.has(langyard_ast::Setting::Curried))
         && it.program.is_in(node, &[Kind::Program])
         && it.program.name(node) == Some(ENTRY_FUNCTION)
 }
@@ -250,15 +255,14 @@ fn recursive(it: &Search<'_>) -> Vec<NodeId> {
     for node in it.ast.subtree(it.ast.root()).rev() {
         let outer = program.parent(node).and_then(|parent| owners[parent.index()]);
         owners[node.index()] = program.computation(node).map(|_| node).or(outer);
-        let is_called = program.parent(node).and_then(|call| program.callee(call)) == Some(node);
+        let is_called = it.is(node, Kind::Goal)
+            || program.parent(node).and_then(|call| program.callee(call)) == Some(node);
         let sent = program.message(node).filter(|_| {
             is_called && !it.is(node, Kind::Super) && !program.is_built_in_namesake(node)
         });
         let target = program.meaning(node).map(Vertex::Computation).or(sent.map(Vertex::Message));
         edges.extend(outer.map(Vertex::Computation).zip(target));
-        if program.computation(node).is_some()
-            && program.is_in(node, &[Kind::Class, Kind::Namespace])
-        {
+        if program.computation(node).is_some() && program.is_found_by_name(node) {
             let name = it.ast.name_of(node).and_then(|name| it.ast.name_symbol(name));
             edges.extend(name.map(|name| (Vertex::Message(name), Vertex::Computation(node))));
         }

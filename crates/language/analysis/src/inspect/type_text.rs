@@ -1,6 +1,6 @@
 //! Types as text, in one spelling for all languages: `[Int] -> (Int, Bool)`, less the blanks.
 
-use langyard_ast::{NodeId, View, with_stack};
+use langyard_ast::{NodeId, Setting, View, with_stack};
 
 use super::Program;
 use crate::types::usual_name;
@@ -150,6 +150,14 @@ impl Program<'_> {
         let all =
             |nodes: &[NodeId]| nodes.iter().map(|&it| self.part(Some(it))).collect::<Vec<_>>();
         let result = match self.ast.view(node) {
+            View::FunctionType { parameters, result: Some(rest) }
+                if self.ast.has(Setting::Curried) =>
+            {
+                let rest = with_stack(|| self.stated(rest));
+                let parameters =
+                    all(parameters).into_iter().chain(rest.parameters.into_iter().flatten());
+                return Typing { parameters: Some(parameters.collect()), result: rest.result };
+            }
             View::FunctionType { parameters, result } => {
                 return Typing { parameters: Some(all(parameters)), result: self.part(result) };
             }

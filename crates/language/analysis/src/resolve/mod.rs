@@ -5,6 +5,7 @@
 //! get a list of candidates, of which the first that has been declared by then is meant.
 
 mod imports;
+mod patterns;
 mod preludes;
 mod report;
 mod scopes;

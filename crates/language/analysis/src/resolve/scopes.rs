@@ -153,6 +153,7 @@ impl<'a> Resolver<'a> {
                 this.deferred[first + index].variable = this.declare(function, Role::Function);
             }
             this.found.scopes[this.scope].hoisted = hoisted;
+            flow::data_types(this.ast, body).for_each(|it| this.data(it));
             body.iter().for_each(|&statement| this.walk(statement));
         });
     }

@@ -10,7 +10,7 @@ impl Resolver<'_> {
         with_stack(|| self.visit(node));
     }
 
-    fn walk_all(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+    pub fn walk_all(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
         nodes.into_iter().for_each(|node| self.walk(node));
     }
 
@@ -87,19 +87,44 @@ impl Resolver<'_> {
             }
             View::Function { .. } if self.found.function_of(node).is_some() => {}
             View::Function { .. } => self.declare_function(node),
-            View::Lambda { .. } => self.defer(node, false),
-            View::Class { members, parent, type_parameters, .. } => {
-                self.walk_all(parent);
+            View::Lambda { .. } | View::Partial { .. } => self.defer(node, false),
+            View::Class { members, parent, type_parameters, mixins, interfaces, .. } => {
+                self.walk_all(parent.iter().chain(mixins).copied());
                 self.define_type(node);
                 self.scoped(node, None, |this| {
-                    this.declare_key(Some(Key::Parent), Role::Hidden, node, node);
+                    this.members(node, members);
                     this.type_parameters(type_parameters);
-                    members.iter().for_each(|&member| this.member(member));
+                    this.walk_all(interfaces.iter().copied());
                 });
-                self.distinct(
-                    members.iter().filter_map(|&member| ast.name_of(ast.unmodified(member).0)),
-                );
             }
+            View::Object { members, parent, mixins, .. } => {
+                self.walk_all(parent.iter().chain(mixins).copied());
+                self.declare(node, Role::Definition);
+                self.scoped(node, None, |this| this.members(node, members));
+            }
+            // It is a function from a parent to a class.
+            View::Mixin { .. } => {
+                self.defer(node, false);
+                self.declare(node, Role::Definition);
+            }
+            View::Match { subjects, arms } => {
+                self.walk_all(subjects.iter().copied());
+                arms.iter().for_each(|&arm| self.perhaps(arm));
+            }
+            View::Arm { .. } | View::Equation { .. } => self.arm(node),
+            View::Guards { guards } => guards.iter().for_each(|&guard| self.perhaps(guard)),
+            View::Data { .. } => self.data(node),
+            View::Unpack { pattern, value } => {
+                self.walk(value);
+                self.pattern(pattern, Some(Role::Variable));
+            }
+            View::Let { declarations, body } => {
+                self.statements(node, &[declarations, &[body]].concat())
+            }
+            View::Comprehension { value, clauses } => {
+                self.scoped(node, None, |this| this.clauses(clauses, value))
+            }
+            _ if Kind::NEVER_RUN.contains(&ast.kind(node)) && ast.kind(node) != Kind::Yield => {}
             View::Structure { fields, .. } => {
                 self.define_type(node);
                 fields.iter().for_each(|&field| self.member(field));
@@ -136,6 +161,10 @@ impl Resolver<'_> {
             }
             View::Modified { op, declaration } => {
                 self.walk(declaration);
+                for &variant in ast.variants(ast.unmodified(node).0) {
+                    let variable = ast.name_of(variant).and_then(|it| self.found.variable_of(it));
+                    variable.into_iter().for_each(|it| self.found.variables[it].is_read = true);
+                }
                 let variable = ast
                     .name_of(ast.unmodified(node).0)
                     .and_then(|name| self.found.variable_of(name));
@@ -205,6 +234,8 @@ impl Resolver<'_> {
                     (parameters, Some(body), result)
                 }
                 View::Lambda { parameters, body, result } => (parameters, Some(body), result),
+                View::Partial { operation } => (&[][..], Some(operation), None),
+                View::Mixin { members, .. } => return this.members(node, members),
                 View::Variable { value, .. }
                 | View::Constant { value, .. }
                 | View::Parameter { default: value, .. } => (&[][..], value, None),
@@ -218,6 +249,7 @@ impl Resolver<'_> {
                 }
             }
             this.walk_all(result.into_iter().chain(body));
+            body.into_iter().for_each(|body| this.name_equations(node, body));
         });
     }
 
@@ -245,6 +277,14 @@ impl Resolver<'_> {
         });
     }
 
+    /// The first variable of the scope holds the parent.
+    fn members(&mut self, owner: NodeId, members: &[NodeId]) {
+        let ast = self.ast;
+        self.declare_key(Some(Key::Parent), Role::Hidden, owner, owner);
+        members.iter().for_each(|&member| self.member(member));
+        self.distinct(members.iter().filter_map(|&member| ast.name_of(ast.unmodified(member).0)));
+    }
+
     fn member(&mut self, member: NodeId) {
         let (node, modifiers) = self.ast.unmodified(member);
         let has_this = !modifiers.has(Modifier::Static) && self.ast.kind(node) != Kind::Parameter;
@@ -270,7 +310,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn define_type(&mut self, declaration: NodeId) {
+    pub fn define_type(&mut self, declaration: NodeId) {
         let variable = self.declare(declaration, Role::Definition);
         self.ast
             .name_of(declaration)
@@ -284,7 +324,7 @@ impl Resolver<'_> {
         );
     }
 
-    fn type_parameters(&mut self, parameters: &[NodeId]) {
+    pub fn type_parameters(&mut self, parameters: &[NodeId]) {
         for &parameter in parameters {
             if let View::TypeParameter { name, default } = self.ast.view(parameter) {
                 self.name_type(name, parameter, None);

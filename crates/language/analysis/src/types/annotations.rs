@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use langyard_ast::{Ast, Kind, NodeId, View, with_stack};
+use langyard_ast::{Ast, Kind, NodeId, Setting, View, with_stack};
 use rustc_hash::FxHashMap;
 
 use super::Checker;
@@ -11,10 +11,11 @@ use super::table::{ANY, BOOL, Declared, FLOAT, INT, NULL, STRING, Signature, Typ
 /// For each declaration with a `Signature` among the same statements, its annotation.
 pub fn signatures(ast: &Ast) -> FxHashMap<NodeId, NodeId> {
     let mut found = FxHashMap::default();
-    for node in ast.all([Kind::Program, Kind::Block, Kind::Sequence, Kind::Namespace]) {
+    for node in ast.all([Kind::Program, Kind::Block, Kind::Sequence, Kind::Namespace, Kind::Let]) {
         let (View::Program { body, .. }
         | View::Block { body }
         | View::Sequence { body }
+        | View::Let { declarations: body, .. }
         | View::Namespace { body, .. }) = ast.view(node)
         else {
             continue;
@@ -39,6 +40,7 @@ pub fn type_parameters(ast: &Ast, declaration: NodeId) -> &[NodeId] {
     match ast.view(declaration) {
         View::Function { type_parameters, .. }
         | View::Class { type_parameters, .. }
+        | View::Data { type_parameters, .. }
         | View::Interface { type_parameters, .. }
         | View::Alias { type_parameters, .. } => type_parameters,
         _ => &[],
@@ -64,7 +66,11 @@ impl Checker<'_> {
         }
     }
 
-    fn remembered(&mut self, node: NodeId, find: fn(&mut Self, NodeId) -> TypeId) -> TypeId {
+    pub(super) fn remembered(
+        &mut self,
+        node: NodeId,
+        find: fn(&mut Self, NodeId) -> TypeId,
+    ) -> TypeId {
         let key = self.here(node);
         if let Some(&known) = self.known.get(&key) {
             return known;
@@ -75,7 +81,7 @@ impl Checker<'_> {
         found
     }
 
-    fn all_stated(&mut self, annotations: &[NodeId]) -> Vec<TypeId> {
+    pub(super) fn all_stated(&mut self, annotations: &[NodeId]) -> Vec<TypeId> {
         annotations.iter().map(|&annotation| self.stated(annotation)).collect()
     }
 
@@ -89,13 +95,18 @@ impl Checker<'_> {
                 let members = self.all_stated(members);
                 return self.types.union(members);
             }
-            View::FunctionType { parameters, result } => Type::Function(Rc::new(Signature {
-                generics: Vec::new(),
-                parameters: self.all_stated(parameters),
-                required: parameters.len(),
-                is_variadic: false,
-                result: self.stated(result),
-            })),
+            View::FunctionType { parameters, result } => {
+                let (mut parameters, mut result) =
+                    (self.all_stated(parameters), self.stated(result));
+                // `a -> b -> c` is then a function of two.
+                if let (Type::Function(rest), true) =
+                    (self.types.get(result), self.ast.has(Setting::Curried))
+                {
+                    parameters.extend(&rest.parameters);
+                    result = rest.result;
+                }
+                return self.plain_function(Vec::new(), parameters, result);
+            }
             View::LiteralType { value } => return self.literal(value).unwrap_or(ANY),
             View::IndexedType { object, key } => {
                 let object = self.stated(object);
@@ -116,6 +127,7 @@ impl Checker<'_> {
         let Some(declaration) = self.origin(declaration, name).filter(|_| !is_damaged) else {
             return ANY;
         };
+        let declaration = self.data_of(declaration).unwrap_or(declaration);
         let wanted = type_parameters(self.ast_of(declaration), declaration.node).len();
         match self.ast_of(declaration).view(declaration.node) {
             View::Variable { .. }
@@ -224,6 +236,33 @@ impl Checker<'_> {
                 }
             }
         })
+    }
+
+    /// The type of a function that takes just these.
+    pub(super) fn plain_function(
+        &mut self,
+        generics: Vec<TypeId>,
+        parameters: Vec<TypeId>,
+        result: TypeId,
+    ) -> TypeId {
+        let required = parameters.len();
+        self.types.add(Type::Function(Rc::new(Signature {
+            generics,
+            parameters,
+            required,
+            is_variadic: false,
+            result,
+        })))
+    }
+
+    /// What a function gives for so many arguments. Under `Curried`, that may be a function of the rest.
+    pub(super) fn result_after(&mut self, signature: &Signature, count: usize) -> TypeId {
+        match signature.parameters.get(count..signature.required) {
+            Some(rest @ [_, ..]) if self.ast.has(Setting::Curried) => {
+                self.plain_function(signature.generics.clone(), rest.to_vec(), signature.result)
+            }
+            _ => signature.result,
+        }
     }
 
     pub(super) fn signature(

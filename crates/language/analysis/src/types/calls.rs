@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use langyard_ast::{Kind, NodeId, View};
+use langyard_ast::{Kind, NodeId, Setting, View};
 use langyard_core::Role;
 
 use super::Checker;
@@ -94,7 +94,11 @@ impl Checker<'_> {
         };
         let Type::Function(signature) = self.types.get(function) else { return ANY };
         let Signature { generics, parameters, required, is_variadic, result } = &*signature;
-        if given.len() < *required || given.len() > parameters.len() && !is_variadic {
+        let is_curried = self.ast.has(Setting::Curried)
+            && self.ast.kind(callee) != Kind::Member
+            && !matches!(self.resolution.lookup(callee), ([], Otherwise::Global(_)));
+        let takes_more = *is_variadic || is_curried && self.callable(*result).is_some();
+        if given.len() < *required && !is_curried || given.len() > parameters.len() && !takes_more {
             let wanted = match (*required, parameters.len()) {
                 (least, _) if *is_variadic => format!("at least {least}"),
                 (least, most) if least == most => most.to_string(),
@@ -150,7 +154,11 @@ impl Checker<'_> {
                 format!("argument {} of {name}", index + 1)
             });
         }
-        let result = self.types.substitute(*result, &bindings);
+        let result = match given.len() > parameters.len() && is_curried && !is_variadic {
+            true => ANY,
+            false => self.result_after(&signature, given.len()),
+        };
+        let result = self.types.substitute(result, &bindings);
         self.of_list_member(node, (callee, &signature), (arguments, &given), result)
     }
 

@@ -187,7 +187,7 @@ impl Checker<'_> {
         }
     }
 
-    fn instance_of(&mut self, class: Option<Declared>) -> TypeId {
+    pub(super) fn instance_of(&mut self, class: Option<Declared>) -> TypeId {
         class.map_or(ANY, |class| {
             let arguments = self.generics(class).into();
             self.types.add(Type::Instance(class, arguments))
@@ -213,6 +213,9 @@ impl Checker<'_> {
             }
             (_, Some(&known)) => known,
             (Role::Function, _) => self.function_type(variable.declaration),
+            _ if self.ast.kind(variable.declaration) == Kind::Variant => {
+                self.variant_type(variable.declaration)
+            }
             // In another file, a declaration is looked at only when it is asked for.
             (Role::Variable | Role::Constant | Role::Definition | Role::Import, _)
                 if self.file > 0 =>

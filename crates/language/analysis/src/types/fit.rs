@@ -1,6 +1,6 @@
 //! Whether a value of one type may go where another is wanted.
 
-use langyard_ast::{Kind, View};
+use langyard_ast::{Kind, Setting, View};
 
 use super::Checker;
 use super::members::Member;
@@ -61,6 +61,9 @@ impl Checker<'_> {
                     found.generics.iter().map(|&generic| (generic, ANY)).collect();
                 let (count, result) =
                     (wanted.parameters.len(), self.types.substitute(found.result, &unbound));
+                if self.ast.has(Setting::Curried) && found.parameters.len() != count {
+                    return true;
+                }
                 (found.required <= count && (count <= found.parameters.len() || found.is_variadic))
                     && found.parameters.iter().zip(&wanted.parameters).all(|(&taken, &given)| {
                         let taken = self.types.substitute(taken, &unbound);

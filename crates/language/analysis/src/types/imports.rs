@@ -104,12 +104,17 @@ impl<'a> Checker<'a> {
         self.export(module, export)
     }
 
-    /// The class, structure or enum that a name is sure to mean.
-    pub(super) fn definition(&mut self, name: NodeId) -> Option<Declared> {
+    /// The declaration that a name is sure to mean.
+    pub(super) fn declaration_of(&mut self, name: NodeId) -> Option<Declared> {
         let variable = &self.resolution.variables[self.resolution.variable_of(name)?];
         let is_fixed = !variable.is_assigned && !variable.is_redeclared;
-        let origin = self.origin(variable.declaration, name).filter(|_| is_fixed);
-        origin.filter(|it| matches!(it.kind, Kind::Class | Kind::Structure | Kind::Enum))
+        self.origin(variable.declaration, name).filter(|_| is_fixed)
+    }
+
+    /// The same, if it is a class, a structure or an enum.
+    pub(super) fn definition(&mut self, name: NodeId) -> Option<Declared> {
+        self.declaration_of(name)
+            .filter(|it| matches!(it.kind, Kind::Class | Kind::Structure | Kind::Enum))
     }
 
     pub(super) fn export_type(&mut self, source: &Imported<'a>, name: &str) -> TypeId {

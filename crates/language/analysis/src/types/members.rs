@@ -49,9 +49,11 @@ impl Checker<'_> {
     pub(super) fn lineage(&mut self, class: Declared) -> Vec<Option<Declared>> {
         let mut lineage = vec![Some(class)];
         while let Some(&Some(last)) = lineage.last()
-            && let View::Class { parent: Some(parent), .. } = self.ast_of(last).view(last.node)
+            && let View::Class { parent, mixins, .. } = self.ast_of(last).view(last.node)
+            && (parent.is_some() || !mixins.is_empty())
         {
-            let parent = self.at(last, |this, _| this.definition(parent));
+            let parent =
+                self.at(last, |this, _| this.definition(parent.filter(|_| mixins.is_empty())?));
             lineage
                 .push(parent.filter(|it| it.kind == Kind::Class && lineage.len() < MAX_ANCESTORS));
         }

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod calls;
+mod coverage;
 mod expressions;
 mod fit;
 pub mod form;
@@ -11,6 +12,7 @@ mod members;
 mod narrowing;
 mod notation;
 mod operators;
+mod patterns;
 mod statements;
 pub mod survey;
 mod table;

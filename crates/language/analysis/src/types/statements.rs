@@ -66,6 +66,32 @@ impl Checker<'_> {
                 self.switch(node, subject, cases);
                 return ANY;
             }
+            View::Match { subjects, arms } => return self.matching(node, subjects, arms),
+            View::Guards { guards } => {
+                let bodies: Vec<TypeId> = guards.iter().map(|&it| self.check(it)).collect();
+                return self.types.union(bodies);
+            }
+            View::Guard { test, body } => return self.guarded(test, body),
+            View::Let { declarations, body } => {
+                return self.statements(&[declarations, &[body]].concat());
+            }
+            View::Unpack { pattern, value } => {
+                let found = self.check(value);
+                let found = self.types.widen(found);
+                self.pattern(pattern, found);
+            }
+            View::Comprehension { value, clauses } => return self.comprehension(value, clauses),
+            View::Cons { head, tail } => return self.cons(head, tail),
+            View::Data { variants, .. } => {
+                variants.iter().for_each(|&it| _ = self.variant_type(it))
+            }
+            View::Mixin { members, .. } | View::Object { members, .. } => {
+                let context = Context { class: None, ..self.context };
+                self.deferred.extend(members.iter().map(|&it| (ast.unmodified(it).0, context)));
+            }
+            _ if Kind::NEVER_RUN.contains(&ast.kind(node)) && ast.kind(node) != Kind::Yield => {
+                return ANY;
+            }
             View::Catch { name, body, .. } => {
                 self.bind_name(name, STRING);
                 self.check(body);
@@ -105,6 +131,7 @@ impl Checker<'_> {
                         (ast.unmodified(member).0, Context { class, ..self.context })
                     }),
                 );
+                self.check_interfaces(node);
                 let definition = self.types.add(Type::Definition(self.here(node)));
                 self.bind_name(
                     Some(name),
@@ -147,6 +174,14 @@ impl Checker<'_> {
         VOID
     }
 
+    fn check_interfaces(&mut self, class: NodeId) {
+        let View::Class { name, interfaces, .. } = self.ast.view(class) else { return };
+        for &interface in interfaces {
+            let (wanted, own) = (self.stated(interface), self.instance_of(Some(self.here(class))));
+            self.expect(name, own, (wanted, Some(interface)), || "the class".to_owned());
+        }
+    }
+
     fn switch(&mut self, node: NodeId, subject: NodeId, cases: &[NodeId]) {
         let (ast, found, mut named) = (self.ast, self.check(subject), FxHashSet::default());
         for &case in cases {
@@ -183,7 +218,8 @@ impl Checker<'_> {
         } else {
             None
         };
-        let mut returned = signature.as_ref().map_or(ANY, |it| it.result);
+        let mut returned =
+            signature.as_ref().map_or(ANY, |it| self.result_after(it, parameters.len()));
         if self.ast.plain_body(body).1 {
             let outcome = self.types.awaited(returned);
             returned = self.types.union([outcome, returned]);
@@ -202,7 +238,7 @@ impl Checker<'_> {
         }
         let found = self.check(body);
         if let Some(last) = flow::final_expression(self.ast, body, result) {
-            self.expect(last, found, self.context.result, || "the result".to_owned());
+            self.expect_result(last, found);
         } else if let Some(result) = result
             && !self.fits(VOID, returned)
             && self.ast.kind(self.ast.plain_body(body).0) != Kind::Nil
@@ -262,14 +298,14 @@ impl Checker<'_> {
         }
     }
 
-    fn bind_name(&mut self, name: Option<NodeId>, declared: TypeId) {
+    pub(super) fn bind_name(&mut self, name: Option<NodeId>, declared: TypeId) {
         if let Some(variable) = name.and_then(|name| self.resolution.variable_of(name)) {
             self.variables.insert((self.file, variable), declared);
         }
     }
 
     /// The types of the elements of a collection, and of their indexes.
-    fn iterated(&mut self, items: NodeId) -> (TypeId, TypeId) {
+    pub(super) fn iterated(&mut self, items: NodeId) -> (TypeId, TypeId) {
         let (found, count) = (self.check(items), self.read("Int"));
         let found = self.require_present(items, found);
         let (element, key) = match self.types.get(self.types.base(found)) {

@@ -23,6 +23,8 @@ pub fn adapter(sort: Sort) -> Option<Adapter> {
         Sort::Name | Sort::Imported => Some(Adapter::Name),
         Sort::Type => Some(Adapter::Around(Kind::NamedType)),
         Sort::Parameter => Some(Adapter::Around(Kind::Parameter)),
+        Sort::Pattern => Some(Adapter::Around(Kind::NamePattern)),
+        Sort::Variant => Some(Adapter::Around(Kind::Variant)),
         Sort::TypeParameter => Some(Adapter::Around(Kind::TypeParameter)),
         _ => None,
     }
@@ -100,6 +102,7 @@ impl Run<'_> {
         let mut all = Slots::new();
         arguments.for_each(|argument| all.push(argument));
         let node = self.builder.add(kind, span, &all).map_err(|why| fatal(span, why))?;
+        self.builder.arena.nodes[node.index()].is_nested = !is_outermost;
         Ok(Item { value: Value::Node(node), span })
     }
 

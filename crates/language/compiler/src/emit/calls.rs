@@ -6,6 +6,7 @@ use super::body::{Body, CONTEXT, field};
 use super::members::Named;
 use super::operand::Operand;
 use super::{Fact, Version};
+use crate::code::Plain::{I32Eqz, I64Add};
 use crate::code::{Callee, Op, VALUE_BYTES, Word};
 use crate::kinds::{ANY, ARRAY, FUNCTION, Kinds, NEVER, NULL, NUMBER, UNSET};
 use crate::support::{constant, function, layout};
@@ -15,7 +16,7 @@ const MAX_VERSIONS: usize = 6;
 const MAX_DIRECT_ARGUMENTS: usize = 16;
 
 impl Body<'_, '_> {
-    pub fn call(&mut self, callee: ExprId, arguments: &[ExprId], site: u32) -> Operand {
+    pub fn call(&mut self, id: ExprId, callee: ExprId, arguments: &[ExprId], site: u32) -> Operand {
         if let Expr::Global(index) = self.module[callee].expr
             && self.is_plain_function(index)
         {
@@ -24,7 +25,7 @@ impl Body<'_, '_> {
         }
         let function = self.value(callee);
         let (function, arguments) = (self.hold(function, arguments), self.values(arguments));
-        self.call_value(function, None, &arguments, site)
+        self.call_value((function, None), &arguments, self.module[id].is_tail_call, site)
     }
 
     pub fn call_member(
@@ -42,7 +43,7 @@ impl Body<'_, '_> {
         }
         let function = self.method(callee, object, site);
         let (function, arguments) = (self.hold(function, arguments), self.values(arguments));
-        self.call_value(function, Some(object), &arguments, site)
+        self.call_value((function, Some(object)), &arguments, self.module[id].is_tail_call, site)
     }
 
     fn push(&mut self, callee: Named<'_>, object: Operand, item: ExprId, site: u32) -> Operand {
@@ -59,7 +60,7 @@ impl Body<'_, '_> {
             object.of(ARRAY)
         };
         self.attempt((ANY, true), fast, |this| {
-            this.call_value(function, Some(object), &[item], site)
+            this.call_value((function, Some(object)), &[item], false, site)
         })
     }
 
@@ -73,9 +74,9 @@ impl Body<'_, '_> {
 
     fn call_value(
         &mut self,
-        function: Operand,
-        object: Option<Operand>,
+        (function, object): (Operand, Option<Operand>),
         arguments: &[Operand],
+        is_tail_call: bool,
         site: u32,
     ) -> Operand {
         object.into_iter().for_each(|object| self.store(&[Op::I32(0)], constant::THIS, object));
@@ -86,6 +87,19 @@ impl Body<'_, '_> {
             let code = this.scratch(Word::I32);
             this.emit(field(function, layout::CLOSURE_CODE).into_iter().chain([Op::Set(code)]));
             let given = [function.address(), count.address(), vec![Op::Get(code)]].concat();
+            if is_tail_call {
+                this.compiler.widen(Fact::Result(this.version), ANY);
+                // A task that has waited goes on by making its calls again, so it needs each frame.
+                this.emit([
+                    Op::Extern("SUSPENDS"),
+                    I32Eqz.into(),
+                    Op::If,
+                    Op::Get(CONTEXT),
+                    Op::Spent,
+                    I64Add.into(),
+                ]);
+                this.emit(given.iter().copied().chain([Op::TailCallClosure, Op::End]));
+            }
             this.finish_call(ANY, given, Op::CallClosure, site)
         };
         self.attempt((ANY, function.kinds.has(FUNCTION)), fast, |this| {

@@ -120,7 +120,7 @@ impl Body<'_, '_> {
                 )
             }
             Expr::Call { .. } if self.unit.links.contains_key(&id) => self.import(id),
-            Expr::Call { callee, arguments } => self.call(*callee, arguments, site),
+            Expr::Call { callee, arguments } => self.call(id, *callee, arguments, site),
             Expr::CallFunction { function, closure, arguments } => {
                 self.call_directly(*function, *closure, arguments, site)
             }

@@ -75,7 +75,10 @@ pub fn compile(compiler: &mut Compiler<'_>, version: usize) -> Draft {
 /// The pieces of a long one are added to `others`.
 pub fn finish(draft: Draft, piece_ops: usize, others: &mut Vec<Function>) -> Function {
     let Draft { mut function, boundaries, root_count, counts_as_call } = draft;
-    let (used_bytes, locals_of_pieces) = if function.ops.len() > MIN_PIECES * piece_ops {
+    // A piece could not give up the frame of the whole.
+    let is_split =
+        function.ops.len() > MIN_PIECES * piece_ops && !function.ops.contains(&Op::Spent);
+    let (used_bytes, locals_of_pieces) = if is_split {
         split(&mut function, &boundaries, (4 * root_count, piece_ops), others)
     } else {
         share_locals(&mut function.ops, &mut function.locals, function.parameters);
@@ -83,6 +86,7 @@ pub fn finish(draft: Draft, piece_ops: usize, others: &mut Vec<Function>) -> Fun
     };
     let frame = frame_bytes(used_bytes / 4, function.locals.len() + locals_of_pieces);
     let spent = i64::from(counts_as_call) << 32 | i64::from(frame);
+    function.ops.iter_mut().filter(|it| **it == Op::Spent).for_each(|it| *it = Op::I64(spent));
     let nothing: Vec<Op> = function.results.iter().map(|it| it.zero()).collect();
     let calls_left = [Op::Get(CONTEXT), Op::I64(32), I64ShrU.into(), I32WrapI64.into()];
     let prologue = [

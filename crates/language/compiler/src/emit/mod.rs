@@ -166,6 +166,7 @@ pub fn compile(units: &Units, context: &Context<'_>) -> Result<Compiled, Box<Dia
         variables,
         parameters: host.parameters.keys().cloned().collect(),
         runs_main: entry.runs_main,
+        has_tail_calls: entry.has_tail_calls,
         prints_value: entry.prints_value,
         sandbox: None,
     };

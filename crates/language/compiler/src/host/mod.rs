@@ -102,6 +102,10 @@ impl Program {
         self.sources.first().map_or("", |it| &it.name)
     }
 
+    pub fn has_tail_calls(&self) -> bool {
+        self.description.has_tail_calls
+    }
+
     pub fn runs_main(&self) -> bool {
         self.description.runs_main
     }

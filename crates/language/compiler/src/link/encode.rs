@@ -138,6 +138,12 @@ impl Encoder<'_> {
             Op::CallClosure => indirect(
                 self.types.index(&[Word::I64, Word::I32, Word::I32], &[Word::I32, Word::I64]),
             ),
+            Op::TailCallClosure => Instruction::ReturnCallIndirect {
+                type_index: self
+                    .types
+                    .index(&[Word::I64, Word::I32, Word::I32], &[Word::I32, Word::I64]),
+                table_index: 0,
+            },
             Op::CallOutlet => indirect(self.types.index(&[Word::I32; 3], &[Word::I32])),
             Op::Extern(name) => Instruction::I32Const(
                 self.externs.iter().find(|it| it.0 == name).expect("the linker knows each").1
@@ -148,6 +154,7 @@ impl Encoder<'_> {
             | Op::BrIfRarely(_)
             | Op::BeforeCall
             | Op::AfterCall
+            | Op::Spent
             | Op::Text(_)
             | Op::Slot(_)
             | Op::Outlet(_) => {

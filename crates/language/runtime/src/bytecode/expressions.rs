@@ -211,7 +211,8 @@ impl Compiler<'_> {
                 ..new(Op::Import)
             },
         };
-        self.emit(id, last);
+        let op = if last.op == Op::Call && core[id].is_tail_call { Op::TailCall } else { last.op };
+        self.emit(id, Instruction { op, ..last });
         self.deliver(id, target, to);
     }
 

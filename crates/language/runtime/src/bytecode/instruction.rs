@@ -107,6 +107,8 @@ pub enum Op {
     Closure,
     /// `[a]` = the result of `[b]`. The next register is for an object, and `c` arguments follow.
     Call,
+    /// The same, but a function of the program takes over this frame, and returns in its place.
+    TailCall,
     /// The same for the function `k`, which has no captures. In a module that is complete, `k` has the
     /// bytes of its frame in the high half, and those from the next instruction to its first in the low.
     CallFunction,

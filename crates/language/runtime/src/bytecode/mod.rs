@@ -34,6 +34,7 @@ pub use instruction::{
 pub struct Module {
     pub source: Option<Arc<Source>>,
     pub runs_main: bool,
+    pub has_tail_calls: bool,
     pub(crate) is_prelude: bool,
     pub(crate) host: Host,
     pub(crate) flavor: Flavor,
@@ -115,6 +116,7 @@ pub fn compile(core: &core::Module, host: &Host, is_entry: bool) -> Module {
     let module = Module {
         source: Some(core.source.clone()),
         runs_main: core.runs_main,
+        has_tail_calls: core.has_tail_calls,
         is_prelude: core.is_prelude,
         host: host.clone(),
         flavor: core.flavor,

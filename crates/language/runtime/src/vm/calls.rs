@@ -158,6 +158,31 @@ impl Task {
         }
     }
 
+    /// The same as [`Self::call`], but a frame that it pushes then takes the place of the caller's.
+    #[inline(never)]
+    pub(super) fn tail_call(
+        &mut self,
+        unit: &Unit,
+        at: usize,
+        count: usize,
+        result: u32,
+    ) -> Outcome<Progress> {
+        let (base, top) = (self.position.base, self.top());
+        let is_closure = matches!(self.stack[at].data(), Some(Data::Closure(_)));
+        let progress = self.call(unit, at, count, result, false)?;
+        if is_closure && matches!(progress, Progress::Entered) {
+            self.frames.pop();
+            let Position { next, base: from, .. } = self.position;
+            let module = &self.position.unit().module;
+            let size = module.function_at(module.index_of(next)).frame_size;
+            release(&mut self.stack[base..from]);
+            release(&mut self.stack[(from + size).min(top)..top]);
+            self.stack[base..from + size].rotate_left(from - base);
+            self.position.base = base;
+        }
+        Ok(progress)
+    }
+
     /// Pushes a frame for a function of `owner`.
     #[inline(always)]
     pub(super) fn enter(

@@ -51,6 +51,7 @@ impl Task {
                 return Ok(unit.job(async move |unit| unit.truth(&value).await.map(Value::bool)));
             }
             Op::Call | Op::Push => return self.call(unit, at, count, it.a.0, false),
+            Op::TailCall => return self.tail_call(unit, at, count, it.a.0),
             Op::CallFunction => {
                 let start = (index + 1)
                     .wrapping_add_signed(it.callee_distance() / size_of::<Instruction>() as isize);

@@ -268,6 +268,7 @@ pub fn handler_of(instruction: &Instruction, next: Option<&Instruction>) -> Hand
             ))
         }),
         Op::Call => handler!(|step, _| call(step)),
+        Op::TailCall => handler!(|step, _| step.general()),
         Op::CallFunction => handler!(|step, _| call_function(step)),
         Op::CallNative => handler!(|step, it| {
             let outcome = step

@@ -48,6 +48,8 @@ pub fn write(extension: &Extension, patterns: &[String]) -> String {
     }
     let contributes = json!({
         "languages": [language(&id, title, patterns)],
+        "breakpoints": [{ "language": id }],
+        "debuggers": [debugger(&id, title)],
         "commands": [{ "command": format!("{id}.restart"), "title": "Restart the Language Server", "category": title }],
         "configuration": { "title": title, "properties": { format!("{id}.path"): {
             "type": "string",
@@ -92,6 +94,10 @@ fn fixed() -> Fields {
 fn checksum(fields: &Fields) -> Value {
     let field = |key: &str| fields.get(key).unwrap_or(&Value::Null);
     let mut replaced = Vec::from(CONTRIBUTED.map(|key| &field("contributes")[key]));
+    // An extension without a debugger keeps its checksum.
+    replaced.extend(
+        ["breakpoints", "debuggers"].into_iter().filter_map(|key| field("contributes").get(key)),
+    );
     for (key, value) in fixed() {
         match value {
             Value::Object(inner) => replaced.extend(inner.keys().map(|it| &field(&key)[it])),
@@ -100,6 +106,23 @@ fn checksum(fields: &Fields) -> Value {
         }
     }
     format!("{:08x}", crc32fast::hash(json!(replaced).to_string().as_bytes())).into()
+}
+
+fn debugger(id: &str, title: &str) -> Value {
+    let properties = json!({
+        "program": { "type": "string", "description": "The file to run.", "default": "${file}" },
+        "args": { "type": "array", "items": { "type": "string" }, "description": "Its arguments." },
+        "input": { "type": "string", "description": "The lines that it reads." },
+        "cwd": { "type": "string", "description": "The folder that it runs in." },
+        "stopOnEntry": { "type": "boolean", "description": "Whether to stop at its first statement." },
+    });
+    json!({
+        "type": id,
+        "label": title,
+        "languages": [id],
+        "configurationAttributes": { "launch": { "required": ["program"], "properties": properties } },
+        "initialConfigurations": [{ "type": id, "request": "launch", "name": title, "program": "${file}" }],
+    })
 }
 
 fn language(id: &str, title: &str, patterns: &[String]) -> Value {

@@ -178,7 +178,7 @@ fn fits(shape: &Shape, holds: Holds, span: Span, slot: &str) -> Fallible<()> {
         (Item::Node(kind), None) => gives_text(kind) || matches!(kind, Kind::Int | Kind::Float),
         (Item::Matched, Some(sort)) => adapter(sort).is_some(),
         (Item::Text, Some(sort)) => adapter(sort).is_some() || sort == Sort::Code,
-        (Item::Int | Item::Float, Some(sort)) => sort == Sort::Code,
+        (Item::Int | Item::Float, Some(sort)) => sort.admits(Kind::Int),
         (_, None) => true,
     };
     let Some(misfit) = shape.items.iter().find(|item| !is_admitted(item)) else { return Ok(()) };

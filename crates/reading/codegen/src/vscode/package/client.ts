@@ -73,6 +73,24 @@ export class Client {
         });
     }
 
+    /** Lets VS Code debug programs through `langyard dap`, also with no `launch.json`. */
+    offerDebugger(type: string, args: string[]): void {
+        this.context.subscriptions.push(
+            vscode.debug.registerDebugAdapterDescriptorFactory(type, {
+                createDebugAdapterDescriptor: async () => {
+                    if (!(await this.isAvailable())) throw new Error(`The command "${this.command}" cannot be run.`);
+                    return new vscode.DebugAdapterExecutable(this.command, ["dap", ...args], { cwd: this.context.extensionPath });
+                },
+            }),
+            vscode.debug.registerDebugConfigurationProvider(type, {
+                resolveDebugConfiguration: (folder, given) => {
+                    const usual = { type, request: "launch", name: "Launch", program: "${file}", cwd: folder?.uri.fsPath ?? "${fileDirname}" };
+                    return Object.assign(usual, given);
+                },
+            }),
+        );
+    }
+
     stop(): Promise<void> {
         return this.inTurn(async () => {
             const server = this.server;

@@ -8,11 +8,13 @@ let client: Client | undefined;
 
 export async function activate(context: ExtensionContext): Promise<void> {
     const language: string = context.extension.packageJSON.contributes.languages[0].id;
+    const args = ["--grammar", context.asAbsolutePath("grammar.json")];
     client = new Client(context, {
         section: language,
-        args: ["--grammar", context.asAbsolutePath("grammar.json")],
+        args,
         documents: ["file", "untitled"].map((scheme) => ({ scheme, language })),
     });
+    client.offerDebugger(language, args);
     await client.startIfNeeded();
 }
 

@@ -1,0 +1,187 @@
+//! The tests of an exercise. A student's program gets no files and no network, and runs under limits.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use langyard::{Ast, Cause, Error, Grammar, Host, Limits};
+use langyard_messages::Wording;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::program;
+
+const MAX_OUTPUT: usize = 1 << 20;
+/// Of what a program gives or prints, a sentence quotes this much.
+const LONGEST_QUOTED: usize = 200;
+
+/// The steps decide, so that a verdict is the same on every machine. The time is for built-ins that take long.
+pub fn limits() -> Limits {
+    Limits::new().steps(50_000_000).memory(256 << 20).time(Duration::from_secs(10))
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Test {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    /// Code that runs after the program, in the place of any `main`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    call: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "stated")]
+    input: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "stated")]
+    value: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "stated")]
+    output: Option<Value>,
+}
+
+/// `null` is a value like any other.
+fn stated<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(value).map(Some)
+}
+
+impl Test {
+    pub fn fault(&self) -> Option<&'static str> {
+        match (&self.call, &self.value, &self.output) {
+            (_, None, None) => Some("it needs a `value` or an `output`"),
+            (None, Some(_), _) => Some("a `value` needs a `call`"),
+            _ => None,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        let input = || {
+            self.input
+                .as_ref()
+                .map_or("output".to_owned(), |it| format!("input {}", quoted(&lines(it))))
+        };
+        self.name.clone().or_else(|| self.call.as_deref().map(quoted)).unwrap_or_else(input)
+    }
+
+    /// The sentence for the student, if it fails.
+    pub fn failure(
+        &self,
+        (grammar, ast): (&Grammar, &Ast),
+        limits: Limits,
+        wording: &Wording,
+    ) -> Option<String> {
+        let who = match (&self.call, &self.input) {
+            (Some(call), _) => format!("`{}`", quoted(call)),
+            (None, Some(input)) => {
+                wording.say("exercise.with-input", &[("input", &quoted(&lines(input)))])
+            }
+            (None, None) => wording.say("exercise.program", &[]),
+        };
+        let say = |code, wanted: &str, found: &str| {
+            Some(wording.say(
+                code,
+                &[("who", &who), ("wanted", &quoted(wanted)), ("found", &quoted(found))],
+            ))
+        };
+        let printed = Arc::new(Mutex::new(String::new()));
+        let host = self.host(printed.clone()).limits(limits);
+        let value = match self.run(&host, grammar, ast, &printed) {
+            Ok(value) => value,
+            Err(error) => {
+                let why = error
+                    .diagnostics()
+                    .first()
+                    .map_or_else(|| error.to_string(), |it| it.message.clone());
+                return match error.stopped_by() {
+                    Some(Cause::Steps | Cause::Time | Cause::Output(_)) => {
+                        say("exercise.endless", "", "")
+                    }
+                    _ => say("exercise.fails", "", &wording.message(&why).1),
+                };
+            }
+        };
+        if let Some(wanted) = self.value.as_ref().filter(|it| !is_text_of(&value, it)) {
+            return say("exercise.wrong-value", &text_of(wanted, false), &value);
+        }
+        let (wanted, printed) =
+            (lines(self.output.as_ref()?), printed.lock().unwrap_or_else(PoisonError::into_inner));
+        let is_same = wanted
+            .trim_end()
+            .lines()
+            .map(str::trim_end)
+            .eq(printed.trim_end().lines().map(str::trim_end));
+        say(
+            if printed.is_empty() { "exercise.no-output" } else { "exercise.wrong-output" },
+            &wanted,
+            &printed,
+        )
+        .filter(|_| !is_same)
+    }
+
+    fn host(&self, printed: Arc<Mutex<String>>) -> Host {
+        let given = self.input.as_ref().map(lines).unwrap_or_default();
+        let unread = Mutex::new(VecDeque::from_iter(given.lines().map(str::to_owned)));
+        let read = move |_: &str| {
+            unread.lock().ok().and_then(|mut it| it.pop_front()).ok_or_else(program::end_of_input)
+        };
+        let write = move |line: &str| match printed.lock() {
+            Ok(mut printed) if printed.len() < MAX_OUTPUT => Ok(*printed += line),
+            _ => Err(io::Error::other("a test may print 1 MiB")),
+        };
+        program::plain_host().output(write).input(read).clock_with(Duration::default, |_| {})
+    }
+
+    /// Gives the text of the call's value.
+    fn run(
+        &self,
+        host: &Host,
+        grammar: &Grammar,
+        ast: &Ast,
+        printed: &Mutex<String>,
+    ) -> Result<String, Error> {
+        let Some(call) = &self.call else {
+            return host.compile(ast)?.instance().run_as_command(()).map(|_| String::new());
+        };
+        let mut session = host.session();
+        session.run_to_text(ast)?;
+        printed.lock().iter_mut().for_each(|it| it.clear());
+        Ok(session
+            .run_to_text(&program::fragment(grammar, "test", call)?)?
+            .unwrap_or_else(|| "void".to_owned()))
+    }
+}
+
+/// A list stands for its lines.
+fn lines(value: &Value) -> String {
+    match value {
+        Value::Array(all) => Vec::from_iter(all.iter().map(|it| text_of(it, false))).join("\n"),
+        Value::Null => String::new(),
+        _ => text_of(value, false),
+    }
+}
+
+/// As the engines write it. At the top, a string is that text already.
+fn text_of(value: &Value, is_inside: bool) -> String {
+    match value {
+        Value::String(text) if !is_inside => text.clone(),
+        Value::Array(all) => {
+            format!("[{}]", Vec::from_iter(all.iter().map(|it| text_of(it, true))).join(", "))
+        }
+        _ => value.to_string(),
+    }
+}
+
+fn is_text_of(found: &str, wanted: &Value) -> bool {
+    match wanted {
+        Value::Bool(wanted) => found.eq_ignore_ascii_case(&wanted.to_string()),
+        Value::Number(number) if number.is_f64() => found.parse().ok() == number.as_f64(),
+        _ => found == text_of(wanted, false) || found == text_of(wanted, true),
+    }
+}
+
+/// On one line, and with nothing in it that a terminal would act on.
+pub fn quoted(text: &str) -> String {
+    let text = text.trim_end();
+    let shown = &text[..text.floor_char_boundary(LONGEST_QUOTED)];
+    let escaped = shown
+        .chars()
+        .map(|it| if it.is_control() { it.escape_debug().to_string() } else { it.to_string() });
+    escaped.chain((shown.len() < text.len()).then(|| "…".to_owned())).collect()
+}

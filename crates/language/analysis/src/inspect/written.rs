@@ -1,0 +1,61 @@
+//! Tells what the student has written from what an action has made of it.
+//!
+//! `repeat 3` may become a `For` with a counter, a comparison and a step. Of those, the text has only the loop.
+
+use langyard_ast::{Ast, Kind, Modifier, NodeId, Sort, Spec, View};
+
+/// By node, whether the text has no such thing.
+pub fn implied(ast: &Ast) -> Vec<bool> {
+    let (mut is_head, mut is_implied) =
+        (vec![true; ast.node_count()], vec![false; ast.node_count()]);
+    for node in ast.subtree(ast.root()).rev() {
+        let (kind, own) = (ast.kind(node), is_head[node.index()]);
+        for child in ast.children(node) {
+            is_head[child.index()] = !ast.is_nested(child) || own && only_wraps(kind);
+        }
+        let counts_with_own_names =
+            || kind != Kind::Call && ast.children(node).any(|it| is_invented(ast, it));
+        is_implied[node.index()] = match ast.name_of(node) {
+            _ if kind == Kind::Name => is_invented(ast, node),
+            _ if !ast.is_nested(node) || only_wraps(kind) => false,
+            Some(name) if !matches!(kind, Kind::NamedType | Kind::ForEach) => {
+                is_invented(ast, name)
+            }
+            _ => {
+                Spec::of(kind).sorts == [Sort::Code]
+                    && (!own || is_operation(ast, node) && counts_with_own_names())
+            }
+        };
+    }
+    is_implied
+}
+
+/// Whether what stands inside such a node is as much the point of an action as the node itself.
+fn only_wraps(kind: Kind) -> bool {
+    use Kind::{Async, Block, Compound, Discard, Optional, Partial, Program, Return, Sequence};
+    matches!(
+        kind,
+        Program | Block | Sequence | Discard | Return | Async | Compound | Optional | Partial
+    ) || Modifier::has(kind)
+}
+
+fn is_operation(ast: &Ast, node: NodeId) -> bool {
+    matches!(
+        ast.view(node),
+        View::Binary { .. } | View::Unary { .. } | View::Step { .. } | View::Assign { .. }
+    )
+}
+
+/// Whether it is a name that the grammar has spelled.
+fn is_invented(ast: &Ast, node: NodeId) -> bool {
+    let (text, name) = (&ast.source().text, ast.name(node));
+    let is_word = |it: char| it.is_alphanumeric() || it == '_';
+    let is_spelled = |written: &str| {
+        written.strip_prefix(name).is_some_and(|rest| !rest.starts_with(is_word))
+            || written.strip_suffix(name).is_some_and(|rest| !rest.ends_with(is_word))
+            || written.trim_matches(|it| !is_word(it)) == name
+    };
+    // An AST from another parser may have no text at all.
+    let written = text.get(ast.span(node).range()).filter(|_| !text.is_empty());
+    ast.kind(node) == Kind::Name && written.is_some_and(|it| !is_spelled(it))
+}

@@ -1,0 +1,6 @@
+- inspection: DeclaresFact:parent
+- { binding: ancestor, inspection: UsesDirectRecursion }
+- { binding: childless, inspection: UsesNot }
+- { binding: children, inspection: UsesFindall }
+- inspection: Not:HasRedundantReduction
+- inspection: Not:UsesCut
