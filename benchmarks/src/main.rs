@@ -5,6 +5,7 @@ mod building;
 mod compiled_in;
 mod editor;
 mod formulas;
+mod functional;
 mod general;
 mod growth;
 mod inputs;
@@ -81,6 +82,7 @@ enum Part {
     Public,
     Mini,
     Cls,
+    Functional,
     Formulas,
     Rules,
     Models,
@@ -139,6 +141,7 @@ fn main() -> Outcome {
             Part::Public => public::run()?,
             Part::Mini => programs::run("mini")?,
             Part::Cls => programs::run("cls")?,
+            Part::Functional => functional::run()?,
             Part::Formulas => formulas::run()?,
             Part::Rules => rules::run()?,
             Part::Models => models::run()?,

@@ -60,4 +60,4 @@ async function ask<T>(question: Question, signal: AbortSignal): Promise<T> {
 
 export const analyze = (texts: Texts, tab: Tab, signal: AbortSignal): Promise<Analysis> => ask({ what: "analyze", texts, tab }, signal);
 
-export const run = (texts: Texts, signal: AbortSignal): Promise<Run> => ask({ what: "run", texts }, signal);
+export const run = (texts: Texts, maxSteps: number, signal: AbortSignal): Promise<Run> => ask({ what: "run", texts, maxSteps }, signal);

@@ -1,6 +1,8 @@
 // What the worker takes and gives. All offsets count units of UTF-16.
 
-export const TABS = ["tree", "tokens", "ast", "diagrams", "output"] as const;
+import type { Step } from "langyard";
+
+export const TABS = ["tree", "tokens", "ast", "diagrams", "steps", "output"] as const;
 export type Tab = (typeof TABS)[number];
 
 export interface File {
@@ -80,8 +82,10 @@ export interface Run {
     output: string;
     status: number | null;
     error: string | null;
+    /** The first of them, if they were asked for. `printed` is the length of the output by then. */
+    steps: (Step & { printed: number })[];
 }
 
-export type Question = { what: "analyze"; texts: Texts; tab: Tab } | { what: "run"; texts: Texts };
+export type Question = { what: "analyze"; texts: Texts; tab: Tab } | { what: "run"; texts: Texts; maxSteps: number };
 
 export type Answer = { value: Analysis | Run } | { failure: string };

@@ -5,6 +5,7 @@ import { counted, element, find } from "./dom";
 import { run } from "./engine";
 import { OutlineView, type Pointing } from "./outline";
 import { type Reading, type Run, TABS, type Tab, type Texts } from "./protocol";
+import { MAX_STEPS, StepsView } from "./steps";
 
 export class Results {
     tab: Tab = "tree";
@@ -43,6 +44,7 @@ export class Results {
         this.panel.setAttribute("aria-labelledby", this.tab);
         this.outdate();
         this.outline = undefined;
+        this.editor.point(null, false);
         this.panel.replaceChildren();
         this.summary.textContent = "";
     }
@@ -72,7 +74,7 @@ export class Results {
             this.present(this.diagrams.dom, counted(this.diagrams.update(reading.diagrams), "rule"));
         } else if (!reading.hasActions) {
             this.explain("This grammar has no actions, so there is no AST and nothing to run. In a .yard grammar, an action follows =>.");
-        } else if (this.tab === "output") {
+        } else if (this.tab === "output" || this.tab === "steps") {
             void this.run(texts);
         } else {
             this.explain("No AST could be built.");
@@ -83,11 +85,16 @@ export class Results {
         const { signal } = (this.running = new AbortController());
         this.summary.textContent = "Running…";
         this.panel.classList.add("stale");
-        const failed = (why: Error): Run => ({ output: "", status: null, error: why.message });
-        const { output, status, error } = await run(texts, signal).catch(failed);
+        const failed = (why: Error): Run => ({ output: "", status: null, error: why.message, steps: [] });
+        const ended = await run(texts, this.tab === "steps" ? MAX_STEPS : 0, signal).catch(failed);
         if (signal.aborted) return;
-        const parts = [element("samp", {}, output), element("samp", { className: "error" }, error ?? "")];
         this.panel.classList.remove("stale");
+        const { output, status, error, steps } = ended;
+        if (steps.length > 0) {
+            const summary = steps.length === MAX_STEPS ? `The first ${counted(MAX_STEPS, "step")}` : counted(steps.length, "step");
+            return this.present(new StepsView(ended, texts.input.text, this.editor).dom, summary);
+        }
+        const parts = [element("samp", {}, output), element("samp", { className: "error" }, error ?? "")];
         this.present(element("pre", { className: "output", tabIndex: 0 }, ...parts), status === null ? "Failed" : `Ended with status ${status}`);
         // After much output, why it has ended would be out of sight.
         this.panel.firstElementChild?.scrollTo({ top: error ? parts[1].offsetTop - this.panel.clientHeight / 2 : 0 });

@@ -95,3 +95,19 @@ test("a wide diagram fits its panel", async (context) => {
     const box = await user.page.locator("figure svg").boundingBox();
     assert(box && box.x + box.width <= user.page.viewportSize()!.width, JSON.stringify(box));
 });
+
+test("a run can be gone through line by line", async (context) => {
+    const program = "function twice(n) {\n    return n * 2;\n}\nvar a = twice(4);\nprint(a);\nprint(a / 0);";
+    const user = await visit(context, await serve(context, ["a.clsx"], { "a.clsx": program }));
+    await user.open("Steps");
+    const go = async (name: string): Promise<string[]> => {
+        await user.page.getByRole("button", { name, exact: true }).click();
+        return user.read(".place");
+    };
+    assert.deepEqual(await go("Step"), ["Line 2, in twice"]);
+    assert.deepEqual([await user.read(".pointed"), (await user.read("dd")).at(-1)], [["return n * 2;"], "4"]);
+    assert.deepEqual([await go("Back"), await go("Over"), await go("Step")], [["Line 4"], ["Line 5"], ["Line 6"]]);
+    assert.deepEqual(await user.read(".output"), ["8"]);
+    await go("Out");
+    assert.match((await user.read(".output"))[0], /division by zero/);
+});

@@ -14,6 +14,7 @@ mod programs;
 mod rewriting;
 #[cfg(feature = "grammars")]
 mod stated;
+mod stepping;
 
 #[cfg(feature = "grammars")]
 pub use ast::ast_data;

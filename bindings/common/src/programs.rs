@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use langyard::bindings::{self, Dynamic, Platform};
@@ -14,6 +15,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::stated::Entry;
+use crate::stepping::Stepping;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -28,6 +30,8 @@ pub struct Setup {
     facts: Option<String>,
     modules: BTreeMap<String, String>,
     has_input: bool,
+    /// Whether one more function, after those, is to hear of each step.
+    has_step: bool,
     clock: bool,
     args: Option<Vec<String>>,
     max_steps: Option<u64>,
@@ -188,6 +192,11 @@ impl Setup {
                 let mut result = call(Callee::Function(index), given)?;
                 entry.admit("result", &mut result).map(|()| result)
             });
+        }
+        if self.has_step {
+            let callee = Callee::Function(self.functions.len());
+            let stepping = Stepping(move |step| call(callee, vec![step]), false.into());
+            host = internals::with_debugger(host, Arc::new(stepping));
         }
         for (name, mut value) in self.values.iter().cloned() {
             Entry::new(self.types.get(&name), is_exact)

@@ -27,6 +27,16 @@ export interface ParseOptions {
     maxDepth?: number;
 }
 
+/** Where a run is. Each variable has its value as the language writes it. */
+export interface Step {
+    file: string;
+    line: number;
+    /** The functions that are running, innermost first. */
+    calls: string[];
+    locals: Record<string, string>;
+    globals: Record<string, string>;
+}
+
 /** What a program may use. Types are written as in `"(Decimal, String[]) -> Bool"`. */
 export interface Setup {
     /** What messages call the program. */
@@ -44,6 +54,8 @@ export interface Setup {
     modules?: Record<string, string>;
     /** Takes each line, without its line break. By default it is `console.log`. */
     print?: (line: string) => void;
+    /** Hears of each line before it runs, until it returns `false`. Runs get slower. */
+    step?: (step: Step) => boolean | void;
     /** Gives a line for a prompt, or `null` at the end of the input. */
     input?: (prompt: string) => string | null;
     /** Whether it may read the time, and sleep. */

@@ -44,9 +44,10 @@ pub fn read(console: Console, grammar: &Grammar, path: &Path) -> Result<Ast, Mes
 
 /// The AST of an expression or a statement as people type it, which may lack its `;`.
 pub fn fragment(grammar: &Grammar, name: &str, text: &str) -> Result<Ast, langyard::Error> {
+    let is_whole = |ast: &Ast| internals::inside(ast).damage().is_empty();
     let as_typed = grammar.ast(name, text)?;
-    let ended = || grammar.ast(name, &format!("{text};")).ok().filter(|it| it.errors().is_empty());
-    Ok(if as_typed.errors().is_empty() { as_typed } else { ended().unwrap_or(as_typed) })
+    let ended = || grammar.ast(name, &format!("{text};")).ok().filter(is_whole);
+    Ok(if is_whole(&as_typed) { as_typed } else { ended().unwrap_or(as_typed) })
 }
 
 /// Fails with the errors that `check` finds in the program that starts at this file.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use langyard_analysis::types::survey::{self, Survey};
-use langyard_ast::Setting;
+use langyard_ast::{Argument, Builder, Kind, NodeId, Setting};
 pub use langyard_grammar::files::beside;
 use langyard_grammar::files::{self, Files};
 pub use langyard_grammar::ir::ScriptKind;
@@ -36,13 +36,23 @@ pub fn with_debugger(mut host: Host, debugger: Arc<dyn debug::Debugger>) -> Host
     host.optimize(false)
 }
 
-/// What [`debug::Pause::evaluate`] runs.
+/// What [`debug::Pause::evaluate`] runs. There, the object of a method is the variable `this`.
 pub fn compile_input(
     host: &Host,
     input: &Ast,
     declared: Vec<(String, String)>,
 ) -> Result<Arc<langyard_runtime::Module>, Error> {
-    host.session().compile(input, declared).map(|it| it.2)
+    let (old, mut copies) = (&input.inner, Vec::<NodeId>::new());
+    let mut builder = Builder::new(old.source().clone());
+    for node in old.subtree(old.root()) {
+        let copy = match old.kind(node) {
+            Kind::This => builder.add(Kind::Name, old.span(node), &[Argument::Text("this")]),
+            _ => builder.copy(old, node, |child| copies[child.index()]),
+        };
+        copies.push(copy.map_err(Error::new)?);
+    }
+    let inner = builder.finish_in_place_of(copies[old.root().index()], old).map_err(Error::new)?;
+    host.session().compile(&Ast { inner, ..input.clone() }, declared).map(|it| it.2)
 }
 
 /// Where each statement starts at which a debugger can stop.

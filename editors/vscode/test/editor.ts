@@ -40,6 +40,8 @@ const freshState = () => ({
     commands: new Map<string, () => unknown>(),
     configurations: new Map<string, { comments?: { lineComment?: string }; onEnterRules?: { beforeText: RegExp }[] }>(),
     servers: new Set<LanguageClient>(),
+    adapters: new Map<string, { createDebugAdapterDescriptor(): Promise<DebugAdapterExecutable> }>(),
+    launchers: new Map<string, { resolveDebugConfiguration(folder: undefined, given: object): object }>(),
 });
 
 export let state = freshState();
@@ -100,6 +102,18 @@ export const languages = {
         return { dispose: () => state.configurations.delete(id) };
     },
 };
+
+export const debug = {
+    registerDebugAdapterDescriptorFactory: (type: string, factory: never) => ({ dispose: state.adapters.set(type, factory).clear.bind(state.adapters) }),
+    registerDebugConfigurationProvider: (type: string, provider: never) => ({ dispose: state.launchers.set(type, provider).clear.bind(state.launchers) }),
+};
+
+export class DebugAdapterExecutable {
+    constructor(
+        readonly command: string,
+        readonly args: string[],
+    ) {}
+}
 
 export class LanguageClient {
     constructor(

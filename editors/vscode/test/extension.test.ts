@@ -165,4 +165,8 @@ test("a generated extension serves its language with the grammar that it carries
     await open("x.a", "a-language");
     await generated.activate(contextOf({ contributes: { languages: [{ id: "a-language" }] } }));
     assert.deepEqual([...state.servers].map(({ program }) => program.args), [["lsp", "--stdio", "--grammar", join(tmpdir(), "grammar.json")]]);
+    const adapter = await state.adapters.get("a-language")?.createDebugAdapterDescriptor();
+    assert.deepEqual([adapter?.command, adapter?.args], [LANGYARD, ["dap", "--grammar", join(tmpdir(), "grammar.json")]]);
+    const launch = state.launchers.get("a-language")?.resolveDebugConfiguration(undefined, { program: "b.a" });
+    assert.deepEqual(launch, { type: "a-language", request: "launch", name: "Launch", program: "b.a", cwd: "${fileDirname}" });
 });

@@ -40,6 +40,7 @@ function read(grammar: Grammar, texts: Texts, tab: Tab): Reading {
         tokens: () => ofTokens(grammar.parse(text)),
         ast: () => (hasAst ? ofAst(grammar.ast(text)) : null),
         diagrams: () => null,
+        steps: () => null,
         output: () => null,
     };
     return {

@@ -6,7 +6,7 @@ import { run } from "./running";
 
 function answer(question: Question): Answer {
     try {
-        return { value: question.what === "run" ? run(question.texts) : analyze(question.texts, question.tab) };
+        return { value: question.what === "run" ? run(question.texts, question.maxSteps) : analyze(question.texts, question.tab) };
     } catch (error) {
         return { failure: (error as Error).message };
     }

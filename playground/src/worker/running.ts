@@ -1,6 +1,6 @@
 // Running the input as a program, with limits, and with no files and no network.
 
-import { LangyardError, type Setup } from "langyard";
+import { LangyardError, type Setup, type Step } from "langyard";
 
 import type { Run, Texts } from "../protocol";
 import { load } from "./loading";
@@ -24,7 +24,7 @@ function valueOf(written: string): unknown {
     }
 }
 
-export function run(texts: Texts): Run {
+export function run(texts: Texts, maxSteps: number): Run {
     let [output, lines] = ["", 0];
     const print = (line: string): void => {
         const all = `${line}\n`.slice(0, MAX_LENGTH - output.length).split(/(?<=\n)/);
@@ -33,14 +33,16 @@ export function run(texts: Texts): Run {
         if (shown.length < all.length) throw new Error(`it is longer than its limit of ${MAX_LINES.toLocaleString("en")} lines`);
         if (output.length === MAX_LENGTH) throw new Error(`it is longer than its limit of ${MAX_LENGTH >> 10} KiB`);
     };
+    const steps: Run["steps"] = [];
+    const step = (it: Step): boolean => steps.push({ ...it, printed: output.length }) < maxSteps;
     let program;
     try {
-        program = load(texts).grammar!.compile(texts.input.text, { ...setupOf(texts), print });
+        program = load(texts).grammar!.compile(texts.input.text, { ...setupOf(texts), print, ...(maxSteps > 0 && { step }) });
         const status = program.runAsCommand(Object.fromEntries(texts.values.map(([name, it]) => [name, valueOf(it)])));
-        return { output, status, error: null };
+        return { output, status, error: null, steps };
     } catch (error) {
         if (!(error instanceof LangyardError)) throw error;
-        return { output, status: null, error: error.rendered.slice(0, MAX_LENGTH).split("\n", MAX_LINES).join("\n") };
+        return { output, steps, status: null, error: error.rendered.slice(0, MAX_LENGTH).split("\n", MAX_LINES).join("\n") };
     } finally {
         program?.free();
     }

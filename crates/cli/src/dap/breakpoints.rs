@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use langyard::{Ast, Report, internals};
+use langyard::{Report, internals};
 use serde_json::{Value, json};
 
 use super::wire::identity;
@@ -19,7 +19,7 @@ pub struct Breakpoints {
     identities: HashMap<String, PathBuf>,
 }
 
-pub type Condition = Option<Arc<Ast>>;
+pub type Condition = Option<Arc<str>>;
 
 impl Breakpoints {
     pub fn at(&mut self, file: &str, line: usize) -> Option<Condition> {
@@ -55,14 +55,15 @@ impl Adapter {
             let first = (wanted["line"].as_u64().unwrap_or(0) as usize).saturating_add(shift);
             let line = *lines.range(first..).next().ok_or("no statement starts here or below")?;
             let condition = wanted["condition"].as_str().filter(|it| !it.trim().is_empty());
-            let condition = condition
-                .map(|it| program::fragment(grammar, "condition", it))
+            let ast = condition
+                .map(|it| program::fragment(grammar, file, it))
                 .transpose()
                 .map_err(|it| it.to_string())?;
-            if let Some(error) = condition.as_ref().and_then(|it| it.errors().first()) {
+            let broken = ast.as_ref().filter(|it| !internals::inside(it).damage().is_empty());
+            if let Some(error) = broken.and_then(|it| it.errors().first()) {
                 return Err(self.wording(file).message(&error.message).1);
             }
-            set.insert(line, condition.map(Arc::new));
+            set.insert(line, condition.map(Arc::from));
             Ok(line - shift)
         };
         let answer = |wanted| match place(wanted) {

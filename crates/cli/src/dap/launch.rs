@@ -64,7 +64,10 @@ impl Launch {
         let (unread, printing) =
             (std::sync::Mutex::new(Vec::from_iter(lines.map(str::to_owned))), adapter.clone());
         let host = (given.host().arguments(words))
-            .output(move |text| Ok(printing.client.output("stdout", text)))
+            .output(move |text| {
+                printing.client.output("stdout", text);
+                Ok(())
+            })
             .input(move |_| lock(&unread).pop().ok_or_else(program::end_of_input));
         let mut host = equip(host, &project, Origin::Files(grammar.clone()));
         if arguments["noDebug"] != true {

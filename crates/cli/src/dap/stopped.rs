@@ -5,8 +5,8 @@ use std::pin::Pin;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use langyard::internals;
 use langyard::internals::debug::{Debugger, Frame, Pause, Variable};
-use langyard::{Ast, internals};
 use serde_json::{Value, json};
 
 use super::launch::Language;
@@ -102,9 +102,7 @@ impl Stop<'_> {
         let is_hit = match breakpoint {
             Some(Some(condition)) => self.evaluate(self.innermost(), &condition).await.map_or_else(
                 |why| {
-                    adapter
-                        .client
-                        .output("console", &format!("{}: {why}\n", condition.source().text));
+                    adapter.client.output("console", &format!("{condition}: {why}\n"));
                     true
                 },
                 |it| it.holds,
@@ -180,13 +178,9 @@ impl Stop<'_> {
                 json!({ "variables": Vec::from_iter(all.into_iter().map(|it| self.shown(it, "value"))) })
             }
             "evaluate" => {
-                let (grammar, text) = (
-                    &self.stepper.language().grammar,
-                    arguments["expression"].as_str().unwrap_or_default(),
-                );
-                let ast =
-                    program::fragment(grammar, "expression", text).map_err(|it| it.to_string())?;
-                let value = self.evaluate(frame, &ast).await?;
+                let value = self
+                    .evaluate(frame, arguments["expression"].as_str().unwrap_or_default())
+                    .await?;
                 self.shown(value, "result")
             }
             _ => {
@@ -197,12 +191,15 @@ impl Stop<'_> {
         })
     }
 
-    async fn evaluate(&mut self, frame: usize, input: &Ast) -> Result<Variable, String> {
-        let Language { host, wording, .. } = self.stepper.language();
+    async fn evaluate(&mut self, frame: usize, text: &str) -> Result<Variable, String> {
+        let Language { grammar, host, wording } = self.stepper.language();
         let why = |error: langyard::Error| {
             error.diagnostics().first().map_or_else(|| error.to_string(), |it| it.message.clone())
         };
-        let compile = |names| internals::compile_input(host, input, names).map_err(why);
+        // Under the name of the frame's file, it finds the preludes and the modules that that does.
+        let file = self.pause.frame(frame).ok_or("there is no such frame")?.file;
+        let input = program::fragment(grammar, &file, text).map_err(why)?;
+        let compile = |names| internals::compile_input(host, &input, names).map_err(why);
         self.pause.evaluate(frame, compile).await.map_err(|why| wording.message(&why).1)
     }
 

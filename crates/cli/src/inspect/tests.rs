@@ -122,7 +122,10 @@ impl Test {
             unread.lock().ok().and_then(|mut it| it.pop_front()).ok_or_else(program::end_of_input)
         };
         let write = move |line: &str| match printed.lock() {
-            Ok(mut printed) if printed.len() < MAX_OUTPUT => Ok(*printed += line),
+            Ok(mut printed) if printed.len() < MAX_OUTPUT => {
+                printed.push_str(line);
+                Ok(())
+            }
             _ => Err(io::Error::other("a test may print 1 MiB")),
         };
         program::plain_host().output(write).input(read).clock_with(Duration::default, |_| {})

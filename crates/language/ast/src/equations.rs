@@ -69,7 +69,7 @@ impl Builder {
         let (start, end) = (self.span(run[0]).start, self.span(run[run.len() - 1]).end);
         let span = Span::new(start, end.max(start));
         let only_binds = patterns.iter().all(|&it| self.kind(it) == Kind::NamePattern);
-        let is_plain = run.len() == 1 && !has_guard && self.kind(body) != Kind::Block;
+        let is_plain = run.len() == 1 && !has_guard && !self.needs_an_arm(body);
         let (names, body) = if is_plain && only_binds && self.are_distinct(&patterns) {
             (patterns.iter().flat_map(|&it| self.arena.children(it)).collect(), body)
         } else {
@@ -104,6 +104,14 @@ impl Builder {
         modifiers.into_iter().try_rfold(declaration?, |inner, kind| {
             self.add_as_given(kind, span, &[Argument::Node(inner)])
         })
+    }
+
+    /// The block of a function would give no value, and guards may leave out a case.
+    fn needs_an_arm(&self, body: NodeId) -> bool {
+        let inside =
+            |&it: &NodeId| self.arena.children(it).last().filter(|_| self.kind(it) == Kind::Let);
+        let innermost = std::iter::successors(Some(body), inside).last().unwrap_or(body);
+        self.kind(body) == Kind::Block || self.kind(innermost) == Kind::Guards
     }
 
     fn are_distinct(&self, patterns: &[NodeId]) -> bool {

@@ -94,7 +94,13 @@ impl Lookahead {
     }
 
     #[inline]
-    pub fn ways(&mut self, automaton: &Automaton, decision: u32, letter: Letter) -> Ways<'_> {
+    pub fn ways(
+        &mut self,
+        automaton: &Automaton,
+        decision: u32,
+        letter: Letter,
+        second: impl FnOnce() -> Option<Letter>,
+    ) -> Ways<'_> {
         let known = self.rows.get(decision as usize).and_then(|row| row.get(letter as usize));
         let entry = match known {
             Some(&entry) if entry != UNKNOWN => entry,
@@ -104,7 +110,22 @@ impl Lookahead {
             return Ways::One(entry);
         }
         let list = &self.lists[(entry & !SEVERAL) as usize..];
-        Ways::Several(&list[1..=list[0] as usize])
+        let ways = &list[1..=list[0] as usize];
+        let only = second().and_then(|second| self.only_way(automaton, ways, second));
+        match only.filter(|_| !automaton.decisions[decision as usize].may_cycle) {
+            Some(way) => Ways::One(way),
+            None => Ways::Several(ways),
+        }
+    }
+
+    /// Ways that start with the same token, as those of a right-recursive list do, mostly part at the second.
+    #[inline]
+    fn only_way(&self, automaton: &Automaton, ways: &[State], second: Letter) -> Option<State> {
+        let mut open = ways.iter().copied().filter(|&way| match automaton.ops[way as usize] {
+            Op::Scan { next, .. } => self.may_take(automaton, next, second),
+            _ => true,
+        });
+        open.next().filter(|_| open.next().is_none())
     }
 
     #[cold]

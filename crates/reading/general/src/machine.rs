@@ -202,7 +202,8 @@ impl Machine {
                     }
                 }
                 Op::Choose { decision } => {
-                    match lookahead.ways(automaton, decision, tokens[pos as usize].letter) {
+                    let second = || tokens.get(pos as usize + 1).map(|it| it.letter);
+                    match lookahead.ways(automaton, decision, tokens[pos as usize].letter, second) {
                         Ways::One(way) => way,
                         Ways::Several(ways) => {
                             call = self.share_frames(call);

@@ -126,10 +126,12 @@ impl<'a> Prefix<'a> {
                 Op::Scan { terminal, next, .. } => {
                     self.threads.extend(lookahead.has(letter, terminal).then_some(on(next)));
                 }
-                Op::Choose { decision } => match lookahead.ways(automaton, decision, letter) {
-                    Ways::One(way) => due.push(on(way)),
-                    Ways::Several(ways) => due.extend(ways.iter().rev().copied().map(on)),
-                },
+                Op::Choose { decision } => {
+                    match lookahead.ways(automaton, decision, letter, || None) {
+                        Ways::One(way) => due.push(on(way)),
+                        Ways::Several(ways) => due.extend(ways.iter().rev().copied().map(on)),
+                    }
+                }
                 Op::Call { rule, entry, next } => {
                     let known = &mut self.by_rule[rule as usize];
                     if self

@@ -235,7 +235,11 @@ impl Reporter<'_> {
         } else {
             Diagnostic::warning
         };
-        for &(one, other) in &self.resolution.duplicates {
+        // A pattern that binds a name twice has an error of its own.
+        let reported: FxHashSet<_> = self.ast.errors().iter().map(|it| it.span).collect();
+        for &(one, other) in
+            self.resolution.duplicates.iter().filter(|it| !reported.contains(&self.ast.span(it.0)))
+        {
             let message = format!("`{}` is declared twice", self.ast.name(one));
             self.found.push(
                 diagnose(self.ast.span(one.max(other)), message)
