@@ -35,7 +35,12 @@ pub fn sentence(
             )
         }
     };
-    match place.filter(|_| verdict.actual) {
+    see(demand, place.filter(|_| verdict.actual), wording)
+}
+
+/// Adds where to look, if anywhere.
+pub fn see(demand: String, place: Option<Position>, wording: &Wording) -> String {
+    match place {
         Some(place) => {
             wording.say("exercise.see", &[("demand", &demand), ("place", &place.to_string())])
         }

@@ -5,11 +5,12 @@ use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use langyard::{Ast, Cause, Error, Grammar, Host, Limits};
+use langyard::{Ast, Cause, Checks, Diagnostic, Error, Grammar, Host, Limits, Report, internals};
 use langyard_messages::Wording;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::sentences::see;
 use crate::program;
 
 const MAX_OUTPUT: usize = 1 << 20;
@@ -93,7 +94,17 @@ impl Test {
                     Some(Cause::Steps | Cause::Time | Cause::Output(_)) => {
                         say("exercise.endless", "", "")
                     }
-                    _ => say("exercise.fails", "", &wording.message(&why).1),
+                    _ => {
+                        let demand = say("exercise.fails", "", &wording.message(&why).1)?;
+                        let is_own = |it: &&Diagnostic| {
+                            it.source.as_ref().is_some_and(|it| it.name == ast.source().name)
+                        };
+                        let place =
+                            error.diagnostics().first().filter(is_own).map(|it| {
+                                Report::new("", &ast.source().text).position(it.span.start)
+                            });
+                        Some(see(demand, place, wording))
+                    }
                 };
             }
         };
@@ -139,6 +150,9 @@ impl Test {
         ast: &Ast,
         printed: &Mutex<String>,
     ) -> Result<String, Error> {
+        if internals::is_checked_before_run(ast) {
+            internals::require_no_errors(&host.checker(Checks::new()), ast)?;
+        }
         let Some(call) = &self.call else {
             return host.compile(ast)?.instance().run_as_command(()).map(|_| String::new());
         };

@@ -77,13 +77,25 @@ impl Finder<'_> {
             else {
                 continue;
             };
-            let (stated, result) = match self.signatures.get(&node).map(|&it| ast.view(it)) {
-                Some(View::FunctionType { parameters, result }) => (parameters, result),
-                _ => (&[][..], result),
+            let (mut stated, mut result) = match self.signatures.get(&node).map(|&it| ast.view(it))
+            {
+                Some(View::FunctionType { parameters, result }) => (parameters.to_vec(), result),
+                _ => (Vec::new(), result),
             };
+            // Under `Curried`, the type of the later parameters is written as a result.
+            while let Some(View::FunctionType { parameters: later, result: last }) =
+                result.map(|it| ast.view(it))
+                && (1..parameters.len()).contains(&stated.len())
+            {
+                stated.extend(later);
+                result = last;
+            }
             self.signatures.extend(parameters.iter().copied().zip(stated.iter().copied()));
             self.found.places.extend(result.filter(|&it| self.names_float(it)).map(|_| node));
         }
+        let fields = ast.all([Kind::Variant]).flat_map(|it| ast.children(it).skip(1));
+        let floats = Vec::from_iter(fields.filter(|&it| self.names_float(it)));
+        self.found.places.extend(floats);
         for node in ast.all([Kind::Variable, Kind::Constant, Kind::Parameter]) {
             let (View::Variable { name, annotation, .. }
             | View::Constant { name, annotation, .. }

@@ -62,6 +62,12 @@ impl Builder {
         span: Span,
         arguments: &[Argument<'_>],
     ) -> Result<NodeId, String> {
+        if let (Kind::Unpack, &[Argument::Node(pattern), value]) = (kind, arguments)
+            && self.arena.nodes.get(pattern.index()).is_some_and(|it| it.kind == Kind::NamePattern)
+        {
+            let name = self.arena.children(pattern).next().map_or(Argument::Absent, Argument::Node);
+            return self.add_as_given(Kind::Variable, span, &[name, value]);
+        }
         self.has_equations |= kind == Kind::Equation;
         match self.has_equations {
             true => self.add_with_functions(kind, span, arguments),

@@ -211,7 +211,8 @@ declare! {
         /// A constructor of a `Data`. Without fields, it is a value.
         Variant: Variant { name: One(Name), fields: Many(Type) };
         /// Declares the names of a pattern. A value that does not match is an error.
-        Unpack: Code { pattern: One(Pattern), value: One(Code) };
+        /// If the pattern is just a name, it becomes a `Variable`.
+        Unpack: Code | Declaration { pattern: One(Pattern), value: One(Code) };
         /// Gives the body, in a scope with the declarations.
         Let: Code { declarations: Many(Code), body: One(Code) };
         /// An array of the value for each way through the clauses. A clause is a `Generator`, a
@@ -224,6 +225,7 @@ declare! {
         /// The function of one argument that hands the result of `inner` to `outer`.
         Compose: Code { outer: One(Code), inner: One(Code) };
         /// A function with a parameter for each `Hole` among the operands: `Partial(Add(Hole, 1))`.
+        /// The other operands are evaluated at once.
         Partial: Code { operation: One(Code) };
         /// An operand or an argument that a `Partial` leaves open.
         Hole: Code;
@@ -392,7 +394,7 @@ declare! {
         /// A call whose value is the function's result takes no stack, and leaves no frame in a traceback.
         TailCalls,
         /// A function, a lambda or a constructor takes its arguments one at a time, so that fewer
-        /// give a function of the rest. Methods and built-ins take all of theirs at once.
+        /// give a function of the rest. Classes, methods and built-ins take all of theirs at once.
         Curried,
     }
     family "Operators" Binary(BinaryOp): Code { left: One(Code), right: One(Code) } {

@@ -22,6 +22,16 @@ impl Ast {
         if let View::Data { variants, .. } = self.view(node) { variants } else { &[] }
     }
 
+    /// A declaration, and the variants or the patterns in it that declare names too.
+    pub fn declared_by(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let pattern = self.children(node).next().filter(|_| self.kind(node) == Kind::Unpack);
+        let binding = pattern
+            .into_iter()
+            .flat_map(|it| self.subtree(it))
+            .filter(|&it| self.bound_name(it).is_some());
+        [node].into_iter().chain(self.variants(node).iter().copied()).chain(binding)
+    }
+
     pub fn has_namesake_variant(&self, data: NodeId) -> bool {
         let name = |node| self.name_of(node).map(|it| self.name(it));
         self.variants(data).iter().any(|&variant| name(variant) == name(data))
@@ -64,8 +74,7 @@ impl Ast {
     /// Whether a clause of a `Comprehension` is neither a generator nor a declaration.
     pub fn is_filter(&self, clause: NodeId) -> bool {
         let kind = self.kind(clause);
-        !Sort::Declaration.admits(kind)
-            && !matches!(kind, Kind::Generator | Kind::Unpack | Kind::Sequence)
+        !Sort::Declaration.admits(kind) && !matches!(kind, Kind::Generator | Kind::Sequence)
     }
 }
 

@@ -38,9 +38,7 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
                 let gives_object = outer.gives_object && is_member;
                 Context { in_loop: false, in_function: true, gives_object, ..outer }
             }
-            View::Structure { .. } | View::Partial { .. } => {
-                Context { in_loop: false, in_function: false, ..outer }
-            }
+            View::Structure { .. } => Context { in_loop: false, in_function: false, ..outer },
             _ => outer,
         };
         let inner = Context { parent: Some(node), ..inner };
@@ -138,6 +136,19 @@ pub fn misplaced(ast: &Ast) -> Vec<Diagnostic> {
             }
             View::Generator { pattern, .. } | View::Unpack { pattern, .. } => {
                 check_names(ast, &[pattern], &mut errors)
+            }
+            View::Partial { operation }
+                if !matches!(
+                    ast.view(operation),
+                    View::Call { .. }
+                        | View::Binary { .. }
+                        | View::Unary { .. }
+                        | View::Index { .. }
+                        | View::Cons { .. }
+                        | View::Invalid
+                ) =>
+            {
+                report(node, "only a call or an operator can be applied in part")
             }
             View::Comprehension { clauses, .. } if clauses.len() > MAX_CLAUSES => {
                 report(node, &format!("a comprehension can have at most {MAX_CLAUSES} clauses"))

@@ -273,7 +273,7 @@ impl Ast {
     pub fn exports(&self) -> impl Iterator<Item = NodeId> {
         let declarations = self.body().iter().map(|&statement| self.unmodified(statement));
         let exported = declarations.filter(|(_, modifiers)| modifiers.has(Modifier::Export));
-        exported.flat_map(|(node, _)| [node].into_iter().chain(self.variants(node).iter().copied()))
+        exported.flat_map(|(node, _)| self.declared_by(node))
     }
 
     /// Whether an action has made the node inside another, so that the text may have no such thing.

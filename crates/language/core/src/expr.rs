@@ -192,11 +192,6 @@ pub struct Member {
     pub value: Option<ExprId>,
 }
 
-impl Member {
-    /// The method that gives the text of a variant of data. No program can spell it.
-    pub const OF_VARIANT: &str = "@variant";
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MemberFlags(pub u32);
 

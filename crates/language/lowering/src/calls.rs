@@ -8,18 +8,21 @@ use crate::Lowering;
 
 impl Lowering<'_> {
     pub fn call(&mut self, node: NodeId, callee: NodeId, arguments: &[NodeId]) -> ExprId {
-        if let View::Optional { access } = self.ast.view(callee) {
+        let is_held = self.held(callee).is_some();
+        if let (View::Optional { access }, false) = (self.ast.view(callee), is_held) {
             return self.optional_access(access, Some((node, arguments)));
         }
-        if self.ast.has(Setting::Curried) && !self.takes_all_at_once(callee) {
-            return self.curried_call(node, callee, arguments);
+        if self.ast.has(Setting::Curried)
+            && let Some(call) = self.curried_call(node, callee, arguments)
+        {
+            return call;
         }
         if let Some(call) = self.direct_call(node, callee, arguments) {
             return call;
         }
-        let call = if let Some(callee) = self.builtin_export(callee) {
+        let call = if !is_held && let Some(callee) = self.builtin_export(callee) {
             Expr::Call { callee, arguments: self.values(arguments) }
-        } else if matches!(self.ast.kind(callee), Kind::Member | Kind::Super) {
+        } else if !is_held && matches!(self.ast.kind(callee), Kind::Member | Kind::Super) {
             Expr::CallMember { access: self.access(callee), arguments: self.values(arguments) }
         } else {
             Expr::Call { callee: self.value(callee), arguments: self.values(arguments) }
@@ -35,6 +38,9 @@ impl Lowering<'_> {
         callee: NodeId,
         arguments: &[NodeId],
     ) -> Option<ExprId> {
+        if self.held(callee).is_some() {
+            return None;
+        }
         if self.context.tail_calls.has(node) {
             return self.next_round(callee, arguments);
         }

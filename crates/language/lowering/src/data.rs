@@ -1,10 +1,9 @@
 //! Data types. Each variant is a structure whose fields are named by their indexes.
 
 use langyard_ast::{NodeId, View};
-use langyard_core::{Class, Constant, Expr, ExprId, Member, MemberFlags, Primitive, Role, Style};
+use langyard_core::{Class, Constant, Expr, ExprId, Member, MemberFlags, Style};
 
 use crate::Lowering;
-use crate::closures::Made;
 
 impl Lowering<'_> {
     pub fn data(&mut self, node: NodeId) -> ExprId {
@@ -26,37 +25,22 @@ impl Lowering<'_> {
         else {
             return self.void();
         };
-        let field = |name: &String| Member {
+        let field = |(name, annotation): (&String, NodeId)| Member {
             name: name.as_str().into(),
-            flags: MemberFlags::default(),
+            flags: MemberFlags::default()
+                .with(MemberFlags::WIDENS, self.widening.applies_to(annotation)),
             roles: Vec::new(),
             value: None,
         };
-        let mut members: Vec<Member> = fields.iter().map(field).collect();
-        let text = self.ast.name(name);
-        let made = Made { node, name: text, captures: &[], is_method: true };
-        let shown = self.made_function(made, |this, object| {
-            let (object, mut parts) = (this.get(object), vec![this.string(text)]);
-            let values = Vec::from_iter(
-                fields.iter().map(|it| this.at(node, Expr::Member(this.plain_access(object, it)))),
-            );
-            parts.extend(
-                (!values.is_empty()).then(|| this.primitive(node, Primitive::Tuple, &values)),
-            );
-            this.primitive(node, Primitive::Template, &parts)
-        });
-        let roles = vec![Role::ToString, Role::Repr];
-        members.push(Member {
-            name: Member::OF_VARIANT.into(),
-            flags: MemberFlags::METHOD,
-            roles,
-            value: Some(shown),
-        });
+        let (members, text) = (
+            fields.iter().zip(self.ast.children(node).skip(1)).map(field).collect(),
+            self.ast.name(name),
+        );
         let class = Class {
             id: node.index() as u32,
             name: text.into(),
             text: Style::fill(self.conventions.function_text, text),
-            instance_text: None,
+            instance_text: fields.is_empty().then(|| text.into()),
             is_structure: true,
             refuses_arguments: false,
             parent: None,

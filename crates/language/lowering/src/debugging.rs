@@ -138,7 +138,7 @@ impl Lowering<'_> {
             (self.module.variables[id].storage, self.module.variables[id].is_captured) =
                 (Storage::Global, true);
         }
-        let made = Made { node, name: "", captures: &[], is_method: false };
+        let made = Made { node, name: "", captures: &[], count: 0 };
         let function = self.made_function(made, |this, _| {
             let pairs = this.named_values(&outermost);
             this.primitive(node, Primitive::Array, &pairs)

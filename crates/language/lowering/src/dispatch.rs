@@ -28,6 +28,9 @@ impl Lowering<'_> {
 
     /// Unless it `is_used`, the result may have any value.
     pub fn node(&mut self, node: NodeId, is_used: bool) -> ExprId {
+        if let Some(variable) = self.held(node) {
+            return self.get(variable);
+        }
         let hook = self.before_statement(node);
         let lowered = with_stack(|| self.dispatch(node, is_used));
         hook.map_or(lowered, |hook| self.sequence([hook, lowered]))
@@ -64,7 +67,7 @@ impl Lowering<'_> {
             View::Array { items } => self.apply(node, Primitive::Array, items),
             View::Tuple { items } => self.apply(node, Primitive::Tuple, items),
             View::Record { entries } => self.record(node, entries),
-            View::Lambda { .. } | View::Partial { .. } => self.function_value(node),
+            View::Lambda { .. } => self.function_value(node),
             View::Element { tag, attributes, children } => {
                 self.markup(node, tag, attributes, children)
             }
@@ -160,7 +163,7 @@ impl Lowering<'_> {
             View::Comprehension { value, clauses } => self.comprehension(node, value, clauses),
             View::Cons { head, tail } => self.cons(node, head, tail),
             View::Compose { outer, inner } => self.compose(node, [outer, inner]),
-            View::Hole => self.hole(node),
+            View::Partial { operation } => self.partial(node, operation),
             View::Fact { .. }
             | View::Rule { .. }
             | View::Query { .. }
@@ -195,6 +198,7 @@ impl Lowering<'_> {
             | View::AsPattern { .. }
             | View::TypeVariable { .. }
             | View::Wildcard
+            | View::Hole
             | View::Parameter { .. }
             | View::TypeParameter { .. }
             | View::NamedType { .. }
@@ -285,7 +289,10 @@ impl Lowering<'_> {
                 let operands = [self.apply(node, Primitive::TypeName, &[value]), self.string(name)];
                 self.at(node, Expr::Compare(langyard_core::Comparison::Equal, operands))
             }
-            None => self.apply(node, Primitive::IsInstance, &[value, class]),
+            None => {
+                let operands = [self.value(value), self.uncurried(class)];
+                self.primitive(node, Primitive::IsInstance, &operands)
+            }
         }
     }
 

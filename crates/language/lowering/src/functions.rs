@@ -138,9 +138,6 @@ impl<'a> Lowering<'a> {
                     Some(body),
                     flow::final_expression(ast, body, result).is_some() && !gives_object,
                 )
-            } else if let View::Partial { operation } = ast.view(node) {
-                parameters = self.parameters_for_holes(operation);
-                (&[][..], Some(operation), true)
             } else {
                 (&[][..], crate::definitions::initializer(ast, node), true)
             };
@@ -156,7 +153,7 @@ impl<'a> Lowering<'a> {
             parameters.push(self.parameter(parent, None, &mut parts));
             parts.push(self.mixed_class(node, name, members, parent));
         } else if let Some(body) = body {
-            if ast.has(Setting::TailCalls) && !(is_async || gives_float || gives_object) {
+            if ast.has(Setting::TailCalls) && !(is_async || gives_object) {
                 self.find_tail_calls(node, (body, gives_body), &parameters);
             }
             if !gives_body {
@@ -164,19 +161,15 @@ impl<'a> Lowering<'a> {
             }
             parts.push(self.result(gives_body.then_some(body)));
         }
-        let (body, count) = (self.sequence(parts), parameters.len());
-        let is_exact = declared.is_empty() && count > 0 && !ast.has(Setting::LooseArity);
+        let body = self.sequence(parts);
+        let is_mixin = ast.kind(node) == langyard_ast::Kind::Mixin;
         let body = self.repeated_by_tail_calls(node, body);
         self.module.functions[function] = Function {
             name: name.into(),
             text: Style::fill(self.conventions.function_text, name),
             this: resolution.functions[function].this,
             parameters,
-            arity: if is_exact {
-                Arity { least: count, most: count }
-            } else {
-                self.arity(declared)
-            },
+            arity: if is_mixin { Arity { least: 1, most: 1 } } else { self.arity(declared) },
             captures: resolution.functions[function].captures.clone(),
             is_async,
             body: self.watched(body, Hook::Unwind),

@@ -11,6 +11,7 @@ mod calls;
 mod closures;
 mod comprehensions;
 mod control;
+mod currying;
 mod data;
 mod debugging;
 mod definitions;
@@ -96,8 +97,8 @@ struct Context {
     gives_object: bool,
     exits: Vec<Exit>,
     tail_calls: tail_calls::TailCalls,
-    /// The parameter for each `Hole`, in order.
-    holes: Vec<(NodeId, VariableId)>,
+    /// In a `Partial`, the variable for each operand, in order.
+    held: Vec<(NodeId, VariableId)>,
 }
 
 /// The AST must have no errors.

@@ -1,10 +1,13 @@
 //! `Match`, guards and `Unpack`, which all come down to a chain of tests.
 
 use langyard_ast::{NodeId, View, with_stack};
-use langyard_core::{Expr, ExprId, Primitive, Storage};
+use langyard_core::{Comparison, Expr, ExprId, Primitive, Storage};
 
 use crate::Lowering;
 use crate::patterns::Check;
+
+/// Of a value that matches nothing, the message has so many characters.
+const LONGEST_SHOWN: i64 = 200;
 
 impl Lowering<'_> {
     pub fn matching(
@@ -102,10 +105,26 @@ impl Lowering<'_> {
         })
     }
 
-    /// The values come in brackets, in which a string has its quotes.
+    /// A string has its quotes, and several values are in brackets.
     fn fail_with_values(&mut self, node: NodeId, message: &str, values: &[ExprId]) -> ExprId {
-        let parts = [self.string(message), self.primitive(node, Primitive::Tuple, values)];
-        let message = self.primitive(node, Primitive::Template, &parts);
-        self.primitive(node, Primitive::Throw, &[message])
+        let tuple = self.primitive(node, Primitive::Tuple, values);
+        let mut text = self.primitive(node, Primitive::Template, &[tuple]);
+        if values.len() == 1 {
+            let ends = [1, -1].map(|it| self.int(it));
+            text = self.call_member(node, text, "slice", &ends);
+        }
+        self.bind(text, |this, text| {
+            let ends @ [_, most] = [0, LONGEST_SHOWN].map(|it| this.int(it));
+            let length = this.at(node, Expr::Member(this.plain_access(text, "length")));
+            let is_long = this.at(node, Expr::Compare(Comparison::Greater, [length, most]));
+            let [message, dots, nothing] = [message, "…", ""].map(|it| this.string(it));
+            let parts = [
+                message,
+                this.call_member(node, text, "slice", &ends),
+                this.choose(is_long, dots, nothing),
+            ];
+            let message = this.primitive(node, Primitive::Template, &parts);
+            this.primitive(node, Primitive::Throw, &[message])
+        })
     }
 }

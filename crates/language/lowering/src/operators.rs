@@ -207,6 +207,7 @@ impl Lowering<'_> {
     pub fn test(&mut self, node: NodeId) -> ExprId {
         if let View::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } =
             self.ast.view(node)
+            && self.held(node).is_none()
         {
             let (left, right) = with_stack(|| (self.test(left), self.test(right)));
             return if op == BinaryOp::And {

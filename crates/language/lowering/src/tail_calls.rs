@@ -37,8 +37,9 @@ impl Lowering<'_> {
             TailCalls { nodes, function: Some(function), parameters, round: None };
     }
 
+    /// A function that is to give a float may still have to convert what another gives.
     pub fn in_tail_position(&mut self, call: ExprId, is_so: bool) -> ExprId {
-        self.module.nodes[call.0 as usize].is_tail_call = is_so;
+        self.module.nodes[call.0 as usize].is_tail_call = is_so && !self.context.gives_float;
         call
     }
 

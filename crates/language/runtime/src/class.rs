@@ -137,10 +137,10 @@ impl Class {
 }
 
 impl Value {
-    /// A function's for a constructor of data, which may have to be curried, and otherwise `Any`.
+    /// A function's for a variant or a structure, which may have to be curried, and otherwise `Any`.
     pub fn type_for_input(&self) -> String {
         match self.data() {
-            Some(Data::Class(class)) if class.methods.contains_key(core::Member::OF_VARIANT) => {
+            Some(Data::Class(class)) if class.is_structure => {
                 format!("({}) -> Any", vec!["Any"; class.declared_count].join(", "))
             }
             _ => "Any".to_owned(),

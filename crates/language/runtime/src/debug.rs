@@ -206,7 +206,7 @@ impl Pause<'_> {
         else {
             return Vec::new();
         };
-        let pairs = self.asking(async { self.unit.call(&function, &[Value::Void]).await }).await;
+        let pairs = self.asking(async { self.unit.call(&function, &[]).await }).await;
         named(&Vec::from_iter(pairs.unwrap_or_default().items()))
     }
 

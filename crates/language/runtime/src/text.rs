@@ -209,6 +209,12 @@ impl Writer<'_> {
             Data::Instance(class, _) if !is_json => match class.class() {
                 class if let Some(text) = &class.instance_text => return self.append(text),
                 class if !class.is_structure => (&*format!("<{} {{", class.name), "}>"),
+                // The fields of a variant are named by their indexes.
+                class if entries.first().is_some_and(|it| it.0 == "0") => {
+                    (open.parts, open.closer) =
+                        (Box::new(entries.into_iter().map(|it| (None, it.1))), ")");
+                    return self.append(&format!("{}(", class.name));
+                }
                 class if entries.is_empty() => (&*format!("{} {{", class.name), "}"),
                 class => (&*format!("{} {{ ", class.name), " }"),
             },

@@ -1,7 +1,7 @@
 //! A program as inspections see it: in terms that mean the same in every language.
 
 use indexmap::IndexSet;
-use langyard_ast::{Ast, Kind, NodeId, Setting, Symbol, View};
+use langyard_ast::{Ast, Kind, NodeId, Setting, Sort, Symbol, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::resolve::{Resolution, resolve};
@@ -85,6 +85,7 @@ impl<'a> Program<'a> {
                     if has_definition { self.is_definition(node) } else { self.is_storage(node) }
                 },
             )
+            .map(|node| self.unpacking_of(node).unwrap_or(node))
             .collect()
     }
 
@@ -211,6 +212,17 @@ impl<'a> Program<'a> {
     /// Whether the node declares a variable, a constant or a field.
     pub(super) fn is_storage(&self, node: NodeId) -> bool {
         matches!(self.ast.kind(node), Kind::Variable | Kind::Constant)
+            || self.unpacking_of(node).is_some()
+    }
+
+    /// The `Unpack` in which the node is a pattern that binds a name.
+    fn unpacking_of(&self, node: NodeId) -> Option<NodeId> {
+        self.ast.bound_name(node)?;
+        let mut around = std::iter::successors(Some(node), |&it| self.parent(it));
+        let is_part = |kind| Sort::Pattern.admits(kind) || kind == Kind::EntryPattern;
+        around
+            .find(|&it| !is_part(self.ast.kind(it)))
+            .filter(|&it| self.ast.kind(it) == Kind::Unpack)
     }
 
     /// The same, but not a field.
@@ -290,7 +302,9 @@ impl<'a> Program<'a> {
         // In a functional language, a constant is a definition like any other.
         let is_equation =
             self.ast.has(Setting::Curried) && self.ast.kind(declaration) == Kind::Constant;
-        Some(declaration).filter(|&it| is_equation || self.is_definition(it))
+        Some(declaration)
+            .filter(|&it| is_equation || self.is_definition(it))
+            .or_else(|| self.unpacking_of(declaration))
     }
 
     /// The name of the member that the node reads, or of the predicate that it uses.

@@ -78,7 +78,7 @@ impl Resolver<'_> {
         let Some(variable) = ast.name_of(function).and_then(|it| self.found.variable_of(it)) else {
             return;
         };
-        for name in arms.iter().skip(1).filter_map(|&arm| ast.name_of(arm)) {
+        for name in arms.iter().filter_map(|&arm| ast.name_of(arm)) {
             self.record(name, [Candidate { variable, is_constant: false }], Otherwise::Never);
         }
     }

@@ -84,10 +84,11 @@ impl Resolver<'_> {
                     node,
                     if ast.kind(node) == Kind::Constant { Role::Constant } else { Role::Variable },
                 );
+                value.into_iter().for_each(|value| self.name_equations(node, value));
             }
             View::Function { .. } if self.found.function_of(node).is_some() => {}
             View::Function { .. } => self.declare_function(node),
-            View::Lambda { .. } | View::Partial { .. } => self.defer(node, false),
+            View::Lambda { .. } => self.defer(node, false),
             View::Class { members, parent, type_parameters, mixins, interfaces, .. } => {
                 self.walk_all(parent.iter().chain(mixins).copied());
                 self.define_type(node);
@@ -161,16 +162,14 @@ impl Resolver<'_> {
             }
             View::Modified { op, declaration } => {
                 self.walk(declaration);
-                for &variant in ast.variants(ast.unmodified(node).0) {
-                    let variable = ast.name_of(variant).and_then(|it| self.found.variable_of(it));
-                    variable.into_iter().for_each(|it| self.found.variables[it].is_read = true);
-                }
-                let variable = ast
-                    .name_of(ast.unmodified(node).0)
-                    .and_then(|name| self.found.variable_of(name));
-                if let Some(variable) = variable.map(|it| &mut self.found.variables[it]) {
-                    variable.is_exported |= op == Modifier::Export;
-                    variable.is_private |= op == Modifier::Private;
+                for name in ast.declared_by(ast.unmodified(node).0).filter_map(|it| ast.name_of(it))
+                {
+                    if let Some(variable) =
+                        self.found.variable_of(name).map(|it| &mut self.found.variables[it])
+                    {
+                        variable.is_exported |= op == Modifier::Export;
+                        variable.is_private |= op == Modifier::Private;
+                    }
                 }
             }
             View::Import { name: Some(_), .. } => drop(self.declare(node, Role::Import)),
@@ -234,7 +233,6 @@ impl Resolver<'_> {
                     (parameters, Some(body), result)
                 }
                 View::Lambda { parameters, body, result } => (parameters, Some(body), result),
-                View::Partial { operation } => (&[][..], Some(operation), None),
                 View::Mixin { members, .. } => return this.members(node, members),
                 View::Variable { value, .. }
                 | View::Constant { value, .. }

@@ -95,7 +95,8 @@ impl Checker<'_> {
         let Type::Function(signature) = self.types.get(function) else { return ANY };
         let Signature { generics, parameters, required, is_variadic, result } = &*signature;
         let is_curried = self.ast.has(Setting::Curried)
-            && self.ast.kind(callee) != Kind::Member
+            && (self.ast.kind(callee) != Kind::Member || self.is_key(callee))
+            && !matches!(self.types.get(called), Type::Definition(it) if it.kind == Kind::Class)
             && !matches!(self.resolution.lookup(callee), ([], Otherwise::Global(_)));
         let takes_more = *is_variadic || is_curried && self.callable(*result).is_some();
         if given.len() < *required && !is_curried || given.len() > parameters.len() && !takes_more {
@@ -160,6 +161,14 @@ impl Checker<'_> {
         };
         let result = self.types.substitute(result, &bindings);
         self.of_list_member(node, (callee, &signature), (arguments, &given), result)
+    }
+
+    /// Whether a `Member` is the key of a record, as that of a module or a namespace is.
+    fn is_key(&mut self, member: NodeId) -> bool {
+        let variable =
+            self.ast.children(member).next().and_then(|it| self.resolution.variable_of(it));
+        let object = variable.map_or(ANY, |it| self.variable(it));
+        matches!(self.types.get(object), Type::Shape(..) | Type::Record(_))
     }
 
     /// The function that a value acts as, or `Any`, unless it cannot be called.

@@ -20,14 +20,15 @@ impl Category {
             View::Variable { .. } | View::Constant { .. } | View::Parameter { .. } if is_member => {
                 Self::Field
             }
-            View::Function { .. } => Self::Function,
+            View::Function { .. } | View::Fact { .. } | View::Rule { .. } => Self::Function,
             View::Variable { .. } => Self::Variable,
             View::Constant { .. } => Self::Constant,
             View::Parameter { .. } => Self::Parameter,
-            View::Class { .. } => Self::Class,
+            View::Class { .. } | View::Mixin { .. } | View::Object { .. } => Self::Class,
             View::Interface { .. } => Self::Interface,
             View::Structure { .. } => Self::Structure,
-            View::Enum { .. } => Self::Enum,
+            View::Enum { .. } | View::Data { .. } => Self::Enum,
+            View::Variant { .. } => Self::Variant,
             View::Alias { .. } => Self::Type,
             View::TypeParameter { .. } => Self::TypeParameter,
             View::Namespace { .. } => Self::Module,
@@ -57,6 +58,9 @@ impl<'a> Survey<'a> {
                 return Some(self.own_member(self.checker.here(parent), name));
             }
             View::TypeParameter { .. } => return Some(self.declaration(self.checker.here(parent))),
+            View::Data { .. } if ast.has_namesake_variant(parent) => {
+                return Some(self.declaration(self.checker.here(parent)));
+            }
             _ => {}
         }
         if ast.name_of(parent) == Some(name) {
