@@ -14,6 +14,7 @@ mod programs;
 mod rewriting;
 #[cfg(feature = "grammars")]
 mod stated;
+#[cfg(feature = "grammars")]
 mod stepping;
 
 #[cfg(feature = "grammars")]
