@@ -81,7 +81,7 @@ function open() {
 }
 
 /** Half a surrogate pair has no UTF-8. What replaces it is as long. */
-const mend = (/** @type {string} */ json) => json.replace(/\\(?:ud[89a-f][0-9a-f]{2}|\\)/g, (it) => (it.length > 2 ? "\ufffd" : it));
+const mend = (/** @type {string} */ json) => (json.includes("\\ud") ? json.replace(/\\(?:ud[89a-f][0-9a-f]{2}|\\)/g, (it) => (it.length > 2 ? "\ufffd" : it)) : json);
 
 /** @param {unknown} value */
 export const toJson = (value) => mend(JSON.stringify(value));
@@ -101,7 +101,8 @@ export function ask(request, text = "", answer) {
         reply = asked.ask(json, text);
     } catch (cause) {
         if (port === asked) port = undefined;
-        const isDeep = /stack|recursion/i.test(String(cause));
+        // V8 ends the process if the stack runs out while it compiles a regular expression.
+        const isDeep = ["stack", "recursion"].some((it) => String(cause).toLowerCase().includes(it));
         throw new LangyardError(isDeep ? "it is nested too deep for the stack of this JavaScript engine" : "the core has run out of memory, or has failed", {}, { cause });
     } finally {
         answerer = outer;
