@@ -13,11 +13,10 @@ pub fn implied(ast: &Ast) -> Vec<bool> {
         for child in ast.children(node) {
             is_head[child.index()] = !ast.is_nested(child) || own && only_wraps(kind);
         }
-        let counts_with_own_names =
-            || kind != Kind::Call && ast.children(node).any(|it| is_invented(ast, it));
+        let counts_with_own_names = || ast.children(node).any(|it| is_invented(ast, it));
         is_implied[node.index()] = match ast.name_of(node) {
             _ if kind == Kind::Name => is_invented(ast, node),
-            _ if !ast.is_nested(node) || only_wraps(kind) => false,
+            _ if !ast.is_nested(node) || only_wraps(kind) || is_spelled_out(ast, node) => false,
             Some(name) if !matches!(kind, Kind::NamedType | Kind::ForEach) => {
                 is_invented(ast, name)
             }
@@ -37,6 +36,16 @@ fn only_wraps(kind: Kind) -> bool {
         kind,
         Program | Block | Sequence | Discard | Return | Async | Compound | Optional | Partial
     ) || Modifier::has(kind)
+}
+
+/// One rule may spell two things. Then the text names the callee, or has both operands.
+fn is_spelled_out(ast: &Ast, node: NodeId) -> bool {
+    match ast.view(node) {
+        View::Call { callee, .. } => !is_invented(ast, ast.name_of(callee).unwrap_or(callee)),
+        // What the grammar has spelled spans the whole match.
+        View::Binary { left, right, .. } => ast.span(left).end <= ast.span(right).start,
+        _ => false,
+    }
 }
 
 fn is_operation(ast: &Ast, node: NodeId) -> bool {
