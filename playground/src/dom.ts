@@ -1,5 +1,7 @@
 // Making and finding elements, and wording what goes into them.
 
+import { say } from "./words";
+
 /** Strings among `children` become text, and never markup. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
     tag: Tag,
@@ -18,5 +20,5 @@ export function find<Found extends HTMLElement>(selector: string): Found {
 }
 
 export function counted(count: number, noun: string): string {
-    return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+    return `${count.toLocaleString("en")} ${say(count === 1 ? noun : `${noun}s`)}`;
 }

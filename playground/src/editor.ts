@@ -1,6 +1,6 @@
 // A pane with CodeMirror for one file or several, and the list of their problems.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, type TransactionSpec } from "@codemirror/state";
@@ -8,6 +8,7 @@ import { EditorView, highlightActiveLineGutter, highlightSpecialChars, keymap, l
 import { decorations, setColours, setPointed } from "./decorations";
 import { counted, element } from "./dom";
 import type { File, Marks, Problem, Span } from "./protocol";
+import { say } from "./words";
 
 export interface Listeners {
     onChange(): void;
@@ -23,6 +24,8 @@ export class Editor {
     private readonly extensions: Extension;
     private entries: { name: string; state: EditorState }[] = [];
     private shown = 0;
+    /** Otherwise Tab is left to the browser. If it indents, Esc and then Tab leaves the editor. */
+    indentsWithTab = false;
 
     constructor(pane: HTMLElement, title: string, { onChange, onPoint }: Listeners) {
         const save = element("button", { ariaLabel: `Download the ${title.toLowerCase()}`, onclick: () => this.download() }, "Download");
@@ -37,7 +40,6 @@ export class Editor {
             history(),
             decorations,
             EditorView.lineWrapping,
-            // Tab is left to the browser, so that the keyboard can leave the editor.
             keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
             EditorView.contentAttributes.of({ "aria-label": title }),
             EditorView.updateListener.of(({ state, docChanged, selectionSet, transactions }) => {
@@ -59,7 +61,7 @@ export class Editor {
         this.entries = files.map(({ name, text }) => {
             const isMixed = new Set(text.match(/\r\n?|\n/g)).size > 1;
             const breaks = (keepsReturns || isMixed) && text.includes("\r") ? EditorState.lineSeparator.of("\n") : [];
-            return { name, state: EditorState.create({ doc: text, extensions: [this.extensions, breaks] }) };
+            return { name, state: EditorState.create({ doc: text, extensions: [this.extensions, breaks, this.indentsWithTab ? keymap.of([indentWithTab]) : []] }) };
         });
         this.picker.replaceChildren(...files.map(({ name }) => new Option(name)));
         this.picker.disabled = files.length === 1;
@@ -93,7 +95,7 @@ export class Editor {
         // A list that has grown must not cover the line that is being typed.
         if (this.view.hasFocus && this.view.dom.clientHeight < room) this.view.dispatch({ scrollIntoView: true });
         const counts = [errors && counted(errors, "error"), warnings && counted(warnings, "warning")];
-        this.setStatus(counts.filter(Boolean).join(", ") || "No problems", errors ? "error" : warnings ? "warning" : "sound");
+        this.setStatus(counts.filter(Boolean).join(", ") || say("No problems"), errors ? "error" : warnings ? "warning" : "sound");
     }
 
     clearProblems(why: string): void {
@@ -151,5 +153,5 @@ export class Editor {
 }
 
 function diagnostic({ from, to, severity, message, help }: Problem): Diagnostic {
-    return { from, to, severity, message: help ? `${message}\nhelp: ${help}` : message };
+    return { from, to, severity, message: help ? `${message}\n${say("help")}: ${help}` : message };
 }

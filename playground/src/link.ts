@@ -19,11 +19,11 @@ export async function linked(): Promise<{ example: Example; choices: Choices } |
         if (!location.hash.startsWith(PREFIX)) throw new Error("it has another version");
         const digits = location.hash.slice(PREFIX.length);
         const bytes = Uint8Array.from(atob(digits.replaceAll("-", "+").replaceAll("_", "/")), (it) => it.charCodeAt(0));
-        const { grammar, input, choices, facts, values }: Texts = await new Response(unpacked(bytes)).json();
+        const { grammar, input, choices, facts, values, locale, messages }: Texts = await new Response(unpacked(bytes)).json();
         // The last bytes are a checksum of the texts.
         const file = ({ name, text }: File, index: number) => ({ name: string(name), text: string(text), key: `link/${digits.slice(-12)}/${index}`, canSave: false });
         const example = { title: string(grammar.files[0].name), grammar: { files: grammar.files.map(file), tokens: grammar.tokens && string(grammar.tokens) }, input: file(input, -1) };
-        return { example: { ...example, facts: facts && string(facts), values: values.map(([name, it]) => [string(name), string(it)]) }, choices: { notation: choices.notation && string(choices.notation), rule: choices.rule && string(choices.rule) } };
+        return { example: { ...example, locked: null, locale: locale ? string(locale) : null, messages: messages ? string(messages) : null, facts: facts && string(facts), values: values.map(([name, it]) => [string(name), string(it)]) }, choices: { notation: choices.notation && string(choices.notation), rule: choices.rule && string(choices.rule) } };
     } catch (cause) {
         throw new Error("the link is damaged, cut short or too large", { cause });
     }

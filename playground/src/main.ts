@@ -10,6 +10,7 @@ import { Results } from "./results";
 import { Settings } from "./settings";
 import { type Example, type Group, type SiteFile, fetchGroups, save } from "./site";
 import { attachTheme } from "./theme";
+import { say, speak } from "./words";
 
 /** The pause in typing after which the worker is asked: longer for a large text, whose answer takes a while to read. */
 const pauseMilliseconds = (length: number): number => 60 + Math.min(length / 4_000, 400);
@@ -36,6 +37,8 @@ class Playground {
     constructor(groups: Group[]) {
         this.examples = groups.flatMap((it) => it.examples);
         this.picker.append(...groups.map(({ title: label, examples }) => element("optgroup", { label }, ...examples.map((it) => new Option(it.title)))));
+        const [locked] = this.examples.filter((it) => it.locked !== null);
+        if (locked) this.lock(locked);
         const site = groups[0].examples.map((it) => it.grammar.files[0].key + it.input.key).join();
         // What was named or linked comes first, and only a reload goes back to another example.
         const isReload = performance.getEntriesByType("navigation").some((it) => (it as PerformanceNavigationTiming).type === "reload");
@@ -47,7 +50,7 @@ class Playground {
             this.open(this.examples[this.picker.selectedIndex]);
         };
         find("#reset").onclick = () => {
-            if (!confirm("Discard your edits to this grammar and its input?")) return;
+            if (!confirm(locked ? say("Discard your edits to this program?") : "Discard your edits to this grammar and its input?")) return;
             this.settings.choices = {};
             void this.reset(filesOf(this.example)).then(() => notify(""), report);
         };
@@ -66,7 +69,7 @@ class Playground {
         addEventListener("hashchange", () => location.reload());
         // The next run of the command has another port, and so cannot see what the browser has stored.
         addEventListener("beforeunload", (event) => {
-            const isLocal = ["127.0.0.1", "localhost"].includes(location.hostname);
+            const isLocal = ["127.0.0.1", "localhost"].includes(location.hostname) && !locked;
             if (!this.keep() || (isLocal && this.examples.flatMap(filesOf).some(findDraft))) event.preventDefault();
         });
         // A browser may discard a hidden tab to save memory, and then does not unload it.
@@ -74,9 +77,17 @@ class Playground {
         this.open(this.example);
     }
 
+    private lock({ locked, locale }: Example): void {
+        document.body.classList.add("locked");
+        document.title = find("h1").textContent = locked!;
+        this.input.indentsWithTab = true;
+        this.results.lock();
+        speak(locale);
+    }
+
     private texts(): Texts {
-        const { facts, values } = this.example;
-        return { facts, values, grammar: { ...this.example.grammar, files: this.grammar.files() }, input: this.input.files()[0], choices: this.settings.choices };
+        const { facts, values, locale, messages } = this.example;
+        return { facts, values, locale, messages, grammar: { ...this.example.grammar, files: this.grammar.files() }, input: this.input.files()[0], choices: this.settings.choices };
     }
 
     /** Returns whether the browser has stored all edits. */
@@ -112,7 +123,8 @@ class Playground {
     private open(example: Example): void {
         const edited = (file: SiteFile): SiteFile => ({ ...file, text: findDraft(file)?.text ?? file.text });
         this.example = example;
-        this.grammar.open(example.grammar.files.map(edited), false);
+        // Edits from before the page was locked must not change the language.
+        this.grammar.open(example.locked === null ? example.grammar.files.map(edited) : example.grammar.files, false);
         this.input.open([edited(example.input)], true);
         this.settings.choices = findChoices(example.grammar.files[0]);
         this.results.clear();
@@ -168,8 +180,8 @@ class Playground {
     private async link(): Promise<void> {
         const href = await linkTo(this.texts());
         const isCopied = await navigator.clipboard?.writeText(href).then(() => true, () => false);
-        notify(isCopied ? "Copied: " : "Copy this: ");
-        find("#notice").append(element("a", { href, target: "_blank" }, "a link with this grammar and this input"));
+        notify(say(isCopied ? "Copied: " : "Copy this: "));
+        find("#notice").append(element("a", { href, target: "_blank" }, say("a link with this grammar and this input")));
     }
 
     private changed(pause: number = pauseMilliseconds(this.input.length)): void {
@@ -218,5 +230,6 @@ async function start(): Promise<void> {
     if (link instanceof Error) report(link);
 }
 
+notify("");
 attachTheme(find("#dark"));
 start().catch(report);

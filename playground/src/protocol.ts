@@ -15,6 +15,9 @@ export interface Parameters {
     facts: string | null;
     /** Each is JSON, or else a string. */
     values: [name: string, value: string][];
+    locale: string | null;
+    /** The text of a catalogue. */
+    messages: string | null;
 }
 
 export interface Texts extends Parameters {
@@ -82,6 +85,8 @@ export interface Run {
     output: string;
     status: number | null;
     error: string | null;
+    /** Where in the input that is. */
+    place: Span | null;
     /** The first of them, if they were asked for. `printed` is the length of the output by then. */
     steps: (Step & { printed: number })[];
 }

@@ -6,6 +6,7 @@ import { run } from "./engine";
 import { OutlineView, type Pointing } from "./outline";
 import { type Reading, type Run, TABS, type Tab, type Texts } from "./protocol";
 import { MAX_STEPS, StepsView } from "./steps";
+import { say } from "./words";
 
 export class Results {
     tab: Tab = "tree";
@@ -26,15 +27,22 @@ export class Results {
             this.clear();
             onSwitch();
         };
-        TABS.forEach((tab, index) => {
+        TABS.forEach((tab) => {
             const button = find(`#${tab}`);
             button.onclick = () => open(tab);
             button.onkeydown = (event) => {
-                const next = { ArrowLeft: index - 1, ArrowRight: (index + 1) % TABS.length, Home: 0, End: -1 }[event.key];
-                if (next !== undefined && !event.altKey) open(TABS.at(next) ?? tab);
+                const shown = TABS.filter((it) => !find(`#${it}`).hidden);
+                const next = { ArrowLeft: shown.indexOf(tab) - 1, ArrowRight: (shown.indexOf(tab) + 1) % shown.length, Home: 0, End: -1 }[event.key];
+                if (next !== undefined && !event.altKey) open(shown.at(next) ?? tab);
             };
         });
         this.clear();
+    }
+
+    /** Leaves the tabs that show a run. */
+    lock(): void {
+        for (const tab of TABS) find(`#${tab}`).hidden = tab !== "output" && tab !== "steps";
+        this.tab = "output";
     }
 
     clear(): void {
@@ -83,19 +91,20 @@ export class Results {
 
     private async run(texts: Texts): Promise<void> {
         const { signal } = (this.running = new AbortController());
-        this.summary.textContent = "Running…";
+        this.summary.textContent = say("Running…");
         this.panel.classList.add("stale");
-        const failed = (why: Error): Run => ({ output: "", status: null, error: why.message, steps: [] });
+        const failed = (why: Error): Run => ({ output: "", status: null, error: why.message, place: null, steps: [] });
         const ended = await run(texts, this.tab === "steps" ? MAX_STEPS : 0, signal).catch(failed);
         if (signal.aborted) return;
         this.panel.classList.remove("stale");
-        const { output, status, error, steps } = ended;
+        const { output, status, error, place, steps } = ended;
         if (steps.length > 0) {
-            const summary = steps.length === MAX_STEPS ? `The first ${counted(MAX_STEPS, "step")}` : counted(steps.length, "step");
+            const summary = steps.length === MAX_STEPS ? `${say("The first")} ${counted(MAX_STEPS, "step")}` : counted(steps.length, "step");
             return this.present(new StepsView(ended, texts.input.text, this.editor).dom, summary);
         }
+        this.editor.point(place, false);
         const parts = [element("samp", {}, output), element("samp", { className: "error" }, error ?? "")];
-        this.present(element("pre", { className: "output", tabIndex: 0 }, ...parts), status === null ? "Failed" : `Ended with status ${status}`);
+        this.present(element("pre", { className: "output", tabIndex: 0 }, ...parts), status === null ? say("Failed") : `${say("Ended with status")} ${status}`);
         // After much output, why it has ended would be out of sight.
         this.panel.firstElementChild?.scrollTo({ top: error ? parts[1].offsetTop - this.panel.clientHeight / 2 : 0 });
     }

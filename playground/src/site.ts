@@ -12,6 +12,8 @@ export interface Example extends Parameters {
     title: string;
     grammar: { files: SiteFile[]; tokens: string | null };
     input: SiteFile;
+    /** The title of a page that does not show the grammar. */
+    locked: string | null;
 }
 
 export interface Group {

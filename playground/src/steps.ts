@@ -3,6 +3,7 @@
 import { element } from "./dom";
 import type { Pointing } from "./outline";
 import type { Run, Span } from "./protocol";
+import { say } from "./words";
 
 export const MAX_STEPS = 1_000;
 
@@ -28,7 +29,7 @@ export class StepsView {
                 this.slider.valueAsNumber = next(this.slider.valueAsNumber);
                 this.show();
             };
-            return element("button", { type: "button", onclick }, name);
+            return element("button", { type: "button", onclick }, say(name));
         };
         const buttons = [button("Back", (at) => at - 1), button("Step", (at) => at + 1), button("Over", (at) => this.after(at, 0)), button("Out", (at) => this.after(at, 1))];
         const controls = element("div", { className: "controls" }, ...buttons, this.slider);
@@ -46,11 +47,13 @@ export class StepsView {
     private show(): void {
         const { steps, output, error } = this.run;
         const step = steps.at(this.slider.valueAsNumber);
-        this.place.textContent = step ? [`Line ${step.line}`, ...step.calls].join(", in ") : "The end of the run";
+        this.place.textContent = step ? [`${say("Line")} ${step.line}`, ...step.calls].join(`, ${say("in")} `) : say("The end of the run");
         const all = Object.entries({ ...step?.globals, ...step?.locals });
         this.variables.replaceChildren(...all.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
         this.printed.textContent = output.slice(0, step?.printed);
         this.error.textContent = step ? "" : error;
+        // The newest output stays in sight.
+        this.printed.parentElement?.scrollTo({ top: this.printed.parentElement.scrollHeight });
         this.editor.point((step && this.lines[step.line - 1]) ?? null, true);
     }
 }

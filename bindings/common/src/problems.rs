@@ -12,6 +12,8 @@ pub struct Problem {
     #[serde(flatten)]
     place: Place,
     severity: String,
+    /// A generated parser has no catalogue to find it in.
+    code: Option<String>,
     help: Option<String>,
     suggestion: Option<String>,
     expected: Vec<String>,
@@ -78,6 +80,7 @@ impl<'a> Wording<'a> {
             trace: places(&diagnostic.trace),
             place: self.place(source.as_ref(), *span, message),
             severity: diagnostic.severity.to_string(),
+            code: code_of(diagnostic),
             help: diagnostic.help.clone(),
             suggestion: diagnostic.suggestion.clone(),
             expected: diagnostic.expected.clone(),
@@ -97,6 +100,14 @@ impl<'a> Wording<'a> {
         let (line, column) = (report.position(span.start).line, start.saturating_sub(first) + 1);
         Place { message: message.into(), file: (*name).into(), start, end, line, column }
     }
+}
+
+fn code_of(diagnostic: &Diagnostic) -> Option<String> {
+    let code = diagnostic.code.as_deref();
+    #[cfg(feature = "grammars")]
+    let code =
+        code.or_else(|| Some(langyard_messages::Wording::default().message(&diagnostic.message).0));
+    code.map(str::to_owned)
 }
 
 #[cfg(feature = "grammars")]

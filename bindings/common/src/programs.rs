@@ -11,11 +11,12 @@ use langyard::{
     Ast, Checks, Diagnostic, Error, Grammar, Host, Imports, Instance, Limits, Program, Schema,
     internals,
 };
+use langyard_messages::{Catalog, LOCALES, Wording};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::stated::Entry;
-use crate::stepping::Stepping;
+use crate::stepping::{Stepping, condition};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -32,6 +33,11 @@ pub struct Setup {
     has_input: bool,
     /// Whether one more function, after those, is to hear of each step.
     has_step: bool,
+    /// Whether the last of all is to hear of each condition.
+    has_explain: bool,
+    locale: Option<String>,
+    /// The text of a catalogue that rewords messages.
+    messages: Option<String>,
     clock: bool,
     args: Option<Vec<String>>,
     max_steps: Option<u64>,
@@ -65,6 +71,7 @@ pub struct Compiled {
     schema: Option<Schema>,
     parameters: Vec<(String, Entry)>,
     is_exact: bool,
+    wording: Wording,
 }
 
 /// The modules that a program may import, in its own language.
@@ -114,10 +121,14 @@ impl Setup {
         text: &str,
         outside: Outside,
     ) -> Result<Vec<Diagnostic>, Error> {
-        Ok(match grammar.has_actions() {
-            true => self.host(grammar, outside)?.check(&grammar.ast(name, text)?),
-            false => langyard_project::languages::check(grammar, &grammar.parse(text)),
-        })
+        let (wording, found) = (
+            self.wording()?,
+            match grammar.has_actions() {
+                true => self.host(grammar, outside)?.check(&grammar.ast(name, text)?),
+                false => langyard_project::languages::check(grammar, &grammar.parse(text)),
+            },
+        );
+        Ok(found.iter().map(|it| wording.diagnostic(it)).collect())
     }
 
     /// It makes the checks that `langyard run` makes.
@@ -129,15 +140,21 @@ impl Setup {
         outside: Outside,
     ) -> Result<Compiled, Error> {
         let (ast, schema) = (grammar.ast(name, text)?, self.schema()?);
-        let is_exact = bindings::has_decimal_input(&ast);
+        let (is_exact, wording) = (bindings::has_decimal_input(&ast), self.wording()?);
+        if let Some(name) = self.functions.iter().find(|it| bindings::is_in_prelude(&ast, it)) {
+            return Err(Error::new(format!(
+                "the language's prelude has `{name}` too, and would hide this function"
+            )));
+        }
         let host = self.equip(grammar, outside, schema.as_ref(), is_exact)?;
         if schema.is_some() || internals::is_checked_before_run(&ast) {
-            internals::require_no_errors(&host.checker(Checks::new()), &ast)?;
+            internals::require_no_errors(&host.checker(Checks::new()), &ast)
+                .map_err(|it| worded(it, &wording))?;
         }
         let has_modules = !self.modules.is_empty() || internals::preludes(&ast).next().is_some();
         let entry = |name: &String| (name.clone(), Entry::new(self.types.get(name), is_exact));
         Ok(Compiled {
-            program: host.compile(&ast)?,
+            program: host.compile(&ast).map_err(|it| worded(it, &wording))?,
             is_stateless: !has_modules
                 && !self
                     .values
@@ -146,7 +163,19 @@ impl Setup {
             schema,
             parameters: self.parameters.iter().map(entry).collect(),
             is_exact,
+            wording,
         })
+    }
+
+    fn wording(&self) -> Result<Wording, Error> {
+        let locale = self.locale.as_deref().unwrap_or(LOCALES[0]);
+        if self.locale.is_some() && Catalog::of(locale).is_none() {
+            return Err(Error::new(format!("the locales are `{}`", LOCALES.join("` and `"))));
+        }
+        let own = self.messages.as_ref().map(|it| Catalog::read(it, locale)).transpose();
+        let own =
+            own.map_err(|(line, why)| Error::new(format!("line {line} of the messages: {why}")))?;
+        Ok(Wording::new(locale, own.unwrap_or_default()))
     }
 
     fn schema(&self) -> Result<Option<Schema>, Error> {
@@ -198,6 +227,10 @@ impl Setup {
             let stepping = Stepping(move |step| call(callee, vec![step]), false.into());
             host = internals::with_debugger(host, Arc::new(stepping));
         }
+        if self.has_explain {
+            let callee = Callee::Function(self.functions.len() + usize::from(self.has_step));
+            host = host.explain(move |it| _ = call(callee, vec![condition(it)]));
+        }
         for (name, mut value) in self.values.iter().cloned() {
             Entry::new(self.types.get(&name), is_exact)
                 .admit(&name, &mut value)
@@ -246,12 +279,13 @@ impl Compiled {
         if let Some(schema) = &self.schema {
             let mut json = String::new();
             given.iter().try_for_each(|it| write_json(it, &mut json))?;
-            return start(instance, schema.facts(&json), is_command);
+            return start(instance, schema.facts(&json), is_command)
+                .map_err(|it| worded(it, &self.wording));
         }
         for ((name, entry), value) in self.parameters.iter().zip(&mut *given) {
             entry.admit(name, value).map_err(bindings::usage_error)?;
         }
-        start(instance, &*given, is_command)
+        start(instance, &*given, is_command).map_err(|it| worded(it, &self.wording))
     }
 
     pub fn call(
@@ -261,8 +295,13 @@ impl Compiled {
         given: &mut [Dynamic],
     ) -> Result<Dynamic, Error> {
         given.iter_mut().filter(|_| self.is_exact).for_each(Dynamic::make_exact);
-        instance.call(name, &*given)
+        instance.call(name, &*given).map_err(|it| worded(it, &self.wording))
     }
+}
+
+#[cold]
+fn worded(error: Error, wording: &Wording) -> Error {
+    error.reworded(|it| wording.diagnostic(it))
 }
 
 #[inline]

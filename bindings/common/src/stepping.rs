@@ -1,8 +1,9 @@
-//! Tells the host of each line that a program comes to.
+//! Tells the host of each line that a program comes to, and of each condition.
 
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use langyard::Condition;
 use langyard::bindings::Dynamic;
 use langyard::internals::Failure;
 use langyard::internals::debug::{Debugger, Pause, Variable};
@@ -42,6 +43,21 @@ impl<F: Fn(Dynamic) -> Result<Dynamic, String> + Send + Sync> Debugger for Stepp
     fn before_failing<'a>(&'a self, _: Pause<'a>, _: Box<Failure>) -> Work<'a> {
         Box::pin(async {})
     }
+}
+
+pub fn condition(
+    Condition { file, line, column, text, holds, operands, .. }: Condition,
+) -> Dynamic {
+    let operands = operands.into_iter().map(|(text, value)| (text, Dynamic::String(value)));
+    let fields = [
+        ("file", Dynamic::String(file)),
+        ("line", Dynamic::Int(line as i64)),
+        ("column", Dynamic::Int(column as i64)),
+        ("text", Dynamic::String(text)),
+        ("holds", Dynamic::Bool(holds)),
+        ("operands", Dynamic::Record(operands.collect())),
+    ];
+    Dynamic::Record(fields.map(|(key, it)| (key.to_owned(), it)).into())
 }
 
 fn texts(variables: Vec<Variable>) -> Dynamic {

@@ -37,6 +37,16 @@ export interface Step {
     globals: Record<string, string>;
 }
 
+export interface Condition {
+    file: string;
+    line: number;
+    column: number;
+    text: string;
+    holds: boolean;
+    /** For a comparison, the value of each side that is no literal, by its text. */
+    operands: Record<string, string>;
+}
+
 /** What a program may use. Types are written as in `"(Decimal, String[]) -> Bool"`. */
 export interface Setup {
     /** What messages call the program. */
@@ -56,6 +66,12 @@ export interface Setup {
     print?: (line: string) => void;
     /** Hears of each line before it runs, until it returns `false`. Runs get slower. */
     step?: (step: Step) => boolean | void;
+    /** Hears of each condition that is tested. */
+    explain?: (condition: Condition) => void;
+    /** The language of messages, such as `es`. */
+    locale?: string;
+    /** The text of a catalogue that rewords messages. */
+    messages?: string;
     /** Gives a line for a prompt, or `null` at the end of the input. */
     input?: (prompt: string) => string | null;
     /** Whether it may read the time, and sleep. */

@@ -4,7 +4,7 @@ import { toJson } from "./core.js";
 import { flatten, valueOf } from "./values.js";
 
 const LIMITS = ["maxSteps", "maxMemory", "maxCalls", "maxSeconds"];
-const KEYS = ["name", "parameters", "functions", "values", "types", "facts", "modules", "print", "input", "step", "clock", "args", ...LIMITS];
+const KEYS = ["name", "parameters", "functions", "values", "types", "facts", "modules", "print", "input", "step", "explain", "locale", "messages", "clock", "args", ...LIMITS];
 
 /**
  * @param {object} options
@@ -38,9 +38,9 @@ export class Setup {
     /** @param {import("./index.js").Setup} given */
     constructor(given) {
         requireKnown(given, KEYS);
-        const { name = "input", parameters = [], functions = {}, values = {}, types, facts, print = console.log, input, step, ...rest } = given;
+        const { name = "input", parameters = [], functions = {}, values = {}, types, facts, print = console.log, input, step, explain, ...rest } = given;
         const isList = Array.isArray(parameters);
-        const wrong = Object.entries({ ...functions, print, input: input ?? print, step: step ?? print }).find(([, it]) => typeof it !== "function");
+        const wrong = Object.entries({ ...functions, print, input: input ?? print, step: step ?? print, explain: explain ?? print }).find(([, it]) => typeof it !== "function");
         if (wrong) throw new TypeError(`\`${wrong[0]}\` must be a function`);
         for (const [key, value] of Object.entries({ parameters: isList ? {} : parameters, functions, values, types, modules: given.modules })) {
             if (value !== undefined && !/Object|Module/.test(Object.prototype.toString.call(value))) throw new TypeError(`\`${key}\` must be a plain object`);
@@ -50,7 +50,7 @@ export class Setup {
         if (unclear) throw new TypeError(`\`${unclear[0]}\` must be a number from 0 on`);
         this.parameters = isList ? [...parameters] : Object.keys(parameters);
         this.hasFacts = facts !== undefined;
-        this.#callees = [(/** @type {string} */ line) => void print(line), input ?? print, ...Object.values(functions), ...(step ? [step] : [])];
+        this.#callees = [(/** @type {string} */ line) => void print(line), input ?? print, ...Object.values(functions), ...(step ? [step] : []), (/** @type {any} */ it) => void explain?.(it)];
         const options = {
             ...rest,
             parameters: this.parameters,
@@ -59,6 +59,7 @@ export class Setup {
             facts: typeof facts === "object" ? JSON.stringify(facts) : facts,
             hasInput: input !== undefined,
             hasStep: step !== undefined,
+            hasExplain: explain !== undefined,
         };
         // A copy, since the program may have to be compiled again.
         this.request = { name, options: JSON.parse(JSON.stringify(options)), values: flatten(values) };

@@ -14,6 +14,8 @@ export interface Place {
 /** An error or a warning. */
 export interface Diagnostic extends Place {
     readonly severity: "error" | "warning";
+    /** The name of its kind, such as `undeclared-name`. A generated parser gives none. */
+    readonly code: string | null;
     /** How to put it right. */
     readonly help: string | null;
     /** The text that is probably meant at this place. */

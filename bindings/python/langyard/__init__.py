@@ -3,7 +3,7 @@
 import atexit
 from typing import TYPE_CHECKING
 
-from ._core import Instance, Node, Program, Tree, end_runs
+from ._core import VERSION, Instance, Node, Program, Tree, end_runs
 from ._data import Ast, AstNode, Diagnostic, Error, Place, Token
 from ._grammar import Grammar
 from ._model import Model, ModelFile
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ._core import BaseNode
 else:
     BaseNode = Node
+
+__version__ = VERSION
 
 atexit.register(end_runs)
 

@@ -41,6 +41,8 @@ class Diagnostic(NamedTuple):
     """The calls that led to an error at run time, outermost first."""
     rendered: str
     """With the line of the source and a caret, as the command shows it."""
+    code: str
+    """The name of its kind, such as `undeclared-name`."""
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}: {self.severity}: {self.message}"

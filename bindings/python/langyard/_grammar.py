@@ -4,64 +4,21 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
-from types import UnionType
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union, cast, get_args, get_origin
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._core import Parser, Program, Tree
 from ._data import Ast, Diagnostic
 from ._model import Model
 from ._pattern import Pattern
+from ._setup import Setup, copied, options_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._core import BaseNode
-
-# By name, so that `decimal` and `datetime` need not be imported.
-_TYPES = {
-    "NoneType": "Null",
-    "bool": "Bool",
-    "int": "Int",
-    "float": "Float",
-    "str": "String",
-    "list": "Any[]",
-    "Decimal": "Decimal",
-    "date": "Date",
-    "datetime": "DateTime",
-    "timedelta": "Duration",
-}
-
-
-class Setup(TypedDict, total=False):
-    """What a program may use. A type is a class such as `float`, or a text such as `"(Decimal, String[]) -> Bool"`."""
-
-    name: str
-    """What messages call the program."""
-    parameters: Iterable[str] | Mapping[str, object]
-    """The names that each run gives a value, or each with its type."""
-    facts: Mapping[str, Any] | str
-    """A JSON Schema of an object, whose properties are the parameters."""
-    functions: Mapping[str, Callable[..., Any]]
-    values: Mapping[str, Any]
-    types: Mapping[str, object]
-    """By name, the types of functions and values."""
-    modules: Mapping[str, str]
-    """By name, the texts that it may import."""
-    print: Callable[[str], object]
-    """Takes each line, without its line break. By default it is Python's own."""
-    input: Callable[[str], str | None]
-    """Gives a line for a prompt, or `None` at the end of the input."""
-    clock: bool
-    """Whether it may read the time, and sleep."""
-    args: Iterable[str]
-    max_steps: int | None
-    max_memory: int | None
-    """In bytes."""
-    max_calls: int | None
-    max_seconds: float | None
 
 
 class Grammar:
@@ -161,18 +118,18 @@ class Grammar:
 
     def check(self, text: str | bytes, **setup: Unpack[Setup]) -> list[Diagnostic]:
         """Every error and warning: of syntax, names and types, and those of the check scripts."""
-        setup = _copy(setup)
+        setup = copied(setup)
         name = setup.get("name", "input")
-        return self._parser.check(_text(text, name), name, _options(setup), setup.get("values"))
+        return self._parser.check(_text(text, name), name, options_of(setup), setup.get("values"))
 
     def compile(self, text: str | bytes, **setup: Unpack[Setup]) -> Program:
         """Errors that keep the program from starting raise `Error`."""
-        setup = _copy(setup)
+        setup = copied(setup)
         name = setup.get("name", "input")
-        callees = (setup.get("print", print), setup.get("input"), *setup.get("functions", {}).values())
+        callees = (setup.get("print", print), setup.get("input"), *setup.get("functions", {}).values(), setup.get("explain"))
         links = (list(setup.get("parameters", ())), callees)
         recipe = (_call, (self, "compile", (text,), setup))
-        return self._parser.compile((_text(text, name), name), _options(setup), setup.get("values"), links, recipe)
+        return self._parser.compile((_text(text, name), name), options_of(setup), setup.get("values"), links, recipe)
 
     def link(
         self,
@@ -249,56 +206,3 @@ def _text(text: str | bytes, name: str) -> str:
     if isinstance(text, bytes):
         return _core.decode(text, name)
     raise TypeError(f"the text must be a str or bytes, not {type(text).__name__}")
-
-
-def _type(stated: object) -> str:
-    if isinstance(stated, str):
-        return stated
-    origin, parts = get_origin(stated), get_args(stated)
-    if origin is Literal:
-        return " | ".join(json.dumps(it, ensure_ascii=False) for it in parts)
-    if origin in (Union, UnionType):
-        return " | ".join(map(_type, parts))
-    if origin is list and parts:
-        return f"Array<{_type(parts[0])}>"
-    if origin or not isinstance(stated, type) or stated.__name__ not in _TYPES:
-        raise TypeError(f"{stated} is no type that programs know: write one as a text, as in '{{price: Float}}'")
-    return _TYPES[stated.__name__]
-
-
-def _copy(setup: Setup) -> Setup:
-    """The same with plain lists and dicts, which can be read twice, and pickled."""
-    copy: dict[str, Any] = {key: value for key, value in setup.items() if value is not None}
-    for key, value in copy.items():
-        if key not in Setup.__annotations__:
-            raise TypeError(f"there is no option `{key}`: there are {', '.join(Setup.__annotations__)}")
-        if isinstance(value, Mapping):
-            copy[key] = dict(value)
-        elif key in ("parameters", "args") and not isinstance(value, str):
-            copy[key] = list(value)
-        elif key in ("parameters", "args", "functions", "values", "types", "modules"):
-            raise TypeError(f"`{key}` cannot be a {type(value).__name__}")
-    for name, function in [*copy.get("functions", {}).items(), *((it, copy[it]) for it in ("print", "input") if it in copy)]:
-        if not callable(function):
-            raise TypeError(f"`{name}` must be a function")
-    return cast(Setup, copy)
-
-
-def _options(setup: Setup) -> str:
-    parameters, facts = setup.get("parameters", ()), setup.get("facts")
-    types = {**(parameters if isinstance(parameters, Mapping) else {}), **setup.get("types", {})}
-    options = {
-        "parameters": list(parameters),
-        "functions": list(setup.get("functions", {})),
-        "types": {name: _type(it) for name, it in types.items()},
-        "facts": json.dumps(facts) if isinstance(facts, Mapping) else facts,
-        "modules": setup.get("modules", {}),
-        "hasInput": "input" in setup,
-        "clock": setup.get("clock", False),
-        "args": setup.get("args"),
-        "maxSteps": setup.get("max_steps"),
-        "maxMemory": setup.get("max_memory"),
-        "maxCalls": setup.get("max_calls"),
-        "maxSeconds": setup.get("max_seconds"),
-    }
-    return json.dumps(options)

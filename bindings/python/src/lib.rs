@@ -28,6 +28,9 @@ mod _core {
         tree::Tree,
     };
 
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
     /// Runs the command `langyard`, and gives its exit status.
     #[pyfunction]
     fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

@@ -64,8 +64,7 @@ pub fn serve<T>(
     CURRENT.take();
     run.stop.get().map_or(Ok(()), |it| Err(it.clone_ref(callees.py())))?;
     result.map_err(|error| {
-        let message =
-            error.diagnostics().first().map_or_else(|| error.to_string(), |it| it.message.clone());
+        let message = error.message().to_owned();
         let (error, cause) = (raised(callees.py(), error), run.exception.take());
         error.set_cause(callees.py(), cause.filter(|it| message.ends_with(&it.1)).map(|it| it.0));
         error

@@ -52,7 +52,7 @@ impl Program {
         let Some(named) = self.parameters.get(placed.len()..) else {
             let most = self.parameters.len();
             return Err(PyTypeError::new_err(format!(
-                "the program takes at most {most} values without a name"
+                "the program takes at most {most} values without a name: pass a dict as `**values`"
             )));
         };
         if self.compiled.has_facts() {

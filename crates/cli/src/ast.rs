@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::args::AstArgs;
+use crate::args::{AstArgs, LineFormat};
 use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
 use crate::program;
@@ -15,7 +15,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &AstArgs) -> Result<Sta
     let grammar = Grammars::new(console, &args.grammar)?.for_file(file)?;
     let ast = program::read(console, &grammar, file)?;
     let ast = if args.optimize { ast.optimized() } else { ast };
-    if args.json {
+    if let LineFormat::Json = args.format {
         ast.write_json(&mut *out)?
     } else {
         write!(out, "{ast:#}")?

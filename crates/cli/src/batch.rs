@@ -1,15 +1,16 @@
 //! Works through files and folders on all cores, and prints the results in a stable order.
 
-use std::io::{self, IsTerminal, Write};
+use std::collections::HashSet;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use langyard::Grammar;
 use langyard_project::Walk;
 use rayon::prelude::*;
 
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::Grammars;
+use crate::progress;
 
 /// The results of this many files are held at once, until their turn to be printed.
 const FILES_PER_ROUND: usize = 256;
@@ -65,6 +66,8 @@ pub fn jobs_in(
             Err(error) => jobs.push(Err(console.unable(format!("cannot read {error}")))),
         }
     }
+    let used = Vec::from_iter(jobs.iter().flatten().map(|it| &it.grammar));
+    grammars.idle_in(folder, &used)?.iter().for_each(|it| _ = it.print());
     Ok(jobs)
 }
 
@@ -89,42 +92,33 @@ pub fn run(
         out.flush()?;
         return Ok(messages.print());
     }
-    let is_watched = console.is_for_people() && io::stderr().is_terminal();
-    let progress =
-        if is_watched { ProgressBar::new(jobs.len() as u64) } else { ProgressBar::hidden() };
-    progress.set_style(
-        ProgressStyle::with_template("{wide_bar} {pos}/{len} files")
-            .expect("the template is valid"),
-    );
-    let (mut worst, mut failed) = (Status::Success, 0);
+    progress::count(Some((jobs.len(), "files")));
+    // The files of a faulty grammar all have its faults.
+    let (mut worst, mut failed, mut said) = (Status::Success, 0, HashSet::new());
     for round in jobs.chunks(FILES_PER_ROUND) {
         let buffered = |job| {
             let mut output = Vec::new();
             let messages = attempt(&mut output, job);
-            progress.inc(1);
+            progress::advance();
             Ok((output, messages?))
         };
         let results =
             round.par_iter().with_max_len(1).map(buffered).collect::<io::Result<Vec<_>>>()?;
-        progress.suspend(|| {
-            for (output, messages) in &results {
-                out.write_all(output)?;
-                if !messages.text.is_empty() || messages.status != Status::Success {
-                    out.flush()?;
+        for (output, messages) in &results {
+            out.write_all(output)?;
+            if !messages.text.is_empty() || messages.status != Status::Success {
+                out.flush()?;
+                if messages.status != Status::Unable || said.insert(messages.text.clone()) {
                     worst = worst.max(messages.print());
-                    failed += usize::from(messages.status != Status::Success);
                 }
+                failed += usize::from(messages.status != Status::Success);
             }
-            out.flush()
-        })?;
-    }
-    progress.finish_and_clear();
-    if is_watched {
-        Messages {
-            text: format!("{} files, {failed} with errors\n", jobs.len()),
-            ..Messages::default()
         }
-        .print();
+        out.flush()?;
+    }
+    progress::count(None);
+    if progress::is_shown(console) && !jobs.is_empty() {
+        Messages::plain(worst, format!("{} files, {failed} with errors\n", jobs.len())).print();
     }
     Ok(worst)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use langyard::internals::{self, ScriptKind};
 use langyard::{Checker, Grammar, Notation};
@@ -12,14 +12,27 @@ use langyard_languages::defaults;
 use langyard_packages::Origin;
 use langyard_project::{Project, Sources, installed, languages};
 
-use crate::args::CheckArgs;
+use crate::args::{CheckArgs, CheckFormat};
 use crate::batch::Job;
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::{self, Grammars, is_grammar_file};
+use crate::sarif::Log;
 use crate::{batch, input, model, program};
 
 pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<Status, Failure> {
+    static LOG: LazyLock<Log> = LazyLock::new(Log::default);
+    args.watch.run((console, out), ("Checking", &args.paths), |console, out| {
+        if args.format != CheckFormat::Sarif {
+            return check(console, out, args);
+        }
+        let status = Failure::print_reported(check(console.logging(&LOG), out, args))?;
+        Ok(LOG.write(out, status).map(|()| status)?)
+    })
+}
+
+fn check(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<Status, Failure> {
     let mut grammars = Grammars::new(console, &args.grammar)?;
+    let console = console.denying_warnings(args.deny_warnings);
     let (mut grammar_files, mut texts) = (Vec::new(), Vec::new());
     for path in &args.paths {
         let found = if path.is_dir() { batch::files_in(path) } else { vec![Ok(path.clone())] };
@@ -33,7 +46,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
     for (path, has_grammars) in texts {
         match has_grammars {
             false => jobs.extend(batch::jobs(console, &mut grammars, std::slice::from_ref(path))?),
-            true if !path.is_dir() => {}
+            true if !path.is_dir() => jobs.extend(scripts_of(&checked, path).map(Ok)),
             true => match batch::jobs_in(console, &mut grammars, path) {
                 // The faults of the manifest's grammar have just been reported.
                 Err(_) if status == Status::Unable => {}
@@ -43,6 +56,10 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
     }
     let mut checkers = Checkers { console, args, projects: HashMap::new(), all: Vec::new() };
     jobs.retain(|job| job.as_ref().map_or(true, |job| !checkers.is_installed(job)));
+    let first = jobs.iter().flatten().next().map(|job| checkers.project(&job.path));
+    let is_strict =
+        first.is_some_and(|it| it.as_ref().is_ok_and(|it| it.manifest.denies_warnings()));
+    let console = console.denying_warnings(is_strict);
     let models = jobs
         .extract_if(.., |job| job.as_ref().is_ok_and(|it| it.grammar.is_model() && !args.no_names));
     status = status.max(model::link(console, models.flatten().collect(), &args.roots)?.1);
@@ -104,6 +121,19 @@ pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<S
             .collect();
     }
     Ok(status)
+}
+
+/// A grammar's scripts are checked with it.
+fn scripts_of<'a>(grammars: &'a [Grammar], path: &'a Path) -> impl Iterator<Item = Job> + 'a {
+    let is_named = move |it: &&Grammar| it.sources().next().is_some_and(|it| path == &it.name);
+    grammars.iter().filter(is_named).flat_map(|grammar| {
+        let on_disk = internals::scripts(grammar).filter(|it| !it.0.starts_with("std/"));
+        on_disk.filter_map(|(name, _)| {
+            let language = internals::script_language(grammar, name).unwrap_or(grammar);
+            let job = || Job { path: name.into(), grammar: language.clone(), is_in_folder: true };
+            language.has_actions().then(job)
+        })
+    })
 }
 
 fn is_program(job: &Job) -> bool {

@@ -11,8 +11,8 @@ use langyard_project::{MANIFEST_NAMES, Project, languages};
 
 use crate::args::GrammarArgs;
 use crate::console::{Console, Messages, Status};
-use crate::input;
 use crate::program::is_ast_file;
+use crate::{input, watch};
 
 /// No grammar fits in more, even in UTF-16, so such a file need not be read.
 const MAX_FILE_BYTES: u64 = 9 << 20;
@@ -78,11 +78,16 @@ impl Grammars {
         {
             return Ok(grammar.clone());
         }
+        let unused = self.listed_around(path)?.iter().find_map(lack_of_files);
         self.by_name(path)?.ok_or_else(|| match path.metadata() {
             Err(error) if !input::is_stdin(path) => {
-                self.console.unable(format!("cannot read {}: {error}", path.display()))
+                input::unreadable(self.console, path, &error)
             }
-            _ => self.console.unable(format!(
+            _ if let Some(why) = unused.filter(|_| !input::is_stdin(path)) => {
+                let name = input::name(path);
+                self.console.unable_on(&name, format!("no grammar is known for {name}: {why}"))
+            }
+            _ => self.console.unable_on(&input::name(path), format!(
                 "no grammar is known for {}: list one in the manifest's `grammars`, or name one with `-g`: a file, or one of {}",
                 input::name(path),
                 bundled_names()
@@ -105,6 +110,18 @@ impl Grammars {
                 .cloned()
                 .map_or_else(|| self.by_name(path), |it| Ok(Some(it))),
         }
+    }
+
+    /// A warning for each grammar of the folder's project that names no files, and is not among `used`.
+    pub fn idle_in(&mut self, folder: &Path, used: &[&Grammar]) -> Result<Vec<Messages>, Messages> {
+        if self.named.is_some() {
+            return Ok(Vec::new());
+        }
+        let listed = self.listed_for(&std::path::absolute(folder).unwrap_or_default())?;
+        let idle = listed
+            .iter()
+            .filter(|it| used.iter().all(|used| !std::ptr::eq(used.text(), it.text())));
+        Ok(idle.filter_map(lack_of_files).map(|why| self.console.warning(why)).collect())
     }
 
     fn of_notation(&self, path: &Path) -> Option<&Grammar> {
@@ -211,7 +228,20 @@ pub fn load(console: Console, name: &Path, tokens: Option<&Path>) -> Result<Gram
         .iter()
         .fold(loader, Loader::tokens)
         .load(&name, &source)
+        .inspect(|grammar| watch::note(grammar.sources().map(|it| &it.name)))
         .map_err(|error| console.error(&error, &name, Status::Unable))
+}
+
+/// What to do about a listed grammar that does not say which files it is for.
+fn lack_of_files(grammar: &Grammar) -> Option<String> {
+    let (name, notation) = (&grammar.sources().next()?.name, grammar.notation().info());
+    let line = match notation.is_foreign() {
+        true => format!("{}@files *.txt", notation.line_comments[0]),
+        false => "files \"*.txt\";".to_owned(),
+    };
+    let is_lacking = grammar.file_patterns().next().is_none();
+    is_lacking
+        .then(|| format!("{name} does not say which files it is for: add a line such as `{line}`"))
 }
 
 fn bundled_names() -> String {

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use langyard::{Diagnostic, MAX_INPUT_BYTES, Span};
 
 use crate::console::{Console, Messages, Status};
+use crate::{progress, watch};
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -39,8 +40,8 @@ pub fn read_lossily(
 
 pub fn read_all(console: Console, path: &Path, if_too_large: Status) -> Result<Vec<u8>, Messages> {
     let name = name(path);
-    let bytes =
-        read_bytes(path).map_err(|error| console.unable(format!("cannot read {name}: {error}")))?;
+    watch::note([path]);
+    let bytes = read_bytes(path).map_err(|error| unreadable(console, path, &error))?;
     let Some(bytes) = bytes else {
         let error =
             Diagnostic::error(Span::default(), "the input is too large: the limit is 2 GiB");
@@ -49,12 +50,17 @@ pub fn read_all(console: Console, path: &Path, if_too_large: Status) -> Result<V
     Ok(bytes)
 }
 
+pub fn unreadable(console: Console, path: &Path, why: &io::Error) -> Messages {
+    console.unable_on(&name(path), format!("cannot read {}: {why}", name(path)))
+}
+
 /// The bytes, unless there are too many.
 fn read_bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let limit = MAX_INPUT_BYTES as u64;
     let mut bytes = Vec::new();
     if is_stdin(path) {
-        io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
+        let mut read = || io::stdin().take(limit + 1).read_to_end(&mut bytes);
+        if io::stdin().is_terminal() { progress::aside(true, read) } else { read() }?;
     } else {
         let file = File::open(path)?;
         let size = file.metadata()?.len();

@@ -17,6 +17,7 @@ mod each;
 mod format;
 mod generate;
 mod grammars;
+mod help;
 mod input;
 mod inspect;
 mod lsp;
@@ -28,24 +29,28 @@ mod packages;
 mod parse;
 mod play;
 mod program;
+mod progress;
 mod render;
 mod repl;
+mod results;
 mod revise;
 mod run;
 mod sample;
+mod sarif;
 mod screen;
 mod search;
 mod test;
 mod tokens;
 mod trace;
+mod trial;
 mod type_map;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::error::ContextValue;
-use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser};
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches};
 
 use args::{Cli, Command, RunnerCli};
 use console::{Console, Failure, Status};
@@ -62,11 +67,13 @@ pub fn langyard() -> ExitCode {
 
 /// Returns the exit status. The first argument is the command's name.
 pub fn langyard_with(arguments: Vec<OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let matches = help::grouped(Cli::command()).try_get_matches_from(arguments);
+    let cli = match matches.and_then(|it| Cli::from_arg_matches(&it)) {
         Ok(cli) => cli,
         Err(error) => {
-            print_usage(&error);
-            return error.exit_code() as u8;
+            let status = error.exit_code() as u8;
+            help::print(error);
+            return status;
         }
     };
     let console = Console::new(cli.diagnostics, cli.locale.clone());
@@ -91,7 +98,7 @@ pub fn toolchain(name: &'static str, language: &'static str) -> ExitCode {
                 );
             if is_for_authors { command.hide(true) } else { command }
         });
-    front(name, command.clone(), |cli: Cli| {
+    front(name, help::grouped(command.clone()), |cli: Cli| {
         let console = Console::new(cli.diagnostics, cli.locale.clone());
         finish(console, |out| dispatch(console, out, &cli.command, || command.name(name)))
     })
@@ -131,8 +138,9 @@ fn front<T: FromArgMatches>(
         Ok(Status::Unable) => ExitCode::FAILURE,
         Ok(status) => status.into(),
         Err(error) => {
-            print_usage(&error);
-            ExitCode::from(u8::from(error.use_stderr()))
+            let status = u8::from(error.use_stderr());
+            help::print(error);
+            status.into()
         }
     }
 }
@@ -149,19 +157,21 @@ fn keep_freed_memory() {
     }
 }
 
-/// The error may quote an argument that is an address with a password.
-fn print_usage(error: &clap::Error) {
-    let plain = error.to_string();
-    let redacted = error.context().fold(plain.clone(), |text, (_, quoted)| match quoted {
-        ContextValue::String(it) if it.contains("://") || it.contains(':') && it.contains('@') => {
-            text.replace(it, &langyard::internals::redact_url(it))
+fn dispatch(
+    console: Console,
+    out: &mut impl Write,
+    command: &Command,
+    definition: impl FnOnce() -> clap::Command,
+) -> Result<Status, Failure> {
+    match command.doing() {
+        Some(doing) => {
+            progress::during(console, doing, || perform(console, out, command, definition))
         }
-        _ => text,
-    });
-    _ = if redacted == plain { error.print() } else { io::stderr().write_all(redacted.as_bytes()) };
+        None => perform(console, out, command, definition),
+    }
 }
 
-fn dispatch(
+fn perform(
     console: Console,
     out: &mut impl Write,
     command: &Command,
@@ -209,9 +219,9 @@ fn dispatch(
 
 fn finish(
     console: Console,
-    work: impl FnOnce(&mut BufWriter<io::Stdout>) -> Result<Status, Failure>,
+    work: impl FnOnce(&mut BufWriter<progress::Stdout>) -> Result<Status, Failure>,
 ) -> Status {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    let mut out = BufWriter::with_capacity(1 << 16, progress::Stdout::new());
     match work(&mut out).and_then(|status| Ok(out.flush().map(|()| status)?)) {
         Ok(status) => status,
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Status::Success,

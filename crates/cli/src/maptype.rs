@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use langyard::Grammar;
 use langyard_languages::defaults::{LIBRARIES_FOLDER, MODULES_FOLDER, OUTPUT_FOLDER};
@@ -13,65 +13,65 @@ use crate::args::MaptypeArgs;
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::Grammars;
 use crate::output::{self, Format, Output};
-use crate::{program, type_map};
+use crate::{input, program, type_map};
 
 const SKIPPED_FOLDERS: [&str; 4] = [MODULES_FOLDER, OUTPUT_FOLDER, LIBRARIES_FOLDER, "target"];
-const PAUSE: Duration = Duration::from_secs(2);
 
 pub fn run(console: Console, out: &mut impl Write, args: &MaptypeArgs) -> Result<Status, Failure> {
-    args.path
-        .metadata()
-        .map_err(|error| console.unable(format!("cannot read {}: {error}", args.path.display())))?;
+    args.path.metadata().map_err(|error| input::unreadable(console, &args.path, &error))?;
+    let (work, mut seen) = (("Mapping", std::slice::from_ref(&args.path)), HashMap::new());
+    args.watch.run((console, out), work, |console, out| map_changed(console, out, args, &mut seen))
+}
+
+fn map_changed(
+    console: Console,
+    out: &mut impl Write,
+    args: &MaptypeArgs,
+    seen: &mut HashMap<PathBuf, Option<(SystemTime, u64)>>,
+) -> Result<Status, Failure> {
     let mut named = Grammars::plain(console, args.language.grammar.as_deref())?;
     // A language may have a second grammar, for the files that describe modules.
     let mut by_name = Grammars::plain(console, None)?;
-    let mut seen: HashMap<PathBuf, Option<(SystemTime, u64)>> = HashMap::new();
-    loop {
-        let (mut status, mut written) = (Status::Success, HashMap::new());
-        let mut maps = Vec::new();
-        for file in
-            Walk::new(&args.path).without_folders(&SKIPPED_FOLDERS).files().into_iter().flatten()
-        {
-            let stamp = file.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
-            if seen.insert(file.clone(), stamp) == Some(stamp) {
-                continue;
-            }
-            let grammar = match named.for_found_file(&file)? {
-                None => by_name.for_found_file(&file)?,
-                found => found,
-            };
-            let is_named = file == args.path;
-            let grammar =
-                grammar.map(Ok).or_else(|| is_named.then(|| named.for_file(&file))).transpose()?;
-            let Some(grammar) =
-                grammar.filter(|it| is_named || it.has_actions() && !program::is_ast_file(&file))
-            else {
-                continue;
-            };
-            let inside = file.strip_prefix(&args.path).ok().filter(|_| !is_named);
-            let source = inside.or(file.file_name().map(Path::new)).unwrap_or(&file);
-            let map = args.output.join(source.with_extension("type.json"));
-            let outcome = match written.insert(map.clone(), file.clone()) {
-                Some(other) => Err(console.unable(format!(
-                    "{} and {} would have the same map",
-                    other.display(),
-                    file.display()
-                ))),
-                None => map_of(console, &grammar, &file, source),
-            };
-            match outcome {
-                Ok(json) => maps.push(Output::new(map, Format::Json, json)),
-                Err(messages) => status = status.max(messages.print()),
-            }
+    let (mut status, mut written) = (Status::Success, HashMap::new());
+    let mut maps = Vec::new();
+    for file in
+        Walk::new(&args.path).without_folders(&SKIPPED_FOLDERS).files().into_iter().flatten()
+    {
+        let stamp = file.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
+        if seen.insert(file.clone(), stamp) == Some(stamp) {
+            continue;
         }
-        output::write_all(console, &maps, None, args.force)?;
-        maps.iter().try_for_each(|map| writeln!(out, "Wrote {}", map.path().display()))?;
-        out.flush()?;
-        if !args.watch {
-            return Ok(status);
+        let grammar = match named.for_found_file(&file)? {
+            None => by_name.for_found_file(&file)?,
+            found => found,
+        };
+        let is_named = file == args.path;
+        let grammar =
+            grammar.map(Ok).or_else(|| is_named.then(|| named.for_file(&file))).transpose()?;
+        let Some(grammar) =
+            grammar.filter(|it| is_named || it.has_actions() && !program::is_ast_file(&file))
+        else {
+            continue;
+        };
+        let inside = file.strip_prefix(&args.path).ok().filter(|_| !is_named);
+        let source = inside.or(file.file_name().map(Path::new)).unwrap_or(&file);
+        let map = args.output.join(source.with_extension("type.json"));
+        let outcome = match written.insert(map.clone(), file.clone()) {
+            Some(other) => Err(console.unable(format!(
+                "{} and {} would have the same map",
+                other.display(),
+                file.display()
+            ))),
+            None => map_of(console, &grammar, &file, source),
+        };
+        match outcome {
+            Ok(json) => maps.push(Output::new(map, Format::Json, json)),
+            Err(messages) => status = status.max(messages.print()),
         }
-        std::thread::sleep(PAUSE);
     }
+    output::write_all(console, &maps, None, args.force)?;
+    maps.iter().try_for_each(|map| writeln!(out, "Wrote {}", map.path().display()))?;
+    Ok(status)
 }
 
 fn map_of(

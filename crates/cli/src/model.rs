@@ -15,13 +15,13 @@ use crate::args::GrammarArgs;
 use crate::batch::{self, Job};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::Grammars;
-use crate::input;
+use crate::{input, watch};
 
 #[derive(Args)]
 pub struct ModelArgs {
     /// Files, folders, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     #[command(flatten)]
     grammar: GrammarArgs,
     #[command(flatten)]
@@ -114,6 +114,7 @@ pub fn link(
         .collect::<Result<Vec<_>, _>>()
         .map_err(|why| console.unable(why))?;
     for linked in &all {
+        watch::note(linked.all().map(ModelFile::name));
         let (model, own) = (&linked.model, internals::store(&linked.model));
         let first = (0..).find(|&it| !own.index.is_prelude(it)).unwrap_or_default();
         let neighbours =
@@ -218,6 +219,10 @@ impl Group {
 impl Linked {
     pub fn all(&self) -> impl Iterator<Item = ModelFile<'_>> {
         self.model.files()
+    }
+
+    pub fn others(&self) -> impl Iterator<Item = ModelFile<'_>> {
+        self.model.files().skip(self.named)
     }
 
     pub fn named(&self) -> impl Iterator<Item = ModelFile<'_>> {

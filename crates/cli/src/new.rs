@@ -2,47 +2,77 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::Args;
 use langyard_languages::defaults;
 
-use crate::args::NewArgs;
 use crate::console::{Console, Failure, Status};
 
-/// The paths and the texts have placeholders, which [`expand`] fills in.
-const LANGUAGE: [(&str, &str); 4] = [
-    ("langyard.json", include_str!("../templates/language/manifest.txt")),
-    ("NAME.yard", include_str!("../templates/language/grammar.txt")),
-    ("examples/hello.NAME", include_str!("../templates/language/example.txt")),
-    ("tests/NAME.corpus", include_str!("../templates/language/corpus.txt")),
+/// In a template, this and a path begin each file. Both have placeholders, which [`expand`] fills in.
+const FILE_MARK: &str = ">>> ";
+
+/// Each kind of language, with its template and the commands to try first.
+const KINDS: [(&str, &str, &[&str]); 5] = [
+    ("script", include_str!("../templates/script.txt"), &["run examples/hello.NAME"]),
+    ("rules", include_str!("../templates/rules.txt"), &["run --each examples/facts.jsonl"]),
+    (
+        "model",
+        include_str!("../templates/model.txt"),
+        &["check", "render --template templates/types.ts.j2 model"],
+    ),
+    ("config", include_str!("../templates/config.txt"), &["run --format json"]),
+    (
+        "teaching",
+        include_str!("../templates/teaching.txt"),
+        &["run", "inspect --rules exercise.yaml examples", "play examples --locked --export site"],
+    ),
 ];
 
-const PROGRAM: [(&str, &str); 4] = [
-    (defaults::MANIFEST, include_str!("../templates/program/manifest.txt")),
-    ("SOURCE_FOLDER/PROGRAM_ENTRY", include_str!("../templates/program/main.txt")),
-    ("MODULES_FOLDER/", ""),
-    (".gitignore", include_str!("../templates/program/ignore.txt")),
-];
-
-const LIBRARY: [(&str, &str); 4] = [
-    (defaults::MANIFEST, include_str!("../templates/library/manifest.txt")),
-    ("SOURCE_FOLDER/LIBRARY_ENTRY", include_str!("../templates/library/lib.txt")),
-    PROGRAM[2],
-    PROGRAM[3],
-];
+#[derive(Args)]
+pub struct NewArgs {
+    /// The folder to make. Its name is that of the project
+    #[arg(value_name = "NAME", required_unless_present = "language")]
+    folder: Option<PathBuf>,
+    /// Make a language, with examples and tests: script (the default), rules, model, config or teaching
+    #[arg(long, value_name = "KIND")]
+    language: Option<Option<String>>,
+    /// Make a library, and not a program
+    #[arg(long, conflicts_with = "language")]
+    lib: bool,
+}
 
 pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Status, Failure> {
-    let (folder, shown) = (&args.folder, args.folder.display());
+    let (folder, kind) = match (&args.folder, args.language.as_ref().map(Option::as_deref)) {
+        (Some(folder), kind) => (folder.as_path(), kind),
+        // The one word after the flag is the name.
+        (None, Some(Some(name))) => (Path::new(name), Some(None)),
+        (None, _) => {
+            return Err(console
+                .unable("the language needs a name, as in `new alerts --language rules`")
+                .into());
+        }
+    };
+    let find = |kind: &str| {
+        let all = KINDS.map(|it| it.0).join(", ");
+        KINDS
+            .iter()
+            .find(|it| it.0 == kind)
+            .ok_or_else(|| console.unable(format!("there is no kind `{kind}`: there are {all}")))
+    };
+    let (language, shown) =
+        (kind.map(|it| find(it.unwrap_or(KINDS[0].0))).transpose()?, folder.display());
     let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     if !name.starts_with(char::is_alphabetic)
         || !name.chars().all(|it| it.is_alphanumeric() || matches!(it, '-' | '_'))
     {
         return Err(console.unable(format!("`{shown}` cannot be a project: a name is a letter, and then letters, digits, `-` or `_`")).into());
     }
-    let is_taken = ["yard", "corpus", defaults::APP_ENDING, defaults::LIBRARY_ENDING]
+    let is_taken = ["corpus", defaults::APP_ENDING, defaults::LIBRARY_ENDING]
         .contains(&&*name.to_lowercase())
+        || langyard::Notation::of_file(format!("a.{name}")).is_some()
         || langyard::Grammar::bundled_name_for(format!("a.{name}")).is_some();
-    if args.language && is_taken {
+    if language.is_some() && is_taken {
         return Err(console
             .unable(format!(
                 "a language cannot be called `{name}`, since its files would be taken for others"
@@ -52,38 +82,35 @@ pub fn run(console: Console, out: &mut impl Write, args: &NewArgs) -> Result<Sta
     if folder.symlink_metadata().is_ok() {
         return Err(console.unable(format!("{shown} exists already")).into());
     }
-    let template = if args.language {
-        LANGUAGE
-    } else if args.lib {
-        LIBRARY
-    } else {
-        PROGRAM
+    let (what, template) = match language {
+        Some(kind) => ("language", kind.1),
+        None if args.lib => ("library", include_str!("../templates/library.txt")),
+        None => ("program", include_str!("../templates/program.txt")),
     };
-    langyard_replace::create_folder(folder, |new| fill(new, name, &template))
+    langyard_replace::create_folder(folder, |new| fill(new, name, template))
         .map_err(|error| console.unable(format!("cannot make {shown}: {error}")))?;
-    match args.language {
-        true => writeln!(
-            out,
-            "Made the language {name}. Try:\n  cd {shown}\n  langyard run examples/hello.{name}\n  langyard test"
-        )?,
-        false => writeln!(out, "Made the {} {name}", if args.lib { "library" } else { "program" })?,
-    }
+    let commands = language.into_iter().flat_map(|it| it.2.iter().chain(&["test"]));
+    let commands =
+        String::from_iter(commands.map(|it| format!("\n  langyard {}", expand(it, name))));
+    let advice = language.map(|_| format!(". Try:\n  cd {shown}{commands}")).unwrap_or_default();
+    writeln!(out, "Made the {what} {name}{advice}")?;
     Ok(Status::Success)
 }
 
-fn fill(folder: &Path, name: &str, template: &[(&str, &str)]) -> io::Result<()> {
-    template.iter().try_for_each(|(path, text)| {
+fn fill(folder: &Path, name: &str, template: &str) -> io::Result<()> {
+    template.split(FILE_MARK).filter_map(|it| it.split_once('\n')).try_for_each(|(path, text)| {
+        let whole = folder.join(expand(path, name));
         if path.ends_with('/') {
-            return fs::create_dir_all(folder.join(expand(path, name)));
+            return fs::create_dir_all(whole);
         }
-        let path = folder.join(expand(path, name));
-        fs::create_dir_all(path.parent().expect("it is in the folder"))?;
-        fs::write(path, expand(text, name))
+        fs::create_dir_all(whole.parent().expect("it is in the folder"))?;
+        fs::write(whole, expand(text, name))
     })
 }
 
 fn expand(template: &str, name: &str) -> String {
     let placeholders = [
+        ("MANIFEST", defaults::MANIFEST),
         ("SOURCE_FOLDER", defaults::SOURCE_FOLDER),
         ("PROGRAM_ENTRY", defaults::PROGRAM_ENTRY),
         ("LIBRARY_ENTRY", defaults::LIBRARY_ENTRY),

@@ -165,7 +165,7 @@ pub fn write_all(
     let refusals = outputs.iter().filter_map(|output| output.check(source, force).err());
     let text: String = refusals.map(|why| console.unable(why).text).collect();
     if !text.is_empty() {
-        return Err(Messages { status: Status::Unable, text });
+        return Err(Messages::plain(Status::Unable, text));
     }
     for Output { path, format, content } in outputs {
         let text = format.with_checksum(content);

@@ -2,8 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
-use langyard::Diagnostic;
-
+use langyard::{Diagnostic, internals};
 use langyard_project::languages;
 
 use crate::args::{ParseArgs, TreeFormat};
@@ -33,7 +32,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
                     return Ok(console.diagnostics(&name, &text, &errors, Status::Rejected));
                 }
             };
-            let file = if job.is_in_folder { format!("{name}: ") } else { String::new() };
+            let file = if names_files { format!("{name}: ") } else { String::new() };
             writeln!(
                 out,
                 "{file}{}",
@@ -55,15 +54,8 @@ pub fn run(console: Console, out: &mut impl Write, args: &ParseArgs) -> Result<S
                 }
                 tree.write_outline(&mut out)?;
             }
-            TreeFormat::Json if job.is_in_folder => {
-                let mut json = Vec::new();
-                tree.write_json(&mut json)?;
-                write!(out, "{{\"file\":{},", serde_json::Value::from(&*name))?;
-                out.write_all(&json[1..])?;
-                writeln!(out)?;
-            }
             TreeFormat::Json => {
-                tree.write_json(&mut out)?;
+                internals::write_json_of_file(&tree, &name, &mut out)?;
                 writeln!(out)?;
             }
             TreeFormat::None => {}

@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use langyard::Grammar;
-use langyard_playground::{Example, File, GrammarFiles, MAX_TEXT_BYTES, Server};
+use langyard_messages::Catalog;
+use langyard_playground::{Example, File, GrammarFiles, MAX_TEXT_BYTES, Server, Setting};
 use langyard_project::Project;
 
 use crate::args::{Force, Parameters};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::{self, Grammars, is_grammar_file};
-use crate::input;
 use crate::output::{self, Format, Output};
+use crate::{batch, input};
 
 #[derive(Args)]
 pub struct PlayArgs {
-    /// A grammar, inputs, or a grammar and then its inputs [default: the bundled examples]
-    #[arg(value_name = "FILE")]
+    /// A grammar, inputs or folders of them, or a grammar and then its inputs [default: the bundled examples]
+    #[arg(value_name = "PATH")]
     files: Vec<PathBuf>,
     /// A `.yard`, `.g4`, `.lark`, `.abnf`, `.pest`, `.bnf`, `.ne` or saved `.json` file, or a bundled language [default: by each input's name]
     #[arg(short, long)]
@@ -27,6 +28,9 @@ pub struct PlayArgs {
     tokens: Option<PathBuf>,
     #[command(flatten)]
     parameters: Parameters,
+    /// Make it a page for the language's users: with no grammar to see or edit, and with the output first
+    #[arg(long, requires = "files")]
+    locked: bool,
     /// The port on 127.0.0.1 [default: a free one]
     #[arg(long)]
     port: Option<u16>,
@@ -45,14 +49,36 @@ pub fn run(console: Console, out: &mut impl Write, args: &PlayArgs) -> Result<St
     let project = args
         .files
         .last()
-        .map(|it| Project::of_file(it))
+        .map(|it| {
+            if it.is_dir() {
+                Project::find(it).map(Option::unwrap_or_default)
+            } else {
+                Project::of_file(it)
+            }
+        })
         .transpose()
-        .map_err(|why| console.unable(why))?;
-    let path = args.parameters.facts.clone().or_else(|| project?.facts_path());
-    let facts = path.map(|it| read(console, &it)).transpose()?.map(|it| it.text);
-    for example in &mut examples {
-        (example.facts, example.values) = (facts.clone(), args.parameters.set.clone());
+        .map_err(|why| console.unable(why))?
+        .unwrap_or_default();
+    let text =
+        |path: Option<PathBuf>| path.map(|it| read(console, &it).map(|it| it.text)).transpose();
+    let name = project.manifest.name.clone();
+    let setting = Setting {
+        facts: text(args.parameters.facts.clone().or_else(|| project.facts_path()))?,
+        values: args.parameters.set.clone(),
+        locale: console
+            .wordings
+            .chosen
+            .clone()
+            .or(project.manifest.locale.clone())
+            .filter(|it| Catalog::of(it).is_some()),
+        messages: text(project.messages_path())?,
+        locked: args.locked.then(|| name.unwrap_or_else(|| "langyard".to_owned())),
+    };
+    if let Some((text, path)) = setting.messages.as_ref().zip(project.messages_path()) {
+        Catalog::read(text, "en")
+            .map_err(|(line, why)| console.unable(format!("{}:{line}: {why}", path.display())))?;
     }
+    examples.iter_mut().for_each(|it| it.setting = setting.clone());
     if let Some(folder) = &args.export {
         let output =
             |(name, text): (&str, String)| Output::new(folder.join(name), format_of(name), text);
@@ -83,13 +109,13 @@ fn format_of(name: &str) -> Format {
 }
 
 fn examples(console: Console, args: &PlayArgs) -> Result<Vec<Example>, Messages> {
-    let (named, inputs) = match args.files.split_first() {
+    let (grammar_path, inputs) = match args.files.split_first() {
         Some((first, rest)) if args.grammar.is_none() && is_grammar_file(first) => {
             (Some(first), rest)
         }
         _ => (args.grammar.as_ref(), args.files.as_slice()),
     };
-    let mut named = named.map(|path| grammar_files(console, path)).transpose()?;
+    let mut named = grammar_path.map(|path| grammar_files(console, path)).transpose()?;
     if let Some(tokens) = &args.tokens {
         let grammar = named.ok_or_else(|| console.unable("`--tokens` needs a `.ne` grammar"))?;
         named = Some(grammar.with_tokens(grammar_files(console, tokens)?));
@@ -97,7 +123,17 @@ fn examples(console: Console, args: &PlayArgs) -> Result<Vec<Example>, Messages>
     if inputs.is_empty() {
         return Ok(named.into_iter().map(Example::of_grammar).collect());
     }
-    let mut known = Grammars::plain(console, None)?;
+    let (mut known, mut files) = (Grammars::plain(console, None)?, Vec::new());
+    for path in inputs {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let mut grammars = Grammars::plain(console, grammar_path.map(PathBuf::as_path))?;
+        for job in batch::jobs(console, &mut grammars, std::slice::from_ref(path))? {
+            files.push(job?.path);
+        }
+    }
     let example = |path: &PathBuf| {
         let grammar = match &named {
             Some(grammar) => grammar.clone(),
@@ -105,7 +141,7 @@ fn examples(console: Console, args: &PlayArgs) -> Result<Vec<Example>, Messages>
         };
         Ok(Example::new(grammar, read(console, path)?))
     };
-    inputs.iter().map(example).collect()
+    files.iter().map(example).collect()
 }
 
 /// A file is taken with its faults, since the playground is a place to mend them.

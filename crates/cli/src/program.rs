@@ -12,7 +12,7 @@ use langyard_project::{Project, Sources, read_schema};
 
 use crate::args::Parameters;
 use crate::console::{Console, Messages, Status};
-use crate::input;
+use crate::{input, watch};
 
 pub fn is_ast_file(path: &Path) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(".ast.json")
@@ -116,6 +116,8 @@ pub struct Given {
     pub schema: Schema,
     /// Whether a file has stated their types.
     pub is_typed: bool,
+    /// It has the functions that the manifest declares.
+    host: Host,
 }
 
 impl Given {
@@ -124,24 +126,30 @@ impl Given {
         project: &Project,
         parameters: &Parameters,
     ) -> Result<Self, Messages> {
+        let host = project.declare_functions(plain_host()).map_err(|why| console.unable(why))?;
         let Some(path) = parameters.facts.clone().or_else(|| project.facts_path()) else {
-            return Ok(Self::untyped(Vec::new(), parameters));
+            return Ok(Self::untyped(host, Vec::new(), parameters));
         };
+        watch::note([&path]);
         let schema = read_schema(&path).map_err(|error| console.unable(error))?;
         for warning in schema.warnings() {
             console.warning(format!("{}: {warning}", path.display())).print();
         }
-        Ok(Self { schema: with_defaults(schema, parameters), is_typed: true })
+        Ok(Self { schema: with_defaults(schema, parameters), is_typed: true, host })
     }
 
-    pub fn untyped(names: Vec<String>, parameters: &Parameters) -> Self {
-        Self { schema: with_defaults(Schema::of_names(names), parameters), is_typed: false }
+    pub fn with_names(self, names: Vec<String>, parameters: &Parameters) -> Self {
+        Self::untyped(self.host, names, parameters)
+    }
+
+    fn untyped(host: Host, names: Vec<String>, parameters: &Parameters) -> Self {
+        Self { schema: with_defaults(Schema::of_names(names), parameters), is_typed: false, host }
     }
 
     pub fn host(&self) -> Host {
         match self.is_typed {
-            true => plain_host().facts(&self.schema),
-            false => plain_host().parameters_of(&self.schema),
+            true => self.host.clone().facts(&self.schema),
+            false => self.host.clone().parameters_of(&self.schema),
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::console::{Console, Failure, Messages, Status};
 use crate::input;
 use crate::model::{Linked, ModelArgs};
 use crate::output::{self, Format, Output};
+use crate::watch::Watch;
 
 /// A template's text has no place for a checksum, so each output folder has a list of them.
 const CHECKSUMS: &str = ".langyard-rendered";
@@ -31,9 +32,16 @@ pub struct RenderArgs {
     output: Option<PathBuf>,
     #[command(flatten)]
     force: Force,
+    #[command(flatten)]
+    watch: Watch,
 }
 
 pub fn run(console: Console, out: &mut impl Write, args: &RenderArgs) -> Result<Status, Failure> {
+    let work = ("Rendering", &*args.model.paths);
+    args.watch.run((console, out), work, |console, out| render(console, out, args))
+}
+
+fn render(console: Console, out: &mut impl Write, args: &RenderArgs) -> Result<Status, Failure> {
     let template = Source::new(
         input::name(&args.template),
         input::read(console, &args.template, Status::Unable)?,
@@ -45,7 +53,10 @@ pub fn run(console: Console, out: &mut impl Write, args: &RenderArgs) -> Result<
     let rendered = langyard_render::render(
         template,
         args.output.as_deref(),
-        &Vec::from_iter(all.iter().flat_map(Linked::named)),
+        (
+            &Vec::from_iter(all.iter().flat_map(Linked::named)),
+            &Vec::from_iter(all.iter().flat_map(Linked::others)),
+        ),
     );
     let Rendered { text, files } =
         rendered.map_err(|fault| console.diagnostics("", "", &[*fault], Status::Rejected))?;

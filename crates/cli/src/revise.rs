@@ -81,7 +81,7 @@ pub fn revise(
         Outcome::Compared(status) => {
             let difference = TextDiff::configure().timeout(PATIENCE).diff_lines(&*old, &new);
             difference.unified_diff().header(&name, &name).to_writer(out)?;
-            return Ok(Messages { status, ..Messages::default() });
+            return Ok(Messages::default().with_status(status));
         }
     }
     Ok(Messages::default())

@@ -12,7 +12,7 @@ use langyard_host::{equip, equip_buffered};
 use langyard_packages::{Origin, Package, archive, is_compiled};
 use langyard_project::Project;
 
-use crate::args::{RunArgs, RunEngine};
+use crate::args::{LineFormat, RunArgs, RunEngine};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::each::{self, Conditions, Lines};
 use crate::grammars::Grammars;
@@ -42,7 +42,7 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
             }
             Code::Compiled(bytes) => internals::compiled_parameters(bytes),
         };
-        given = Given::untyped(names, &args.parameters);
+        given = given.with_names(names, &args.parameters);
     }
     if let (Code::Tree(ast), Origin::Files(grammar), false) = (&code, &origin, args.no_check)
         && (given.is_typed || internals::is_checked_before_run(ast))
@@ -60,6 +60,9 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
     }
     if let Some(now) = args.now {
         host = with_stopped_clock(host, now);
+    }
+    if let LineFormat::Json = args.format {
+        host = host.output(|line| io::stderr().write_all(line.as_bytes()));
     }
     let conditions = Conditions::default();
     host = match (lines.is_some(), args.explain) {
@@ -80,6 +83,12 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
         let mut instance = program.map_err(|error| console.refusal(&error))?.instance();
         let conditions = args.explain.then_some(&conditions);
         return each::run(console, lines, (&mut instance, &given.schema), conditions);
+    }
+    if let LineFormat::Json = args.format {
+        let program = code.compile(&host, args.engine, &file, true);
+        let value = program.and_then(|it| it.instance().run_to_json(given.schema.facts("{}")));
+        screen.write(&(value.map_err(|error| console.refusal(&error))? + "\n"), true)?;
+        return Ok(Status::Success);
     }
     let run = move |instance: &mut Instance| instance.run_as_command(given.schema.facts("{}"));
     let ended = match code {
@@ -113,9 +122,11 @@ impl Code {
         match self {
             Self::Tree(ast) if engine != RunEngine::Wasm => host.compile(&ast),
             Self::Tree(ast) => {
+                let own = ast.clone();
                 internals::compile_within_limits(host, &name, is_one_run, move |it| {
-                    it.to_wasm(&ast)
+                    it.to_wasm(&own)
                 })
+                .map(|it| internals::program_of(it, &ast))
             }
             Self::Compiled(bytes) => {
                 internals::compile_within_limits(host, &name, is_one_run, |_| Ok(bytes))

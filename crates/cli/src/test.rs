@@ -12,7 +12,8 @@ use similar::TextDiff;
 use crate::args::TestArgs;
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::{self, Grammars, is_grammar_file};
-use crate::{batch, corpus, input};
+use crate::results::Fixture;
+use crate::{batch, corpus, input, progress};
 
 #[derive(Default)]
 struct Tally {
@@ -23,6 +24,11 @@ struct Tally {
 const MAX_UNTAKEN_LISTED: usize = 20;
 
 pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<Status, Failure> {
+    args.watch
+        .run((console, out), ("Testing", &args.paths), |console, out| test(console, out, args))
+}
+
+fn test(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<Status, Failure> {
     let grammars = Grammars::new(console, &args.grammar)?;
     let mut corpora: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
     for file in corpus_files(console, &args.paths)? {
@@ -96,6 +102,8 @@ fn run_file(
     }
     let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let (mut updated, mut copied, mut line, mut counted) = (String::new(), 0, 1, 0);
+    let fixture = Fixture::new(console, grammar, path)?;
+    progress::count(Some((cases.len(), "cases")));
     for case in &cases {
         line += text[std::mem::replace(&mut counted, case.start)..case.start].matches('\n').count();
         let expected: String = text[case.expected.clone()]
@@ -103,7 +111,8 @@ fn run_file(
             .lines()
             .map(|line| line.trim_end().to_owned() + "\n")
             .collect();
-        let actual = case.result(grammar)?;
+        let actual = fixture.result(case)?;
+        progress::advance();
         if actual == expected {
             tally.passed += 1;
             continue;

@@ -12,7 +12,7 @@ use crate::input;
 pub fn run(console: Console, out: &mut impl Write, args: &TokensArgs) -> Result<Status, Failure> {
     let grammar = Grammars::new(console, &args.grammar)?.for_file(&args.file)?;
     let (text, bad_bytes) = input::read_lossily(console, &args.file, Status::Rejected)?;
-    let tree = grammar.parse(&text);
+    let (tree, file) = (grammar.parse(&text), Value::from(input::name(&args.file)));
     for token in tree.tokens() {
         let (kind, span, text) = (token.kind(), token.span(), Value::from(token.text()));
         match args.format {
@@ -22,7 +22,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &TokensArgs) -> Result<
             LineFormat::Json => {
                 writeln!(
                     out,
-                    r#"{{"kind":"{kind}","start":{},"end":{},"text":{text}}}"#,
+                    r#"{{"file":{file},"kind":"{kind}","start":{},"end":{},"text":{text}}}"#,
                     span.start, span.end
                 )?;
             }

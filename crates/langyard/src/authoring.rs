@@ -40,7 +40,8 @@ impl Grammar {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let ambiguity = self.general().and_then(|general| general.ambiguity());
         let ambiguity = ambiguity.map(|it| self.checked().grammar.modules.locate(it));
-        self.checked().warnings().into_iter().filter(is_the_authors).chain(ambiguity).collect()
+        let own = self.checked().warnings().into_iter().filter(is_the_authors);
+        own.chain(ambiguity).chain(self.scripts().warnings()).collect()
     }
 
     /// A random text of at most `size` bytes that the grammar accepts, unless none is found. In one

@@ -44,6 +44,13 @@ pub fn usage_error(message: String) -> Error {
     Error::of_run(langyard_runtime::Failure::new(crate::Cause::Usage, message))
 }
 
+pub fn is_in_prelude(ast: &Ast, name: &str) -> bool {
+    ast.inner.preludes().iter().map(|it| &it.ast).any(|ast| {
+        let exports = ast.all([langyard_ast::Kind::Export]).flat_map(|it| ast.children(it));
+        exports.filter_map(|it| ast.name_of(it)).any(|it| ast.name(it) == name)
+    })
+}
+
 pub fn has_decimal_input(ast: &Ast) -> bool {
     ast.inner.has_decimal_input()
 }

@@ -34,6 +34,11 @@ impl Error {
         &self.0.diagnostics
     }
 
+    /// What is wrong, without its place. Of several faults, it is the first.
+    pub fn message(&self) -> &str {
+        self.diagnostics().first().map_or(&self.0.message, |it| &it.message)
+    }
+
     /// What ended a run or a call, if this error comes from one.
     #[cfg(feature = "grammars")]
     pub fn stopped_by(&self) -> Option<Cause> {
@@ -71,6 +76,35 @@ impl Error {
             diagnostics,
             cause: Some(failure.cause),
         }))
+    }
+
+    /// Moves an error out of the language's own files, to the place where the program has called them.
+    #[cfg(feature = "grammars")]
+    pub(crate) fn outside(mut self, preludes: &[String]) -> Self {
+        let is_own = |source: &Arc<Source>| preludes.contains(&source.name);
+        if let Some(error) = self.0.diagnostics.first_mut()
+            && let Some(inner) = error.source.clone().filter(is_own)
+            && let Some(last) =
+                error.trace.iter().rposition(|it| it.source.as_ref().is_some_and(|it| !is_own(it)))
+        {
+            let position = Report::new("", &inner.text).position(error.span.start);
+            error.help = Some(format!("it was raised at {}:{position}", inner.name));
+            let call = error.trace.drain(last..).next().expect("it has that frame");
+            (error.span, error.source) = (call.span, call.source);
+            error
+                .trace
+                .iter_mut()
+                .for_each(|it| _ = it.source.get_or_insert_with(|| inner.clone()));
+        }
+        self
+    }
+
+    /// The same error in other words.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn reworded(mut self, word: impl Fn(&Diagnostic) -> Diagnostic) -> Self {
+        self.0.diagnostics.iter_mut().for_each(|it| *it = word(it));
+        self
     }
 
     /// Says of a traceback that it is not whole, if the program has tail calls.

@@ -188,7 +188,20 @@ impl Host {
             written,
             self.inner.extension_types().collect(),
         ) {
-            return Err(Error::new(format!("`{written}` is not a type")));
+            let is_known = |word: &str| {
+                let mut names =
+                    langyard_analysis::types::builtin_names().chain(self.inner.extension_types());
+                word.len() < 2
+                    || !word.starts_with(char::is_uppercase)
+                    || names.any(|it| it == word)
+            };
+            let unknown = written.split(|it: char| !it.is_alphanumeric()).find(|it| !is_known(it));
+            let why =
+                unknown.filter(|&it| it != written).map(|it| format!(": a host knows no `{it}`"));
+            return Err(Error::new(format!(
+                "`{written}` is not a type{}",
+                why.unwrap_or_default()
+            )));
         }
         match self.inner.set_type(name, written) {
             true => Ok(self.with_conversions()),
@@ -313,7 +326,7 @@ impl Host {
     pub fn compile(&self, ast: &Ast) -> Result<Program, Error> {
         if self.backend == Backend::Wasm {
             #[cfg(feature = "wasm")]
-            return self.load_wasm(&ast.source().name, &self.to_wasm(ast)?);
+            return self.load_wasm(&ast.source().name, &self.to_wasm(ast)?).map(|it| it.of(ast));
             #[cfg(not(feature = "wasm"))]
             return Err(Error::new("`Backend::Wasm` needs the feature `wasm`"));
         }
@@ -321,7 +334,7 @@ impl Host {
         let lowered = self.lower(&ast.inner, linkage.as_ref(), Purpose::Program)?.module;
         let module = Arc::new(langyard_runtime::compile(&lowered, &self.inner, true));
         let code = Code::Bytecode(module, linkage.map(|it| Arc::new(it) as _));
-        Ok(Program::new(self, code, lowered.prints_value))
+        Ok(Program::new(self, code, lowered.prints_value).of(ast))
     }
 
     /// A new session. It has none of the host's [parameters](Self::parameter).

@@ -327,10 +327,7 @@ impl Inspector {
             Ok(Verdict { actual, passed: actual == expected, span, error: None, message })
         };
         let faulty = |error: Error| {
-            let why = error
-                .diagnostics()
-                .first()
-                .map_or_else(|| error.to_string(), |it| it.message.clone());
+            let why = error.message().to_owned();
             Verdict { actual: false, passed: false, span: None, error: Some(why), message: None }
         };
         rules.iter().map(|rule| judge(rule).unwrap_or_else(faulty)).collect()

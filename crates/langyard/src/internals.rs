@@ -30,6 +30,20 @@ pub fn inside(ast: &Ast) -> &langyard_ast::Ast {
     &ast.inner
 }
 
+/// As [`Tree::write_json`](crate::Tree::write_json), with the name of the file in the root.
+pub fn write_json_of_file(
+    tree: &crate::Tree<'_>,
+    file: &str,
+    out: &mut impl std::io::Write,
+) -> std::io::Result<()> {
+    crate::output::json(out, tree.root(), Some(file))
+}
+
+/// For a program that has been compiled from `ast` by way of bytes.
+pub fn program_of(program: crate::Program, ast: &Ast) -> crate::Program {
+    program.of(ast)
+}
+
 /// Its programs run only in the interpreter.
 pub fn with_debugger(mut host: Host, debugger: Arc<dyn debug::Debugger>) -> Host {
     host.inner.debug(debugger);

@@ -63,12 +63,13 @@ fn on_one_line(out: &mut impl Write, text: &str) -> io::Result<()> {
 }
 
 /// Names of kinds and fields have nothing that JSON would escape.
-pub fn json(out: &mut impl Write, root: Node<'_>) -> io::Result<()> {
-    let mut follows_sibling = false;
+pub fn json(out: &mut impl Write, root: Node<'_>, file: Option<&str>) -> io::Result<()> {
+    let named = file.map(|it| format!("{{\"file\":{},\"kind\":\"", serde_json::Value::from(it)));
+    let mut opening = named.as_ref().map_or(&b"{\"kind\":\""[..], String::as_bytes);
     for visit in root.walk() {
         match visit {
             Visit::Enter(node) => {
-                out.write_all(if follows_sibling { b",{\"kind\":\"" } else { b"{\"kind\":\"" })?;
+                out.write_all(opening)?;
                 out.write_all(node.kind().as_bytes())?;
                 if let Some(alternative) = node.alternative_label() {
                     out.write_all(b"\",\"alternative\":\"")?;
@@ -94,7 +95,7 @@ pub fn json(out: &mut impl Write, root: Node<'_>) -> io::Result<()> {
             }
             Visit::Leave(node) => out.write_all(if node.is_token() { b"}" } else { b"]}" })?,
         }
-        follows_sibling = matches!(visit, Visit::Leave(_));
+        opening = if let Visit::Leave(_) = visit { b",{\"kind\":\"" } else { b"{\"kind\":\"" };
     }
     Ok(())
 }

@@ -12,6 +12,8 @@ use crate::{Arguments, Cause, Error, Host, Limits};
 /// can be shared between threads, each of which runs it in an [`Instance`] of its own.
 #[derive(Clone)]
 pub struct Program {
+    /// The names of their files.
+    preludes: Arc<[String]>,
     code: Code,
     pub(crate) limits: Limits,
     /// Where a command writes the program's value, in a language that prints it.
@@ -47,14 +49,25 @@ macro_rules! on_instance {
             #[cfg(feature = "wasm")]
             Running::Wasm(inner) => inner.$method($($argument),+),
         }
-        .map_err(|failure| Error::of_run(failure).with_tail_calls($instance.program.has_tail_calls()))
+        .map_err(|failure| $instance.program.error(failure))
     };
 }
 
 impl Program {
     pub(crate) fn new(host: &Host, code: Code, prints_value: bool) -> Self {
         let value_output = host.inner.capabilities.output.clone().filter(|_| prints_value);
-        Self { code, limits: host.limits, value_output }
+        Self { code, limits: host.limits, value_output, preludes: Arc::default() }
+    }
+
+    /// The same program, which knows what its language has added to it.
+    pub(crate) fn of(self, ast: &crate::Ast) -> Self {
+        let preludes = ast.inner.preludes().iter().map(|it| it.ast.source().name.clone()).collect();
+        Self { preludes, ..self }
+    }
+
+    #[cold]
+    fn error(&self, failure: Box<Failure>) -> Error {
+        Error::of_run(failure).outside(&self.preludes).with_tail_calls(self.has_tail_calls())
     }
 
     /// A new instance, in which nothing has run yet.

@@ -33,8 +33,6 @@ pub struct Report<'a> {
     lines: Arc<LineIndex>,
     /// The other sources that diagnostics have named.
     others: Arc<Mutex<Vec<Indexed>>>,
-    /// For an error, a warning, a note and a help.
-    headings: [&'a str; 4],
 }
 
 type Indexed = (Arc<Source>, Arc<LineIndex>);
@@ -67,28 +65,12 @@ pub enum Style {
 impl<'a> Report<'a> {
     /// A report on `text`, which is called `name`.
     pub fn new(name: &'a str, text: &'a str) -> Self {
-        Self {
-            name,
-            text,
-            lines: Arc::new(LineIndex::new(text)),
-            others: Arc::default(),
-            headings: Self::HEADINGS,
-        }
-    }
-
-    #[doc(hidden)]
-    pub const HEADINGS: [&'static str; 4] = ["error", "warning", "note", "help"];
-
-    /// Other words for those, in the styles for people.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_headings(self, headings: [&'a str; 4]) -> Self {
-        Self { headings, ..self }
+        Self { name, text, lines: Arc::new(LineIndex::new(text)), others: Arc::default() }
     }
 
     /// The diagnostic as text, with no line break after it.
     pub fn render(&self, diagnostic: &Diagnostic, style: Style) -> String {
-        let report = self.on(&diagnostic.source);
+        let report = self.on(diagnostic.source.as_ref());
         match style {
             Style::Human => report.human(diagnostic, &Renderer::plain()),
             Style::Colored => report.human(diagnostic, &Renderer::styled()),
@@ -96,7 +78,7 @@ impl<'a> Report<'a> {
                 let note = |frame: &Label| {
                     format!(
                         "\n{}: note: {}",
-                        report.on(&frame.source).place(frame.span),
+                        report.on(frame.source.as_ref()).place(frame.span),
                         frame.message
                     )
                 };
@@ -117,6 +99,17 @@ impl<'a> Report<'a> {
         self.lines.position(self.text, offset)
     }
 
+    /// The name of the text that `span` lies in, and the positions of its ends.
+    #[doc(hidden)]
+    pub fn region<'b>(
+        &'b self,
+        source: Option<&'b Arc<Source>>,
+        span: Span,
+    ) -> (&'b str, [Position; 2]) {
+        let report = self.on(source);
+        (report.name, [span.start, span.end].map(|it| report.position(it)))
+    }
+
     /// The offset at which the line of another begins.
     #[doc(hidden)]
     pub fn line_start(&self, offset: usize) -> usize {
@@ -124,7 +117,7 @@ impl<'a> Report<'a> {
     }
 
     /// The report on `source`, or with none, this one.
-    fn on<'b>(&'b self, source: &'b Option<Arc<Source>>) -> Report<'b> {
+    fn on<'b>(&'b self, source: Option<&'b Arc<Source>>) -> Report<'b> {
         let Some(source) = source else { return self.clone() };
         let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
         let known = others
@@ -134,13 +127,7 @@ impl<'a> Report<'a> {
         let lines = known.unwrap_or_else(|| {
             others.push_mut((source.clone(), Arc::new(LineIndex::new(&source.text)))).1.clone()
         });
-        Report {
-            name: &source.name,
-            text: &source.text,
-            lines,
-            others: self.others.clone(),
-            headings: self.headings,
-        }
+        Report { name: &source.name, text: &source.text, lines, others: self.others.clone() }
     }
 
     fn place(&self, span: Span) -> String {
@@ -159,10 +146,11 @@ impl<'a> Report<'a> {
                 "end": span.end,
             })
         };
-        let label = |label: &Label| placed(&self.on(&label.source), label.span, &label.message);
+        let label =
+            |label: &Label| placed(&self.on(label.source.as_ref()), label.span, &label.message);
         let mut value = placed(self, diagnostic.span, &diagnostic.message);
         value["severity"] = diagnostic.severity.to_string().into();
-        diagnostic.code.into_iter().for_each(|code| value["code"] = code.into());
+        diagnostic.code.iter().for_each(|code| value["code"] = code.as_ref().into());
         value["labels"] = diagnostic.labels.iter().map(label).collect();
         value["help"] = diagnostic.help.clone().into();
         value["expected"] = diagnostic.expected.clone().into();
@@ -176,9 +164,8 @@ impl<'a> Report<'a> {
         let position = self.lines.position(self.text, diagnostic.span.start);
         let mut marks = vec![(diagnostic.span, None)];
         let named = |index: usize| {
-            [Level::ERROR, Level::WARNING, Level::NOTE, Level::HELP][index]
-                .clone()
-                .with_name(self.headings[index])
+            let level = [Level::ERROR, Level::WARNING, Level::NOTE, Level::HELP][index].clone();
+            diagnostic.headings.iter().fold(level, |level, it| level.with_name(it[index].as_str()))
         };
         let [error, warning, note, help] = std::array::from_fn(named);
         let (mut notes, mut apart) = (Vec::new(), Vec::new());
@@ -206,7 +193,9 @@ impl<'a> Report<'a> {
 
         let mut excerpts = vec![self.excerpt(&marks)];
         excerpts.extend(
-            apart.iter().map(|(label, _)| self.on(&label.source).excerpt(&[(label.span, None)])),
+            apart
+                .iter()
+                .map(|(label, _)| self.on(label.source.as_ref()).excerpt(&[(label.span, None)])),
         );
         let level = if diagnostic.severity == Severity::Warning { warning } else { error };
         let own = Group::with_title(level.primary_title(&diagnostic.message))

@@ -112,7 +112,7 @@ impl<'a> Tree<'a> {
     ///
     /// Those of `out`.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
-        output::json(&mut out, self.root())
+        output::json(&mut out, self.root(), None)
     }
 }
 

@@ -63,7 +63,7 @@ impl Server<'_> {
             } else {
                 DiagnosticSeverity::Warning
             }),
-            code: found.code.map(|it| it.to_owned().into()),
+            code: found.code.as_deref().map(|it| it.to_owned().into()),
             source: Some("langyard".to_owned()),
             message: (found.message.clone() + &help.collect::<String>()).into(),
             related_information: Some(related.collect::<Vec<_>>()).filter(|it| !it.is_empty()),

@@ -35,9 +35,11 @@ impl Wording {
     /// The diagnostic in these words, with its code.
     pub fn diagnostic(&self, english: &Diagnostic) -> Diagnostic {
         let (mut it, (code, message)) = (english.clone(), self.message(&english.message));
-        it.code = Some(code);
+        it.code.get_or_insert(code.into());
         if !self.is_plain() {
             it.message = message;
+            it.headings =
+                Some(["error", "warning", "note", "help"].map(|it| self.phrase(it)).into());
             let labels = it.labels.iter_mut().chain(&mut it.trace).map(|it| &mut it.message);
             labels.chain(&mut it.help).chain(&mut it.expected).for_each(|it| *it = self.phrase(it));
         }

@@ -44,10 +44,22 @@ pub struct Example {
     pub(crate) title: String,
     pub(crate) grammar: GrammarFiles,
     pub(crate) input: File,
+    #[serde(flatten)]
+    pub setting: Setting,
+}
+
+/// What the flags and the manifest say.
+#[derive(Clone, Default, Serialize)]
+pub struct Setting {
     /// The text of a JSON Schema of the program's parameters.
     pub facts: Option<String>,
     /// For each parameter that has a value, that as JSON, or else a string.
     pub values: Vec<(String, String)>,
+    pub locale: Option<String>,
+    /// The text of a catalogue.
+    pub messages: Option<String>,
+    /// The title of a page that does not show the grammar.
+    pub locked: Option<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -58,7 +70,7 @@ pub struct Group {
 
 impl Example {
     pub fn new(grammar: GrammarFiles, input: File) -> Self {
-        Self { title: input.name.clone(), grammar, input, facts: None, values: Vec::new() }
+        Self { title: input.name.clone(), grammar, input, setting: Setting::default() }
     }
 
     /// The input is one that comes with the playground, or else a random one.
@@ -69,7 +81,7 @@ impl Example {
             let key = format!("{}/input", grammar.files[0].key);
             File { key, ..file(("input", &text.unwrap_or_default())) }
         });
-        Self { title: grammar.name().to_owned(), grammar, input, facts: None, values: Vec::new() }
+        Self { title: grammar.name().to_owned(), grammar, input, setting: Setting::default() }
     }
 
     pub(crate) fn files_mut(&mut self) -> impl Iterator<Item = &mut File> {

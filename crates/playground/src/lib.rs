@@ -11,7 +11,7 @@ mod grammar_files;
 mod server;
 mod site;
 
-pub use examples::Example;
+pub use examples::{Example, Setting};
 pub use file::File;
 pub use grammar_files::GrammarFiles;
 pub use server::Server;

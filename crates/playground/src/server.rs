@@ -103,8 +103,12 @@ async fn list(State(shared): State<Arc<Shared>>) -> Json<Examples> {
     static BUILT_IN: LazyLock<[Group; 3]> = LazyLock::new(examples::built_in);
     let mut named = shared.named.clone();
     named.iter_mut().flat_map(Example::files_mut).for_each(File::refresh);
+    let others = named.iter().all(|it| it.setting.locked.is_none()).then(|| BUILT_IN.clone());
     Json(Examples {
-        groups: [Group::new("Your files", named)].into_iter().chain(BUILT_IN.clone()).collect(),
+        groups: [Group::new("Your files", named)]
+            .into_iter()
+            .chain(others.into_iter().flatten())
+            .collect(),
     })
 }
 

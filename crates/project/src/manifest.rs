@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use langyard::{Checks, Schema, Severity};
+use langyard::{Checks, Host, Schema, Severity};
 use langyard_languages::defaults;
 use serde::Deserialize;
 
@@ -34,6 +34,8 @@ pub struct Manifest {
     import_roots: Vec<PathBuf>,
     /// A JSON Schema of the parameters of its programs.
     facts: Option<PathBuf>,
+    /// The type of each function that a host gives its programs.
+    functions: BTreeMap<String, String>,
     /// The language of messages, such as `es`.
     pub locale: Option<String>,
     /// A catalogue that rewords messages.
@@ -161,7 +163,7 @@ impl Project {
         let invalid = || format!("{} is not a valid manifest", path.display());
         let manifest = Manifest::from_json(disk::read_text(&path)?.as_bytes()).context(invalid)?;
         if manifest.name.is_none() && manifest.grammars.is_empty() {
-            return Err("it has no `name`").context(invalid);
+            return Err("it has neither a `name` nor `grammars`").context(invalid);
         }
         Ok(Self { root, manifest_path: Some(path), manifest })
     }
@@ -196,6 +198,15 @@ impl Project {
     /// The file of the schema that the manifest names.
     pub fn facts_path(&self) -> Option<PathBuf> {
         self.manifest.facts.as_ref().map(|it| self.root.join(it))
+    }
+
+    /// Declares the functions that only the real host has, so that programs can be checked without it.
+    pub fn declare_functions(&self, host: Host) -> Outcome<Host> {
+        self.manifest.functions.iter().try_fold(host, |host, (name, written)| {
+            let absent = |_| Err("only the program's own host has this function".to_owned());
+            let host = langyard::bindings::with_function(host, name, absent);
+            host.typed(name, written).context(|| format!("the manifest's function `{name}`"))
+        })
     }
 
     pub fn messages_path(&self) -> Option<PathBuf> {
@@ -266,6 +277,10 @@ impl Manifest {
             .unused(severity(warnings.unused_variables))
             .dead_code(severity(warnings.dead_code))
             .warnings_as_errors(warnings.treat_warnings_as_errors)
+    }
+
+    pub fn denies_warnings(&self) -> bool {
+        self.compiler.warnings.treat_warnings_as_errors
     }
 
     pub fn allows_files(&self) -> bool {

@@ -18,26 +18,37 @@ pub fn add_to(environment: &mut Environment<'_>) {
     }
     environment.add_filter("literal", |value, form| literal(text_of(value)?, form));
     environment.add_filter("unquote", |value| unquote(&text_of(value)?));
+    environment.add_function("raise", |why: String| Err::<(), _>(refusal(why)));
 }
 
 /// Else a label that a node lacks would be written as `None`.
 fn text_of(value: Value) -> Result<String, Error> {
     let is_there = !value.is_none() && !value.is_undefined();
-    is_there
-        .then(|| value.to_string())
-        .ok_or_else(|| refusal("there is no text here: test for it first".into()))
+    is_there.then(|| value.to_string()).ok_or_else(no_text)
+}
+
+pub fn no_text() -> Error {
+    refusal("there is no text here: test for it first".into())
 }
 
 fn literal(text: String, form: Option<String>) -> Result<String, Error> {
     Ok(match form.as_deref().unwrap_or("json") {
         "json" => serde_json::Value::from(text).to_string(),
+        "c" => {
+            let byte = |it: u8| match it {
+                b'"' | b'\\' | b'?' => format!("\\{}", char::from(it)),
+                b' '..=b'~' => char::from(it).into(),
+                _ => format!("\\{it:03o}"),
+            };
+            format!("\"{}\"", String::from_iter(text.bytes().map(byte)))
+        }
         "rust" => format!("{text:?}"),
         "sql" => format!("'{}'", text.replace('\'', "''")),
         "sql_name" => format!("\"{}\"", text.replace('"', "\"\"")),
         "shell" => format!("'{}'", text.replace('\'', "'\\''")),
         other => {
             return Err(refusal(format!(
-                "there is no form `{other}`: there are json, rust, sql, sql_name and shell"
+                "there is no form `{other}`: there are json, c, rust, sql, sql_name and shell"
             )));
         }
     })

@@ -3,9 +3,10 @@
 //! This crate is internal to `langyard` and may change in any release. It reads templates, and writes nothing.
 
 mod filters;
+mod guards;
 mod nodes;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -29,11 +30,11 @@ pub struct Rendered {
     pub files: Option<Vec<(String, String)>>,
 }
 
-/// `output` is the name of the file that the text is for, if it is for one.
+/// `output` is the name of the file that the text is for, if it is for one. The `models` have been named, and need what is `imported`.
 pub fn render(
     template: Source,
     output: Option<&Path>,
-    models: &[ModelFile<'_>],
+    (models, imported): (&[ModelFile<'_>], &[ModelFile<'_>]),
 ) -> Result<Rendered, Box<Diagnostic>> {
     let (path, mut environment) = (Path::new(&template.name), Environment::new());
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -58,13 +59,19 @@ pub fn render(
         .trim_blocks(true)
         .lstrip_blocks(true)
         .keep_trailing_newline(true)
-        .build();
-    environment.set_syntax(syntax.expect("it has the usual marks"));
+        .build()
+        .expect("it has the usual marks");
+    environment.set_syntax(syntax.clone());
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_recursion_limit(MAX_NESTING);
     environment.set_fuel(Some(
         MAX_STEPS[0]
-            + MAX_STEPS[1] * models.iter().map(|it| it.tree().nodes().len() as u64).sum::<u64>(),
+            + MAX_STEPS[1]
+                * models
+                    .iter()
+                    .chain(imported)
+                    .map(|it| it.tree().nodes().len() as u64)
+                    .sum::<u64>(),
     ));
     let written = files.clone();
     environment.add_filter("file", move |state: &State<'_, '_>, text: Value, path: String| {
@@ -85,20 +92,31 @@ pub fn render(
         }
     });
     filters::add_to(&mut environment);
-    let models = nodes::add_to(&mut environment, models);
+    guards::add_to(&mut environment);
+    let labels: HashSet<String> =
+        models.iter().flat_map(|&it| nodes::labels(it)).cloned().collect();
+    let models = nodes::add_to(&mut environment, models, imported);
     let text = environment
         .get_template(&name)
         .and_then(|it| it.render(context! { models => Value::from(models) }));
     let text = text.map_err(|error| {
         fault(&error, &name, &sources.lock().unwrap_or_else(PoisonError::into_inner))
     })?;
+    let mut read =
+        Vec::from_iter(sources.lock().unwrap_or_else(PoisonError::into_inner).values().cloned());
+    read.sort_by(|one, other| one.name.cmp(&other.name));
+    for source in &read {
+        if let Some(mut fault) = guards::text_as_number(&source.text, syntax.clone(), &labels) {
+            fault.source = Some(source.clone());
+            return Err(fault.into());
+        }
+    }
     let files = std::mem::take(&mut *files.lock().unwrap_or_else(PoisonError::into_inner));
     let has_block = |source: &Arc<Source>| {
         let is_filter = |before: &str| before.ends_with('|') || before.ends_with("filter");
         source.text.match_indices("file(").any(|it| is_filter(source.text[..it.0].trim_end()))
     };
-    let has_files = !files.is_empty()
-        || sources.lock().unwrap_or_else(PoisonError::into_inner).values().any(has_block);
+    let has_files = !files.is_empty() || read.iter().any(has_block);
     Ok(Rendered { text, files: has_files.then(|| files.into_values().collect()) })
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use langyard::internals::{self, FileId, Shape, Store};
 use langyard::{Model, ModelFile};
 use langyard_syntax::flat;
-use minijinja::value::{DynObject, Object, ObjectRepr, Rest};
+use minijinja::value::{DynObject, Kwargs, Object, ObjectRepr, Rest, ValueOrKwargs, from_args};
 use minijinja::{Environment, Error, Value};
 
 use crate::refusal;
@@ -22,19 +22,33 @@ struct Node {
     via: Option<(FileId, u32)>,
 }
 
-/// Gives the root of each file.
-pub fn add_to(environment: &mut Environment<'_>, files: &[ModelFile<'_>]) -> Vec<Value> {
+pub fn labels(file: ModelFile<'_>) -> &[String] {
+    &langyard::bindings::names(&internals::store(internals::model_of(file)).grammar).fields
+}
+
+/// Gives the root of each of the `files`.
+pub fn add_to(
+    environment: &mut Environment<'_>,
+    files: &[ModelFile<'_>],
+    imported: &[ModelFile<'_>],
+) -> Vec<Value> {
     let mut by_kind: HashMap<String, Vec<(usize, Value)>> = HashMap::new();
-    let all = files.iter().flat_map(|&file| {
+    let all = imported.iter().chain(files).flat_map(|&file| {
         file.tree().root().descendants().map(move |it| (internals::model_of(file), it))
     });
     for (order, (model, node)) in all.enumerate() {
         by_kind.entry(node.kind().into()).or_default().push((order, Node::value(model, node)));
     }
+    let first_own: usize = imported.iter().map(|it| it.tree().root().descendants().count()).sum();
     let grammars = Vec::from_iter(
         files.iter().map(|&it| internals::store(internals::model_of(it)).grammar.clone()),
     );
-    environment.add_function("all", move |kinds: Rest<String>| {
+    environment.add_function("all", move |arguments: Rest<ValueOrKwargs>| {
+        let arguments = arguments.into_values();
+        let (kinds, options): (Rest<String>, Kwargs) = from_args(&arguments)?;
+        let first =
+            if options.get::<Option<bool>>("imported")? == Some(true) { 0 } else { first_own };
+        options.assert_all_used()?;
         let known = || {
             grammars
                 .iter()
@@ -55,6 +69,7 @@ pub fn add_to(environment: &mut Environment<'_>, files: &[ModelFile<'_>]) -> Vec
         let kinds = BTreeSet::from_iter(kinds.iter().map(String::as_str).chain(choices));
         let mut found =
             Vec::from_iter(kinds.into_iter().filter_map(|it| by_kind.get(it)).flatten());
+        found.retain(|it| it.0 >= first);
         found.sort_by_key(|it| it.0);
         Ok(Value::from_iter(found.into_iter().map(|it| it.1.clone())))
     });
@@ -69,6 +84,7 @@ pub fn add_to(environment: &mut Environment<'_>, files: &[ModelFile<'_>]) -> Vec
             .map(|it| Node::value(&node.model, it))
             .collect())
     });
+    environment.add_filter("ordered", ordered);
     let mut filter = |name: &'static str, ask: fn(&Model, langyard::Node<'_>) -> Value| {
         environment.add_filter(name, move |value: Value| -> Result<Value, Error> {
             let wrong = || {
@@ -93,6 +109,26 @@ pub fn add_to(environment: &mut Environment<'_>, files: &[ModelFile<'_>]) -> Vec
         model.members(node).into_iter().map(|it| Node::value(model, it)).collect()
     });
     files.iter().map(|&it| Node::value(internals::model_of(it), it.tree().root())).collect()
+}
+
+/// Each node comes after those of the list that it refers to, or into. In a cycle, the order stays.
+fn ordered(items: Vec<Value>) -> Result<Vec<Value>, Error> {
+    let nodes = items.iter().map(Value::downcast_object_ref::<Node>).collect::<Option<Vec<_>>>();
+    let nodes = nodes.ok_or_else(|| refusal("`ordered` takes a list of nodes".into()))?;
+    let places: HashMap<_, _> = nodes.iter().map(|it| (it.file, it.index)).zip(0..).collect();
+    let needs = |node: &&Node| {
+        let targets = node.inner().descendants().filter_map(|it| node.model.follow(it));
+        let listed = |target| {
+            let mut around =
+                std::iter::successors(Some(target), |it: &langyard::Node<'_>| it.parent());
+            around.find_map(|it| places.get(&node.store().place_of(it)?).copied())
+        };
+        targets.filter_map(listed).collect()
+    };
+    let mut groups =
+        langyard_plan::components(&Vec::<Vec<usize>>::from_iter(nodes.iter().map(needs)));
+    groups.iter_mut().for_each(|it| it.sort_unstable());
+    Ok(groups.into_iter().flatten().map(|it| items[it].clone()).collect())
 }
 
 impl Node {

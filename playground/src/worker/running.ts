@@ -12,8 +12,8 @@ const MAX_LENGTH = 256 << 10;
 /** Has every name that a program gets here, so that the checks know the same ones. */
 export const SETUP: Setup = { maxSeconds: 3, maxMemory: 256 << 20, clock: true, args: [], input: () => null };
 
-export function setupOf({ facts, values, input: { name } }: Texts): Setup {
-    return { ...SETUP, name, ...(facts ? { facts } : { parameters: [...new Set(values.map(([key]) => key))] }) };
+export function setupOf({ facts, values, locale, messages, input: { name } }: Texts): Setup {
+    return { ...SETUP, name, ...(locale && { locale }), ...(messages && { messages }), ...(facts ? { facts } : { parameters: [...new Set(values.map(([key]) => key))] }) };
 }
 
 function valueOf(written: string): unknown {
@@ -39,10 +39,11 @@ export function run(texts: Texts, maxSteps: number): Run {
     try {
         program = load(texts).grammar!.compile(texts.input.text, { ...setupOf(texts), print, ...(maxSteps > 0 && { step }) });
         const status = program.runAsCommand(Object.fromEntries(texts.values.map(([name, it]) => [name, valueOf(it)])));
-        return { output, status, error: null, steps };
+        return { output, status, error: null, place: null, steps };
     } catch (error) {
         if (!(error instanceof LangyardError)) throw error;
-        return { output, steps, status: null, error: error.rendered.slice(0, MAX_LENGTH).split("\n", MAX_LINES).join("\n") };
+        const place = error.diagnostics.filter((it) => it.file === texts.input.name).map((it) => ({ from: it.start, to: it.end }))[0] ?? null;
+        return { output, steps, place, status: null, error: error.rendered.slice(0, MAX_LENGTH).split("\n", MAX_LINES).join("\n") };
     } finally {
         program?.free();
     }

@@ -14,6 +14,8 @@ pub use generating::*;
 pub use programs::*;
 pub use projects::*;
 
+use crate::watch::Watch;
+
 /// Write a grammar, get a language.
 #[derive(Parser)]
 #[command(
@@ -60,9 +62,11 @@ pub enum Command {
     /// Say which structural rules each program meets
     #[command(after_help = "Example:\n  langyard inspect --rules exercise.yaml submissions/")]
     Inspect(InspectArgs),
-    /// Make a new project
-    #[command(after_help = "Examples:\n  langyard new recipes --language\n  langyard new hello")]
-    New(NewArgs),
+    /// Make a new language, program or library
+    #[command(
+        after_help = "Examples:\n  langyard new recipes --language\n  langyard new alerts --language rules\n  langyard new hello"
+    )]
+    New(crate::new::NewArgs),
     /// Package a program with its modules and assets
     #[command(
         after_help = format!("Examples:\n  langyard build\n  langyard build {PROGRAM_ENTRY} --target wasm -o {APP_STEM}.{COMPILED_ENDING} --loader")
@@ -87,7 +91,7 @@ pub enum Command {
     Maptype(MaptypeArgs),
     /// Report the syntax, name and type errors of files, and the faults of grammars
     #[command(
-        after_help = "Examples:\n  langyard check src/\n  langyard check my.yard\n  langyard check -g my.yard examples/"
+        after_help = "Examples:\n  langyard check src/\n  langyard check my.yard\n  langyard check -g my.yard examples/ --watch\n  langyard check --format sarif > results.sarif"
     )]
     Check(CheckArgs),
     /// Lay files out anew, in place
@@ -127,7 +131,7 @@ pub enum Command {
     /// Print a `.bnf` or `.pest` grammar in the `.yard` notation
     #[command(after_help = "Example:\n  langyard convert query.pest -o query.yard")]
     Convert(ConvertArgs),
-    /// Write a grammar's parser for Rust or JavaScript or its VS Code extension, or save it as one file
+    /// Write a grammar's parser for Rust, JavaScript or Python, or its VS Code extension, or save it
     #[command(
         after_help = "Examples:\n  langyard generate query.yard --target rust -o src/query.rs\n  langyard generate query.yard --target js -o query-parser\n  langyard generate query.yard --target vscode -o vscode"
     )]
@@ -150,6 +154,24 @@ pub enum Command {
     },
     #[command(name = "init", alias = "tree", hide = true)]
     Reserved(Ignored),
+}
+
+impl Command {
+    /// What a progress bar calls its work. The others show their own, or share the terminal with a program or a user.
+    pub fn doing(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Parse(_) | Self::Tokens(_) | Self::Ast(_) | Self::Trace(_) => "Parsing",
+            Self::Format(_) => "Formatting",
+            Self::Search(_) => "Searching",
+            Self::Model(_) => "Linking",
+            Self::Inspect(_) => "Inspecting",
+            Self::Build(_) => "Building",
+            Self::Add(_) | Self::Install(_) => "Fetching",
+            Self::Publish(_) => "Publishing",
+            Self::Sample(_) | Self::Convert(_) | Self::Generate(_) | Self::Diagram(_) => "Writing",
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Args)]
@@ -186,8 +208,10 @@ pub struct TestArgs {
     #[command(flatten)]
     pub grammar: GrammarArgs,
     /// Rewrite the expectations to what the grammar gives
-    #[arg(long)]
+    #[arg(long, conflicts_with = "watch")]
     pub update: bool,
+    #[command(flatten)]
+    pub watch: Watch,
 }
 
 #[derive(Args)]
@@ -286,6 +310,7 @@ pub enum DiagnosticStyle {
 pub enum TreeFormat {
     /// A line for each node
     #[default]
+    #[value(alias = "text")]
     Tree,
     /// A line of JSON for each file
     Json,
@@ -298,7 +323,7 @@ pub enum LineFormat {
     /// For people to read
     #[default]
     Text,
-    /// A line of JSON each
+    /// For programs to read
     Json,
 }
 

@@ -9,7 +9,8 @@ use langyard::internals::time_since_1970;
 use langyard_languages::defaults::{APP_ENDING, APP_STEM, COMPILED_ENDING, LANGUAGE};
 use serde_json::Value;
 
-use super::{DiagnosticStyle, GrammarArgs};
+use super::{DiagnosticStyle, GrammarArgs, LineFormat};
+use crate::watch::Watch;
 
 /// Runs a program or a package.
 #[derive(Parser)]
@@ -56,12 +57,29 @@ pub struct CheckArgs {
     /// Make it an error in every language if a value does not fit its type
     #[arg(long)]
     pub strict: bool,
+    /// Give the status 1 for a warning too
+    #[arg(long)]
+    pub deny_warnings: bool,
     /// Leave out the check of names
     #[arg(long)]
     pub no_names: bool,
     /// Leave out the check of types
     #[arg(long)]
     pub no_types: bool,
+    /// What is written to standard output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: CheckFormat,
+    #[command(flatten)]
+    pub watch: Watch,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    /// Nothing: the diagnostics go to standard error
+    #[default]
+    None,
+    /// A log of them too, in SARIF 2.1.0
+    Sarif,
 }
 
 #[derive(Args)]
@@ -71,14 +89,17 @@ pub struct AstArgs {
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub grammar: GrammarArgs,
-    /// Print JSON, which `check`, `run` and `inspect` read from a file named `NAME.ast.json`
-    #[arg(long)]
+    /// How the AST is written. `check`, `run` and `inspect` read JSON from a file named `NAME.ast.json`
+    #[arg(long, value_enum, default_value_t, default_value_if("json", "true", "json"))]
+    pub format: LineFormat,
+    /// Short for `--format json`
+    #[arg(long, conflicts_with = "format")]
     pub json: bool,
     /// Print the AST as the optimizer leaves it
     #[arg(long)]
     pub optimize: bool,
     /// List every kind of node instead
-    #[arg(long, conflicts_with_all = ["file", "json", "optimize"])]
+    #[arg(long, conflicts_with_all = ["file", "format", "json", "optimize"])]
     pub reference: bool,
 }
 
@@ -96,6 +117,9 @@ pub struct RunArgs {
     /// Run it for each line of a JSON Lines file, or of `-`, whose keys are the parameters
     #[arg(long, value_name = "FACTS")]
     pub each: Option<PathBuf>,
+    /// `json` prints the program's value as JSON, and sends what it prints to standard error
+    #[arg(long, value_enum, default_value_t)]
+    pub format: LineFormat,
     /// Show the value of each condition on the way to the result
     #[arg(long)]
     pub explain: bool,

@@ -10,19 +10,6 @@ use langyard_languages::defaults::{
 use super::Language;
 
 #[derive(Args)]
-pub struct NewArgs {
-    /// The folder to make. Its name is that of the project
-    #[arg(value_name = "NAME")]
-    pub folder: PathBuf,
-    /// Make a language: a grammar with an example and tests
-    #[arg(long)]
-    pub language: bool,
-    /// Make a library, and not a program
-    #[arg(long, conflicts_with = "language")]
-    pub lib: bool,
-}
-
-#[derive(Args)]
 pub struct BuildArgs {
     /// The program [default: the manifest's entry]
     pub file: Option<PathBuf>,
@@ -62,9 +49,8 @@ pub struct MaptypeArgs {
     pub output: PathBuf,
     #[command(flatten)]
     pub force: super::Force,
-    /// Go on, and redo the files that have changed every 2 seconds
-    #[arg(short, long)]
-    pub watch: bool,
+    #[command(flatten)]
+    pub watch: crate::watch::Watch,
     #[command(flatten)]
     pub language: Language,
 }

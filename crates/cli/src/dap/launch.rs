@@ -10,11 +10,12 @@ use langyard_messages::{Wording, Wordings};
 use langyard_packages::Origin;
 use serde_json::{Value, json};
 
+use super::Adapter;
 use super::stopped::Stepper;
-use super::{Adapter, lock};
 use crate::console::Messages;
 use crate::grammars::Grammars;
 use crate::program::{self, Given};
+use crate::trial;
 
 pub struct Launch {
     program: Program,
@@ -59,16 +60,13 @@ impl Launch {
             program::require_no_errors(console, &project, (&grammar, &ast), &given)?;
         }
         let words = arguments["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let printing = adapter.clone();
+        let host = given.host().arguments(words).output(move |text| {
+            printing.client.output("stdout", text);
+            Ok(())
+        });
         // Standard input carries the protocol.
-        let lines = arguments["input"].as_str().unwrap_or_default().lines().rev();
-        let (unread, printing) =
-            (std::sync::Mutex::new(Vec::from_iter(lines.map(str::to_owned))), adapter.clone());
-        let host = (given.host().arguments(words))
-            .output(move |text| {
-                printing.client.output("stdout", text);
-                Ok(())
-            })
-            .input(move |_| lock(&unread).pop().ok_or_else(program::end_of_input));
+        let host = trial::with_input(host, arguments["input"].as_str().unwrap_or_default());
         let mut host = equip(host, &project, Origin::Files(grammar.clone()));
         if arguments["noDebug"] != true {
             let stepper = Arc::new(Stepper::new(adapter.clone(), arguments["stopOnEntry"] == true));

@@ -193,9 +193,7 @@ impl Stop<'_> {
 
     async fn evaluate(&mut self, frame: usize, text: &str) -> Result<Variable, String> {
         let Language { grammar, host, wording } = self.stepper.language();
-        let why = |error: langyard::Error| {
-            error.diagnostics().first().map_or_else(|| error.to_string(), |it| it.message.clone())
-        };
+        let why = |error: langyard::Error| error.message().to_owned();
         // Under the name of the frame's file, it finds the preludes and the modules that that does.
         let file = self.pause.frame(frame).ok_or("there is no such frame")?.file;
         let input = program::fragment(grammar, &file, text).map_err(why)?;

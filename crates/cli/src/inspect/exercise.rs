@@ -54,7 +54,7 @@ impl Exercise {
         for script in rules.iter().filter_map(|rule| rule.question().script) {
             let file = path.with_file_name(script);
             let ast = program::read(console, &grammars.for_file(&file)?, &file);
-            let ast = ast.map_err(|messages| Messages { status: Status::Unable, ..messages })?;
+            let ast = ast.map_err(|messages| messages.with_status(Status::Unable))?;
             inspector = inspector
                 .script(script, ast)
                 .map_err(|error| console.error(&error, script, Status::Unable))?;

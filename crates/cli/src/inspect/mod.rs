@@ -10,7 +10,7 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 use crate::args::{InspectArgs, VerdictFormat};
-use crate::console::{Console, Failure, Messages, Status};
+use crate::console::{Console, Failure, Status};
 use crate::grammars::Grammars;
 use crate::{batch, input, program};
 use exercise::Exercise;
@@ -64,7 +64,7 @@ pub fn run(console: Console, out: &mut impl Write, args: &InspectArgs) -> Result
         }
         Ok(ast.map_or_else(
             |messages| messages,
-            |ast| Messages { status, ..program::messages(console, &ast, ast.errors()) },
+            |ast| program::messages(console, &ast, ast.errors()).with_status(status),
         ))
     })?;
     let mut class = class.into_inner().unwrap_or_else(PoisonError::into_inner);

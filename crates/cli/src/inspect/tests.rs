@@ -1,19 +1,16 @@
 //! The tests of an exercise. A student's program gets no files and no network, and runs under limits.
 
-use std::collections::VecDeque;
-use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use langyard::{Ast, Cause, Checks, Diagnostic, Error, Grammar, Host, Limits, Report, internals};
+use langyard::{Ast, Cause, Diagnostic, Error, Grammar, Host, Limits, Report};
 use langyard_messages::Wording;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::sentences::see;
 use crate::program;
+use crate::trial::{self, Printed};
 
-const MAX_OUTPUT: usize = 1 << 20;
 /// Of what a program gives or prints, a sentence quotes this much.
 const LONGEST_QUOTED: usize = 200;
 
@@ -81,21 +78,19 @@ impl Test {
                 &[("who", &who), ("wanted", &quoted(wanted)), ("found", &quoted(found))],
             ))
         };
-        let printed = Arc::new(Mutex::new(String::new()));
-        let host = self.host(printed.clone()).limits(limits);
+        let (printed, input) = (Printed::default(), self.input.as_ref().map(lines));
+        let host = trial::with_input(program::plain_host(), &input.unwrap_or_default());
+        let host = printed.attach(host).clock_with(Duration::default, |_| {}).limits(limits);
         let value = match self.run(&host, grammar, ast, &printed) {
             Ok(value) => value,
             Err(error) => {
-                let why = error
-                    .diagnostics()
-                    .first()
-                    .map_or_else(|| error.to_string(), |it| it.message.clone());
                 return match error.stopped_by() {
                     Some(Cause::Steps | Cause::Time | Cause::Output(_)) => {
                         say("exercise.endless", "", "")
                     }
                     _ => {
-                        let demand = say("exercise.fails", "", &wording.message(&why).1)?;
+                        let demand =
+                            say("exercise.fails", "", &wording.message(error.message()).1)?;
                         let is_own = |it: &&Diagnostic| {
                             it.source.as_ref().is_some_and(|it| it.name == ast.source().name)
                         };
@@ -111,8 +106,7 @@ impl Test {
         if let Some(wanted) = self.value.as_ref().filter(|it| !is_text_of(&value, it)) {
             return say("exercise.wrong-value", &text_of(wanted, false), &value);
         }
-        let (wanted, printed) =
-            (lines(self.output.as_ref()?), printed.lock().unwrap_or_else(PoisonError::into_inner));
+        let (wanted, printed) = (lines(self.output.as_ref()?), printed.take());
         let is_same = wanted
             .trim_end()
             .lines()
@@ -126,39 +120,21 @@ impl Test {
         .filter(|_| !is_same)
     }
 
-    fn host(&self, printed: Arc<Mutex<String>>) -> Host {
-        let given = self.input.as_ref().map(lines).unwrap_or_default();
-        let unread = Mutex::new(VecDeque::from_iter(given.lines().map(str::to_owned)));
-        let read = move |_: &str| {
-            unread.lock().ok().and_then(|mut it| it.pop_front()).ok_or_else(program::end_of_input)
-        };
-        let write = move |line: &str| match printed.lock() {
-            Ok(mut printed) if printed.len() < MAX_OUTPUT => {
-                printed.push_str(line);
-                Ok(())
-            }
-            _ => Err(io::Error::other("a test may print 1 MiB")),
-        };
-        program::plain_host().output(write).input(read).clock_with(Duration::default, |_| {})
-    }
-
     /// Gives the text of the call's value.
     fn run(
         &self,
         host: &Host,
         grammar: &Grammar,
         ast: &Ast,
-        printed: &Mutex<String>,
+        printed: &Printed,
     ) -> Result<String, Error> {
-        if internals::is_checked_before_run(ast) {
-            internals::require_no_errors(&host.checker(Checks::new()), ast)?;
-        }
+        trial::admit(host, ast)?;
         let Some(call) = &self.call else {
             return host.compile(ast)?.instance().run_as_command(()).map(|_| String::new());
         };
         let mut session = host.session();
         session.run_to_text(ast)?;
-        printed.lock().iter_mut().for_each(|it| it.clear());
+        printed.take();
         Ok(session
             .run_to_text(&program::fragment(grammar, "test", call)?)?
             .unwrap_or_else(|| "void".to_owned()))

@@ -91,7 +91,7 @@ impl GrammarFile<'_> {
         let Some(error) = roots.iter().find_map(|root| languages.fault(root)) else {
             return Ok(());
         };
-        let why = error.diagnostics().first().map_or(error.to_string(), |it| it.message.clone());
+        let why = error.message();
         Err(format!("the grammar would have an error: {why}"))
     }
 }

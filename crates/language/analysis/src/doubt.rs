@@ -30,7 +30,9 @@ impl<'ast> Doubt<'ast> {
             | View::Namespace { body, .. }
             | View::Class { members: body, .. } = ast.view(node)
             {
-                statements.extend_from_slice(body);
+                // What an action adds to the list spans all of it.
+                let is_written = |it: &&NodeId| body.len() == 1 || ast.span(**it) != ast.span(node);
+                statements.extend(body.iter().filter(is_written));
             }
         }
         let lacks_name = |node| {

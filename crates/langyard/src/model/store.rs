@@ -220,6 +220,12 @@ impl Store {
             _ if unit.reference_at(index).is_some() => Shape::Reference(self.referred(file, index)),
             Some(false) => Shape::Text,
             None if node.is_token() || unit.is_package_name(index) => Shape::Text,
+            None if flat::raw(node).descendants == 0
+                && node.parent().is_some()
+                && self.index.naming.rules[usize::from(flat::raw(node).kind)].is_bare_choice =>
+            {
+                Shape::Text
+            }
             None => Shape::Object,
         }
     }

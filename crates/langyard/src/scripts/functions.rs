@@ -4,14 +4,15 @@
 //! to be a language for scripts, and nothing is copied that a script does not ask for.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use langyard_ast::actions::{read_float, read_int};
 use langyard_model::{FileId, Target};
-use langyard_syntax::closest;
+use langyard_syntax::{closest, quote};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::patterns::{Matches, message};
+use super::patterns::Matches;
 use super::view::{Node, Value, View};
 use crate::model::store::Store;
 use crate::{Diagnostic, Error, Grammar, Host, Label, Limits, Model, ModelFile, Program, Severity};
@@ -26,6 +27,8 @@ const MAX_REPORTS: [u64; 2] = [1_000, 2];
 const MAX_MESSAGE_BYTES: usize = 1_000;
 /// Copying this many bytes counts as one step.
 const BYTES_PER_STEP: usize = 16;
+/// The tokens are numbered as if they were another file.
+const TOKENS: FileId = 1 << 20;
 
 type Answer<T> = Result<T, String>;
 
@@ -46,8 +49,16 @@ pub struct Context {
 /// A node's number. It starts from 1, so that every node is true, and it may have become a float. Above
 /// its 32 bits, a node of another file has one more than the number of that.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(transparent)]
+#[serde(try_from = "Option<f64>")]
 struct Handle(f64);
+
+impl TryFrom<Option<f64>> for Handle {
+    type Error = &'static str;
+
+    fn try_from(number: Option<f64>) -> Result<Self, Self::Error> {
+        number.map(Self).ok_or("it is null, and not a node")
+    }
+}
 
 /// What a handle stands for.
 struct Place {
@@ -60,6 +71,11 @@ struct Place {
 impl Place {
     fn node(&self) -> &Node {
         &self.view.nodes[self.index]
+    }
+
+    /// There is none for the file that is checked, or its tokens.
+    fn file(&self) -> Option<FileId> {
+        self.other.filter(|&it| it != TOKENS)
     }
 
     /// Another node of the same file.
@@ -94,12 +110,14 @@ pub fn host() -> Host {
         "nodes" => nodes(kind);
         "descendants" => descendants(node, kind);
         "children" => children(node, field);
+        "tokens" => tokens(kind);
         "child" => child(node, field);
         "parent" => parent(node);
         "kind" => kind(node);
         "field" => field(node);
         "text" => text(node);
         "value" => value(node);
+        "number" => number(node);
         "line" => line(node);
         "declaration" => declaration(node);
         "qualifiedName" => qualified_name(node);
@@ -111,6 +129,7 @@ pub fn host() -> Host {
         "hole" => hole(node, name);
         "holes" => holes(node, name);
         "fix" => fix(node, template);
+        "code" => code(name);
     }
     for (name, severity) in [("error", Severity::Error), ("warning", Severity::Warning)] {
         host = host.fallible_function(name, move |node, message, other, note| {
@@ -152,8 +171,12 @@ impl Context {
         })
     }
 
+    /// A script may come to one node by several ways, as through inheritance.
     pub fn take_reports(&self) -> Vec<Diagnostic> {
-        self.reports.take()
+        let (mut reports, mut seen) = (self.reports.take(), HashSet::new());
+        let file = |it: &Diagnostic| it.source.as_ref().map(Arc::as_ptr);
+        reports.retain(|it| seen.insert((file(it), it.span, it.message.clone())));
+        reports
     }
 
     fn root(&self) -> Answer<Handle> {
@@ -169,6 +192,15 @@ impl Context {
         self.between(&place, place.index + 1, kind)
     }
 
+    fn tokens(&self, kind: Option<String>) -> Answer<Vec<Handle>> {
+        let make = || {
+            View::of_tokens(self.view.source.clone(), &self.grammar.parse(&self.view.source.text))
+                .into()
+        };
+        let view = self.others.borrow_mut().entry(TOKENS).or_insert_with(make).clone();
+        self.between(&Place { view, other: Some(TOKENS), index: 0 }, 1, kind)
+    }
+
     fn children(&self, node: Handle, field: Option<String>) -> Answer<Vec<Handle>> {
         Ok(self.under(&self.place(node)?, field)?.collect())
     }
@@ -182,7 +214,8 @@ impl Context {
     }
 
     fn kind(&self, node: Handle) -> Answer<String> {
-        Ok(self.copy(&self.view.kinds[self.place(node)?.node().kind]))
+        let place = self.place(node)?;
+        Ok(self.copy(&place.view.kinds[place.node().kind]))
     }
 
     fn field(&self, node: Handle) -> Answer<Option<String>> {
@@ -198,6 +231,14 @@ impl Context {
             Some(Value::Text(text)) => Some(Value::Text(self.copy(text))),
             other => other.clone(),
         })
+    }
+
+    fn number(&self, node: Handle) -> Answer<Value> {
+        let text = self.text(node)?;
+        let number = read_int(&text).map(Value::Int);
+        number
+            .or_else(|_| read_float(&text).map(Value::Float))
+            .map_err(|_| format!("{} is no number", quote(&text)))
     }
 
     fn line(&self, node: Handle) -> Answer<usize> {
@@ -251,7 +292,7 @@ impl Context {
             .matches
             .borrow_mut()
             .find(&self.grammar, &self.view, &pattern)
-            .map_err(|why| message(&why))?;
+            .map_err(|why| why.message().to_owned())?;
         Ok(all
             .into_iter()
             .filter(|it| (place.index..place.node().end).contains(it))
@@ -278,6 +319,15 @@ impl Context {
         self.matches.borrow_mut().fix(&self.view, place.index, &self.shortened(&template), report)
     }
 
+    fn code(&self, name: String) -> Answer<()> {
+        let mut reports = self.reports.borrow_mut();
+        let report = reports
+            .last_mut()
+            .ok_or("a code belongs to an `error` or a `warning` just before it")?;
+        report.code = Some(self.shortened(&name).into());
+        Ok(())
+    }
+
     fn own_place(&self, node: Handle) -> Answer<Place> {
         Ok(Some(self.place(node)?)
             .filter(|it| it.other.is_none())
@@ -292,13 +342,14 @@ impl Context {
         other: Option<Handle>,
         note: Option<String>,
     ) -> Answer<()> {
-        let place = self.own_place(node)?;
+        let place = self.place(node)?;
         let mut report = Diagnostic::error(place.node().span, self.shortened(&message));
         report.severity = severity;
+        report.source = place.file().map(|_| place.view.source.clone());
         let note = self.shortened(note.as_deref().unwrap_or("see also this"));
         if let Some(other) = other.map(|it| self.place(it)).transpose()? {
             let mut label = Label::new(other.node().span, note);
-            label.source = other.other.map(|_| other.view.source.clone());
+            label.source = (other.file() != place.file()).then(|| other.view.source.clone());
             report.labels.push(label);
         }
         let mut reports = self.reports.borrow_mut();
@@ -311,7 +362,13 @@ impl Context {
 
     /// The nodes from `start` to the end of a place's descendants.
     fn between(&self, place: &Place, start: usize, kind: Option<String>) -> Answer<Vec<Handle>> {
-        let found: Vec<Handle> = match self.look_up(kind, &self.view.kinds, "kind")? {
+        let found: Vec<Handle> = match self.look_up(kind, &place.view.kinds, "kind")? {
+            Some(kind) if place.view.only_tokens.contains(&kind) => {
+                let name = &place.view.kinds[kind];
+                return Err(format!(
+                    "the tree has no `{name}`, but `tokens(\"{name}\")` gives them"
+                ));
+            }
             None => (start..place.node().end).map(|it| place.handle(it)).collect(),
             Some(kind) => {
                 let all = &place.view.by_kind[kind];
@@ -333,7 +390,7 @@ impl Context {
 
     /// What a node of a model declares or refers to.
     fn meaning(&self, place: &Place) -> Option<(&Store, Target)> {
-        let (model, own) = self.model.as_ref()?;
+        let (model, own) = self.model.as_ref().filter(|_| place.other != Some(TOKENS))?;
         Some((
             &model.store,
             model.store.meaning(place.other.unwrap_or(*own), place.node().in_tree)?,

@@ -8,6 +8,7 @@ mod functions;
 mod load;
 mod patterns;
 mod run;
+mod traps;
 mod view;
 
 use std::sync::{Arc, OnceLock};

@@ -73,7 +73,7 @@ impl Matches {
     ) -> Result<(), String> {
         self.fixes += 1;
         let (Matched { pattern, span, .. }, old) = (self.matched(node)?, &view.source.text);
-        pattern.rewrite("", template).map_err(|why| message(&why))?;
+        pattern.rewrite("", template).map_err(|why| why.message().to_owned())?;
         let new = (self.fixes <= MAX_FIXES)
             .then(|| pattern.rewrite_where(old, template, |it| it == *span).ok());
         let Some(new) = new.flatten() else { return Ok(()) };
@@ -124,9 +124,4 @@ impl Matches {
             .filter(|it| (it.0, it.1.0) == (span.start, span.end));
         same.or(sorted.get(after).copied().filter(|it| it.0 == span.start)).map(|it| it.2)
     }
-}
-
-/// Without a place, which would be one in the pattern.
-pub fn message(error: &Error) -> String {
-    error.diagnostics().first().map_or_else(|| error.to_string(), |it| it.message.clone())
 }

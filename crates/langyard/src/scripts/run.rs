@@ -112,6 +112,12 @@ impl Check {
         let Err(error) = result else {
             return context.take_reports();
         };
+        // A script may trip over a name that leads nowhere, which has its own error.
+        if file.is_some_and(|it| {
+            it.model.store.resolve(|names| names.faults(it.id)).iter().any(Diagnostic::is_error)
+        }) {
+            return context.take_reports();
+        }
         let unplaced = || Diagnostic::error(Span::default(), error.to_string());
         let mut failure = error.diagnostics().first().cloned().unwrap_or_else(unplaced);
         let reason = context.exhaustion().unwrap_or(failure.message);

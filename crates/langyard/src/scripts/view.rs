@@ -3,11 +3,15 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
 use langyard_analysis::types::survey::Facts;
 use langyard_ast::{Kind, NodeId, Slot, Spec};
+use langyard_grammar::KEYWORD_KIND;
 use langyard_syntax::LineIndex;
+use langyard_syntax::flat::KindId;
 use serde::Serialize;
 
+use crate::tree::Origin;
 use crate::{ModelFile, Source, Span, Tree, Visit};
 
 pub struct View {
@@ -16,6 +20,8 @@ pub struct View {
     pub nodes: Vec<Node>,
     pub kinds: Vec<String>,
     pub fields: Vec<String>,
+    /// The kinds that only the list of tokens has.
+    pub only_tokens: Vec<usize>,
     /// By kind, its nodes in order.
     pub by_kind: Vec<Vec<usize>>,
     /// By node of the AST. There are none without actions, or if no script asks for them.
@@ -52,8 +58,8 @@ pub enum Value {
 impl View {
     pub fn new(source: Arc<Source>, kinds: Vec<String>, fields: Vec<String>) -> Self {
         let by_kind = vec![Vec::new(); kinds.len()];
-        let (nodes, facts, of_ast, of_tree, lines) = Default::default();
-        Self { source, nodes, kinds, fields, by_kind, facts, of_ast, of_tree, lines }
+        let (nodes, only_tokens, facts, of_ast, of_tree, lines) = Default::default();
+        Self { source, nodes, kinds, fields, only_tokens, by_kind, facts, of_ast, of_tree, lines }
     }
 
     pub fn of_file(file: ModelFile<'_>) -> Self {
@@ -82,6 +88,25 @@ impl View {
             view.nodes[index].value = node.is_token().then(|| Value::Text(node.flat().into()));
             open.push(index);
         }
+        if let Origin::Loaded(grammar) = &tree.origin {
+            let is_left_out = |kind| kind == KEYWORD_KIND || grammar.checked().is_skipped(kind);
+            let absent = (0..names.kinds.len()).filter(|&it| view.by_kind[it].is_empty());
+            view.only_tokens = absent.filter(|&it| is_left_out(it as KindId)).collect();
+        }
+        view
+    }
+
+    /// The tokens and the comments, below a root that spans the text.
+    pub fn of_tokens(source: Arc<Source>, tree: &Tree<'_>) -> Self {
+        let kinds = IndexSet::<&str>::from_iter(tree.names().kinds.iter().map(|it| &*it.name));
+        let mut view = Self::new(source, kinds.iter().map(|&it| it.into()).collect(), Vec::new());
+        view.push(0, None, Span::new(0, tree.text().len()), None);
+        for token in tree.tokens().filter(|it| it.is_comment() || !it.is_skipped()) {
+            let Some(kind) = kinds.get_index_of(token.kind()) else { continue };
+            let index = view.push(kind, None, token.span(), None);
+            view.nodes[index].value = Some(Value::Text(token.text().into()));
+        }
+        view.nodes[0].end = view.nodes.len();
         view
     }
 

@@ -132,7 +132,7 @@ impl Race {
                 race.compiled_steps.fetch_add(1, Relaxed) < race.interpreted_steps.load(Relaxed);
             race.compiled.is_out() || is_behind && time() > deadline && race.compiled.retire()
         }));
-        let mut program = host.load_wasm(&self.ast.source().name, &bytes).ok()?;
+        let mut program = host.load_wasm(&self.ast.source().name, &bytes).ok()?.of(&self.ast);
         program.limits = program.limits.after(self.start.elapsed());
         fastrand::seed(self.seed);
         let mut instance = program.instance();

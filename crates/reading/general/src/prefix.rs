@@ -3,7 +3,8 @@
 //! It is Earley's recognizer on the automaton. It stops at the first token that nothing can take,
 //! knows what could have come, and can go back to any earlier token.
 
-use langyard_plan::END_TERMINAL;
+use langyard_plan::{END_TERMINAL, Symbol};
+use langyard_syntax::MAX_LISTED;
 use rustc_hash::FxHashSet;
 
 use crate::NONE;
@@ -204,6 +205,37 @@ impl<'a> Prefix<'a> {
             }
         }
         expected
+    }
+
+    /// The same, where a rule that `is_named` stands for all that it can begin with.
+    pub fn expected_symbols(&self, is_named: impl Fn(u32) -> bool) -> Vec<Symbol> {
+        let (automaton, mut found, mut seen) = (self.automaton, Vec::new(), FxHashSet::default());
+        let mut due = Vec::from_iter(self.current().iter().rev().copied());
+        while let Some(thread @ Thread { state, call }) = due.pop() {
+            let on = |state| Thread { state, call };
+            match automaton.ops[state as usize] {
+                _ if !seen.insert(thread) => {}
+                Op::Scan { terminal, .. } => found.push(Symbol::Terminal(terminal)),
+                Op::Choose { decision } => due.extend(
+                    automaton.decisions[decision as usize].ways.iter().rev().copied().map(on),
+                ),
+                Op::Call { rule, entry, next } => {
+                    due.extend((automaton.lengths[entry as usize] == 0).then_some(on(next)));
+                    if is_named(rule) && automaton.first.members(entry).nth(MAX_LISTED).is_some() {
+                        found.push(Symbol::Rule(rule));
+                    } else {
+                        due.push(Thread { state: entry, call: NONE });
+                    }
+                }
+                Op::Close { next, .. } | Op::Label { next, .. } | Op::Except { next, .. } => {
+                    due.push(on(next))
+                }
+                Op::Return if call != NONE => due.extend(self.callers_of(call)),
+                Op::Accept => found.push(Symbol::Terminal(END_TERMINAL)),
+                Op::Return | Op::Fail => {}
+            }
+        }
+        found
     }
 
     fn best(&self) -> Option<Thread> {

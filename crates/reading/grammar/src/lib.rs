@@ -22,6 +22,7 @@ mod modules;
 mod names;
 mod naming;
 pub mod notations;
+mod operator_traps;
 mod operators;
 mod optimize;
 mod precedence;

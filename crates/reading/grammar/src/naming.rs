@@ -67,7 +67,14 @@ pub fn read(checked: &Checked) -> Fallible<Option<Naming>> {
             .checked_sub(kind_of_rule(0).into())
             .map(|it| choices(checked, it))
             .unwrap_or_default();
-        Rule { clauses: Vec::new(), fields: fields.collect(), choices }
+        let (own, fields) = (kind.checked_sub(kind_of_rule(0).into()), Vec::from_iter(fields));
+        let is_choice = own.and_then(|it| grammar.rules.get(it)).is_some_and(|it| it.is_choice);
+        Rule {
+            clauses: Vec::new(),
+            is_bare_choice: is_choice && fields.is_empty(),
+            fields,
+            choices,
+        }
     };
     let rules = (0..checked.node_names.kinds.len()).map(rule).collect();
     let naming = Naming { rules, separator: ".".into(), ..Naming::default() };

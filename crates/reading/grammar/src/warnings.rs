@@ -29,6 +29,7 @@ pub fn all(checked: &Checked) -> Vec<Diagnostic> {
     }
     warnings.extend(crate::skipping::traps(checked, &is_used));
     warnings.extend(crate::line_breaks::traps(checked));
+    warnings.extend(crate::operator_traps::taken_separators(checked));
     let has_order = checked.grammar.notation.has_ordered_choice;
     for instance in
         checked.instances.all.iter().filter(|instance| has_order && is_used[instance.rule])

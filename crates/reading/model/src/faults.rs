@@ -30,7 +30,10 @@ impl<'a> Resolver<'a> {
                     .and_then(|miss| self.explain(file, reference, miss)),
             );
         }
-        found.extend((0..unit.declarations.len() as u32).filter_map(|id| self.duplicate(file, id)));
+        found.extend(
+            (0..unit.declarations.len() as u32)
+                .filter_map(|id| self.duplicate(file, id).or_else(|| self.namesake(file, id))),
+        );
         found.extend(
             (0..unit.scopes.len() as u32).filter_map(|scope| self.inheritance_fault(file, scope)),
         );
@@ -192,10 +195,13 @@ impl<'a> Resolver<'a> {
         };
         let (name, other) =
             (self.index.unit(query.file).text(query.own.span), &self.index.unit(file).source.name);
-        let error = Diagnostic::error(
-            span,
-            format!("`{name}` is declared in {other}, which this file does not import"),
-        );
+        let message = match self.index.located(query.file).contains(&Ok(file)) {
+            true => format!(
+                "`{name}` is declared in {other}, which this file imports only under another name, or in part"
+            ),
+            false => format!("`{name}` is declared in {other}, which this file does not import"),
+        };
+        let error = Diagnostic::error(span, message);
         Some(self.pointing(query.file, error, target, "declared here"))
     }
 
@@ -253,6 +259,26 @@ impl<'a> Resolver<'a> {
             format!("`{}` is declared twice", index.name(Target::Declaration(file, id))),
         );
         Some(self.pointing(file, error, first, "also here"))
+    }
+
+    /// Two files of one package may never see each other, but what is made from both has the name twice.
+    fn namesake(&mut self, file: FileId, id: u32) -> Option<Diagnostic> {
+        let (index, own) = (self.index, self.index.declaration(file, id));
+        let is_public = |it: &Declaration| it.kind.is_some() && !it.is_private;
+        let package =
+            index.package_of(file, own.scope).filter(|&it| it != ROOT && is_public(own))?;
+        let all = &index.packages[package as usize].members.get(&own.name.key)?.declared;
+        let &(other_file, other) = all.iter().take(MAX_LEVELS).find(|&&(other_file, other)| {
+            let other = index.declaration(other_file, other);
+            other_file < file
+                && !index.is_prelude(other_file)
+                && !index.unit(other_file).is_broken
+                && is_public(other)
+                && other.namespace == own.namespace
+        })?;
+        let name = index.qualified_name(Target::Declaration(file, id));
+        let warning = Diagnostic::warning(own.name.span, format!("`{name}` is declared twice"));
+        Some(self.pointing(file, warning, Target::Declaration(other_file, other), "also here"))
     }
 
     fn inheritance_fault(&mut self, file: FileId, scope: u32) -> Option<Diagnostic> {

@@ -33,6 +33,8 @@ pub struct Rule {
     pub fields: Vec<(FieldId, bool)>,
     /// The kinds of node that it passes on, if it is a choice.
     pub choices: Vec<KindId>,
+    /// Whether it is a choice with no labels, so that only its text says which literal it was.
+    pub is_bare_choice: bool,
 }
 
 #[derive(Clone, Debug)]

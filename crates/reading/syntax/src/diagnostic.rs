@@ -12,8 +12,11 @@ pub struct Diagnostic {
     /// Whether it is an error or a warning.
     pub severity: Severity,
     /// The name of its kind, such as `undeclared-name`, which no release or locale changes. The
-    /// command and the language server set it.
-    pub code: Option<&'static str>,
+    /// command and the language server set it, and a check script may.
+    pub code: Option<std::borrow::Cow<'static, str>>,
+    /// Other words for `error`, `warning`, `note` and `help`.
+    #[doc(hidden)]
+    pub headings: Option<Arc<[String; 4]>>,
     /// One line that says what is wrong.
     pub message: String,
     /// Where it is wrong. The span is empty where something is missing.
@@ -94,6 +97,7 @@ impl Diagnostic {
         Self {
             severity: Severity::Error,
             code: None,
+            headings: None,
             message: message.into(),
             span,
             labels: Vec::new(),

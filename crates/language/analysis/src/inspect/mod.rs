@@ -8,7 +8,7 @@ mod program;
 mod smells;
 mod structure;
 mod type_text;
-mod written;
+pub(crate) mod written;
 
 use std::cell::OnceCell;
 use std::fmt::Write;

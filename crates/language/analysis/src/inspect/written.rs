@@ -56,7 +56,7 @@ fn is_operation(ast: &Ast, node: NodeId) -> bool {
 }
 
 /// Whether it is a name that the grammar has spelled.
-fn is_invented(ast: &Ast, node: NodeId) -> bool {
+pub(crate) fn is_invented(ast: &Ast, node: NodeId) -> bool {
     let (text, name) = (&ast.source().text, ast.name(node));
     let is_word = |it: char| it.is_alphanumeric() || it == '_';
     let is_spelled = |written: &str| {

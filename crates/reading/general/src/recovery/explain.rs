@@ -1,6 +1,7 @@
 //! Puts an error into the words of the grammar's author, as the recovery of PEGs does.
 
 use indexmap::IndexSet;
+use langyard_plan::{Nonterminal, Symbol};
 use langyard_syntax::flat::ERROR_KIND;
 use langyard_syntax::{Diagnostic, Label, MAX_LISTED, Span, list, quote};
 use langyard_vm::{CONFLICT_MESSAGE, lookalikes};
@@ -26,18 +27,32 @@ impl Recovery<'_> {
         let mut terminals = Vec::from_iter(expected.members(0));
         terminals.sort_by_key(|&it| self.engine.is_end(it));
         let all = self.names(&terminals);
+        let mut listed = all.clone();
         if all.len() > MAX_LISTED && !self.reads_characters() {
-            terminals
-                .sort_by_key(|it| (repair.supplied.first() != Some(it), self.unlikeliness(*it)));
+            // Too many tokens to list are better told by the rules that they begin.
+            let mut rules = IndexSet::new();
+            terminals.clear();
+            for symbol in self.prefix.expected_symbols(|it| is_named(&grammar.rules[it as usize])) {
+                match symbol {
+                    Symbol::Rule(rule) => {
+                        _ = rules.insert(grammar.rules[rule as usize].name.clone())
+                    }
+                    Symbol::Terminal(terminal) => terminals.push(terminal),
+                }
+            }
+            terminals.sort_by_key(|&it| (self.unlikeliness(it), self.engine.is_end(it), it));
+            let supplied = terminals.extract_if(.., |it| repair.supplied.first() == Some(it));
+            listed = self.names(&Vec::from_iter(supplied));
+            listed.extend(rules.into_iter().chain(self.names(&terminals)));
         }
         let message = match self.describe(found) {
             found if all.is_empty() => format!("unexpected {found}"),
-            found => format!("expected {}, found {found}", list(&self.names(&terminals), "or")),
+            found => format!("expected {}, found {found}", list(&listed, "or")),
         };
         let mut error = Diagnostic::error(self.place(found, repair), message);
         error.expected = all;
         let open = self.prefix.open_rules().map(|it| &grammar.rules[it as usize]);
-        let named = open.filter(|it| !it.is_group && !it.name.starts_with('_')).take(MAX_RULES);
+        let named = open.filter(|it| is_named(it)).take(MAX_RULES);
         error.rules = named.map(|it| it.name.clone()).collect();
         error.rules.reverse();
 
@@ -199,4 +214,8 @@ fn broken_string(text: &str, is_given_up: bool) -> Option<&'static str> {
         true => "this string has an escape or a character that cannot come in it",
         false => "this string is not closed",
     })
+}
+
+fn is_named(rule: &Nonterminal) -> bool {
+    !rule.is_group && !rule.name.starts_with('_')
 }

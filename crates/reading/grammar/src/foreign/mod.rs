@@ -16,6 +16,7 @@ mod lexemes;
 mod macros;
 pub mod nearley;
 mod nearley_notes;
+mod notes;
 pub mod pest;
 pub mod pest_builtins;
 mod scanner;
@@ -54,9 +55,8 @@ impl Checked {
         let mut grammar =
             Grammar { notation, modules: Modules::of(root).map_err(alone)?, ..Grammar::default() };
         let root = grammar.modules.root().clone();
-        let patterns = notation.notes(&root.text, "files").flat_map(str::split_whitespace);
-        grammar.files = patterns.map(|it| it.trim_matches('"').to_owned()).collect();
-        let read = reader(&root, &mut grammar, lexer.as_ref(), load);
+        let read = notes::read(&mut grammar)
+            .and_then(|()| reader(&root, &mut grammar, lexer.as_ref(), load));
         let locate = |modules: &Modules, mut error: Diagnostic| {
             error = modules.locate(error);
             error.source.get_or_insert(root.clone());

@@ -193,6 +193,11 @@ impl Modules {
             let file = yard::read(&text, offset)?;
             text.push('\n');
             let mut find = |path: &Name| match load(&path.text, &source) {
+                Ok(found) if !is_yard(&found.name) => {
+                    let error = Diagnostic::error(path.span, "only a `.yard` file can be a module");
+                    let help = "to give another grammar files or scripts, write comments in it such as `//@files *.sql` and `//@check tree \"rules.clsx\"`";
+                    Err(error.with_help(help).into())
+                }
                 Ok(found) => self.add(found, path.span),
                 Err(why) => Err(Diagnostic::error(path.span, why).into()),
             };
@@ -274,4 +279,8 @@ impl Modules {
         order.into_iter().enumerate().for_each(|(rank, module)| self.all[module].rank = rank);
         Ok(())
     }
+}
+
+fn is_yard(name: &str) -> bool {
+    !name.ends_with(".json") && !crate::notations::NotationInfo::assumed_for(name).is_foreign()
 }

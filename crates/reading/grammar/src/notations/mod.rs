@@ -194,7 +194,7 @@ pub struct NotationInfo {
     pub exact_grammar: Option<&'static str>,
 
     // How it is written.
-    pub(crate) line_comments: &'static [&'static str],
+    pub line_comments: &'static [&'static str],
     /// What the comments that describe a rule begin with.
     pub doc_comment: &'static str,
     pub(crate) has_block_comments: bool,
@@ -273,19 +273,22 @@ impl NotationInfo {
         ALL.iter().find(|it| it.text_of_json.is_some())
     }
 
-    /// Whether it is another tool's. Those have no modules, scripts or attributes.
+    /// Whether it is another tool's. Those have no modules or attributes.
     pub fn is_foreign(&self) -> bool {
         self.reader.is_some()
     }
 
     /// What follows `@word` in each comment that starts a line. Another tool passes over such a note.
     pub fn notes<'a>(&self, text: &'a str, word: &str) -> impl Iterator<Item = &'a str> {
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_start);
-        let comments =
-            lines.filter_map(|line| self.line_comments.iter().find_map(|it| line.strip_prefix(it)));
-        comments.filter_map(move |it| {
+        self.comments(text).filter_map(move |it| {
             Some(it.strip_prefix('@')?.strip_prefix(word)?.strip_prefix(' ')?.trim())
         })
+    }
+
+    /// The comments that start a line, without their sign.
+    pub(crate) fn comments<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_start);
+        lines.filter_map(|line| self.line_comments.iter().find_map(|it| line.strip_prefix(it)))
     }
 
     pub fn converts_to_yard(&self) -> bool {

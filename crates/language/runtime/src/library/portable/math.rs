@@ -62,6 +62,10 @@ natives! {
         "clamp": "(x: Float | Decimal, low: Float | Decimal, high: Float | Decimal) -> Any" => clamp,
         /// The integers from `start` to before `end`.
         "range": "(start: Int, end: Int) -> Int[]" => range,
+        /// The bits that both have.
+        "bitAnd": "(x: Int, y: Int) -> Int" => |call| call.exact(call.int(0)? & call.int(1)?),
+        /// The bits that either has.
+        "bitOr": "(x: Int, y: Int) -> Int" => |call| call.exact(call.int(0)? | call.int(1)?),
         /// The low 64 bits of the sum, for hashes: it never overflows.
         "wrappingAdd": "(x: Int, y: Int) -> Int" => |call| call.exact(call.int(0)?.wrapping_add(call.int(1)?)),
         /// The same for the difference.

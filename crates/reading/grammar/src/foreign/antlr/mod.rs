@@ -51,6 +51,11 @@ pub fn read(root: &Source, grammar: &mut Grammar, load: &mut Load<'_>) -> Fallib
     grammar.warnings.extend(mark_tokens(&mut rules, declared));
     grammar.rules = rules.into_iter().map(|it| it.rule).collect();
     if part == Part::Lexer {
+        let warning =
+            Diagnostic::warning(name.span, "a lexer grammar accepts its tokens in any order");
+        grammar
+            .caveats
+            .push(warning.with_help("to check the syntax, name the parser grammar that uses it"));
         let all = Expr::any(name.span).repeated(name.span, (0, None));
         let name = Name { text: "tokens".to_owned(), ..name };
         grammar.rules.push(super::rule(name, Modifier::None, vec![all]));

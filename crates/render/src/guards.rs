@@ -1,0 +1,163 @@
+//! Makes errors, or the right results, of what Jinja would get wrong in silence: a token is text, also if it has digits.
+
+use std::collections::HashSet;
+
+use langyard::{Diagnostic, Span};
+use langyard_ast::actions::{read_float, read_int};
+use langyard_syntax::quote;
+use minijinja::machinery::{Token, tokenize};
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
+use minijinja::{Environment, Error, State, Value, filters};
+
+use crate::filters::no_text;
+use crate::refusal;
+
+pub fn add_to(environment: &mut Environment<'_>) {
+    environment.set_formatter(|out, state, value| match value.is_none() {
+        true => Err(no_text()),
+        false => minijinja::escape_formatter(out, state, value),
+    });
+    for name in ["default", "d"] {
+        environment.add_filter(name, |state: &State<'_, '_>, value: Value, rest: Rest<Value>| {
+            filters::default(state, if value.is_none() { &Value::UNDEFINED } else { &value }, rest)
+        });
+    }
+    environment.add_filter("number", |value: Value| {
+        number(&value).ok_or_else(|| refusal(format!("{} is no number", quote(&value.to_string()))))
+    });
+    for (name, own) in [
+        ("int", Value::from_function(filters::int)),
+        ("float", Value::from_function(filters::float)),
+    ] {
+        environment.add_filter(
+            name,
+            move |state: &mut State<'_, '_>, value: Value, rest: Rest<ValueOrKwargs>| {
+                let rest = rest.into_values();
+                // With a base, bare digits are in that base.
+                let is_prefixed = |it: &str| it.contains(['x', 'X', 'o', 'O']);
+                let is_own = rest.len() < 2 && !rest.iter().any(Value::is_kwargs)
+                    || value.as_str().is_some_and(is_prefixed);
+                let value = number(&value).filter(|_| is_own).unwrap_or(value);
+                own.call(state, &[vec![value], rest].concat())
+            },
+        );
+    }
+    let by_attribute = [
+        ("selectattr", Value::from_function(filters::selectattr)),
+        ("rejectattr", Value::from_function(filters::rejectattr)),
+        ("groupby", Value::from_function(filters::groupby)),
+        ("unique", Value::from_function(filters::unique)),
+    ];
+    for (name, own) in by_attribute {
+        environment.add_filter(
+            name,
+            move |state: &mut State<'_, '_>, items: Value, rest: Rest<ValueOrKwargs>| {
+                let rest = rest.into_values();
+                let path = rest.iter().find_map(|it| match it.is_kwargs() {
+                    true => it.get_attr("attribute").ok().filter(|it| it.as_str().is_some()),
+                    false => it.as_str().filter(|_| name != "unique").map(Value::from),
+                });
+                path.map(|it| keys(&items, &it.to_string())).transpose()?;
+                own.call(state, &[vec![items], rest].concat())
+            },
+        );
+    }
+    environment.add_filter("sort", sort);
+}
+
+fn number(value: &Value) -> Option<Value> {
+    if value.is_number() {
+        return Some(value.clone());
+    }
+    let text = value.to_string();
+    read_int(&text).map(Value::from).or_else(|_| read_float(&text).map(Value::from)).ok()
+}
+
+/// What each item has at a path such as `type.name`. Jinja's own filters pass over a misspelt label.
+fn keys(items: &Value, path: &str) -> Result<Vec<Value>, Error> {
+    let step = |value: Value, part: &str| match part.parse() {
+        _ if value.is_none() || value.is_undefined() || part.is_empty() => Ok(value),
+        Ok(index) => value.get_item_by_index(index),
+        // An invalid value carries its error, and gives it up when it is gone through.
+        Err(_) => value.get_attr(part).and_then(|it| match it.kind() {
+            minijinja::value::ValueKind::Invalid => Err(refusal(
+                it.to_string()
+                    .trim_start_matches("<invalid value: ")
+                    .trim_start_matches("invalid operation: ")
+                    .trim_end_matches('>')
+                    .into(),
+            )),
+            _ => Ok(it),
+        }),
+    };
+    items.try_iter()?.map(|item| path.trim().split('.').try_fold(item, step)).collect()
+}
+
+/// Keys that are all written as numbers are sorted as numbers.
+fn sort(state: &State<'_, '_>, items: Value, options: Kwargs) -> Result<Value, Error> {
+    let path = options.peek::<Option<&str>>("attribute")?.unwrap_or_default();
+    let columns = path.split(',').map(|it| keys(&items, it)).collect::<Result<Vec<_>, _>>()?;
+    let as_numbers =
+        |keys: Vec<Value>| keys.iter().map(number).collect::<Option<Vec<_>>>().unwrap_or(keys);
+    let columns = Vec::from_iter(columns.into_iter().map(as_numbers));
+    let items = Vec::from_iter(items.try_iter()?);
+    let row = |index: usize| {
+        Value::from_iter(columns.iter().map(|it| it[index].clone()).chain([index.into()]))
+    };
+    let by = Vec::from_iter((0..columns.len()).map(|it| it.to_string())).join(",");
+    let others = options
+        .args()
+        .filter(|&it| it != "attribute")
+        .map(|it| Ok((it, options.get::<Value>(it)?)));
+    let own: Kwargs = others.chain([Ok(("attribute", by.into()))]).collect::<Result<_, Error>>()?;
+    let sorted = filters::sort(state, (0..items.len()).map(row).collect(), own)?;
+    let place = |row: Value| row.get_item_by_index(columns.len()).and_then(usize::try_from);
+    sorted.try_iter()?.map(|row| Ok(items[place(row)?].clone())).collect()
+}
+
+/// Finds a label that is compared with a number, or multiplied by one. Jinja would order them by their types.
+pub fn text_as_number(
+    template: &str,
+    syntax: SyntaxConfig,
+    labels: &HashSet<String>,
+) -> Option<Diagnostic> {
+    let tokens = Vec::from_iter(tokenize(template, false, syntax).map_while(Result::ok));
+    // These hold the template's own values, whose keys may be called like labels.
+    let mut own = HashSet::from(["loop"]);
+    for part in tokens.windows(4) {
+        if let [
+            (Token::Ident("set"), _),
+            (Token::Ident(name), _),
+            _,
+            (Token::Ident("namespace" | "dict") | Token::BraceOpen, _),
+        ] = part
+        {
+            own.insert(name);
+        }
+    }
+    tokens.windows(5).find_map(|part| {
+        let [
+            (owner, _),
+            (Token::Dot, _),
+            (Token::Ident(label), span),
+            (operator, _),
+            (Token::Int(_) | Token::Float(_), _),
+        ] = part
+        else {
+            return None;
+        };
+        let is_silent = matches!(
+            operator,
+            Token::Eq | Token::Ne | Token::Lt | Token::Lte | Token::Gt | Token::Gte | Token::Mul
+        );
+        let is_node = !matches!(owner, Token::Ident(name) if own.contains(name));
+        let span = Span::new(span.start_offset as usize, span.end_offset as usize);
+        (is_silent && is_node && labels.contains(*label)).then(|| {
+            Diagnostic::error(
+                span,
+                format!("`{label}` is text, and not a number: write `{label} | number`"),
+            )
+        })
+    })
+}

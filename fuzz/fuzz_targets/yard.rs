@@ -1,0 +1,5 @@
+//! The reader of `.yard` grammars.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &str| langyard_fuzz::read(langyard::Notation::Yard, input));
