@@ -1,7 +1,7 @@
 -- Tries the language server in Neovim, with the set-up that the manual gives.
 -- Usage: nvim --clean --headless -l .ci/neovim.lua PATH/TO/langyard
 
-local manual = table.concat(vim.fn.readfile("docs/editors.md"), "\n")
+local manual = table.concat(vim.fn.readfile("docs/guides/editors.md"), "\n")
 vim.env.PATH = vim.fs.dirname(vim.fs.abspath(arg[1])) .. ":" .. vim.env.PATH
 assert(loadstring(manual:match("```lua\n(.-)```")))()
 vim.o.swapfile = false

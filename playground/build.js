@@ -43,7 +43,7 @@ function notation() {
             },
         },
     });
-    const body = marked.parse(readFileSync("docs/notation.md", "utf8"), { async: false });
+    const body = marked.parse(readFileSync("docs/reference/notation.md", "utf8"), { async: false });
     return readFileSync("playground/src/notation.html", "utf8").replace("<!-- body -->", () => body);
 }
 

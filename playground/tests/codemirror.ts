@@ -7,7 +7,7 @@ import { build } from "esbuild";
 import { folderWith, serveStatically, visit } from "./harness";
 
 test("the extension for CodeMirror colours, checks, completes and explains", async (context) => {
-    const contents = /```ts\n([^]*?)```/.exec(readFileSync("docs/javascript.md", "utf8"))![1];
+    const contents = /```ts\n([^]*?)```/.exec(readFileSync("docs/guides/javascript.md", "utf8"))![1];
     const alias = { "langyard/codemirror": "./bindings/js/src/codemirror.js", langyard: "./bindings/js/src/index.js" };
     const { outputFiles } = await build({ stdin: { contents, resolveDir: "." }, alias, bundle: true, format: "esm", write: false });
     const html = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><main aria-busy="false"><p id="summary">-</main><script type="module" src="main.js"></script>';

@@ -46,7 +46,7 @@ for (const { name, grammar: source, rule, partial, depth_limit: maxDepth, refuse
 }
 
 test("the manual", () => {
-    const blocks = [...readFileSync(join(CHECKOUT, "docs/javascript.md"), "utf8").matchAll(/^```js\n([^]*?)^```/gm)].map((it) => it[1]);
+    const blocks = [...readFileSync(join(CHECKOUT, "docs/guides/javascript.md"), "utf8").matchAll(/^```js\n([^]*?)^```/gm)].map((it) => it[1]);
     const code = blocks.join("").replace(/^(.*); \/\/ → (.*)$/gm, "assert.deepEqual($1, $2);");
     assert(code.split("assert.").length > 5);
     execFileSync(process.execPath, ["--input-type=module"], { input: `import assert from "node:assert/strict";\n${code}`, cwd: new URL(".", import.meta.url) });

@@ -52,7 +52,7 @@ def test_case(case):
 def test_the_manual(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    blocks = re.findall(r"^```(\w+) ?(.*)\n((?s:.*?))^```", (CHECKOUT / "docs/python.md").read_text(), re.MULTILINE)
+    blocks = re.findall(r"^```(\w+) ?(.*)\n((?s:.*?))^```", (CHECKOUT / "docs/guides/python.md").read_text(), re.MULTILINE)
     for kind, name, text in blocks:
         if name:
             Path(name).write_text(text)

@@ -1,4 +1,4 @@
-//! Runs the transcripts in the README, in `docs/`, in `examples/` and beside this file.
+//! Runs the transcripts in the README, below `docs/`, in `examples/` and beside this file.
 //!
 //! Each page gets an empty folder, and `$PAGE_FOLDER` is where it lies itself.
 //! A fenced block whose first line has a second word is saved
@@ -25,16 +25,14 @@ fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let folders = [
         "",
-        "docs",
         "examples",
         "examples/billing",
         "examples/entities",
         "examples/lox",
         "crates/cli/tests",
-    ]
-    .map(|folder| fs::read_dir(root.join(folder)).unwrap());
-    let mut pages: Vec<PathBuf> =
-        folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    ];
+    let mut pages = files_below(&root.join("docs"));
+    pages.extend(folders.iter().flat_map(|folder| entries(&root.join(folder))));
     pages.retain(|page| {
         page.extension().is_some_and(|it| it == "md")
             && ["```console", "<!-- $ "]
@@ -52,6 +50,18 @@ fn main() {
     });
     let all = pages.iter().map(|page| (page, false)).chain(running.map(|page| (page, true)));
     libtest_mimic::run(&Arguments::from_args(), all.map(trial).collect()).exit();
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+fn files_below(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() {
+        entries(path).iter().flat_map(|entry| files_below(entry)).collect()
+    } else {
+        vec![path.to_owned()]
+    }
 }
 
 fn check(page: &Path, compiles: bool) -> Result<(), Failed> {

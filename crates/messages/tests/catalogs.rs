@@ -74,11 +74,11 @@ fn the_catalogue_has_the_messages_of_the_source() {
 #[test]
 fn each_diagnostic_in_the_transcripts_has_a_code() {
     let pages = [
-        "docs/checks.md",
-        "docs/errors.md",
-        "docs/general.md",
-        "docs/teaching.md",
-        "docs/functional.md",
+        "docs/reference/checks.md",
+        "docs/reference/errors.md",
+        "docs/guides/general.md",
+        "docs/guides/teaching-languages.md",
+        "docs/reference/functional.md",
         "crates/cli/tests/general.md",
         "crates/cli/tests/teaching.md",
     ];
