@@ -54,10 +54,8 @@
 #[doc = include_str!("../../../docs/guides/modelling-languages.md")]
 #[doc = include_str!("../../../docs/guides/formatting.md")]
 #[doc = include_str!("../../../docs/guides/searching.md")]
-#[doc = include_str!("../../../docs/guides/extending.md")]
 #[doc = include_str!("../../../docs/guides/preludes.md")]
 #[doc = include_str!("../../../docs/guides/other-tools.md")]
-#[doc = include_str!("../../../docs/guides/combinators.md")]
 mod manual {}
 
 #[cfg(feature = "grammars")]

@@ -76,7 +76,7 @@ fn each_diagnostic_in_the_transcripts_has_a_code() {
     let pages = [
         "docs/reference/checks.md",
         "docs/reference/errors.md",
-        "docs/guides/general.md",
+        "docs/guides/other-tools.md",
         "docs/guides/teaching-languages.md",
         "docs/reference/functional.md",
         "crates/cli/tests/general.md",
