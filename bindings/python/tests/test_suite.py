@@ -49,18 +49,19 @@ def test_case(case):
         assert last.startswith(large["error"]) if "error" in large else not last
 
 
-def test_the_manual(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("page", "least"), [("python.md", 10), ("config-languages.md", 3)])
+def test_the_manual(tmp_path, monkeypatch, page, least):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    blocks = re.findall(r"^```(\w+) ?(.*)\n((?s:.*?))^```", (CHECKOUT / "docs/guides/python.md").read_text(), re.MULTILINE)
+    blocks = re.findall(r"^```(\w+) ?(.*)\n((?s:.*?))^```", (CHECKOUT / "docs/guides" / page).read_text(), re.MULTILINE)
     for kind, name, text in blocks:
         if name:
             Path(name).write_text(text)
-        if kind == "console":
+        if kind == "console" and text.startswith("$ langyard generate"):
             subprocess.run([sys.executable, "-m", *text.split()[1:]], check=True)
-    examples = doctest.DocTestParser().get_doctest("".join(text for kind, _, text in blocks if kind == "pycon"), {}, "python.md", None, 0)
+    examples = doctest.DocTestParser().get_doctest("".join(text for kind, _, text in blocks if kind == "pycon"), {}, page, None, 0)
     failed, tried = doctest.DocTestRunner().run(examples)
-    assert (failed, tried > 10) == (0, True)
+    assert (failed, tried > least) == (0, True)
 
 
 @pytest.mark.parametrize("language", ["json", "python", "cls", "toml"])
