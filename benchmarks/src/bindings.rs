@@ -50,11 +50,10 @@ pub fn browser(json: &[Input], python: &[Input]) -> Outcome {
         let [native] = best_times([&mut || texts.iter().for_each(|it| consume(grammar.parse(it)))]);
         let speeds =
             [own, native].map(|it| megabytes_per_second(texts.iter().map(|it| it.len()).sum(), it));
-        let note = if native / own < 1.0 / 3.0 { " (target 0.33×)" } else { "" };
         row(&[
             &[title.to_string()],
             &speeds[..],
-            &[format!("{:.2}×{note}", native / own), format!("{:.2}×", native / (own - encoding))],
+            &[format!("{:.2}×", native / own), format!("{:.2}×", native / (own - encoding))],
         ]
         .concat());
     }

@@ -43,7 +43,7 @@ pub fn run(json: &[Input], python: &[Input]) -> Outcome {
         row(&[
             &[name.clone()][..],
             &speeds,
-            &[ratio(times[0], times[1], 20.0), ratio(times[2], times[3], 1.0)],
+            &[ratio(times[0], times[1]), ratio(times[2], times[3])],
         ]
         .concat());
     }
@@ -67,6 +67,6 @@ pub fn run(json: &[Input], python: &[Input]) -> Outcome {
     heading("Python in a Rust program, MB/s", &["Files", "derived", "Ruff", "ratio"]);
     let speeds =
         times.map(|seconds| megabytes_per_second(texts.iter().map(|it| it.len()).sum(), seconds));
-    row(&[&[texts.len().to_string()][..], &speeds, &[ratio(times[0], times[1], 1.5)]].concat());
+    row(&[&[texts.len().to_string()][..], &speeds, &[ratio(times[0], times[1])]].concat());
     Ok(())
 }

@@ -101,7 +101,7 @@ fn typing(
     row(&[
         &[language.to_owned(), (text.len() / 1000).to_string()],
         &times[..],
-        &[ratio(median, peer, 1.0)],
+        &[ratio(median, peer)],
         &megabytes,
     ]
     .concat());

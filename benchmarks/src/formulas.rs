@@ -70,7 +70,7 @@ pub fn run() -> Outcome {
         ]);
         let mut cells = vec![name.to_owned()];
         cells.extend(times.map(|seconds| format!("{:.1}", seconds * 1e9 / CALLS as f64)));
-        cells.extend([ratio(times[0], times[2], 10.0), ratio(times[3], times[0], 0.0)]);
+        cells.extend([ratio(times[0], times[2]), ratio(times[3], times[0])]);
         row(&cells);
     }
     Ok(())

@@ -49,7 +49,7 @@ pub fn run() -> Outcome {
             format!("{backend:?}"),
             format!("{:.0}", own * 1e3),
             format!("{:.0}", peer * 1e3),
-            ratio(own, peer, 1.0),
+            ratio(own, peer),
         ]);
     }
     heading(

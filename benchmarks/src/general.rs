@@ -147,7 +147,7 @@ pub fn antlr(grammars: &Path, jar: &Path) -> Outcome {
             race_on(&grammar, &few, python_peer(&home, "antlr").args(&classes).arg(rule), &folder)?;
         let speeds =
             [speed(bytes(&texts), own), speed(bytes(&texts), warm), speed(bytes(&few), python)];
-        let ratios = [ratio(own, warm, 0.0), ratio(own_on_few, python, 200.0)];
+        let ratios = [ratio(own, warm), ratio(own_on_few, python)];
         rows.push(
             [&[name.to_owned(), (bytes(&texts) / 1000).to_string()][..], &speeds, &ratios].concat(),
         );
@@ -164,7 +164,7 @@ pub fn antlr(grammars: &Path, jar: &Path) -> Outcome {
     let [java, python] = means.map(|it: f64| it.powf(1.0 / GRAMMARS.len() as f64));
     row(&[
         &["geometric mean", "", "", "", ""].map(str::to_owned)[..],
-        &[ratio(java, 1.0, 3.0), ratio(python, 1.0, 200.0)],
+        &[ratio(java, 1.0), ratio(python, 1.0)],
     ]
     .concat());
     Ok(())
@@ -188,7 +188,7 @@ fn first_statement(grammar: &Path, folder: &Path, peer: &mut Command) -> Outcome
     row(&[
         format!("{:.0}", times[0] * 1e3),
         format!("{:.0}", times[1] * 1e3),
-        ratio(times[0], times[1], 5.0),
+        ratio(times[0], times[1]),
     ]);
     Ok(())
 }
@@ -217,7 +217,7 @@ pub fn lark(python_files: &[inputs::Input]) -> Outcome {
             (size / 1000).to_string(),
             speed(size, own),
             speed(size, peer),
-            ratio(own, peer, 30.0),
+            ratio(own, peer),
         ]);
     }
     Ok(())

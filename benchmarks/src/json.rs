@@ -52,7 +52,7 @@ pub fn run(inputs: &[Input]) -> Outcome {
         ]);
         let [native, vm, pest, simd] = times;
         let speeds = times.map(|seconds| megabytes_per_second(text.len(), seconds));
-        let ratios = [ratio(native, pest, 30.0), ratio(native, simd, 0.9), ratio(vm, pest, 8.0)];
+        let ratios = [ratio(native, pest), ratio(native, simd), ratio(vm, pest)];
         row(&[&[name.clone()][..], &speeds, &ratios].concat());
     }
     small(&native, &vm)?;
@@ -79,7 +79,7 @@ fn commands(inputs: &[Input]) -> Outcome {
     let times = best_times([&mut || consume(own.status()), &mut || consume(peer.status())]);
     heading("JSON as a command on one thread, ms", &["Files", "langyard", "simd-json", "ratio"]);
     let [own, peer] = times.map(|it| format!("{:.0}", it * 1e3));
-    row(&[FILES.to_string(), own, peer, ratio(times[0], times[1], 1.3)]);
+    row(&[FILES.to_string(), own, peer, ratio(times[0], times[1])]);
     Ok(())
 }
 
@@ -94,7 +94,7 @@ fn small(native: &Grammar, vm: &Grammar) -> Outcome {
     let [native, vm, pest] = times;
     heading("JSON, ns per call", &["Text", "native", "VM", "pest", "native : pest", "VM : pest"]);
     let nanoseconds = times.map(|seconds| format!("{:.0}", seconds * 1e9 / SMALL_CALLS as f64));
-    let ratios = [ratio(native, pest, 8.0), ratio(vm, pest, 8.0)];
+    let ratios = [ratio(native, pest), ratio(vm, pest)];
     row(&[&[format!("{} bytes", SMALL_TEXT.len())][..], &nanoseconds, &ratios].concat());
     Ok(())
 }

@@ -47,6 +47,6 @@ pub fn run(folder: &Path) -> Outcome {
     let files = format!("{}, {} KB", inputs.len(), bytes / 1000);
     let speeds = times.map(|seconds| megabytes_per_second(bytes, seconds));
     let [native, vm, sitter] = times;
-    row(&[&[files][..], &speeds, &[ratio(native, sitter, 10.0), ratio(vm, sitter, 0.0)]].concat());
+    row(&[&[files][..], &speeds, &[ratio(native, sitter), ratio(vm, sitter)]].concat());
     Ok(())
 }

@@ -38,13 +38,9 @@ pub fn megabytes_per_second(bytes: usize, seconds: f64) -> String {
     format!("{:.0}", bytes as f64 / seconds / 1e6)
 }
 
-/// How many times as fast as a peer, with a note if that is short of `target`.
-pub fn ratio(own_seconds: f64, peer_seconds: f64, target: f64) -> String {
-    let ratio = peer_seconds / own_seconds;
-    format!(
-        "{ratio:.1}×{}",
-        if ratio < target { format!(" (target {target}×)") } else { String::new() }
-    )
+/// How many times as fast as a peer.
+pub fn ratio(own_seconds: f64, peer_seconds: f64) -> String {
+    format!("{:.1}×", peer_seconds / own_seconds)
 }
 
 pub fn heading(title: &str, columns: &[&str]) {

@@ -93,7 +93,7 @@ fn beside_langium() -> Outcome {
         &format!("one file with {references} references"),
         own,
         ("Langium 4.4", peer),
-        ratio(own, peer, 20.0),
+        ratio(own, peer),
     );
     Ok(())
 }
@@ -130,13 +130,13 @@ fn beside_protoc() -> Outcome {
         &format!("{count} files of Google's"),
         linked,
         ("protoc 35", peer),
-        ratio(linked, peer, 5.0),
+        ratio(linked, peer),
     );
     line(
         "the same, with the check script",
         checked,
         ("protoc 35", peer),
-        ratio(checked, peer, 0.0),
+        ratio(checked, peer),
     );
     Ok(())
 }
@@ -216,7 +216,7 @@ fn many_files() -> Outcome {
         "a keystroke among 1,000 files",
         median,
         ("their `check`", short),
-        ratio(median, short, 10.0),
+        ratio(median, short),
     );
     Ok(())
 }

@@ -89,7 +89,7 @@ pub fn bnf() -> Outcome {
     row(&[
         &[format!("{} KB of JSON", text.len() / 1000)][..],
         &speeds,
-        &own.map(|own| ratio(own, peer, 100.0)),
+        &own.map(|own| ratio(own, peer)),
     ]
     .concat());
     Ok(())
@@ -135,7 +135,7 @@ pub fn pest() -> Outcome {
         row(&[
             &about[..],
             &[own[0], own[1], peer].map(|it| speed(bytes, it)),
-            &own.map(|own| ratio(own, peer, 0.0)),
+            &own.map(|own| ratio(own, peer)),
         ]
         .concat());
         logarithms = [0, 1].map(|engine| logarithms[engine] + (own[engine] / peer).ln());
@@ -143,7 +143,7 @@ pub fn pest() -> Outcome {
     let [native, vm] = logarithms.map(|sum| (sum / published::ALL.len() as f64).exp());
     row(&[
         &["geometric mean", "", "", "", "", ""].map(str::to_owned)[..],
-        &[ratio(native, 1.0, 10.0), ratio(vm, 1.0, 0.0)],
+        &[ratio(native, 1.0), ratio(vm, 1.0)],
     ]
     .concat());
     Ok(())
@@ -165,7 +165,7 @@ pub fn nearley() -> Outcome {
         format!("{} KB of JSON", text.len() / 1000),
         speed(text.len(), own),
         speed(text.len(), peer),
-        ratio(own, peer, 5.0),
+        ratio(own, peer),
     ]);
 
     heading("Lists of a `.ne` grammar, ns per item", &["Rule", "100,000 items", "1,000,000 items"]);

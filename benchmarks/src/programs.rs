@@ -8,8 +8,6 @@ use langyard::{Backend, Grammar, Host};
 use crate::measure::{best_times, heading, ratio, row, time};
 use crate::{Outcome, twins};
 
-/// Those of calls and numbers, which have a target of their own.
-const NUMERIC: [&str; 7] =
     ["calls", "floats", "integers", "collatz", "divisors", "fibonacci", "mandelbrot"];
 
 /// The last line that a program printed.
@@ -69,30 +67,24 @@ pub fn run(language: &str) -> Outcome {
     heading(&format!("Interpreted {language}, ms"), &[&[language], &columns[..]].concat());
     for (name, it) in &rows {
         let peers = [it.lua, it.python, it.rhai];
-        let ratios = peers.map(|peer| (it.interpreter, peer, 0.0));
+        let ratios = peers.map(|peer| (it.interpreter, peer));
         show(name, &[&[it.interpreter], &peers[..]].concat(), &ratios);
     }
     let columns =
         ["wasm", "compiling", "LuaJIT", "Node", ": Lua", ": interpreter", ": LuaJIT", ": Node"];
     heading(&format!("Compiled {language}, ms"), &[&[language], &columns[..]].concat());
     for (name, it) in &rows {
-        let target = match name.as_str() {
-            "geometric mean" => 1.5,
-            name if NUMERIC.contains(&name) => 3.0,
-            _ => 0.0,
-        };
-        let peers = [(it.lua, target), (it.interpreter, 1.0), (it.luajit, 0.0), (it.node, 0.0)];
-        let ratios = peers.map(|(peer, target)| (it.wasm, peer, target));
+        let ratios = [it.lua, it.interpreter, it.luajit, it.node].map(|peer| (it.wasm, peer));
         show(name, &[it.wasm, it.compiling, it.luajit, it.node], &ratios);
     }
     Ok(())
 }
 
-fn show(name: &str, times: &[f64], ratios: &[(f64, f64, f64)]) {
+fn show(name: &str, times: &[f64], ratios: &[(f64, f64)]) {
     let unless_missing = |time: f64, text| if time.is_nan() { String::new() } else { text };
     let times = times.iter().map(|&it| unless_missing(it, format!("{:.1}", it * 1e3)));
     let ratios =
-        ratios.iter().map(|&(own, peer, target)| unless_missing(peer, ratio(own, peer, target)));
+        ratios.iter().map(|&(own, peer)| unless_missing(peer, ratio(own, peer)));
     row(&[name.to_owned()].into_iter().chain(times).chain(ratios).collect::<Vec<_>>());
 }
 

@@ -31,10 +31,10 @@ pub fn run() -> Outcome {
         let mut means = [1.0; 6];
         for name in names {
             let times = measure(langyard.as_ref(), name)?;
-            show(name, times, [0.8, 1.5, 0.0]);
+            show(name, times);
             means = std::array::from_fn(|it| means[it] * times[it].powf(1.0 / names.len() as f64));
         }
-        show(&format!("geometric mean, {set}"), means, [1.2, 3.0, 1.0]);
+        show(&format!("geometric mean, {set}"), means);
     }
     Ok(())
 }
@@ -42,13 +42,12 @@ pub fn run() -> Outcome {
 fn show(
     name: &str,
     times @ [interpreter, wasm, cached, auto, lua, luajit]: [f64; 6],
-    targets: [f64; 3],
 ) {
     let ratios = [
-        ratio(interpreter, lua, targets[0]),
-        ratio(wasm, lua, targets[1]),
-        ratio(cached, luajit, targets[2]),
-        ratio(auto, interpreter.min(wasm), 0.8),
+        ratio(interpreter, lua),
+        ratio(wasm, lua),
+        ratio(cached, luajit),
+        ratio(auto, interpreter.min(wasm)),
     ];
     row(&[&[name.to_owned()][..], &times.map(|it| format!("{:.0}", it * 1e3)), &ratios].concat());
 }

@@ -82,7 +82,7 @@ pub fn run(inputs: Vec<Input>) -> Outcome {
     let files = format!("{} of {}, {:.0} MB", texts.len(), inputs.len(), bytes as f64 / 1e6);
     let speeds = times.map(|seconds| megabytes_per_second(bytes, seconds));
     let [native, vm, ruff, sitter] = times;
-    let ratios = [ratio(native, ruff, 1.5), ratio(native, sitter, 13.0), ratio(vm, sitter, 5.0)];
+    let ratios = [ratio(native, ruff), ratio(native, sitter), ratio(vm, sitter)];
     row(&[&[files][..], &speeds, &ratios].concat());
     println!(
         "\nLoading the grammar took {:.1} ms, and compiling it to machine code {:.0} ms.",

@@ -47,13 +47,13 @@ pub fn run(inputs: &[Input]) -> Outcome {
         &format!("Formatting and searching {} Python files, {megabytes:.0} MB, ms", texts.len()),
         &["Work", "langyard", "beside", "that", "ratio"],
     );
-    let line = |work: String, peer: &str, [own, theirs]: [f64; 2], target| {
+    let line = |work: String, peer: &str, [own, theirs]: [f64; 2]| {
         row(&[
             work,
             format!("{:.0}", own * 1e3),
             peer.into(),
             format!("{:.0}", theirs * 1e3),
-            ratio(own, theirs, target),
+            ratio(own, theirs),
         ]);
     };
 
@@ -71,7 +71,7 @@ pub fn run(inputs: &[Input]) -> Outcome {
                 *best = best.min(time(|| formatter.output()));
             }
         }
-        line(work.into(), "Ruff", best, 2.0);
+        line(work.into(), "Ruff", best);
     }
 
     write()?;
@@ -98,7 +98,6 @@ pub fn run(inputs: &[Input]) -> Outcome {
             format!("`{pattern}`: {shared} of {all} matches are the same"),
             "ast-grep",
             times,
-            10.0,
         );
     }
     growth(python)

@@ -116,10 +116,10 @@ fn in_process([name, own, in_cel, in_zen]: [&str; 4]) -> Outcome {
             facts.for_each(|it| _ = black_box(zen_rule.evaluate_with(it, &mut vm)));
         },
     ]);
-    for (facts, times, target) in [("held", held, 3.0), ("from JSON", read, 0.0)] {
+    for (facts, times) in [("held", held), ("from JSON", read)] {
         let mut cells = vec![name.to_owned(), facts.to_owned()];
         cells.extend(times.map(|seconds| format!("{:.0}", seconds * 1e9 / lines.len() as f64)));
-        cells.push(ratio(times[0], times[1].min(times[2]), target));
+        cells.push(ratio(times[0], times[1].min(times[2])));
         row(&cells);
     }
     Ok(())
@@ -161,7 +161,7 @@ fn each() -> Outcome {
         let times =
             best_times([&mut || _ = output(&mut langyard), &mut || _ = output(&mut python)]);
         let [own, peer] = times.map(|seconds| format!("{:.0}", seconds * 1e3));
-        row(&[name.to_owned(), own, peer, ratio(times[0], times[1], 3.0)]);
+        row(&[name.to_owned(), own, peer, ratio(times[0], times[1])]);
     }
     Ok(())
 }

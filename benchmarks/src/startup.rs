@@ -49,6 +49,6 @@ fn compare(own: (&str, &[&str]), peer: (&str, &[&str])) -> Outcome {
     succeed(python.args(peer.1))?;
     let times = best_times([&mut || _ = langyard.status(), &mut || _ = python.status()]);
     let [own_ms, peer_ms] = times.map(|seconds| format!("{:.1}", seconds * 1e3));
-    row(&[own.0.to_owned(), own_ms, peer.0.to_owned(), peer_ms, ratio(times[0], times[1], 1.0)]);
+    row(&[own.0.to_owned(), own_ms, peer.0.to_owned(), peer_ms, ratio(times[0], times[1])]);
     Ok(())
 }

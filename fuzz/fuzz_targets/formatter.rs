@@ -1,4 +1,4 @@
-//! Formatting keeps the kinds of the nodes and the number of comments, and a second pass changes nothing.
+//! Formatting keeps the leaves of the tree and the number of comments, and a second pass changes nothing.
 
 #![no_main]
 
@@ -12,9 +12,12 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         Err(error) => return langyard_fuzz::show(text, error.diagnostics()),
     };
     let (before, after) = (grammar.parse(text), grammar.parse(&formatted));
-    let kinds = |tree: &Tree<'_>| Vec::from_iter(tree.nodes().map(|it| it.kind().to_owned()));
+    // Hints may add brackets and take them away, and with them the nodes of groups.
+    let leaves = |tree: &Tree<'_>| {
+        Vec::from_iter(tree.nodes().filter(|it| it.is_token()).map(|it| it.kind().to_owned()))
+    };
     assert!(after.errors().is_empty());
-    assert_eq!(kinds(&before), kinds(&after));
+    assert_eq!(leaves(&before), leaves(&after));
     assert_eq!(before.comments().count(), after.comments().count());
     assert_eq!(grammar.format_with(&formatted, options).unwrap(), formatted);
 });

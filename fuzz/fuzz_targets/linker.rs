@@ -7,7 +7,8 @@ use langyard::Linker;
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((grammar, files)) = langyard_fuzz::grammar_and_rest(input) else { return };
     let files = files.split('\0').enumerate();
-    let linker = files.fold(Linker::new(&grammar), |all, (it, text)| all.text(it.to_string(), text));
+    let linker =
+        files.fold(Linker::new(&grammar), |all, (it, text)| all.text(it.to_string(), text));
     let Ok(model) = linker.link() else { return };
     for file in model.files() {
         langyard_fuzz::show(file.tree().text(), &file.diagnostics());

@@ -53,7 +53,7 @@ export class StepsView {
         this.printed.textContent = output.slice(0, step?.printed);
         this.error.textContent = step ? "" : error;
         // The newest output stays in sight.
-        this.printed.parentElement?.scrollTo({ top: this.printed.parentElement.scrollHeight });
+        requestAnimationFrame(() => this.printed.parentElement?.scrollTo({ top: this.printed.parentElement.scrollHeight }));
         this.editor.point((step && this.lines[step.line - 1]) ?? null, true);
     }
 }

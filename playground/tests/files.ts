@@ -86,3 +86,20 @@ test("an exported site runs the author's language under any path, and a link car
     appendFileSync(join(root, "www/try/style.css"), "h1 { color: red }");
     assert.match(spawnSync(BINARY, exporting, { encoding: "utf8" }).stderr, /style.css may hold work/);
 });
+
+test("a locked site shows only a program and its run, in the project's words", async (context) => {
+    const root = folderWith(context, {});
+    execFileSync(BINARY, ["new", join(root, "stars"), "--language", "teaching"]);
+    execFileSync(BINARY, ["play", join(root, "stars/examples"), "--locked", "--locale", "es", "--export", join(root, "www")]);
+    const user = await visit(context, await serveStatically(context, join(root, "www")));
+    assert(await user.pane("Grammar").isHidden());
+    assert.deepEqual(await user.read("h1, [role=tab]:visible"), ["stars", "Pasos", "Salida"]);
+    await user.page.locator(".output", { hasText: "****" }).waitFor();
+    await user.write("Input", "repeat 1 times:");
+    await user.press("Enter", "Tab");
+    await user.page.keyboard.insertText("say stars(0 - 1), nada");
+    await user.page.locator("#input .problems", { hasText: "nothing is called `nada` yet" }).waitFor();
+    await user.write("Input", "say 1 / 0");
+    await user.page.locator(".output", { hasText: "división" }).waitFor();
+    assert.deepEqual(await user.read("#input .pointed"), ["1 / 0"]);
+});

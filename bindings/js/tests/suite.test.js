@@ -51,3 +51,17 @@ test("the manual", () => {
     assert(code.split("assert.").length > 5);
     execFileSync(process.execPath, ["--input-type=module"], { input: `import assert from "node:assert/strict";\n${code}`, cwd: new URL(".", import.meta.url) });
 });
+
+test("the README", () => {
+    const code = /^```js\n([^]*?)^```/m.exec(readFileSync(join(CHECKOUT, "README.md"), "utf8"))[1];
+    const input = code.replace('"rules.yard"', JSON.stringify(join(CHECKOUT, "examples/rust/rules.yard"))).replace(/^(.*); \/\/ → (.*)$/m, "console.log($1 === $2);");
+    assert.equal(String(execFileSync(process.execPath, ["--input-type=module"], { input, cwd: new URL(".", import.meta.url) })), "true\n");
+});
+
+test("words and explanations", () => {
+    const [cls, heard] = [Grammar.bundled("cls"), []];
+    const [found] = cls.check("nada", { locale: "es" });
+    assert.deepEqual([found.message, found.code], ["el nombre `nada` no está declarado", "undeclared-name"]);
+    cls.compile("if (n > 2) { 1 }", { parameters: ["n"], explain: (it) => heard.push([it.text, it.holds]) }).run({ n: 3 });
+    assert.deepEqual(heard, [["n > 2", true]]);
+});

@@ -64,6 +64,43 @@ def test_the_manual(tmp_path, monkeypatch, page, least):
     assert (failed, tried > least) == (0, True)
 
 
+def test_the_readme(monkeypatch):
+    monkeypatch.chdir(CHECKOUT / "examples/rust")
+    subprocess.run([sys.executable, "-c", re.search(r"```python\n(.*?)```", (CHECKOUT / "README.md").read_text(), re.DOTALL)[1]], check=True)
+
+
+def test_the_start_for_rules(tmp_path):
+    subprocess.run([sys.executable, "-m", "langyard", "new", "loans", "--language", "rules"], cwd=tmp_path, check=True)
+    assert "'outcome': 'review'" in subprocess.check_output([sys.executable, tmp_path / "loans/host.py"], text=True)
+
+
+def test_annotations_give_types():
+    def outside(zone: str, days: int | None = None, *more, unit: str = "C") -> float:
+        return 1.5
+
+    cls = langyard.Grammar.bundled("cls")
+    [found] = cls.check("outside(3)", functions={"outside": outside})
+    assert found.message == "argument 1 of `outside` must be String, but this is Int"
+    assert cls.compile('outside("a") + outside("b", null, 1, 2)', functions={"outside": outside}).run() == 3
+
+
+def test_words_and_explanations():
+    cls, heard = langyard.Grammar.bundled("cls"), []
+    assert cls.check("nada", locale="es")[0].message == "el nombre `nada` no está declarado"
+    assert cls.check("nada")[0].code == "undeclared-name"
+    assert cls.check("nada", messages="undeclared-name = no {name}")[0].message == "no nada"
+    with pytest.raises(langyard.Error, match="división"):
+        cls.compile("1 / n", parameters=["n"], locale="es").run(0)
+    cls.compile("if (n > 2) { 1 }", parameters=["n"], explain=heard.append).run(3)
+    assert [(it["text"], it["holds"], it["operands"]) for it in heard] == [("n > 2", True, {"n": "3"})]
+
+
+def test_a_prelude_cannot_hide_a_function():
+    grammar = langyard.Grammar.from_yard('prelude "a.clsx"; all = "x" => Name("f");', modules={"a.clsx": "function f() {}"})
+    with pytest.raises(langyard.Error, match="would hide"):
+        grammar.compile("x", functions={"f": abs})
+
+
 @pytest.mark.parametrize("language", ["json", "python", "cls", "toml"])
 def test_generated_classes_pass_mypy_and_catch_a_wrong_label(tmp_path, language):
     command = [Path(sys.executable).with_name("langyard"), "generate", "-g", language, "--target", "python", "-o", "nodes.py"]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
+use super::client::Client;
 
 fn start(capabilities: Value, text: &str) -> Client {
     let mut client = Client::spawn(&[], &[]);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::Client;
+use super::client::Client;
 
 fn code(reply: &Value) -> i64 {
     reply["error"]["code"].as_i64().unwrap_or(0)

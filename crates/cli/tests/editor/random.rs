@@ -3,7 +3,7 @@
 use langyard::Grammar;
 use serde_json::{Value, json};
 
-use crate::client::Client;
+use super::client::Client;
 
 const PIECES: [&str; 16] =
     ["", "", "\n", "\r\n", "\r", "é", "🙂", "x", ".", "(", ")", ",", "\"", "{", " ", ";"];

@@ -24,12 +24,7 @@ fn javascript_has_the_same_trees_and_errors() {
     }
     fs::write(folder.path().join("cases.json"), Value::from(cases).to_string()).unwrap();
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/generated/javascript.js");
-    match Command::new("node").arg(script).arg(folder.path()).output() {
-        Ok(output) => {
-            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr))
-        }
-        Err(error) => {
-            eprintln!("the npm packages are not tested, since Node does not start: {error}")
-        }
-    }
+    let output =
+        Command::new("node").arg(script).arg(folder.path()).output().expect("it needs Node");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

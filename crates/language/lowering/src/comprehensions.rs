@@ -29,10 +29,7 @@ impl Lowering<'_> {
             let parts = [self.effect(clause), self.gather(rest, value, list)];
             return self.sequence(parts);
         };
-        let (counter, source, end) =
-            (self.hidden_variable(Storage::Local), self.value(items), self.label());
-        let cursor = self.primitive(items, Primitive::Iterate, &[source]);
-        self.bind(cursor, |this, cursor| {
+        self.iterate(items, |this, (cursor, counter), end| {
             let round = this.with_next(items, (cursor, counter), end, |this, element| {
                 let mut parts = this.enter_scope(clause);
                 let (matches, then) =

@@ -133,10 +133,7 @@ impl Lowering<'_> {
         items: NodeId,
         body: NodeId,
     ) -> ExprId {
-        let (counter, source, end) =
-            (self.hidden_variable(Storage::Local), self.value(items), self.label());
-        let cursor = self.primitive(items, Primitive::Iterate, &[source]);
-        self.bind(cursor, |this, cursor| {
+        self.iterate(items, |this, (cursor, counter), end| {
             let before = this.with_next(items, (cursor, counter), end, |this, element| {
                 let mut parts = this.enter_scope(node);
                 parts.push(this.declare(name, element));
@@ -153,6 +150,18 @@ impl Lowering<'_> {
             let rounds = this.looping((node, always, body), Some(end), [Some(before), Some(step)]);
             this.sequence([start, rounds])
         })
+    }
+
+    /// Hands `rounds` a cursor over the items with its counter, and a label for their end.
+    pub fn iterate(
+        &mut self,
+        items: NodeId,
+        rounds: impl FnOnce(&mut Self, (ExprId, VariableId), Label) -> ExprId,
+    ) -> ExprId {
+        let (counter, source, end) =
+            (self.hidden_variable(Storage::Local), self.value(items), self.label());
+        let cursor = self.primitive(items, Primitive::Iterate, &[source]);
+        self.bind(cursor, |this, cursor| rounds(this, (cursor, counter), end))
     }
 
     /// Runs what `then` gives for the next element of a cursor, or if there is none, goes to `end`.

@@ -19,7 +19,7 @@ pub struct TailCalls {
 
 impl TailCalls {
     pub fn has(&self, call: NodeId) -> bool {
-        !self.nodes.is_empty() && self.nodes.contains(&call)
+        self.nodes.contains(&call)
     }
 }
 

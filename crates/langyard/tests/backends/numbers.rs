@@ -6,7 +6,7 @@ use std::process::Command;
 use fastrand::Rng;
 use langyard::{Backend, Grammar, Host};
 
-use crate::behaviour;
+use super::behaviour;
 
 /// Mostly one that is near a power of two, where the edges are.
 fn integer(random: &mut Rng) -> i64 {

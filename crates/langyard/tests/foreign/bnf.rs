@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use langyard::{Grammar, Node, Notation, Options};
 
-use crate::{inputs, on_each_engine, seeds};
+use super::{inputs, on_each_engine, seeds};
 
 const LETTERS: &str = r#"x ::= "x" ; y ::= "y" ; z ::= "z" ;"#;
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use langyard::{Grammar, Notation};
 
-use crate::{bnf, inputs, noise, pairs, published, random_pest, seeds};
+use super::{bnf, inputs, noise, pairs, published, random_pest, seeds};
 
 /// Returns why the grammar cannot be converted, if so.
 fn compare(original: &Grammar, texts: Vec<String>) -> Option<String> {

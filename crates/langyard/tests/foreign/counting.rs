@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use fastrand::Rng;
 use langyard::{Grammar, Notation};
 
-use crate::seeds;
+use super::seeds;
 
 /// A digit is a rule, and a letter itself.
 type Rules = Vec<Vec<Vec<u8>>>;

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use langyard::{Grammar, Node, Notation, Tree};
 
-use crate::seeds;
+use super::seeds;
 
 const RULES: usize = 4;
 

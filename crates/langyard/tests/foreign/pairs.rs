@@ -6,7 +6,7 @@ use fastrand::Rng;
 use langyard::{Grammar, Node, Notation, Options};
 use pest::iterators::Pair;
 
-use crate::{inputs, noise, on_each_engine, published, random_pest, seeds};
+use super::{inputs, noise, on_each_engine, published, random_pest, seeds};
 
 pub fn load(text: &str) -> Grammar {
     Grammar::from_text(Notation::Pest, text).unwrap_or_else(|error| panic!("{error}\n{text}"))

@@ -245,7 +245,15 @@ impl Checker<'_> {
         parameters: Vec<TypeId>,
         result: TypeId,
     ) -> TypeId {
-        let required = parameters.len();
+        self.function_type(generics, (parameters.len(), parameters), result)
+    }
+
+    fn function_type(
+        &mut self,
+        generics: Vec<TypeId>,
+        (required, parameters): (usize, Vec<TypeId>),
+        result: TypeId,
+    ) -> TypeId {
         self.types.add(Type::Function(Rc::new(Signature {
             generics,
             parameters,
@@ -279,12 +287,6 @@ impl Checker<'_> {
             .iter()
             .map(|&parameter| self.stated(self.annotation_of(parameter)))
             .collect();
-        self.types.add(Type::Function(Rc::new(Signature {
-            generics,
-            parameters,
-            required,
-            is_variadic: false,
-            result,
-        })))
+        self.function_type(generics, (required, parameters), result)
     }
 }

@@ -1,0 +1,117 @@
+//! What a transcript cannot show: `--watch`, and progress on a terminal.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Lines};
+use std::path::Path;
+use std::process::{Child, ChildStderr, Command, Stdio};
+
+struct Watching(Child, Lines<BufReader<ChildStderr>>);
+
+fn langyard(folder: &Path, words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_langyard"));
+    command.args(words.split(' ')).current_dir(folder).stdout(Stdio::null());
+    command
+}
+
+fn project(kind: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(
+        langyard(folder.path(), &format!("new it --language {kind}")).status().unwrap().success()
+    );
+    folder
+}
+
+fn edit(file: &Path, old: &str, new: &str) {
+    fs::write(file, fs::read_to_string(file).unwrap().replace(old, new)).unwrap();
+}
+
+impl Watching {
+    fn new(folder: &Path, words: &str) -> Self {
+        let words = format!("{words} --watch --diagnostics short");
+        let mut child = langyard(folder, &words).stderr(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        Self(child, lines)
+    }
+
+    /// Waits for the end of a round that has said this.
+    fn expect(&mut self, wanted: &str) {
+        let mut lines = self.1.by_ref().map(Result::unwrap).skip_while(|it| !it.contains(wanted));
+        assert!(lines.any(|it| it.ends_with("watching for changes")), "it has ended");
+    }
+}
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+#[test]
+fn check_follows_files_their_imports_and_their_grammar() {
+    let folder = project("model");
+    let root = folder.path().join("it");
+    let mut watching = Watching::new(&root, "check model/library.it");
+    watching.expect("all is well");
+    edit(&root.join("model/people.it"), "Person", "Human");
+    watching.expect("there is no record `Person`");
+    edit(&root.join("it.yard"), "scalar = ", "scalar ");
+    watching.expect("it.yard:");
+    edit(&root.join("it.yard"), "scalar \"scalar\"", "scalar = \"scalar\"");
+    fs::remove_file(root.join("model/people.it")).unwrap();
+    watching.expect("there is no file `people.it`");
+    fs::write(root.join("model/people.it"), "record Person { age: number; }").unwrap();
+    watching.expect("all is well");
+}
+
+#[test]
+fn render_follows_its_template() {
+    let folder = project("model");
+    let root = folder.path().join("it");
+    let mut watching =
+        Watching::new(&root, "render -t templates/types.ts.j2 model -o model/types.ts");
+    watching.expect("all is well");
+    edit(&root.join("templates/types.ts.j2"), "record.fields", "record.feilds");
+    watching.expect("has no label `feilds`");
+    edit(&root.join("templates/types.ts.j2"), "record.feilds", "record.fields[:0]");
+    watching.expect("all is well");
+    assert!(!fs::read_to_string(root.join("model/types.ts")).unwrap().contains("title"));
+}
+
+#[test]
+fn test_follows_a_script() {
+    let folder = project("config");
+    let root = folder.path().join("it");
+    let mut watching = Watching::new(&root, "test");
+    watching.expect("all is well");
+    edit(&root.join("checks.clsx"), "set twice", "set again");
+    watching.expect("it has failed");
+}
+
+/// It reads a pipe, so that it takes as long as the test wants.
+#[test]
+#[cfg(target_os = "linux")]
+fn long_work_shows_progress_on_a_terminal() {
+    use std::io::{Read, Write};
+
+    use rustix::pty::{OpenptFlags, grantpt, ioctl_tiocgptpeer, openpt, unlockpt};
+
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let screen = openpt(flags).unwrap();
+    grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
+    let mut child = langyard(Path::new("."), "check -g json -")
+        .env("TERM", "xterm")
+        .stdin(Stdio::piped())
+        .stderr(ioctl_tiocgptpeer(&screen, flags).unwrap())
+        .spawn()
+        .unwrap();
+    let (mut screen, mut shown) = (BufReader::new(fs::File::from(screen)), Vec::new());
+    screen.read_until(b'g', &mut shown).unwrap();
+    assert!(shown.ends_with(b"Checking"));
+    child.stdin.take().unwrap().write_all(b"[1,").unwrap();
+    // The end of a terminal's output is an error.
+    _ = screen.read_to_end(&mut shown);
+    let shown = String::from_utf8(shown).unwrap();
+    let last = shown.rsplit("\x1b[2K").next().unwrap();
+    assert!(last.contains("expected") && !last.contains("Checking"), "{shown:?}");
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
