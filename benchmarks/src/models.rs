@@ -126,18 +126,8 @@ fn beside_protoc() -> Outcome {
     let checked = &mut || consume(linker.link().and_then(|it| it.checked()));
     let ([linked, checked], peer) =
         race([linked, checked], python().arg(folder.join("race.py")), count)?;
-    line(
-        &format!("{count} files of Google's"),
-        linked,
-        ("protoc 35", peer),
-        ratio(linked, peer),
-    );
-    line(
-        "the same, with the check script",
-        checked,
-        ("protoc 35", peer),
-        ratio(checked, peer),
-    );
+    line(&format!("{count} files of Google's"), linked, ("protoc 35", peer), ratio(linked, peer));
+    line("the same, with the check script", checked, ("protoc 35", peer), ratio(checked, peer));
     Ok(())
 }
 
@@ -212,11 +202,6 @@ fn many_files() -> Outcome {
     }
     times.sort_by(f64::total_cmp);
     let median = times[KEYSTROKES / 2];
-    line(
-        "a keystroke among 1,000 files",
-        median,
-        ("their `check`", short),
-        ratio(median, short),
-    );
+    line("a keystroke among 1,000 files", median, ("their `check`", short), ratio(median, short));
     Ok(())
 }

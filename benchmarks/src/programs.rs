@@ -8,8 +8,6 @@ use langyard::{Backend, Grammar, Host};
 use crate::measure::{best_times, heading, ratio, row, time};
 use crate::{Outcome, twins};
 
-    ["calls", "floats", "integers", "collatz", "divisors", "fibonacci", "mandelbrot"];
-
 /// The last line that a program printed.
 #[derive(Clone, Default)]
 pub struct Printed(Arc<Mutex<String>>);
@@ -83,8 +81,7 @@ pub fn run(language: &str) -> Outcome {
 fn show(name: &str, times: &[f64], ratios: &[(f64, f64)]) {
     let unless_missing = |time: f64, text| if time.is_nan() { String::new() } else { text };
     let times = times.iter().map(|&it| unless_missing(it, format!("{:.1}", it * 1e3)));
-    let ratios =
-        ratios.iter().map(|&(own, peer)| unless_missing(peer, ratio(own, peer)));
+    let ratios = ratios.iter().map(|&(own, peer)| unless_missing(peer, ratio(own, peer)));
     row(&[name.to_owned()].into_iter().chain(times).chain(ratios).collect::<Vec<_>>());
 }
 

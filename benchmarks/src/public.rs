@@ -39,10 +39,7 @@ pub fn run() -> Outcome {
     Ok(())
 }
 
-fn show(
-    name: &str,
-    times @ [interpreter, wasm, cached, auto, lua, luajit]: [f64; 6],
-) {
+fn show(name: &str, times @ [interpreter, wasm, cached, auto, lua, luajit]: [f64; 6]) {
     let ratios = [
         ratio(interpreter, lua),
         ratio(wasm, lua),

@@ -132,8 +132,7 @@ fn speed(inputs: &[Input], sitter: &mut tree_sitter::Parser) -> Outcome {
     let files =
         format!("{TIMED_FILES} of {TIMED_LINES} lines or more, {TIMED_ERRORS} errors in each");
     let milliseconds = times.map(|seconds| format!("{:.1}", seconds * 1e3 / TIMED_FILES as f64));
-    row(&[&[files][..], &milliseconds, &[ratio(native, sitter), ratio(vm, sitter)]]
-        .concat());
+    row(&[&[files][..], &milliseconds, &[ratio(native, sitter), ratio(vm, sitter)]].concat());
     Ok(())
 }
 

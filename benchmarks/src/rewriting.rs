@@ -94,11 +94,7 @@ pub fn run(inputs: &[Input]) -> Outcome {
         let times = best_times([&mut || consume(ours.output()), &mut || consume(theirs.output())]);
         let (shared, all) =
             (found.intersection(&found_by_peer).count(), found.union(&found_by_peer).count());
-        line(
-            format!("`{pattern}`: {shared} of {all} matches are the same"),
-            "ast-grep",
-            times,
-        );
+        line(format!("`{pattern}`: {shared} of {all} matches are the same"), "ast-grep", times);
     }
     growth(python)
 }

@@ -147,7 +147,7 @@ impl Setup {
             )));
         }
         let host = self.equip(grammar, outside, schema.as_ref(), is_exact)?;
-        if schema.is_some() || internals::is_checked_before_run(&ast) {
+        if internals::is_checked_before_run(&host, &ast) {
             internals::require_no_errors(&host.checker(Checks::new()), &ast)
                 .map_err(|it| worded(it, &wording))?;
         }

@@ -21,7 +21,7 @@ use crate::{batch, input, model, program};
 
 pub fn run(console: Console, out: &mut impl Write, args: &CheckArgs) -> Result<Status, Failure> {
     static LOG: LazyLock<Log> = LazyLock::new(Log::default);
-    args.watch.run((console, out), ("Checking", &args.paths), |console, out| {
+    args.watch.run(console, out, "Checking", &args.paths, |out| {
         if args.format != CheckFormat::Sarif {
             return check(console, out, args);
         }

@@ -32,7 +32,6 @@ mod program;
 mod progress;
 mod render;
 mod repl;
-mod results;
 mod revise;
 mod run;
 mod sample;

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use langyard::Grammar;
 use langyard_languages::defaults::{LIBRARIES_FOLDER, MODULES_FOLDER, OUTPUT_FOLDER};
@@ -19,15 +18,16 @@ const SKIPPED_FOLDERS: [&str; 4] = [MODULES_FOLDER, OUTPUT_FOLDER, LIBRARIES_FOL
 
 pub fn run(console: Console, out: &mut impl Write, args: &MaptypeArgs) -> Result<Status, Failure> {
     args.path.metadata().map_err(|error| input::unreadable(console, &args.path, &error))?;
-    let (work, mut seen) = (("Mapping", std::slice::from_ref(&args.path)), HashMap::new());
-    args.watch.run((console, out), work, |console, out| map_changed(console, out, args, &mut seen))
+    let (paths, mut known) = (std::slice::from_ref(&args.path), HashMap::new());
+    args.watch
+        .run(console, out, "Mapping", paths, |out| map_changed(console, out, args, &mut known))
 }
 
 fn map_changed(
     console: Console,
     out: &mut impl Write,
     args: &MaptypeArgs,
-    seen: &mut HashMap<PathBuf, Option<(SystemTime, u64)>>,
+    known: &mut HashMap<PathBuf, String>,
 ) -> Result<Status, Failure> {
     let mut named = Grammars::plain(console, args.language.grammar.as_deref())?;
     // A language may have a second grammar, for the files that describe modules.
@@ -37,10 +37,6 @@ fn map_changed(
     for file in
         Walk::new(&args.path).without_folders(&SKIPPED_FOLDERS).files().into_iter().flatten()
     {
-        let stamp = file.metadata().ok().and_then(|it| Some((it.modified().ok()?, it.len())));
-        if seen.insert(file.clone(), stamp) == Some(stamp) {
-            continue;
-        }
         let grammar = match named.for_found_file(&file)? {
             None => by_name.for_found_file(&file)?,
             found => found,
@@ -65,11 +61,12 @@ fn map_changed(
             None => map_of(console, &grammar, &file, source),
         };
         match outcome {
+            Ok(json) if known.insert(map.clone(), json.clone()).as_ref() == Some(&json) => {}
             Ok(json) => maps.push(Output::new(map, Format::Json, json)),
             Err(messages) => status = status.max(messages.print()),
         }
     }
-    output::write_all(console, &maps, None, args.force)?;
+    output::write_all(console, &maps, None, args.force).inspect_err(|_| known.clear())?;
     maps.iter().try_for_each(|map| writeln!(out, "Wrote {}", map.path().display()))?;
     Ok(status)
 }

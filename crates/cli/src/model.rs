@@ -114,7 +114,6 @@ pub fn link(
         .collect::<Result<Vec<_>, _>>()
         .map_err(|why| console.unable(why))?;
     for linked in &all {
-        watch::note(linked.all().map(ModelFile::name));
         let (model, own) = (&linked.model, internals::store(&linked.model));
         let first = (0..).find(|&it| !own.index.is_prelude(it)).unwrap_or_default();
         let neighbours =
@@ -144,6 +143,11 @@ pub fn link(
     Ok((all, status))
 }
 
+pub fn on_disk<'a>(path: &str) -> Option<Opened<'a>> {
+    watch::note([path]);
+    internals::on_disk(path)
+}
+
 impl Group {
     fn link(&self, roots: &ImportRoots) -> Result<Linked, langyard::Error> {
         let roots = if roots.import_root.is_empty() {
@@ -168,7 +172,7 @@ impl Group {
         let linker = paths
             .fold(roots.iter().fold(Linker::new(&self.grammar), Linker::import_root), Linker::file);
         let open = |path: &str| -> Option<Opened<'_>> {
-            let Some((real, source)) = known.get(path) else { return internals::on_disk(path) };
+            let Some((real, source)) = known.get(path) else { return on_disk(path) };
             Some((real.to_string_lossy().into(), Box::new(|| Ok(Arc::clone(source)))))
         };
         Ok(Linked {

@@ -12,7 +12,7 @@ use langyard_project::{Project, Sources, read_schema};
 
 use crate::args::Parameters;
 use crate::console::{Console, Messages, Status};
-use crate::{input, watch};
+use crate::input;
 
 pub fn is_ast_file(path: &Path) -> bool {
     path.to_string_lossy().to_ascii_lowercase().ends_with(".ast.json")
@@ -130,7 +130,6 @@ impl Given {
         let Some(path) = parameters.facts.clone().or_else(|| project.facts_path()) else {
             return Ok(Self::untyped(host, Vec::new(), parameters));
         };
-        watch::note([&path]);
         let schema = read_schema(&path).map_err(|error| console.unable(error))?;
         for warning in schema.warnings() {
             console.warning(format!("{}: {warning}", path.display())).print();

@@ -13,10 +13,11 @@ const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 
 /// There is one terminal, which all threads write to.
-static SCREEN: Mutex<Screen> = Mutex::new(Screen { bar: None, silent_since: None, total: None });
+static TERMINAL: Mutex<Terminal> =
+    Mutex::new(Terminal { bar: None, silent_since: None, total: None });
 static DONE: AtomicU64 = AtomicU64::new(0);
 
-struct Screen {
+struct Terminal {
     bar: Option<ProgressBar>,
     /// It is not known in the middle of a line, or while someone types.
     silent_since: Option<Instant>,
@@ -39,13 +40,13 @@ pub fn during<T>(console: Console, doing: &'static str, work: impl FnOnce() -> T
         return work();
     }
     let started = Instant::now();
-    screen().silent_since = Some(started);
+    terminal().silent_since = Some(started);
     let (working, ended) = mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {
         let _working = working;
         scope.spawn(move || {
             while ended.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {
-                screen().draw(doing, started);
+                terminal().draw(doing, started);
             }
         });
         work()
@@ -56,9 +57,9 @@ pub fn during<T>(console: Console, doing: &'static str, work: impl FnOnce() -> T
 
 /// Says how many things are now to be done, if that is known.
 pub fn count(total: Option<(usize, &'static str)>) {
-    let mut screen = screen();
-    screen.clear();
-    screen.total = total.map(|(number, things)| (number as u64, things));
+    let mut terminal = terminal();
+    terminal.clear();
+    terminal.total = total.map(|(number, things)| (number as u64, things));
     DONE.store(0, Relaxed);
 }
 
@@ -68,18 +69,18 @@ pub fn advance() {
 
 /// Runs what uses the terminal, with no bar in its way.
 pub fn aside<T>(ends_line: bool, using: impl FnOnce() -> T) -> T {
-    let mut screen = screen();
-    screen.clear();
+    let mut terminal = terminal();
+    terminal.clear();
     let result = using();
-    screen.silent_since = ends_line.then(Instant::now);
+    terminal.silent_since = ends_line.then(Instant::now);
     result
 }
 
-fn screen() -> MutexGuard<'static, Screen> {
-    SCREEN.lock().unwrap_or_else(PoisonError::into_inner)
+fn terminal() -> MutexGuard<'static, Terminal> {
+    TERMINAL.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Screen {
+impl Terminal {
     fn draw(&mut self, doing: &'static str, started: Instant) {
         if self.silent_since.is_none_or(|it| it.elapsed() < DELAY) {
             return;

@@ -37,8 +37,7 @@ pub struct RenderArgs {
 }
 
 pub fn run(console: Console, out: &mut impl Write, args: &RenderArgs) -> Result<Status, Failure> {
-    let work = ("Rendering", &*args.model.paths);
-    args.watch.run((console, out), work, |console, out| render(console, out, args))
+    args.watch.run(console, out, "Rendering", &args.model.paths, |out| render(console, out, args))
 }
 
 fn render(console: Console, out: &mut impl Write, args: &RenderArgs) -> Result<Status, Failure> {
@@ -53,10 +52,8 @@ fn render(console: Console, out: &mut impl Write, args: &RenderArgs) -> Result<S
     let rendered = langyard_render::render(
         template,
         args.output.as_deref(),
-        (
-            &Vec::from_iter(all.iter().flat_map(Linked::named)),
-            &Vec::from_iter(all.iter().flat_map(Linked::others)),
-        ),
+        &Vec::from_iter(all.iter().flat_map(Linked::named)),
+        &Vec::from_iter(all.iter().flat_map(Linked::others)),
     );
     let Rendered { text, files } =
         rendered.map_err(|fault| console.diagnostics("", "", &[*fault], Status::Rejected))?;

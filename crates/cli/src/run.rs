@@ -20,7 +20,7 @@ use crate::program::{self, Given};
 use crate::screen::Screen;
 
 enum Code {
-    Tree(Box<Ast>),
+    Ast(Box<Ast>),
     Compiled(Vec<u8>),
 }
 
@@ -36,7 +36,7 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
     let mut given = Given::new(console, &project, &args.parameters)?;
     if let (Some(lines), false) = (&mut lines, given.is_typed) {
         let names = match &code {
-            Code::Tree(ast) => {
+            Code::Ast(ast) => {
                 let host = equip(given.host(), &project, origin.clone());
                 each::parameters(&host.checker(Checks::new()), ast, &lines.first_keys())
             }
@@ -44,8 +44,8 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
         };
         given = given.with_names(names, &args.parameters);
     }
-    if let (Code::Tree(ast), Origin::Files(grammar), false) = (&code, &origin, args.no_check)
-        && (given.is_typed || internals::is_checked_before_run(ast))
+    if let (Code::Ast(ast), Origin::Files(grammar), false) = (&code, &origin, args.no_check)
+        && internals::is_checked_before_run(&given.host(), ast)
     {
         program::require_no_errors(console, &project, (grammar, ast), &given)?;
     }
@@ -92,7 +92,7 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
     }
     let run = move |instance: &mut Instance| instance.run_as_command(given.schema.facts("{}"));
     let ended = match code {
-        Code::Tree(ast) if args.engine == RunEngine::Auto && !args.explain => {
+        Code::Ast(ast) if args.engine == RunEngine::Auto && !args.explain => {
             internals::run_on_faster(&host, *ast, run)
         }
         // Freeing a large heap would only delay the exit.
@@ -120,8 +120,8 @@ impl Code {
     ) -> Result<Program, Error> {
         let name = file.to_string_lossy();
         match self {
-            Self::Tree(ast) if engine != RunEngine::Wasm => host.compile(&ast),
-            Self::Tree(ast) => {
+            Self::Ast(ast) if engine != RunEngine::Wasm => host.compile(&ast),
+            Self::Ast(ast) => {
                 let own = ast.clone();
                 internals::compile_within_limits(host, &name, is_one_run, move |it| {
                     it.to_wasm(&own)
@@ -161,7 +161,7 @@ fn open(
         check_installed(&project).map_err(|error| console.refusal(&error))?;
         let grammar = Grammars::plain(console, args.language.grammar.as_deref())?.for_file(file)?;
         let ast = program::read(console, &grammar, file)?;
-        return Ok((project, Origin::Files(grammar), Code::Tree(ast.into())));
+        return Ok((project, Origin::Files(grammar), Code::Ast(ast.into())));
     }
     file.metadata().map_err(unreadable)?;
     let package = Package::open(file).map_err(|error| console.refusal(&error))?;
@@ -172,7 +172,7 @@ fn open(
     }
     let code = match package.compiled().filter(|_| args.engine != RunEngine::Interpreter) {
         Some(bytes) => Code::Compiled(bytes.into()),
-        None => Code::Tree(
+        None => Code::Ast(
             package.module(&package.entry).map_err(|error| console.refusal(&error))?.into(),
         ),
     };

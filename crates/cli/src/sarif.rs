@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 
 use crate::console::Status;
 
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -88,6 +90,6 @@ impl Log {
             "newlineSequences": ["\r\n", "\n", "\r"],
             "results": results,
         });
-        writeln!(out, "{}", json!({ "version": "2.1.0", "runs": [run] }))
+        writeln!(out, "{}", json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": [run] }))
     }
 }

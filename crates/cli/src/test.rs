@@ -12,7 +12,6 @@ use similar::TextDiff;
 use crate::args::TestArgs;
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::{self, Grammars, is_grammar_file};
-use crate::results::Fixture;
 use crate::{batch, corpus, input, progress};
 
 #[derive(Default)]
@@ -24,8 +23,7 @@ struct Tally {
 const MAX_UNTAKEN_LISTED: usize = 20;
 
 pub fn run(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<Status, Failure> {
-    args.watch
-        .run((console, out), ("Testing", &args.paths), |console, out| test(console, out, args))
+    args.watch.run(console, out, "Testing", &args.paths, |out| test(console, out, args))
 }
 
 fn test(console: Console, out: &mut impl Write, args: &TestArgs) -> Result<Status, Failure> {
@@ -102,7 +100,7 @@ fn run_file(
     }
     let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let (mut updated, mut copied, mut line, mut counted) = (String::new(), 0, 1, 0);
-    let fixture = Fixture::new(console, grammar, path)?;
+    let fixture = corpus::Fixture::new(console, grammar, path)?;
     progress::count(Some((cases.len(), "cases")));
     for case in &cases {
         line += text[std::mem::replace(&mut counted, case.start)..case.start].matches('\n').count();

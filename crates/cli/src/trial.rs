@@ -40,7 +40,7 @@ pub fn with_input(host: Host, text: &str) -> Host {
 
 /// Fails with what would keep `run` from starting the program.
 pub fn admit(host: &Host, ast: &Ast) -> Result<(), Error> {
-    if !internals::is_checked_before_run(ast) && !internals::has_facts(host) {
+    if !internals::is_checked_before_run(host, ast) {
         return Ok(());
     }
     internals::require_no_errors(&host.checker(Checks::new()), ast)

@@ -1,7 +1,7 @@
 //! `--watch`: doing a command's work again whenever its input changes.
 //!
 //! It compares the times of files, which also works on network drives and in containers. It looks
-//! only at what the work has read, so that the command's own output starts no new round.
+//! at what the work has read, so that the command's own output does not start round after round.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -11,9 +11,10 @@ use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
 use clap::Args;
-use langyard_project::{MANIFEST_NAMES, Project};
+use langyard_project::{MANIFEST_NAMES, Project, disk};
 
 use crate::console::{Console, Failure, Status};
+use crate::grammars::is_grammar_file;
 use crate::{batch, input, progress};
 
 const PAUSE: Duration = Duration::from_millis(200);
@@ -47,21 +48,24 @@ impl Watch {
     /// Does `work` on `paths` once, or until the command is stopped.
     pub fn run<W: Write>(
         self,
-        (console, out): (Console, &mut W),
-        (doing, paths): (&'static str, &[PathBuf]),
-        mut work: impl FnMut(Console, &mut W) -> Result<Status, Failure>,
+        console: Console,
+        out: &mut W,
+        doing: &'static str,
+        paths: &[PathBuf],
+        mut work: impl FnMut(&mut W) -> Result<Status, Failure>,
     ) -> Result<Status, Failure> {
         if !self.watch {
-            return progress::during(console, doing, || work(console, out));
+            return progress::during(console, doing, || work(out));
         }
         if paths.iter().any(|it| input::is_stdin(it)) {
             return Err(console.unable("`--watch` needs files, and not standard input").into());
         }
         *read() = Some(BTreeSet::new());
+        _ = disk::OBSERVER.set(|path| note([path]));
         loop {
             let (started, before) = (SystemTime::now(), stamps(paths));
             console.wordings.forget();
-            let ended = progress::during(console, doing, || work(console, out));
+            let ended = progress::during(console, doing, || work(out));
             out.flush()?;
             let status = Failure::print_reported(ended)?;
             let after = stamps(paths);
@@ -94,17 +98,24 @@ fn stamps(paths: &[PathBuf]) -> Stamps {
     let mut files = read().clone().unwrap_or_default();
     let named = || paths.iter().filter_map(|it| std::path::absolute(it).ok());
     files.extend(named().filter(|it| !it.is_dir()));
-    // A module or a template that could not be read, or is yet to be written, lies among its like.
-    let endings = BTreeSet::from_iter(files.iter().filter_map(|it| it.extension()));
+    let is_manifest = |it: &&PathBuf| MANIFEST_NAMES.iter().any(|name| it.ends_with(name));
+    let endings = BTreeSet::from_iter(
+        files.iter().filter(|it| !is_manifest(it)).filter_map(|it| it.extension()),
+    );
     let folders = BTreeSet::from_iter(files.iter().filter_map(|it| Some(it.parent()?.to_owned())));
-    let beside = folders.iter().flat_map(|it| it.read_dir().into_iter().flatten().flatten());
-    let beside = beside.map(|it| it.path());
+    // A faulty grammar cannot tell its modules, but they lie among their like.
+    let of_grammars = BTreeSet::from_iter(
+        files.iter().filter(|it| is_grammar_file(it)).filter_map(|it| it.parent()),
+    );
+    let beside =
+        of_grammars.into_iter().flat_map(|it| it.read_dir().into_iter().flatten().flatten());
+    let beside = beside.map(|it| it.path()).filter(|it| is_grammar_file(it));
     let below = named().filter(|it| it.is_dir()).flat_map(|it| batch::files_in(&it)).flatten();
     let is_alike = |file: &PathBuf| {
         endings.is_empty() || file.extension().is_some_and(|it| endings.contains(it))
     };
     let (mut found, others): (Vec<_>, Vec<_>) = below.partition(is_alike);
-    found.extend(beside.filter(is_alike));
+    found.extend(beside);
     for folder in folders.into_iter().chain(named()) {
         found.extend(MANIFEST_NAMES.map(|name| folder.join(name)));
         if let Ok(Some(project)) = Project::find(&folder) {

@@ -115,3 +115,14 @@ fn long_work_shows_progress_on_a_terminal() {
     assert!(last.contains("expected") && !last.contains("Checking"), "{shown:?}");
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn a_missing_import_is_awaited() {
+    let folder = tempfile::tempdir().unwrap();
+    ["own", "other"].iter().for_each(|it| fs::create_dir(folder.path().join(it)).unwrap());
+    fs::write(folder.path().join("own/a.clsx"), "from \"../other/b\" import b; print(b)").unwrap();
+    let mut watching = Watching::new(folder.path(), "check own/a.clsx");
+    watching.expect("it has failed");
+    fs::write(folder.path().join("other/b.clsx"), "export const b = 1;").unwrap();
+    watching.expect("all is well");
+}

@@ -150,9 +150,9 @@ pub fn script_language<'a>(grammar: &'a Grammar, name: &str) -> Option<&'a Gramm
     grammar.scripts().files.iter().find(|file| file.name == name)?.language.as_ref()
 }
 
-/// Whether its language runs only programs that `check` finds no errors in.
-pub fn is_checked_before_run(ast: &Ast) -> bool {
-    ast.inner.has(Setting::StrictTypes) || ast.inner.has(Setting::DeclaredNames)
+/// Whether the program runs only if `check` finds no errors in it.
+pub fn is_checked_before_run(host: &Host, ast: &Ast) -> bool {
+    has_facts(host) || ast.inner.has(Setting::StrictTypes) || ast.inner.has(Setting::DeclaredNames)
 }
 
 /// The errors that `check` finds in one file, without its warnings.

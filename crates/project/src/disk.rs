@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use langyard_languages::defaults;
 
@@ -42,7 +43,16 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
     }
 }
 
+/// It hears of each file that is read here, or looked for, so that a command can watch those.
+pub static OBSERVER: OnceLock<fn(&Path)> = OnceLock::new();
+
+pub fn is_file(path: &Path) -> bool {
+    OBSERVER.get().inspect(|observe| observe(path));
+    path.is_file()
+}
+
 pub fn read_text(path: &Path) -> Outcome<String> {
+    OBSERVER.get().inspect(|observe| observe(path));
     File::open(path).and_then(text_of).context(|| format!("cannot read {}", path.display()))
 }
 

@@ -42,7 +42,7 @@ impl Sources {
     /// The file of another language that `path` names, with its ending.
     fn locate_foreign(&self, path: &str, importer: &Path) -> Outcome<Option<PathBuf>> {
         let places = [disk::shown(importer).with_file_name(path), PathBuf::from(path)];
-        let Some(file) = places.into_iter().find(|it| it.is_file()) else { return Ok(None) };
+        let Some(file) = places.into_iter().find(|it| disk::is_file(it)) else { return Ok(None) };
         let is_own = self.grammar.has_actions() && self.grammar.is_for_file(&file);
         Ok((is_own || self.foreign.admit(&file)?).then_some(file))
     }
@@ -107,8 +107,9 @@ impl Imports for Sources {
         let installed = Path::new(defaults::MODULES_FOLDER).join(path).join(format!("mod{ending}"));
         let beside = disk::shown(importer).with_file_name(&file);
         let places = [beside, self.project.root.join(&installed), file].into_iter();
-        let found =
-            places.chain(disk::store().map(|store| store.join(installed))).find(|it| it.is_file());
+        let found = places
+            .chain(disk::store().map(|store| store.join(installed)))
+            .find(|it| disk::is_file(it));
         let found = match found {
             None => self.locate_foreign(path, importer)?,
             found => found,

@@ -2,9 +2,10 @@
 //!
 //! This crate is internal to `langyard` and may change in any release. It reads templates, and writes nothing.
 
+mod comparisons;
 mod filters;
-mod guards;
 mod nodes;
+mod overrides;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Component, Path};
@@ -34,7 +35,8 @@ pub struct Rendered {
 pub fn render(
     template: Source,
     output: Option<&Path>,
-    (models, imported): (&[ModelFile<'_>], &[ModelFile<'_>]),
+    models: &[ModelFile<'_>],
+    imported: &[ModelFile<'_>],
 ) -> Result<Rendered, Box<Diagnostic>> {
     let (path, mut environment) = (Path::new(&template.name), Environment::new());
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -44,7 +46,7 @@ pub fn render(
     environment.set_loader(move |name| {
         let mut known = known.lock().unwrap_or_else(PoisonError::into_inner);
         let path = folder.join(name);
-        if !known.contains_key(name) && path.is_file() {
+        if !known.contains_key(name) && disk::is_file(&path) {
             let text = disk::read_text(&path).map_err(|why| refusal(why.to_string()))?;
             known.insert(name.into(), Source::new(path.to_string_lossy(), text).into());
         }
@@ -92,7 +94,7 @@ pub fn render(
         }
     });
     filters::add_to(&mut environment);
-    guards::add_to(&mut environment);
+    overrides::add_to(&mut environment);
     let labels: HashSet<String> =
         models.iter().flat_map(|&it| nodes::labels(it)).cloned().collect();
     let models = nodes::add_to(&mut environment, models, imported);
@@ -105,12 +107,7 @@ pub fn render(
     let mut read =
         Vec::from_iter(sources.lock().unwrap_or_else(PoisonError::into_inner).values().cloned());
     read.sort_by(|one, other| one.name.cmp(&other.name));
-    for source in &read {
-        if let Some(mut fault) = guards::text_as_number(&source.text, syntax.clone(), &labels) {
-            fault.source = Some(source.clone());
-            return Err(fault.into());
-        }
-    }
+    comparisons::check(&read, &syntax, labels)?;
     let files = std::mem::take(&mut *files.lock().unwrap_or_else(PoisonError::into_inner));
     let has_block = |source: &Arc<Source>| {
         let is_filter = |before: &str| before.ends_with('|') || before.ends_with("filter");

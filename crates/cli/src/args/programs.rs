@@ -67,7 +67,7 @@ pub struct CheckArgs {
     #[arg(long)]
     pub no_types: bool,
     /// What is written to standard output
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value_t, conflicts_with = "watch")]
     pub format: CheckFormat,
     #[command(flatten)]
     pub watch: Watch,

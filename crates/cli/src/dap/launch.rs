@@ -56,7 +56,7 @@ impl Launch {
             program::read(console, &grammar, &path)?,
             Given::new(console, &project, &Default::default())?,
         );
-        if given.is_typed || internals::is_checked_before_run(&ast) {
+        if internals::is_checked_before_run(&given.host(), &ast) {
             program::require_no_errors(console, &project, (&grammar, &ast), &given)?;
         }
         let words = arguments["args"].as_array().into_iter().flatten().filter_map(Value::as_str);

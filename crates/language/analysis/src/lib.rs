@@ -7,6 +7,7 @@ mod doubt;
 mod dropped;
 pub mod flow;
 pub mod inspect;
+mod invented;
 mod literals;
 mod module;
 mod optimize;

@@ -1,7 +1,7 @@
 //! The nodes that build a list from others.
 
 use langyard_ast::{NodeId, View};
-use langyard_core::{Expr, ExprId, Primitive, Storage, Tag};
+use langyard_core::{Expr, ExprId, Primitive, Tag};
 
 use crate::Lowering;
 

@@ -10,7 +10,7 @@ use langyard_grammar::ir::ScriptKind;
 use super::Check;
 use super::functions::{self, Context, NEEDING_FACTS};
 use super::view::View;
-use crate::{Ast, Diagnostic, Error, Grammar, Linker, ModelFile, Source, Span, Tree};
+use crate::{Ast, Cause, Diagnostic, Error, Grammar, Linker, ModelFile, Source, Span, Tree};
 
 impl Grammar {
     /// What the grammar's `check tree` scripts find in a tree that it has given, in source order.
@@ -85,6 +85,11 @@ pub fn require_no_errors<E: Environment>(
     if errors.is_empty() { Ok(()) } else { Err(Error::in_source(ast.inner.source(), errors)) }
 }
 
+fn has_unknown_name(ModelFile { model, id }: ModelFile<'_>) -> bool {
+    let mut references = 0..model.store.index.unit(id).references.len() as u32;
+    model.store.resolve(|names| references.any(|it| names.target(id, it).is_none()))
+}
+
 fn needs_facts(script: &Ast) -> bool {
     let mut files = script.inner.preludes().iter().map(|it| &it.ast).chain([&script.inner]);
     files.any(|file| NEEDING_FACTS.iter().any(|name| file.symbol(name).is_some()))
@@ -113,9 +118,7 @@ impl Check {
             return context.take_reports();
         };
         // A script may trip over a name that leads nowhere, which has its own error.
-        if file.is_some_and(|it| {
-            it.model.store.resolve(|names| names.faults(it.id)).iter().any(Diagnostic::is_error)
-        }) {
+        if error.stopped_by() == Some(Cause::Error) && file.is_some_and(has_unknown_name) {
             return context.take_reports();
         }
         let unplaced = || Diagnostic::error(Span::default(), error.to_string());

@@ -4,7 +4,7 @@ use langyard_syntax::Diagnostic;
 use rustc_hash::FxHashSet;
 
 use crate::Checked;
-use crate::ir::{Expr, ExprKind, Role, Use};
+use crate::ir::{Associativity, Expr, ExprKind, Role, Use};
 
 pub fn taken_separators(checked: &Checked) -> Vec<Diagnostic> {
     let all = checked.instances.all.iter().flat_map(|instance| {
@@ -18,7 +18,9 @@ pub fn taken_separators(checked: &Checked) -> Vec<Diagnostic> {
         })
     });
     let all = Vec::from_iter(all);
-    let operators = all.iter().filter(|it| checked.is_ordered[it.0] && it.1.len() == 3);
+    let operators = all
+        .iter()
+        .filter(|it| it.1.len() == 3 && checked.is_ordered[it.0] && takes_all(checked, it.0));
     let operators: FxHashSet<_> =
         operators.filter_map(|it| infix(&it.1).map(|it| (it.0.instance, it.1))).collect();
     let mut warnings = Vec::new();
@@ -51,4 +53,19 @@ fn infix<'a>(items: &[&'a Expr]) -> Option<(Use, &'a str)> {
     let (left, right) = (items[0].as_use()?, items[2].as_use()?);
     let ExprKind::Literal(literal) = &items[1].kind else { return None };
     (left.instance == right.instance).then_some((left, &literal.text))
+}
+
+/// An operator with a look-ahead, or one that cannot be chained, may leave its sign to another rule.
+fn takes_all(checked: &Checked, rule: usize) -> bool {
+    let (rule, mut looks) = (&checked.grammar.rules[rule], false);
+    rule.alternatives
+        .iter()
+        .for_each(|it| it.visit(&mut |it| looks |= matches!(it.kind, ExprKind::Look { .. })));
+    let mut single = checked
+        .grammar
+        .precedence
+        .iter()
+        .flatten()
+        .filter(|it| it.associativity == Some(Associativity::None));
+    !looks && !single.any(|level| level.rules.iter().any(|it| it.text == rule.name.text))
 }

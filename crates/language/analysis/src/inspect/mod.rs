@@ -8,7 +8,7 @@ mod program;
 mod smells;
 mod structure;
 mod type_text;
-pub(crate) mod written;
+mod written;
 
 use std::cell::OnceCell;
 use std::fmt::Write;

@@ -4,6 +4,8 @@
 
 use langyard_ast::{Ast, Kind, Modifier, NodeId, Sort, Spec, View};
 
+use crate::invented::is_invented;
+
 /// By node, whether the text has no such thing.
 pub fn implied(ast: &Ast) -> Vec<bool> {
     let (mut is_head, mut is_implied) =
@@ -53,18 +55,4 @@ fn is_operation(ast: &Ast, node: NodeId) -> bool {
         ast.view(node),
         View::Binary { .. } | View::Unary { .. } | View::Step { .. } | View::Assign { .. }
     )
-}
-
-/// Whether it is a name that the grammar has spelled.
-pub(crate) fn is_invented(ast: &Ast, node: NodeId) -> bool {
-    let (text, name) = (&ast.source().text, ast.name(node));
-    let is_word = |it: char| it.is_alphanumeric() || it == '_';
-    let is_spelled = |written: &str| {
-        written.strip_prefix(name).is_some_and(|rest| !rest.starts_with(is_word))
-            || written.strip_suffix(name).is_some_and(|rest| !rest.ends_with(is_word))
-            || written.trim_matches(|it| !is_word(it)) == name
-    };
-    // An AST from another parser may have no text at all.
-    let written = text.get(ast.span(node).range()).filter(|_| !text.is_empty());
-    ast.kind(node) == Kind::Name && written.is_some_and(|it| !is_spelled(it))
 }

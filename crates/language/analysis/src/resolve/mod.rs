@@ -4,6 +4,7 @@
 //! it, and gets an outer one of that name until then. Most uses are certain all the same. The rest
 //! get a list of candidates, of which the first that has been declared by then is meant.
 
+mod hiding;
 mod imports;
 mod patterns;
 mod preludes;

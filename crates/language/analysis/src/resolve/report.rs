@@ -5,7 +5,6 @@ use langyard_syntax::{Diagnostic, Severity, closest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Resolution, Role, ScopeId, TOP_SCOPE, Variable};
-use crate::inspect::written::is_invented;
 use crate::options::graded;
 use crate::{Doubt, Environment, Imported, types};
 
@@ -47,8 +46,8 @@ pub(crate) fn report(
     // A misplaced bracket moves declarations and uses to other scopes.
     if doubt.is_empty() {
         reporter.duplicates();
-        reporter.captured_names();
-        reporter.hidden_facts();
+        reporter.found.extend(super::hiding::captured_names(ast, environment, resolution));
+        reporter.found.extend(super::hiding::hidden_facts(ast, environment, resolution));
         let unused = graded(unused, || reporter.unused());
         reporter.found.extend(unused);
     }
@@ -248,57 +247,6 @@ impl Reporter<'_> {
                 diagnose(self.ast.span(one.max(other)), message)
                     .with_label(self.ast.span(one.min(other)), "first here"),
             );
-        }
-    }
-
-    /// An action means the language's own function, and would get the program's declaration of that name.
-    fn captured_names(&mut self) {
-        let (ast, variables) = (self.ast, &self.resolution.variables);
-        let outer = variables.iter().take_while(|it| it.scope < TOP_SCOPE);
-        let outer: FxHashSet<Symbol> =
-            outer.filter(|it| it.role == Role::Import).filter_map(|it| it.name).collect();
-        let hides = |it: &Variable| {
-            let is_outer =
-                |name| outer.contains(&name) || self.environment.global(ast.text(name)).is_some();
-            it.scope >= TOP_SCOPE
-                && it.is_read
-                && it.name.is_some_and(is_outer)
-                && !is_invented(ast, it.place)
-        };
-        let mut hiding: FxHashSet<usize> =
-            (0..variables.len()).filter(|&it| hides(&variables[it])).collect();
-        if hiding.is_empty() {
-            return;
-        }
-        for name in ast.all([Kind::Name]).filter(|&it| is_invented(ast, it)) {
-            if let ([first, ..], _) = self.resolution.lookup(name)
-                && hiding.remove(&first.variable)
-            {
-                let message = format!(
-                    "the language needs the name `{}` for itself, so choose another",
-                    ast.name(name)
-                );
-                let error = Diagnostic::error(ast.span(variables[first.variable].place), message);
-                self.found.push(error.with_label(ast.span(name), "this needs it"));
-            }
-        }
-    }
-
-    /// A rule would go on to test the declaration, where its writer means the fact.
-    fn hidden_facts(&mut self) {
-        let Resolution { variables, parameters, scopes, .. } = self.resolution;
-        let facts =
-            parameters.iter().filter(|_| self.environment.has_facts()).map(|&it| &variables[it]);
-        let unread: FxHashSet<Symbol> =
-            facts.filter(|it| !it.is_read).filter_map(|it| it.name).collect();
-        for variable in
-            scopes.get(TOP_SCOPE).into_iter().flat_map(|it| &it.variables).map(|&it| &variables[it])
-        {
-            if let Some(name) = variable.name.filter(|it| unread.contains(it)) {
-                let message =
-                    format!("`{}` is a fact, and this would hide it", self.ast.text(name));
-                self.found.push(Diagnostic::error(self.ast.span(variable.place), message));
-            }
         }
     }
 

@@ -245,13 +245,14 @@ impl Checker<'_> {
         parameters: Vec<TypeId>,
         result: TypeId,
     ) -> TypeId {
-        self.function_type(generics, (parameters.len(), parameters), result)
+        self.function_needing(parameters.len(), generics, parameters, result)
     }
 
-    fn function_type(
+    fn function_needing(
         &mut self,
+        required: usize,
         generics: Vec<TypeId>,
-        (required, parameters): (usize, Vec<TypeId>),
+        parameters: Vec<TypeId>,
         result: TypeId,
     ) -> TypeId {
         self.types.add(Type::Function(Rc::new(Signature {
@@ -287,6 +288,6 @@ impl Checker<'_> {
             .iter()
             .map(|&parameter| self.stated(self.annotation_of(parameter)))
             .collect();
-        self.function_type(generics, (required, parameters), result)
+        self.function_needing(required, generics, parameters, result)
     }
 }

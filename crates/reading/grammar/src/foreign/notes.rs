@@ -24,9 +24,11 @@ pub fn read(grammar: &mut Grammar) -> Fallible<()> {
             let is_meant = is_script && rest.contains('"') || word == "files" && rest.contains('*');
             let help = "take out the blank before the `@`";
             grammar.caveats.extend(is_meant.then(|| warning().with_help(help)));
+        } else if is_script && !rest.contains('"') {
+            grammar.caveats.push(warning());
         } else if is_script && grammar.scripts.len() < MAX_SCRIPTS {
             // It is a line of `.yard`, at the same place.
-            let line = format!("{}{};", " ".repeat(span.start), note.trim_end_matches(';'));
+            let line = format!("{}{}\n;", " ".repeat(span.start), note.trim_end_matches(';'));
             let clamp = |mut error: Box<Diagnostic>| {
                 error.span = Span::new(span.start, span.start + note.len());
                 error.labels.clear();

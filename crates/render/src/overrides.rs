@@ -1,12 +1,7 @@
-//! Makes errors, or the right results, of what Jinja would get wrong in silence: a token is text, also if it has digits.
+//! Jinja's own filters, mended where they would go wrong in silence on the nodes and tokens of a model.
 
-use std::collections::HashSet;
-
-use langyard::{Diagnostic, Span};
 use langyard_ast::actions::{read_float, read_int};
 use langyard_syntax::quote;
-use minijinja::machinery::{Token, tokenize};
-use minijinja::syntax::SyntaxConfig;
 use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
 use minijinja::{Environment, Error, State, Value, filters};
 
@@ -96,7 +91,8 @@ fn keys(items: &Value, path: &str) -> Result<Vec<Value>, Error> {
 
 /// Keys that are all written as numbers are sorted as numbers.
 fn sort(state: &State<'_, '_>, items: Value, options: Kwargs) -> Result<Value, Error> {
-    let path = options.peek::<Option<&str>>("attribute")?.unwrap_or_default();
+    let path =
+        options.peek::<Option<Value>>("attribute")?.map(|it| it.to_string()).unwrap_or_default();
     let columns = path.split(',').map(|it| keys(&items, it)).collect::<Result<Vec<_>, _>>()?;
     let as_numbers =
         |keys: Vec<Value>| keys.iter().map(number).collect::<Option<Vec<_>>>().unwrap_or(keys);
@@ -114,50 +110,4 @@ fn sort(state: &State<'_, '_>, items: Value, options: Kwargs) -> Result<Value, E
     let sorted = filters::sort(state, (0..items.len()).map(row).collect(), own)?;
     let place = |row: Value| row.get_item_by_index(columns.len()).and_then(usize::try_from);
     sorted.try_iter()?.map(|row| Ok(items[place(row)?].clone())).collect()
-}
-
-/// Finds a label that is compared with a number, or multiplied by one. Jinja would order them by their types.
-pub fn text_as_number(
-    template: &str,
-    syntax: SyntaxConfig,
-    labels: &HashSet<String>,
-) -> Option<Diagnostic> {
-    let tokens = Vec::from_iter(tokenize(template, false, syntax).map_while(Result::ok));
-    // These hold the template's own values, whose keys may be called like labels.
-    let mut own = HashSet::from(["loop"]);
-    for part in tokens.windows(4) {
-        if let [
-            (Token::Ident("set"), _),
-            (Token::Ident(name), _),
-            _,
-            (Token::Ident("namespace" | "dict") | Token::BraceOpen, _),
-        ] = part
-        {
-            own.insert(name);
-        }
-    }
-    tokens.windows(5).find_map(|part| {
-        let [
-            (owner, _),
-            (Token::Dot, _),
-            (Token::Ident(label), span),
-            (operator, _),
-            (Token::Int(_) | Token::Float(_), _),
-        ] = part
-        else {
-            return None;
-        };
-        let is_silent = matches!(
-            operator,
-            Token::Eq | Token::Ne | Token::Lt | Token::Lte | Token::Gt | Token::Gte | Token::Mul
-        );
-        let is_node = !matches!(owner, Token::Ident(name) if own.contains(name));
-        let span = Span::new(span.start_offset as usize, span.end_offset as usize);
-        (is_silent && is_node && labels.contains(*label)).then(|| {
-            Diagnostic::error(
-                span,
-                format!("`{label}` is text, and not a number: write `{label} | number`"),
-            )
-        })
-    })
 }

@@ -4,9 +4,13 @@
 //! expected. Text before the first case is a comment, and so is what follows an expectation from a
 //! line that begins with `#`. The end of a name, such as `[run]`, says what is expected.
 
+mod fixture;
+
 use std::ops::Range;
 
 use langyard::{Diagnostic, Span, internals};
+
+pub use fixture::Fixture;
 
 const MODES: [(&str, Mode); 5] = [
     ("ast", Mode::Ast),
@@ -88,7 +92,7 @@ pub fn cases(text: &str) -> Result<Vec<Case<'_>>, Box<Diagnostic>> {
 }
 
 /// The number of `=`, and the name.
-pub fn header(line: &str) -> Option<(usize, &str)> {
+fn header(line: &str) -> Option<(usize, &str)> {
     let name = line.trim_start_matches('=');
     let width = line.len() - name.len();
     (width >= 3).then(|| (width, name.trim()))

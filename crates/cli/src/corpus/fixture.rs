@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use langyard::{Ast, Diagnostic, Error, Grammar, Host, Limits, Linker, Report, Style, internals};
+use langyard::{Ast, Diagnostic, Error, Grammar, Host, Limits, Linker, Report, Style};
 use langyard_project::{Project, Sources, languages};
 
+use super::{Case, Mode, header};
 use crate::console::{Console, Messages};
-use crate::corpus::{Case, Mode, header};
 use crate::input;
 use crate::program::Given;
 use crate::trial::{self, Printed};
@@ -97,7 +97,7 @@ impl<'a> Fixture<'a> {
         let source = std::sync::Arc::new(langyard::Source::new(&self.name, &case.input));
         let model = linker.link_with(&|path| match path == self.name {
             true => Some((path.to_owned(), Box::new(|| Ok(source.clone())))),
-            false => internals::on_disk(path),
+            false => crate::model::on_disk(path),
         })?;
         let file = model.files().next().expect("it was given one");
         let mut json = Vec::new();
