@@ -3,9 +3,16 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Lines};
 use std::path::Path;
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{ChildStderr, Command, Stdio};
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
-struct Watching(Child, Lines<BufReader<ChildStderr>>);
+/// The command ends when this is dropped, or after a long time, so that a missed change fails the test.
+struct Watching {
+    lines: Lines<BufReader<ChildStderr>>,
+    keeper: Option<(Sender<()>, JoinHandle<()>)>,
+}
 
 fn langyard(folder: &Path, words: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_langyard"));
@@ -30,19 +37,27 @@ impl Watching {
         let words = format!("{words} --watch --diagnostics short");
         let mut child = langyard(folder, &words).stderr(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stderr.take().unwrap()).lines();
-        Self(child, lines)
+        let (alive, dropped) = mpsc::channel();
+        let keeper = thread::spawn(move || {
+            _ = dropped.recv_timeout(Duration::from_secs(120));
+            _ = child.kill();
+            _ = child.wait();
+        });
+        Self { lines, keeper: Some((alive, keeper)) }
     }
 
     /// Waits for the end of a round that has said this.
     fn expect(&mut self, wanted: &str) {
-        let mut lines = self.1.by_ref().map(Result::unwrap).skip_while(|it| !it.contains(wanted));
+        let mut lines = self.lines.by_ref().map(Result::unwrap).skip_while(|it| !it.contains(wanted));
         assert!(lines.any(|it| it.ends_with("watching for changes")), "it has ended");
     }
 }
 
 impl Drop for Watching {
     fn drop(&mut self) {
-        _ = self.0.kill().and_then(|()| self.0.wait());
+        let (alive, keeper) = self.keeper.take().unwrap();
+        drop(alive);
+        _ = keeper.join();
     }
 }
 
