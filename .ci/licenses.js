@@ -7,13 +7,14 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 /** @param {string[]} words */
-const cargo = (...words) => execFileSync("cargo", words, { encoding: "utf8", maxBuffer: 1 << 28 });
+const plainCargo = (...words) => execFileSync("cargo", words, { encoding: "utf8", maxBuffer: 1 << 28 });
 
 /**
  * @param {string} target
  * @param {string} own
+ * @param {typeof plainCargo} cargo Its flags for rustc can decide which crates are used.
  */
-export function licenses(target, own) {
+export function licenses(target, own, cargo = plainCargo) {
     const used = new Set(cargo("tree", "--package", own, "--target", target, "--edges", "normal,no-proc-macro", "--prefix", "none").match(/^\S+ v\S+/gm));
     /** @type {{ packages: { name: string, version: string, license: string, source: string | null, manifest_path: string }[] }} */
     const { packages } = JSON.parse(cargo("metadata", "--format-version", "1", "--filter-platform", target));
