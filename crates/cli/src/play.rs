@@ -9,7 +9,7 @@ use langyard_messages::Catalog;
 use langyard_playground::{Example, File, GrammarFiles, MAX_TEXT_BYTES, Server, Setting};
 use langyard_project::Project;
 
-use crate::args::{Force, Parameters};
+use crate::args::{Force, Parameters, grammar_help};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::grammars::{self, Grammars, is_grammar_file};
 use crate::output::{self, Format, Output};
@@ -20,8 +20,7 @@ pub struct PlayArgs {
     /// A grammar, inputs or folders of them, or a grammar and then its inputs [default: the bundled examples]
     #[arg(value_name = "PATH")]
     files: Vec<PathBuf>,
-    /// A `.yard`, `.g4`, `.lark`, `.abnf`, `.pest`, `.bnf`, `.ne` or saved `.json` file, or a bundled language [default: by each input's name]
-    #[arg(short, long)]
+    #[arg(short, long, help = grammar_help(" [default: by each input's name]"))]
     grammar: Option<PathBuf>,
     /// A `.yard` file with the tokens for a `.ne` grammar that has a `@lexer`
     #[arg(long, value_name = "FILE")]

@@ -48,7 +48,8 @@ impl Watching {
 
     /// Waits for the end of a round that has said this.
     fn expect(&mut self, wanted: &str) {
-        let mut lines = self.lines.by_ref().map(Result::unwrap).skip_while(|it| !it.contains(wanted));
+        let mut lines =
+            self.lines.by_ref().map(Result::unwrap).skip_while(|it| !it.contains(wanted));
         assert!(lines.any(|it| it.ends_with("watching for changes")), "it has ended");
     }
 }

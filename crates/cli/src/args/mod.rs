@@ -215,7 +215,7 @@ pub struct TestArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("grammar", |grammar| grammar.required(true).help("A `.yard`, `.g4`, `.lark`, `.abnf`, `.pest`, `.bnf`, `.ne` or saved `.json` file, or a bundled language")))]
+#[command(mut_arg("grammar", |grammar| grammar.required(true).help(grammar_help(""))))]
 pub struct SampleArgs {
     #[command(flatten)]
     pub grammar: GrammarArgs,
@@ -272,8 +272,7 @@ pub struct Force {
 
 #[derive(Args)]
 pub struct GrammarArgs {
-    /// A `.yard`, `.g4`, `.lark`, `.abnf`, `.pest`, `.bnf`, `.ne` or saved `.json` file, or a bundled language such as json [default: by the file's name]
-    #[arg(short, long)]
+    #[arg(short, long, help = grammar_help(" such as json [default: by the file's name]"))]
     pub grammar: Option<PathBuf>,
     /// A `.yard` file with the tokens for a `.ne` grammar that has a `@lexer`
     #[arg(long, value_name = "FILE")]
@@ -364,6 +363,12 @@ impl GrammarArgs {
             .depth_limit(self.max_depth);
         self.rule.iter().fold(options, Options::rule)
     }
+}
+
+pub fn grammar_help(rest: &str) -> String {
+    let endings =
+        String::from_iter(langyard::bindings::notation_endings().map(|it| format!("`.{it}`, ")));
+    format!("A {endings}or saved `.json` file, or a bundled language{rest}")
 }
 
 fn locale(written: &str) -> Result<String, String> {
