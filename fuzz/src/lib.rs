@@ -1,6 +1,11 @@
 //! What must hold of any grammar and any tree. An input has parts, with a NUL between them.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use langyard::{Diagnostic, Error, Grammar, Notation, Report, Style, Tree};
+
+const MAX_KNOWN: usize = 500;
 
 /// The input is a grammar, and perhaps a text for it.
 pub fn read(notation: Notation, input: &str) {
@@ -31,7 +36,16 @@ pub fn try_out(loaded: Result<Grammar, Error>, source: &str, text: &str) {
 /// The input is a `.yard` grammar or the name of a bundled one, and then the rest.
 pub fn grammar_and_rest(input: &str) -> Option<(Grammar, &str)> {
     let (source, rest) = input.split_once('\0')?;
-    Some((Grammar::bundled(source).cloned().or_else(|| Grammar::from_yard(source).ok())?, rest))
+    // Compiling a grammar takes far longer than most texts do.
+    thread_local!(static KNOWN: RefCell<HashMap<String, Option<Grammar>>> = RefCell::default());
+    let load = || Grammar::bundled(source).cloned().or_else(|| Grammar::from_yard(source).ok());
+    let grammar = KNOWN.with_borrow_mut(|known| {
+        if known.len() == MAX_KNOWN {
+            known.clear();
+        }
+        known.entry(source.to_owned()).or_insert_with(load).clone()
+    });
+    Some((grammar?, rest))
 }
 
 /// Children lie in order inside their parent, the tokens join up to the text, and errors have places.

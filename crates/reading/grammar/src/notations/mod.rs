@@ -287,7 +287,7 @@ impl NotationInfo {
 
     /// The comments that start a line, without their sign.
     pub(crate) fn comments<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_start);
+        let lines = text.trim_start_matches('\u{feff}').split(['\r', '\n']).map(str::trim_start);
         lines.filter_map(|line| self.line_comments.iter().find_map(|it| line.strip_prefix(it)))
     }
 
