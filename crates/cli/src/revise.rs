@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use langyard::{Error, Grammar, internals};
+use langyard_project::disk::encode_like;
 use similar::TextDiff;
 
 use crate::batch::Job;
@@ -95,16 +96,5 @@ pub fn refusal(console: Console, name: &str, text: &str, error: &Error) -> Messa
     match is_own {
         true => console.diagnostics(name, text, &faults, Status::Rejected),
         false => console.error(error, name, Status::Unable),
-    }
-}
-
-/// With the byte order mark that the old bytes have, and in its encoding.
-fn encode_like(old: &[u8], text: String) -> Vec<u8> {
-    let units = || [0xFEFF].into_iter().chain(text.encode_utf16());
-    match old {
-        [0xFF, 0xFE, ..] => units().flat_map(u16::to_le_bytes).collect(),
-        [0xFE, 0xFF, ..] => units().flat_map(u16::to_be_bytes).collect(),
-        [0xEF, 0xBB, 0xBF, ..] => [&old[..3], text.as_bytes()].concat(),
-        _ => text.into_bytes(),
     }
 }

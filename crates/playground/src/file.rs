@@ -66,14 +66,7 @@ impl File {
         if text.len() > MAX_TEXT_BYTES {
             return Err(format!("cannot write {name}: {}", disk::too_large(MAX_TEXT_BYTES as u64)));
         }
-        let marked = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
-        let new: Vec<u8> = match bytes[..] {
-            [0xFF, 0xFE, ..] => marked().flat_map(u16::to_le_bytes).collect(),
-            [0xFE, 0xFF, ..] => marked().flat_map(u16::to_be_bytes).collect(),
-            [0xEF, 0xBB, 0xBF, ..] => ["\u{feff}", &text].concat().into(),
-            _ => text.clone().into(),
-        };
-        langyard_replace::replace_file(path, &new)
+        langyard_replace::replace_file(path, &disk::encode_like(&bytes, text.clone()))
             .map_err(|why| format!("cannot write {name}: {why}"))?;
         Ok(text)
     }

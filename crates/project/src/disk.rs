@@ -43,6 +43,17 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
     }
 }
 
+/// The text in the encoding of the `old` bytes, with their byte order mark.
+pub fn encode_like(old: &[u8], text: String) -> Vec<u8> {
+    let units = || [0xFEFF].into_iter().chain(text.encode_utf16());
+    match old {
+        [0xFF, 0xFE, ..] => units().flat_map(u16::to_le_bytes).collect(),
+        [0xFE, 0xFF, ..] => units().flat_map(u16::to_be_bytes).collect(),
+        [0xEF, 0xBB, 0xBF, ..] => [&old[..3], text.as_bytes()].concat(),
+        _ => text.into_bytes(),
+    }
+}
+
 /// It hears of each file that is read here, or looked for, so that a command can watch those.
 pub static OBSERVER: OnceLock<fn(&Path)> = OnceLock::new();
 
