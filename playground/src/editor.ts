@@ -1,9 +1,9 @@
 // A pane with CodeMirror for one file or several, and the list of their problems.
 
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, insertNewlineKeepIndent } from "@codemirror/commands";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, type TransactionSpec } from "@codemirror/state";
+import { EditorState, type Extension, Prec, type TransactionSpec } from "@codemirror/state";
 import { EditorView, highlightActiveLineGutter, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { decorations, setColours, setPointed } from "./decorations";
 import { counted, element } from "./dom";
@@ -15,6 +15,17 @@ export interface Listeners {
     /** The cursor or the mouse has come to the character at `offset`. */
     onPoint?(offset: number): void;
 }
+
+/** A line after one that opens a block is indented further. */
+function breakLine(view: EditorView): boolean {
+    const { from } = view.state.selection.main;
+    const opens = /[:{]\s*$/.test(view.state.sliceDoc(view.state.doc.lineAt(from).from, from));
+    insertNewlineKeepIndent(view);
+    if (opens) view.dispatch(view.state.replaceSelection("    "));
+    return true;
+}
+
+const indenting = Prec.high(keymap.of([indentWithTab, { key: "Enter", run: breakLine }]));
 
 export class Editor {
     private readonly view = new EditorView();
@@ -61,7 +72,7 @@ export class Editor {
         this.entries = files.map(({ name, text }) => {
             const isMixed = new Set(text.match(/\r\n?|\n/g)).size > 1;
             const breaks = (keepsReturns || isMixed) && text.includes("\r") ? EditorState.lineSeparator.of("\n") : [];
-            return { name, state: EditorState.create({ doc: text, extensions: [this.extensions, breaks, this.indentsWithTab ? keymap.of([indentWithTab]) : []] }) };
+            return { name, state: EditorState.create({ doc: text, extensions: [this.extensions, breaks, this.indentsWithTab ? indenting : []] }) };
         });
         this.picker.replaceChildren(...files.map(({ name }) => new Option(name)));
         this.picker.disabled = files.length === 1;

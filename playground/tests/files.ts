@@ -96,9 +96,9 @@ test("a locked site shows only a program and its run, in the project's words", a
     assert.deepEqual(await user.read("h1, [role=tab]:visible"), ["stars", "Pasos", "Salida"]);
     await user.page.locator(".output", { hasText: "****" }).waitFor();
     await user.write("Input", "repeat 1 times:");
-    await user.press("Enter", "Tab");
+    await user.press("Enter");
     await user.page.keyboard.insertText("say stars(0 - 1), nada");
-    await user.page.locator("#input .problems", { hasText: "nothing is called `nada` yet" }).waitFor();
+    await user.page.locator("#input .problems", { hasText: "todavía nada se llama `nada`" }).waitFor();
     await user.write("Input", "say 1 / 0");
     await user.page.locator(".output", { hasText: "división" }).waitFor();
     assert.deepEqual(await user.read("#input .pointed"), ["1 / 0"]);

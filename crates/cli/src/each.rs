@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use langyard::{Ast, Checker, Condition, Error, Host, Instance, Schema, internals};
+use langyard_messages::Wording;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -104,6 +105,7 @@ pub fn run(
     mut lines: Lines,
     (instance, schema): (&mut Instance, &Schema),
     conditions: Option<&Conditions>,
+    wording: &Wording,
 ) -> Result<Status, Failure> {
     let (mut out, mut line) = (BufWriter::with_capacity(1 << 16, io::stdout()), Vec::new());
     let mut status = Status::Success;
@@ -122,7 +124,9 @@ pub fn run(
             }
             Ok("") => continue,
             Ok("[" | "{") => Err("each line must be a whole object, as in JSON Lines".to_owned()),
-            Ok(facts) => instance.run_to_json(schema.facts(facts)).map_err(|error| reason(&error)),
+            Ok(facts) => {
+                instance.run_to_json(schema.facts(facts)).map_err(|error| reason(&error, wording))
+            }
             Err(_) => Err("it is not valid UTF-8".to_owned()),
         };
         match outcome {
@@ -142,14 +146,15 @@ pub fn run(
 }
 
 /// The message, after its place in the program if it has one.
-fn reason(error: &Error) -> String {
+fn reason(error: &Error, wording: &Wording) -> String {
+    let worded = |it: &str| if wording.is_plain() { it.to_owned() } else { wording.message(it).1 };
     let place = error.diagnostics().first().and_then(|it| {
         let source = it.source.as_ref()?;
         let start = internals::LineIndex::new(&source.text).position(&source.text, it.span.start);
-        Some(format!("{}:{}:{}: {}", source.name, start.line, start.column, it.message))
+        Some(format!("{}:{}:{}: {}", source.name, start.line, start.column, worded(&it.message)))
     });
     // JSON's own errors count lines within the one line.
-    place.unwrap_or_else(|| error.to_string().replace(" at line 1 column ", " at column "))
+    place.unwrap_or_else(|| worded(&error.to_string()).replace(" at line 1 column ", " at column "))
 }
 
 fn write_conditions(out: &mut impl Write, conditions: &Conditions) -> io::Result<()> {

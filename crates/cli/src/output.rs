@@ -165,6 +165,7 @@ pub fn write_all(
     let refusals = outputs.iter().filter_map(|output| output.check(source, force).err());
     let text: String = refusals.map(|why| console.unable(why).text).collect();
     if !text.is_empty() {
+        crate::watch::note(outputs.iter().map(Output::path));
         return Err(Messages::plain(Status::Unable, text));
     }
     for Output { path, format, content } in outputs {

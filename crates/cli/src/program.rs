@@ -118,6 +118,8 @@ pub struct Given {
     pub is_typed: bool,
     /// It has the functions that the manifest declares.
     host: Host,
+    /// What `--set` gives, less the results of those.
+    set: Vec<(String, String)>,
 }
 
 impl Given {
@@ -126,23 +128,27 @@ impl Given {
         project: &Project,
         parameters: &Parameters,
     ) -> Result<Self, Messages> {
-        let host = project.declare_functions(plain_host()).map_err(|why| console.unable(why))?;
+        let mut set = parameters.set.clone();
+        let result_of = |name: &str| set.extract_if(.., |it| it.0 == name).last().map(|it| it.1);
+        let host = project
+            .declare_functions(plain_host(), result_of)
+            .map_err(|why| console.unable(why))?;
         let Some(path) = parameters.facts.clone().or_else(|| project.facts_path()) else {
-            return Ok(Self::untyped(host, Vec::new(), parameters));
+            return Ok(Self::untyped(host, Vec::new(), set));
         };
         let schema = read_schema(&path).map_err(|error| console.unable(error))?;
         for warning in schema.warnings() {
             console.warning(format!("{}: {warning}", path.display())).print();
         }
-        Ok(Self { schema: with_defaults(schema, parameters), is_typed: true, host })
+        Ok(Self { schema: with_defaults(schema, &set), is_typed: true, host, set })
     }
 
-    pub fn with_names(self, names: Vec<String>, parameters: &Parameters) -> Self {
-        Self::untyped(self.host, names, parameters)
+    pub fn with_names(self, names: Vec<String>) -> Self {
+        Self::untyped(self.host, names, self.set)
     }
 
-    fn untyped(host: Host, names: Vec<String>, parameters: &Parameters) -> Self {
-        Self { schema: with_defaults(Schema::of_names(names), parameters), is_typed: false, host }
+    fn untyped(host: Host, names: Vec<String>, set: Vec<(String, String)>) -> Self {
+        Self { schema: with_defaults(Schema::of_names(names), &set), is_typed: false, host, set }
     }
 
     pub fn host(&self) -> Host {
@@ -153,8 +159,7 @@ impl Given {
     }
 }
 
-fn with_defaults(schema: Schema, parameters: &Parameters) -> Schema {
-    let last_values: BTreeMap<_, _> =
-        parameters.set.iter().map(|(name, json)| (name, json)).collect();
+fn with_defaults(schema: Schema, set: &[(String, String)]) -> Schema {
+    let last_values: BTreeMap<_, _> = set.iter().map(|(name, json)| (name, json)).collect();
     last_values.into_iter().fold(schema, |schema, (name, json)| schema.with_default(name, json))
 }

@@ -16,6 +16,7 @@ use crate::args::{LineFormat, RunArgs, RunEngine};
 use crate::console::{Console, Failure, Messages, Status};
 use crate::each::{self, Conditions, Lines};
 use crate::grammars::Grammars;
+use crate::input;
 use crate::program::{self, Given};
 use crate::screen::Screen;
 
@@ -42,7 +43,7 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
             }
             Code::Compiled(bytes) => internals::compiled_parameters(bytes),
         };
-        given = given.with_names(names, &args.parameters);
+        given = given.with_names(names);
     }
     if let (Code::Ast(ast), Origin::Files(grammar), false) = (&code, &origin, args.no_check)
         && internals::is_checked_before_run(&given.host(), ast)
@@ -82,7 +83,13 @@ pub fn run(console: Console, args: &RunArgs) -> Result<Status, Failure> {
         let program = code.compile(&host, args.engine, &file, false);
         let mut instance = program.map_err(|error| console.refusal(&error))?.instance();
         let conditions = args.explain.then_some(&conditions);
-        return each::run(console, lines, (&mut instance, &given.schema), conditions);
+        return each::run(
+            console,
+            lines,
+            (&mut instance, &given.schema),
+            conditions,
+            &console.wording(&input::name(&file)),
+        );
     }
     if let LineFormat::Json = args.format {
         let program = code.compile(&host, args.engine, &file, true);

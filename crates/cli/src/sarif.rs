@@ -35,12 +35,25 @@ pub fn result(report: &Report<'_>, diagnostic: &Diagnostic) -> Value {
         let place = location(label.source.as_ref().or(own), label.span);
         json!({ "id": id, "message": message(&label.message), "physicalLocation": place })
     });
+    let fix = |source, span: Span, text: &String| {
+        let place = location(source, span);
+        let replacement =
+            json!({ "deletedRegion": place["region"], "insertedContent": { "text": text } });
+        json!({ "artifactChanges": [{ "artifactLocation": place["artifactLocation"], "replacements": [replacement] }] })
+    };
+    let of_labels = diagnostic
+        .labels
+        .iter()
+        .filter_map(|it| Some(fix(it.source.as_ref().or(own), it.span, it.suggestion.as_ref()?)));
+    let fixes =
+        diagnostic.suggestion.iter().map(|it| fix(own, diagnostic.span, it)).chain(of_labels);
     let help = diagnostic.help.as_ref().map(|it| format!("\n{it}")).unwrap_or_default();
     json!({
         "ruleId": diagnostic.code.as_deref().unwrap_or(langyard_messages::OTHER),
         "level": diagnostic.severity.to_string(),
         "message": message(&[diagnostic.message.as_str(), &help].concat()),
         "locations": [{ "physicalLocation": location(own, diagnostic.span) }],
+        "fixes": fixes.collect::<Value>(),
         "relatedLocations": related.collect::<Value>(),
     })
 }

@@ -74,7 +74,8 @@ impl Watch {
                 Some(old) => old != stamp,
                 None => stamp.0.is_some_and(|it| it >= started && it <= SystemTime::now()),
             });
-            let verdict = if status == Status::Success { "all is well" } else { "it has failed" };
+            let verdict =
+                if status == Status::Success { "there is no error" } else { "it has failed" };
             console.note(format!("{verdict}; watching for changes")).print();
             if !is_stale && before.keys().all(|it| after.contains_key(it)) {
                 wait_until(paths, |now| *now != after);

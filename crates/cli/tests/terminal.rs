@@ -67,7 +67,7 @@ fn check_follows_files_their_imports_and_their_grammar() {
     let folder = project("model");
     let root = folder.path().join("it");
     let mut watching = Watching::new(&root, "check model/library.it");
-    watching.expect("all is well");
+    watching.expect("there is no error");
     edit(&root.join("model/people.it"), "Person", "Human");
     watching.expect("there is no record `Person`");
     edit(&root.join("it.yard"), "scalar = ", "scalar ");
@@ -76,7 +76,7 @@ fn check_follows_files_their_imports_and_their_grammar() {
     fs::remove_file(root.join("model/people.it")).unwrap();
     watching.expect("there is no file `people.it`");
     fs::write(root.join("model/people.it"), "record Person { age: number; }").unwrap();
-    watching.expect("all is well");
+    watching.expect("there is no error");
 }
 
 #[test]
@@ -85,11 +85,11 @@ fn render_follows_its_template() {
     let root = folder.path().join("it");
     let mut watching =
         Watching::new(&root, "render -t templates/types.ts.j2 model -o model/types.ts");
-    watching.expect("all is well");
+    watching.expect("there is no error");
     edit(&root.join("templates/types.ts.j2"), "record.fields", "record.feilds");
     watching.expect("has no label `feilds`");
     edit(&root.join("templates/types.ts.j2"), "record.feilds", "record.fields[:0]");
-    watching.expect("all is well");
+    watching.expect("there is no error");
     assert!(!fs::read_to_string(root.join("model/types.ts")).unwrap().contains("title"));
 }
 
@@ -98,7 +98,7 @@ fn test_follows_a_script() {
     let folder = project("config");
     let root = folder.path().join("it");
     let mut watching = Watching::new(&root, "test");
-    watching.expect("all is well");
+    watching.expect("there is no error");
     edit(&root.join("checks.clsx"), "set twice", "set again");
     watching.expect("it has failed");
 }
@@ -140,5 +140,5 @@ fn a_missing_import_is_awaited() {
     let mut watching = Watching::new(folder.path(), "check own/a.clsx");
     watching.expect("it has failed");
     fs::write(folder.path().join("other/b.clsx"), "export const b = 1;").unwrap();
-    watching.expect("all is well");
+    watching.expect("there is no error");
 }

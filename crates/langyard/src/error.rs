@@ -104,6 +104,7 @@ impl Error {
     #[must_use]
     pub fn reworded(mut self, word: impl Fn(&Diagnostic) -> Diagnostic) -> Self {
         self.0.diagnostics.iter_mut().for_each(|it| *it = word(it));
+        self.0.message = word(&Diagnostic::error(crate::Span::default(), &self.0.message)).message;
         self
     }
 

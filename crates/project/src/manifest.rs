@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use langyard::bindings::{Dynamic, with_function};
 use langyard::{Checks, Host, Schema, Severity};
 use langyard_languages::defaults;
 use serde::Deserialize;
@@ -201,11 +202,19 @@ impl Project {
     }
 
     /// Declares the functions that only the real host has, so that programs can be checked without it.
-    pub fn declare_functions(&self, host: Host) -> Outcome<Host> {
+    /// `result_of` may give JSON to stand in for what one gives.
+    pub fn declare_functions(
+        &self,
+        host: Host,
+        mut result_of: impl FnMut(&str) -> Option<String>,
+    ) -> Outcome<Host> {
         self.manifest.functions.iter().try_fold(host, |host, (name, written)| {
-            let absent = |_| Err("only the program's own host has this function".to_owned());
-            let host = langyard::bindings::with_function(host, name, absent);
-            host.typed(name, written).context(|| format!("the manifest's function `{name}`"))
+            let about = || format!("the manifest's function `{name}`");
+            let result: Option<Dynamic> =
+                result_of(name).map(|it| serde_json::from_str(&it)).transpose().context(about)?;
+            let absent = "only the program's own host has this function";
+            let stand_in = move |_| result.clone().ok_or_else(|| absent.to_owned());
+            with_function(host, name, stand_in).typed(name, written).context(about)
         })
     }
 

@@ -1,13 +1,16 @@
 //! What a grammar gives for a case of a corpus.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
 use langyard::{Ast, Diagnostic, Error, Grammar, Host, Limits, Linker, Report, Style};
 use langyard_project::{Project, Sources, languages};
+use serde_json::value::RawValue;
 
 use super::{Case, Mode, header};
-use crate::console::{Console, Messages};
+use crate::args::Parameters;
+use crate::console::{Console, Failure, Messages};
 use crate::input;
 use crate::program::Given;
 use crate::trial::{self, Printed};
@@ -21,20 +24,28 @@ pub struct Fixture<'a> {
     grammar: &'a Grammar,
     name: String,
     project: Project,
-    given: Given,
+    console: Console,
 }
 
 impl<'a> Fixture<'a> {
     pub fn new(console: Console, grammar: &'a Grammar, corpus: &Path) -> Result<Self, Messages> {
         let project = Project::of_file(corpus).map_err(|why| console.unable(why))?;
-        let given = Given::new(console, &project, &Default::default())?;
-        Ok(Self { grammar, name: input::name(corpus).into_owned(), project, given })
+        Ok(Self { grammar, name: input::name(corpus).into_owned(), project, console })
     }
 
     /// It has no blanks at the ends of lines, since editors remove those.
-    pub fn result(&self, case: &Case<'_>) -> io::Result<String> {
+    pub fn result(&self, case: &Case<'_>) -> Result<String, Failure> {
+        let facts =
+            serde_json::from_str::<BTreeMap<String, &RawValue>>(case.facts).map_err(|why| {
+                self.console.unable(format!(
+                    "{}: the facts of `{}` are no JSON object: {why}",
+                    self.name, case.name
+                ))
+            })?;
+        let set = facts.into_iter().map(|(name, json)| (name, json.to_string())).collect();
+        let given = Given::new(self.console, &self.project, &Parameters { set, facts: None })?;
         let mut lines = Vec::new();
-        match self.write(&mut lines, case) {
+        match self.write(&mut lines, case, &given) {
             Ok(written) => written?,
             Err(error) if error.diagnostics().is_empty() => writeln!(lines, "error: {error}")?,
             Err(error) => self.diagnose(&mut lines, case, error.diagnostics())?,
@@ -46,7 +57,12 @@ impl<'a> Fixture<'a> {
         Ok(text.trim_end().lines().flat_map(|line| [guard(line), line.trim_end(), "\n"]).collect())
     }
 
-    fn write(&self, lines: &mut Vec<u8>, case: &Case<'_>) -> Result<io::Result<()>, Error> {
+    fn write(
+        &self,
+        lines: &mut Vec<u8>,
+        case: &Case<'_>,
+        given: &Given,
+    ) -> Result<io::Result<()>, Error> {
         let (grammar, text) = (self.grammar, &case.input);
         let ast = || grammar.ast(&self.name, text);
         Ok(match case.mode {
@@ -59,7 +75,7 @@ impl<'a> Fixture<'a> {
                 self.link(lines, case)?
             }
             Mode::Check if grammar.has_actions() => {
-                self.diagnose(lines, case, &self.host().check(&ast()?))
+                self.diagnose(lines, case, &self.host(given).check(&ast()?))
             }
             Mode::Check | Mode::Model => {
                 self.diagnose(lines, case, &languages::check(grammar, &grammar.parse(text)))
@@ -68,23 +84,23 @@ impl<'a> Fixture<'a> {
                 let ast = ast()?;
                 self.diagnose(lines, case, ast.errors()).and_then(|()| writeln!(lines, "{ast:#}"))
             }
-            Mode::Run => match self.run(lines, &ast()?, case.facts)? {
+            Mode::Run => match self.run(lines, &ast()?, given)? {
                 0 => Ok(()),
                 status => writeln!(lines, "exit status {status}"),
             },
         })
     }
 
-    fn host(&self) -> Host {
-        self.given.host().imports(Sources::new(&self.project, self.grammar))
+    fn host(&self, given: &Given) -> Host {
+        given.host().imports(Sources::new(&self.project, self.grammar))
     }
 
-    fn run(&self, lines: &mut Vec<u8>, ast: &Ast, facts: &str) -> Result<i64, Error> {
+    fn run(&self, lines: &mut Vec<u8>, ast: &Ast, given: &Given) -> Result<i64, Error> {
         let (printed, limits) =
             (Printed::default(), Limits::new().steps(MAX_STEPS).memory(MAX_MEMORY));
-        let host = printed.attach(self.host()).limits(limits);
+        let host = printed.attach(self.host(given)).limits(limits);
         trial::admit(&host, ast)?;
-        let facts = self.given.schema.facts(if facts.is_empty() { "{}" } else { facts });
+        let facts = given.schema.facts("{}");
         let ended = host.compile(ast).and_then(|program| program.instance().run_as_command(facts));
         lines.extend(printed.take().bytes());
         ended

@@ -34,7 +34,7 @@ pub enum Mode {
 pub struct Case<'text> {
     pub name: &'text str,
     pub mode: Mode,
-    /// What follows `run`: a JSON object, if anything.
+    /// The JSON object that follows `run`, or an empty one.
     pub facts: &'text str,
     /// Where its first line is.
     pub start: usize,
@@ -76,9 +76,9 @@ pub fn cases(text: &str) -> Result<Vec<Case<'_>>, Box<Diagnostic>> {
         let marked = name.strip_suffix(']').and_then(|it| {
             it.rsplit_once("[run ")
                 .map(|it| ("run", it.1))
-                .or_else(|| Some((it.rsplit_once('[')?.1, "")))
+                .or_else(|| Some((it.rsplit_once('[')?.1, "{}")))
         });
-        let (word, facts) = marked.unwrap_or_default();
+        let (word, facts) = marked.unwrap_or(("", "{}"));
         let mode = MODES.iter().find(|it| it.0 == word).map(|it| it.1);
         if let (None, Some(meant)) = (mode, internals::closest(word, MODES.map(|it| it.0))) {
             let span = Span::new(start, start + first.trim_end().len());

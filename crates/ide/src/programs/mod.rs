@@ -106,7 +106,7 @@ impl<'a> Program<'a> {
         if let (Ok(Some(schema)), false) = (&schema, internals::has_facts(&host)) {
             host = host.facts(schema);
         }
-        let declared = project.declare_functions(host.clone());
+        let declared = project.declare_functions(host.clone(), |_| None);
         let (host, fault) = declared.map_or_else(|why| (host, Some(why)), |it| (it, None));
         let host = if self.is_check_script { internals::check_script_host() } else { host };
         (host.checker(project.manifest.checks()), found.err().or(schema.err()).or(fault))

@@ -12,7 +12,7 @@ use langyard_model::{FileId, Target};
 use langyard_syntax::{closest, quote};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::patterns::Matches;
+use super::patterns::{Matches, suggest};
 use super::view::{Node, Value, View};
 use crate::model::store::Store;
 use crate::{Diagnostic, Error, Grammar, Host, Label, Limits, Model, ModelFile, Program, Severity};
@@ -312,10 +312,17 @@ impl Context {
     }
 
     fn fix(&self, node: Handle, template: String) -> Answer<()> {
-        let (place, mut reports) = (self.own_place(node)?, self.reports.borrow_mut());
+        let (place, mut reports) = (self.place(node)?, self.reports.borrow_mut());
         let report = reports
             .last_mut()
             .ok_or("a fix belongs to an `error` or a `warning` just before it")?;
+        if place.file().is_some() {
+            return Err("the node lies in another file".to_owned());
+        }
+        if place.other.is_some() || !self.matches.borrow().has(place.index) {
+            suggest(report, place.node().span, &self.shortened(&template));
+            return Ok(());
+        }
         self.matches.borrow_mut().fix(&self.view, place.index, &self.shortened(&template), report)
     }
 

@@ -87,18 +87,12 @@ impl Matches {
         let Some(text) = new.get(start..new.len().saturating_sub(old.len() - span.end)) else {
             return Ok(());
         };
-        if text.len() <= MAX_SHOWN_BYTES && !text.contains('\n') {
-            report.help = Some(format!("write `{text}`"));
-        }
-        match Span::new(start, span.end) {
-            place if place == report.span => report.suggestion = Some(text.to_owned()),
-            place => {
-                let mut label = Label::new(place, "this can be rewritten");
-                label.suggestion = Some(text.to_owned());
-                report.labels.push(label);
-            }
-        }
+        suggest(report, Span::new(start, span.end), text);
         Ok(())
+    }
+
+    pub fn has(&self, node: usize) -> bool {
+        self.of_node.contains_key(&node)
     }
 
     fn matched(&self, node: usize) -> Result<&Matched, String> {
@@ -123,5 +117,20 @@ impl Matches {
             .map(|it| sorted[it])
             .filter(|it| (it.0, it.1.0) == (span.start, span.end));
         same.or(sorted.get(after).copied().filter(|it| it.0 == span.start)).map(|it| it.2)
+    }
+}
+
+/// Offers `text` for a place.
+pub fn suggest(report: &mut Diagnostic, place: Span, text: &str) {
+    if text.len() <= MAX_SHOWN_BYTES && !text.contains('\n') {
+        report.help = Some(format!("write `{text}`"));
+    }
+    match place {
+        place if place == report.span => report.suggestion = Some(text.to_owned()),
+        place => {
+            let mut label = Label::new(place, "this can be rewritten");
+            label.suggestion = Some(text.to_owned());
+            report.labels.push(label);
+        }
     }
 }

@@ -221,7 +221,10 @@ impl<'a> Prefix<'a> {
                 ),
                 Op::Call { rule, entry, next } => {
                     due.extend((automaton.lengths[entry as usize] == 0).then_some(on(next)));
-                    if is_named(rule) && automaton.first.members(entry).nth(MAX_LISTED).is_some() {
+                    if call != 0
+                        && is_named(rule)
+                        && automaton.first.members(entry).nth(MAX_LISTED).is_some()
+                    {
                         found.push(Symbol::Rule(rule));
                     } else {
                         due.push(Thread { state: entry, call: NONE });
