@@ -92,12 +92,12 @@ fn run_file(
     tally: &mut Tally,
 ) -> Result<Vec<String>, Failure> {
     let (name, text) = (input::name(path), input::read(console, path, Status::Unable)?);
-    let cases = corpus::cases(&text)
-        .map_err(|error| console.diagnostics(&name, &text, &[*error], Status::Unable))?;
     if text.contains('\r') && !text.contains('\n') {
         let why = format!("the lines of {name} end in CR alone: save it with LF or CRLF");
         return Err(console.unable_on(&name, why).into());
     }
+    let cases = corpus::cases(&text)
+        .map_err(|error| console.diagnostics(&name, &text, &[*error], Status::Unable))?;
     if cases.is_empty() {
         let why = format!("{name} has no case: one begins with a line `=== name`");
         return Err(console.unable(why).into());

@@ -1,4 +1,4 @@
-//! Finds a label that a template compares with a number. A token is text, and Jinja would order the two by their types.
+//! Finds a label that a template treats as a number. A token is text, so Jinja would put `10` before `9`, and make `4 * 2` into `44`.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -24,32 +24,41 @@ pub fn check(
             labels.remove(*key);
         }
     }
-    let compares = |it: &Token<'_>| {
-        matches!(it, Token::Eq | Token::Ne | Token::Lt | Token::Lte | Token::Gt | Token::Gte)
-    };
-    let is_number = |it: &Token<'_>| matches!(it, Token::Int(_) | Token::Float(_));
     for (source, tokens) in &all {
-        for (index, (token, span)) in tokens.iter().enumerate() {
-            let at = |step: isize| {
-                tokens.get(index.wrapping_add_signed(step)).map_or(&Token::Comma, |it| &it.0)
-            };
-            let (Token::Ident(label), Token::Dot) = (token, at(-1)) else { continue };
-            let is_left = compares(at(1)) && is_number(at(2));
-            let goes_on = matches!(at(1), Token::Pipe | Token::Dot | Token::BracketOpen);
-            let is_right = is_number(at(-4)) && compares(at(-3)) && !goes_on;
-            if (is_left || is_right)
-                && labels.contains(*label)
-                && !matches!(at(-2), Token::Ident("loop"))
-            {
-                let span = Span::new(span.start_offset as usize, span.end_offset as usize);
-                let mut fault = Diagnostic::error(
-                    span,
-                    format!("`{label}` is text, and not a number: write `{label} | number`"),
-                );
-                fault.source = Some(Arc::clone(source));
-                return Err(fault.into());
-            }
+        let (tokens, spans): (Vec<_>, Vec<_>) = tokens.iter().map(|it| (&it.0, it.1)).unzip();
+        for (index, span) in spans.iter().enumerate() {
+            let Some(message) = misuse(&tokens, index, &labels) else { continue };
+            let span = Span::new(span.start_offset as usize, span.end_offset as usize);
+            let mut fault = Diagnostic::error(span, message);
+            fault.source = Some(Arc::clone(source));
+            return Err(fault.into());
         }
     }
     Ok(())
+}
+
+fn misuse(tokens: &[&Token<'_>], index: usize, labels: &HashSet<String>) -> Option<String> {
+    let at =
+        |step: isize| tokens.get(index.wrapping_add_signed(step)).map_or(&Token::Comma, |it| it);
+    // The label that ends a path there, if no filter follows.
+    let label_at = |step: isize| match [at(step - 2), at(step - 1), at(step), at(step + 1)] {
+        [Token::Ident("loop"), ..]
+        | [.., Token::Pipe | Token::Dot | Token::BracketOpen | Token::ParenOpen] => None,
+        [_, Token::Dot, Token::Ident(name), _] => labels.contains(*name).then_some(*name),
+        _ => None,
+    };
+    let label = label_at(0)?;
+    let in_path = |step: &isize| matches!([at(step - 1), at(*step)], [Token::Dot, Token::Ident(_)]);
+    let start = (0..).map(|it| -2 * it).find(|it| !in_path(it))?;
+    let orders = |step| matches!(at(step), Token::Lt | Token::Lte | Token::Gt | Token::Gte);
+    let counts = |step| orders(step) || matches!(at(step), Token::Eq | Token::Ne | Token::Mul);
+    let is_number = |step| matches!(at(step), Token::Int(_) | Token::Float(_));
+    if counts(1) && is_number(2) || counts(start - 1) && is_number(start - 2) {
+        return Some(format!("`{label}` is text, and not a number: write `{label} | number`"));
+    }
+    let other =
+        label_at((2..).map(|it| 2 * it).take_while(in_path).last()?).filter(|_| orders(1))?;
+    Some(format!(
+        "`{label}` and `{other}` are text: order them with `| number` on each, or by their letters with `| string`"
+    ))
 }

@@ -59,6 +59,13 @@ pub fn add_to(environment: &mut Environment<'_>) {
         );
     }
     environment.add_filter("sort", sort);
+    for (name, reverse) in [("min", false), ("max", true)] {
+        environment.add_filter(name, move |state: &State<'_, '_>, items: Value, given: Kwargs| {
+            let options = given.args().map(|it| Ok((it, given.get::<Value>(it)?)));
+            let options = options.chain([Ok(("reverse", reverse.into()))]);
+            sort(state, items, options.collect::<Result<_, Error>>()?)?.get_item_by_index(0)
+        });
+    }
 }
 
 fn number(value: &Value) -> Option<Value> {

@@ -110,6 +110,15 @@ impl<'de> de::Visitor<'de> for Visitor {
         visit_str(&str) => String;
     }
 
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Dynamic, E> {
+        i64::try_from(value).map(Dynamic::Int).map_err(E::custom)
+    }
+
+    /// A format such as JSON knows nothing of the mark.
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Dynamic, D::Error> {
+        inner.deserialize_any(self)
+    }
+
     fn visit_unit<E>(self) -> Result<Dynamic, E> {
         Ok(Dynamic::Null)
     }

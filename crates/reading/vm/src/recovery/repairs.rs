@@ -393,9 +393,11 @@ impl Recovery<'_> {
 fn is_near_miss(word: &str, meant: &str) -> bool {
     let is_word =
         |text: &str| (2..40).contains(&text.len()) && text.chars().all(char::is_alphabetic);
-    is_word(word)
-        && is_word(meant)
-        && word != meant
-        && strsim::osa_distance(&word.to_lowercase(), &meant.to_lowercase())
-            <= meant.chars().count() / 3
+    if !is_word(word) || !is_word(meant) || word == meant {
+        return false;
+    }
+    // An accent is a slip even in a word that is too short for any other, as with `sí` for `si`.
+    let accents = usize::from(word.is_ascii() != meant.is_ascii());
+    strsim::osa_distance(&word.to_lowercase(), &meant.to_lowercase())
+        <= accents.max(meant.chars().count() / 3)
 }
