@@ -185,9 +185,10 @@ impl Machine<'_> {
         };
         let from = self.memory.nodes.len();
         let outcome = program.run(proc, text, &mut registers, &mut self.memory);
+        let given_back = budget - registers.budget;
         // Text that matched is charged too, since backtracking here may yet give it back.
-        self.fast_budget -=
-            budget - registers.budget + registers.pos.abs_diff(before.pos as usize) as i64;
+        self.fast_budget -= given_back + registers.pos.abs_diff(before.pos as usize) as i64;
+        self.steps += given_back as u64;
         self.steps += registers.reach.saturating_sub(before.pos as usize) as u64 / 2;
         let trusted = outcome != Outcome::GaveUp && (registers.reach as u32) < self.horizon;
         if !trusted || outcome != Outcome::Matched {

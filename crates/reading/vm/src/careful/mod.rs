@@ -46,6 +46,8 @@ pub struct Machine<'a> {
     /// No fast run is tried before this place, since one from there was just not trusted.
     pub next_fast_pos: u32,
     fast_budget: i64,
+    /// What that is after going back to a snapshot.
+    next_fast_budget: i64,
     pub steps: u64,
     /// The run pauses before the first token that it tries past this progress.
     pub pause_after: Option<(u32, bool)>,
@@ -206,6 +208,7 @@ impl<'a> Machine<'a> {
             horizon: if program.is_some() { u32::MAX } else { 0 },
             next_fast_pos: 0,
             fast_budget: limits.budget,
+            next_fast_budget: limits.budget,
             steps: 0,
             pause_after: None,
             attempts: Vec::new(),

@@ -52,8 +52,12 @@ impl Machine<'_> {
         self.attempts.clear();
         self.stop = Stop { state: snapshot.state, ..Stop::default() };
         (self.open_at_stop, self.next_fast_pos, self.pause_after) = (0, 0, None);
+        // A nest that has used up one budget would use up the next too, and the memo gets through it for less.
+        if self.fast_budget < 0 {
+            self.next_fast_budget /= 2;
+        }
         (self.reach, self.horizon, self.fast_budget) =
-            (snapshot.state.end, horizon, self.limits.budget);
+            (snapshot.state.end, horizon, self.next_fast_budget);
     }
 
     /// The text that was captured or put on the stack last in `state`.
