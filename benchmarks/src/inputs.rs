@@ -25,6 +25,15 @@ pub fn json_files(folder: Option<&Path>) -> Outcome<Vec<Input>> {
     ])
 }
 
+/// The same for making mutants. The elements of the long generated arrays are too small to serve.
+pub fn json_samples(folder: Option<&Path>) -> Outcome<Vec<Input>> {
+    if let Some(folder) = folder {
+        return files(folder, "json");
+    }
+    let arrays = (2..40).flat_map(|count| [point, record, message].map(|it| json_array(count, it)));
+    Ok(arrays.map(|text| Input { name: "generated".to_owned(), text }).collect())
+}
+
 pub fn python_files(folder: Option<&Path>) -> Outcome<Vec<Input>> {
     match folder.map(Path::to_owned).or_else(standard_library) {
         Some(folder) => files(&folder, "py"),

@@ -116,12 +116,16 @@ fn main() -> Outcome {
             Part::Python => python::run(inputs::python_files(args.python.as_deref())?)?,
             Part::Lua => lua::run(&args.lua)?,
             Part::Recovery => recovery::run([
-                ("json", inputs::json_files(args.data.as_deref())?),
+                ("json", inputs::json_samples(args.data.as_deref())?),
                 ("toml", inputs::toml_files(args.toml.as_deref())?),
                 ("python", inputs::python_files(args.python.as_deref())?),
             ])?,
             Part::Mistakes => mistakes::run(&[
-                ("json", compiled("json", Engine::Vm)?, inputs::json_files(args.data.as_deref())?),
+                (
+                    "json",
+                    compiled("json", Engine::Vm)?,
+                    inputs::json_samples(args.data.as_deref())?,
+                ),
                 (
                     "python",
                     compiled("python", Engine::Vm)?,
