@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use langyard::{Diagnostic, Source, Span};
-use minijinja::machinery::{Token, tokenize};
+use minijinja::machinery::{self, Token, tokenize};
 use minijinja::syntax::SyntaxConfig;
 
 pub fn check(
@@ -25,9 +25,8 @@ pub fn check(
         }
     }
     for (source, tokens) in &all {
-        let (tokens, spans): (Vec<_>, Vec<_>) = tokens.iter().map(|it| (&it.0, it.1)).unzip();
-        for (index, span) in spans.iter().enumerate() {
-            let Some(message) = misuse(&tokens, index, &labels) else { continue };
+        for (index, (_, span)) in tokens.iter().enumerate() {
+            let Some(message) = misuse(tokens, index, &labels) else { continue };
             let span = Span::new(span.start_offset as usize, span.end_offset as usize);
             let mut fault = Diagnostic::error(span, message);
             fault.source = Some(Arc::clone(source));
@@ -37,9 +36,13 @@ pub fn check(
     Ok(())
 }
 
-fn misuse(tokens: &[&Token<'_>], index: usize, labels: &HashSet<String>) -> Option<String> {
+fn misuse(
+    tokens: &[(Token<'_>, machinery::Span)],
+    index: usize,
+    labels: &HashSet<String>,
+) -> Option<String> {
     let at =
-        |step: isize| tokens.get(index.wrapping_add_signed(step)).map_or(&Token::Comma, |it| it);
+        |step: isize| tokens.get(index.wrapping_add_signed(step)).map_or(&Token::Comma, |it| &it.0);
     // The label that ends a path there, if no filter follows.
     let label_at = |step: isize| match [at(step - 2), at(step - 1), at(step), at(step + 1)] {
         [Token::Ident("loop"), ..]

@@ -61,9 +61,8 @@ pub fn add_to(environment: &mut Environment<'_>) {
     environment.add_filter("sort", sort);
     for (name, reverse) in [("min", false), ("max", true)] {
         environment.add_filter(name, move |state: &State<'_, '_>, items: Value, given: Kwargs| {
-            let options = given.args().map(|it| Ok((it, given.get::<Value>(it)?)));
-            let options = options.chain([Ok(("reverse", reverse.into()))]);
-            sort(state, items, options.collect::<Result<_, Error>>()?)?.get_item_by_index(0)
+            sort(state, items, with_option(&given, "reverse", reverse.into())?)?
+                .get_item_by_index(0)
         });
     }
 }
@@ -74,6 +73,12 @@ fn number(value: &Value) -> Option<Value> {
     }
     let text = value.to_string();
     read_int(&text).map(Value::from).or_else(|_| read_float(&text).map(Value::from)).ok()
+}
+
+fn with_option(options: &Kwargs, name: &str, value: Value) -> Result<Kwargs, Error> {
+    let others =
+        options.args().filter(|&it| it != name).map(|it| Ok((it, options.get::<Value>(it)?)));
+    others.chain([Ok((name, value))]).collect()
 }
 
 /// What each item has at a path such as `type.name`. Jinja's own filters pass over a misspelt label.
@@ -109,11 +114,7 @@ fn sort(state: &State<'_, '_>, items: Value, options: Kwargs) -> Result<Value, E
         Value::from_iter(columns.iter().map(|it| it[index].clone()).chain([index.into()]))
     };
     let by = Vec::from_iter((0..columns.len()).map(|it| it.to_string())).join(",");
-    let others = options
-        .args()
-        .filter(|&it| it != "attribute")
-        .map(|it| Ok((it, options.get::<Value>(it)?)));
-    let own: Kwargs = others.chain([Ok(("attribute", by.into()))]).collect::<Result<_, Error>>()?;
+    let own = with_option(&options, "attribute", by.into())?;
     let sorted = filters::sort(state, (0..items.len()).map(row).collect(), own)?;
     let place = |row: Value| row.get_item_by_index(columns.len()).and_then(usize::try_from);
     sorted.try_iter()?.map(|row| Ok(items[place(row)?].clone())).collect()

@@ -1,20 +1,20 @@
 //! Gives each token and each node its site, from where it stands in its rule.
 
+mod forms;
+mod tokens;
+
 use indexmap::IndexSet;
-use langyard_rewrite::sites::{Gap, List, Role, Site};
+use langyard_rewrite::sites::{List, Role, Site};
 use langyard_syntax::flat::{KindId, LITERAL_KIND};
 
+use self::forms::{Form, has_clauses};
+use self::tokens::with_gaps;
 use super::hints::{Hint, Kind};
-use super::shapes::{Around, NEWLINE, Shapes, endings, own_endings};
-use super::signs::{is_assignment, is_word, literal, literals, pairs, parts, parts_mut};
-use crate::ir::{self, Expr, ExprKind, LayoutToken};
+use super::shapes::{Around, NEWLINE, Shapes, endings};
+use super::signs::{is_word, literal, literals, pairs, parts, parts_mut};
+use crate::ir::{Expr, ExprKind, LayoutToken};
 use crate::resolve::{Instance, Mode};
 use crate::{Checked, kind_of_rule};
-
-/// Keywords start lines of their own in a rule that has so many after its first.
-const CLAUSES_TO_BREAK: usize = 2;
-/// The levels of operators that are written as a ladder of rules start here.
-const FIRST_LADDER_LEVEL: u16 = 1 << 15;
 
 pub struct Inference<'a> {
     checked: &'a Checked,
@@ -28,14 +28,6 @@ pub struct Inference<'a> {
     hints: Vec<&'a Hint>,
     form: Form,
     has_clauses: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
-    Prefix,
-    Infix(u16),
-    Postfix,
-    Other,
 }
 
 /// Where an expression stands.
@@ -168,63 +160,12 @@ impl<'a> Inference<'a> {
         self.hints.iter().rfind(|it| it.kind == Kind::Fills).map(|it| self.kinds_named(it))
     }
 
-    fn has_lines(&self, alternative: &Expr) -> bool {
-        let is_lines = |it: &Expr| matches!(&it.unlabelled().kind, ExprKind::Repeat { body, max: None, .. } if endings(self.checked, body).contains(&NEWLINE));
-        let all = parts(alternative);
-        all.iter().any(|it| is_lines(it)) && !all.iter().any(|it| literal(it).is_some_and(is_word))
-    }
-
     fn wrap(&mut self, expr: &mut Expr, site: Site) {
         let inner = std::mem::replace(expr, Expr::never(expr.span));
         *expr = Expr {
             site: Some(self.number(site)),
             ..Expr::new(inner.span, ExprKind::Seq(vec![inner]))
         };
-    }
-
-    fn form_of(&self, alternative: &Expr) -> Form {
-        let (all, own) = (parts(alternative), self.instance);
-        let operand = |it: &Expr| it.unlabelled().as_use().map(|it| it.instance);
-        let (mut level, mut has_last_operand) = (None, false);
-        alternative.visit(&mut |it| match it.kind {
-            ExprKind::Binds { level: own, .. } => level = Some(own),
-            ExprKind::Use(used) => has_last_operand |= matches!(used.role, ir::Role::Operand(_)),
-            _ => {}
-        });
-        let infix = Form::Infix(level.unwrap_or(FIRST_LADDER_LEVEL | own as u16));
-        let (Some(first), last) =
-            (all.first().and_then(|it| operand(it)), all.last().and_then(|it| operand(it)))
-        else {
-            let is_prefix = all.len() > 1
-                && all
-                    .last()
-                    .and_then(|it| operand(it))
-                    .is_some_and(|it| self.shapes.leads_to(it, own));
-            return if is_prefix || has_last_operand { Form::Prefix } else { Form::Other };
-        };
-        let is_recursive = all.len() > 1 && self.shapes.leads_to(first, own);
-        let is_sign = |it: &Expr| {
-            literals(it)
-                .is_some_and(|all| all.iter().all(|it| ![",", ";", ".", "::", ":"].contains(it)))
-                || operand(it).is_some_and(|it| {
-                    it != first && self.checked.instances.all[it].mode == Mode::Lexical
-                })
-        };
-        let is_plain = self.checked.instances.all[first].mode == Mode::Plain;
-        let is_rung = |all: &[&Expr]| matches!(all, [sign, .., last] if is_plain && is_sign(sign) && operand(last).is_some_and(|it| it == first || it == own));
-        match (&all[1..], all.last().map(|it| &it.unlabelled().kind)) {
-            _ if is_recursive
-                && (has_last_operand
-                    || last == Some(first)
-                    || first == own && last.is_some() && all.len() == 3 && is_sign(all[1])) =>
-            {
-                infix
-            }
-            _ if is_recursive => Form::Postfix,
-            ([_], Some(ExprKind::Repeat { body, .. })) if is_rung(&parts(body)) => infix,
-            (rest, _) if last == Some(own) && is_rung(rest) => infix,
-            _ => Form::Other,
-        }
     }
 
     fn sequence(&mut self, expr: &mut Expr, outer: Place<'a>) {
@@ -290,69 +231,6 @@ impl<'a> Inference<'a> {
                 self.wrap(part, Site::new(Role::Element));
             }
         }
-    }
-
-    fn bracket(
-        &mut self,
-        all: &[&Expr],
-        opener: usize,
-        closer: usize,
-        place: &Place<'_>,
-        opens: bool,
-    ) -> Site {
-        let (checked, text) = (self.checked, literal(all[opener]).unwrap_or_default());
-        let inside = Expr::new(
-            all[opener].span,
-            ExprKind::Seq(all[opener + 1..closer].iter().copied().cloned().collect()),
-        );
-        let is_named = |it: &Hint, kind| {
-            it.kind == kind && it.names(checked, all[opener].unlabelled()) && !it.is_before
-        };
-        let last_word =
-            self.hints.iter().rfind(|it| is_named(it, Kind::Tight) || is_named(it, Kind::Spaced));
-        let is_padded = last_word
-            .map_or(text.contains('{') || text.len() == 2 && !text.ends_with(['(', '[']), |it| {
-                it.kind == Kind::Spaced
-            });
-        let gap = if is_padded { Gap::Space } else { Gap::Glued };
-        let leads = opener == 0 && (place.leads || !opens);
-        let is_own = leads
-            && (self.shapes.is_value[self.instance]
-                || text != "(" && checked.instances.all[self.instance].makes_node);
-        let applies = !is_padded && !text.contains('{') && !is_own && text.len() == 1;
-        if !opens {
-            return Site {
-                before: gap,
-                list: List { applies, ..List::default() },
-                ..Site::new(Role::Closer)
-            };
-        }
-        let trailing = self.hints.iter().rfind(|it| it.kind == Kind::Trailing);
-        let last =
-            trailing.and_then(|_| own_endings(checked, &inside).into_iter().find(|it| *it == ","));
-        let is_bare = matches!(&all[opener + 1..closer], [only] if matches!(only.unlabelled().kind, ExprKind::Repeat { max: None, separator: None, .. }));
-        let list = List {
-            applies,
-            frees: checked
-                .grammar
-                .layout
-                .as_ref()
-                .is_some_and(|all| all.iter().any(|it| it[0].text == text)),
-            stays: is_padded || self.has(Kind::Stays),
-            takes_lines: all[opener + 1..closer].iter().find(|it| !matches!(it.kind, ExprKind::Unbracket { .. })).is_some_and(|it| {
-    matches!(&it.kind, ExprKind::Repeat { body, .. } if body.kind == ExprKind::Layout(LayoutToken::Newline))
-}),
-packs: self.has(Kind::Packs),
-            hangs: is_bare && text == "(" && !self.has(Kind::Packs)
-                || place.has(Kind::Joins)
-                || self.hints.iter().any(|it| is_named(it, Kind::Joins)),
-            has_rows: self.has(Kind::Rows),
-            fills: self.fills(),
-            trailing: last.map(|it| self.optional.insert_full(it.to_owned()).0 as u8),
-            trails_single: trailing.is_some_and(|it| it.is_for_single),
-            ..List::default()
-        };
-        Site { after: gap, list, ..Site::new(Role::Opener) }
     }
 
     fn part(&mut self, expr: &mut Expr, mut place: Place<'a>, bracket: Option<Site>) {
@@ -551,105 +429,4 @@ packs: self.has(Kind::Packs),
             _ => {}
         }
     }
-
-    /// The site of a literal that is no bracket.
-    fn sign(&self, text: &str, place: &Place<'_>) -> Site {
-        let makes_node = self.checked.instances.all[self.instance].makes_node;
-        let is_between =
-            matches!(self.form, Form::Infix(_)) && !place.leads && !place.is_in_brackets;
-        let breaks =
-            if place.follows_literal || is_assignment(text) { Role::Token } else { Role::Operator };
-        let (role, before, after) = match text {
-            _ if text.trim().is_empty() => (Role::Token, Gap::Glued, Gap::Glued),
-            "," => (Role::Separator, Gap::Glued, Gap::Spaced),
-            ";" if place.is_separator && self.checked.grammar.layout.is_none() => {
-                (Role::Separator, Gap::Glued, Gap::Spaced)
-            }
-            ";" => (Role::Terminator, Gap::Glued, Gap::Spaced),
-            "." if place.trails && !place.leads => (Role::Terminator, Gap::Glued, Gap::Space),
-            "." | "::" | "?."
-                if place.leads && (place.is_optional || text != "." || !makes_node) =>
-            {
-                (Role::Token, Gap::Space, Gap::Tight)
-            }
-            "." | "::" | "?." if !place.trails => (Role::Dot, Gap::Tight, Gap::Tight),
-            "/" | "\\" if place.is_separator => (Role::Token, Gap::Tight, Gap::Tight),
-            _ if is_between || place.is_separator => (breaks, Gap::Space, Gap::Space),
-            _ if is_word(text)
-                && self.has_clauses
-                && !place.leads
-                && !place.trails
-                && !place.is_in_brackets =>
-            {
-                (breaks, Gap::Space, Gap::Space)
-            }
-            _ if is_word(text) || is_assignment(text) => (Role::Token, Gap::Space, Gap::Space),
-            _ if self.form == Form::Postfix && place.precedes_word && !place.is_in_brackets => {
-                (Role::Dot, Gap::Tight, Gap::Tight)
-            }
-            ":" => (Role::Token, Gap::Glued, Gap::Space),
-            "(" | "[" => (Role::Token, Gap::Kept, Gap::Glued),
-            ")" | "]" => (Role::Token, Gap::Glued, Gap::Space),
-            _ if place.leads && place.trails || text.ends_with('>') || text == "|" => {
-                (Role::Token, Gap::Space, Gap::Space)
-            }
-            _ if place.leads && self.form == Form::Prefix => (Role::Token, Gap::Space, Gap::Tight),
-            _ if place.trails && self.form == Form::Postfix => {
-                (Role::Token, Gap::Tight, Gap::Space)
-            }
-            // Languages differ too much in these for a guess.
-            _ if place.leads => (Role::Token, Gap::Space, Gap::Kept),
-            _ if place.trails => (Role::Token, Gap::Kept, Gap::Space),
-            _ => (Role::Token, Gap::Kept, Gap::Kept),
-        };
-        Site { before, after, ..Site::new(role) }
-    }
-
-    fn token(&mut self, mut site: Site, place: &Place<'_>, name: Option<&str>) -> KindId {
-        let is_bracket = matches!(site.role, Role::Opener | Role::Closer);
-        if place.has(Kind::Aligns) {
-            site.column = Some(
-                self.columns.iter().position(|&it| Some(it) == name).unwrap_or_default() as u8,
-            );
-        }
-        match (place.has(Kind::Breaks), place.has(Kind::Joins)) {
-            _ if is_bracket => {}
-            (true, _) => site.role = Role::Operator,
-            (_, true) => site.role = Role::Token,
-            _ => {}
-        }
-        self.number(with_gaps(site, place))
-    }
-}
-
-/// Without a side, a hint for an opener is about the inside of the pair, which its site has already.
-fn with_gaps(mut site: Site, place: &Place<'_>) -> Site {
-    for hint in &place.hints {
-        let is_sided = hint.is_before || hint.is_after;
-        let gap = match hint.kind {
-            Kind::Tight if is_sided => Gap::Glued,
-            Kind::Tight => Gap::Tight,
-            Kind::Spaced => Gap::Spaced,
-            Kind::Keeps => Gap::Kept,
-            _ => continue,
-        };
-        if site.role == Role::Opener && !hint.is_before {
-            continue;
-        }
-        site.before = if hint.is_after { site.before } else { gap };
-        site.after = if hint.is_before { site.after } else { gap };
-    }
-    site
-}
-
-/// Whether an alternative starts with a keyword, and has more of them that each start a part.
-fn has_clauses(alternative: &Expr) -> bool {
-    let starts_with_word = |it: &&Expr| {
-        let inner =
-            if let ExprKind::Repeat { body, max: Some(1), .. } = &it.kind { body } else { *it };
-        parts(inner).first().and_then(|it| literal(it)).is_some_and(is_word)
-    };
-    let all = parts(alternative);
-    let later = all.windows(2).filter(|it| starts_with_word(&it[1]) && literals(it[0]).is_none());
-    all.first().is_some_and(starts_with_word) && later.count() >= CLAUSES_TO_BREAK
 }
